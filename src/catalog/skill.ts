@@ -1,0 +1,28 @@
+export interface Skill {
+  /** Unique in the catalog: an ASCII slug, after a prefix such as `maths/` where skills share a name. */
+  id: string;
+  /** As written. */
+  name: string;
+  /** As written. */
+  description: string;
+  /** `skill://<id>/SKILL.md`. */
+  uri: string;
+  /** The main file's absolute path; for a skill that is not on this machine, its `location`. */
+  path: string;
+  /** The main file's POSIX path in its source. */
+  location: string;
+  /** The server that a remote skill comes from. */
+  origin?: string;
+  /** Every field of the header, with its YAML type. */
+  frontmatter: Record<string, unknown>;
+  /** The `metadata` field. Scalars are strings, as the author typed them; lists and maps keep their structure. */
+  metadata: Record<string, unknown>;
+  allowedTools: string[];
+  /** `disable-model-invocation: true`: a person may pick the skill, but no model is offered it. */
+  manualOnly: boolean;
+}
+
+export interface LoadedSkill extends Skill {
+  /** The instructions: all that follows the header. */
+  body: string;
+}

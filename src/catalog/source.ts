@@ -1,0 +1,68 @@
+import type { Diagnostic } from '../errors.ts';
+
+/** The path of a skill's main file among its files, however the source spells it. */
+export const MAIN_FILE = 'SKILL.md';
+
+/** A skill that a source has found. Its main file has not been read yet. */
+export interface Entry {
+  /** The main file's POSIX path in the source, such as `maths/review/SKILL.md`. Unique within the source. */
+  location: string;
+  /** Differs whenever the main file does, and whenever the source knows that another file has changed. */
+  version: string;
+  /** The main file's absolute path, when it is on this machine. Workers then read it themselves. */
+  file?: string;
+}
+
+export interface Scan {
+  entries: Entry[];
+  diagnostics: Diagnostic[];
+}
+
+export interface ScanOptions {
+  /** Hears how many skills have been found so far. */
+  onFound?: (count: number) => void;
+  signal?: AbortSignal;
+}
+
+export interface SkillFile {
+  /** POSIX, relative to the skill's folder. */
+  path: string;
+  size: number;
+  /** `sha256:` and 64 hex digits, over the file's bytes. */
+  digest: string;
+  executable?: boolean;
+}
+
+export interface Listing {
+  /** The main file included. Where a source leaves out `digest`, the catalog reads the file when one is asked for. */
+  files: (Omit<SkillFile, 'digest'> & { digest?: string })[];
+  /** Files left out for a reason that their author should hear. */
+  diagnostics: Diagnostic[];
+}
+
+export interface FileContent {
+  bytes: Uint8Array;
+  /** Whether the file still holds these bytes. Cheap enough to ask on every request. */
+  isCurrent: () => boolean;
+}
+
+/** A place where skills live. Every source passes `test/sources/contract.js`. */
+export interface Source {
+  /** Names the source to a person: a folder, or a URL without credentials. */
+  readonly label: string;
+  /** Set for skills from another party's server. Models are shown it, and `allowed-tools` is not honoured. */
+  readonly origin?: string;
+  /** Finds every skill. Once it has succeeded, a later failure leaves the last good state in service. */
+  scan(options?: ScanOptions): Promise<Scan>;
+  /** Fails with `skill-too-large` past the limits of a skill. */
+  files(entry: Entry): Promise<Listing>;
+  /** Reads a path that `files` lists. Fails with `file-not-found` for any other, or with `file-too-large`. */
+  read(entry: Entry, path: string): Promise<FileContent>;
+  /** What to index for entries without a `file`, in their order. By default, each main file is `read`. */
+  preview?(entries: readonly Entry[]): Promise<Uint8Array[]>;
+  /** Whether the main file is still at the entry's version. By default it is, until the next scan. */
+  isCurrent?(entry: Entry): boolean;
+  /** Calls `onChange` whenever a scan may find something new, until `close`. Resolves once no change can be missed. */
+  watch?(onChange: () => void): Promise<void>;
+  close?(): Promise<void>;
+}

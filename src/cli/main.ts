@@ -1,0 +1,47 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from 'commander';
+import { explain } from '../errors.ts';
+import { version } from '../version.ts';
+import { colour, say } from './output.ts';
+
+/** Each has a file in `commands/` that exports `define`. Only the one that runs is loaded. */
+const summaries = {
+  serve: 'Serve skills to MCP clients',
+  search: 'Rank skills for a request',
+  list: 'List the catalog',
+  run: 'Route a request and answer it with a model',
+  new: 'Start a skill',
+  check: 'Find what will break a skill',
+  test: 'Run trigger tests against the whole catalog',
+  patch: 'Apply a proposed edit to a skill, with guards',
+  doctor: "Show what each host's model will see",
+  add: 'Install skills from a source',
+  install: 'Install what the lock file names',
+  update: 'Update installed skills, keeping local edits',
+  remove: 'Remove installed skills',
+  connect: 'Wire a source or a server into agent hosts',
+};
+
+const program = new Command('skillway')
+  .description('Gives any agent the right skill out of thousands.')
+  .version(version)
+  .exitOverride();
+
+// A reader such as `head` may close the pipe early, which is no failure.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+  process.exit();
+});
+
+try {
+  const [first, second] = process.argv.slice(2);
+  const wanted = first === 'help' ? second : first;
+  for (const [name, summary] of Object.entries(summaries)) {
+    const command = program.command(name).description(summary);
+    if (name === wanted) (await import(`./commands/${name}.ts`)).define(command);
+  }
+  await program.parseAsync();
+} catch (error) {
+  if (!(error instanceof CommanderError)) say(`${colour(process.stderr).red('error:')} ${explain(error)}`);
+  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : 2;
+}

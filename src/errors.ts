@@ -1,0 +1,44 @@
+/** Something wrong with a skill or a source. It is data: the other skills still load. */
+export interface Diagnostic {
+  /** Stable and kebab-case, such as `missing-description`. */
+  code: string;
+  severity: 'error' | 'warning';
+  message: string;
+  /** The file or folder at fault. It can be a path on this machine, so it is never sent over HTTP. */
+  path: string;
+  /** Counted from 1. */
+  line?: number;
+  column?: number;
+}
+
+export interface SkillwayErrorOptions extends ErrorOptions {
+  /** What to do next. */
+  hint?: string;
+}
+
+const brand = Symbol.for('skillway.error');
+
+/** A failure that a caller can tell apart by its `code`. */
+export class SkillwayError extends Error {
+  override name = 'SkillwayError';
+  readonly code: string;
+  readonly hint: string | undefined;
+
+  constructor(code: string, message: string, { hint, ...options }: SkillwayErrorOptions = {}) {
+    super(message, options);
+    this.code = code;
+    this.hint = hint;
+    Object.defineProperty(this, brand, { value: true });
+  }
+
+  /** Unlike `instanceof`, this also knows the errors of a second copy of the package. */
+  static is(error: unknown, code?: string): error is SkillwayError {
+    return error instanceof Error && brand in error && (code === undefined || ('code' in error && error.code === code));
+  }
+}
+
+/** One line for a person or a model: what went wrong, then what to do about it. */
+export function explain(error: unknown): string {
+  if (SkillwayError.is(error) && error.hint) return `${error.message} ${error.hint}`;
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,82 @@
+import type { LoadedSkill, Skill } from '../catalog/skill.ts';
+import type { FileContent, SkillFile, Source } from '../catalog/source.ts';
+import type { Diagnostic } from '../errors.ts';
+import type { Corpus, Decision, RouteOptions } from '../routing/index.ts';
+import type { AgentTools, ToolOptions } from './agent-tools.ts';
+
+/** A folder, a main file, a URL, or a source object. */
+export type SourceInput = string | URL | Source;
+
+export interface OpenOptions {
+  /** Follow changes until `close`. Default: false. */
+  watch?: boolean;
+  /** The folder for cached indexes, or false for none. Default: `SKILLWAY_CACHE`, else the user's cache folder. */
+  cache?: string | false;
+  /** Skills that a model is always told about, however large the catalog. */
+  pin?: readonly string[];
+  /** Hears how many skills have been found, and how many of them read, while the catalog opens. */
+  onProgress?: (progress: { found: number; read: number }) => void;
+  /** Gives up on opening. */
+  signal?: AbortSignal;
+}
+
+export interface SearchOptions {
+  /** Default: 5. */
+  limit?: number;
+}
+
+export interface SearchHit {
+  skill: Skill;
+  score: number;
+}
+
+/** The skills that one caller may see. It always shows the catalog's latest snapshot. */
+export interface SkillView {
+  /** Counts the snapshots that this process has seen: whatever was derived from another is out of date. */
+  readonly revision: number;
+  /** The skills of the `pin` option. */
+  readonly pinned: Skill[];
+  /** Every skill, sorted by id. */
+  list(): Skill[];
+  /** Finds a skill by its id, or by its name as written. */
+  get(id: string): Skill | undefined;
+  /** Like `get`, but throws `skill-not-found` with the closest id as a hint. */
+  require(id: string): Skill;
+  /** Best first. Manual-only skills are left out. */
+  search(query: string, options?: SearchOptions): Promise<SearchHit[]>;
+  /** Without `llm`, chooses a skill only when one clearly leads. */
+  route(query: string, options?: RouteOptions): Promise<Decision<Skill>>;
+  /** What a router needs of the present snapshot. */
+  corpus(): Corpus<Skill>;
+  load(id: string): Promise<LoadedSkill>;
+  /** Sorted by path segment, the main file included as `SKILL.md`. */
+  files(id: string): Promise<SkillFile[]>;
+  /** The same paths, without the cost of their digests. */
+  paths(id: string): Promise<string[]>;
+  /** A file's original bytes. Throws `skill-not-found`, `file-not-found` or `file-too-large`. */
+  read(id: string, path: string): Promise<Uint8Array>;
+  /** Like `read`, for a caller that keeps the bytes and must know when to drop them. */
+  open(id: string, path: string): Promise<FileContent>;
+  /** A view in which the other skills do not exist. */
+  where(visible: (skill: Skill) => boolean): SkillView;
+  /** `search_skills`, `load_skill` and `read_resource`, as AI SDK tools. */
+  tools(options?: ToolOptions): AgentTools;
+  /** System-prompt text that tells a model when to call those tools. */
+  instructions(): string;
+}
+
+export interface CatalogChange {
+  /** Ids of the skills that came, went or changed in any file. */
+  ids: string[];
+}
+
+export interface Skills extends SkillView {
+  readonly diagnostics: Diagnostic[];
+  /** Whether every source answered its last scan. One that did not is served in its last good state. */
+  readonly healthy: boolean;
+  /** Looks at the sources again. */
+  refresh(): Promise<void>;
+  /** Returns the function that stops listening. */
+  onChange(listener: (change: CatalogChange) => void): () => void;
+  close(): Promise<void>;
+}
