@@ -1,0 +1,9 @@
+export interface ModelMessage {
+  role: 'system' | 'user' | 'assistant' | 'tool';
+  content: string;
+}
+
+/** All that routing needs of a language model. */
+export interface Thinker {
+  think(messages: ModelMessage[], temperature?: number, options?: { signal?: AbortSignal }): Promise<string>;
+}
