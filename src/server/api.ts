@@ -1,0 +1,56 @@
+import type { AuthInfo, Implementation, ServerNotifier, Transport } from '@modelcontextprotocol/server';
+import type { OpenOptions, Skills, SourceInput } from '../skills/api.ts';
+import type { Awaitable, Definitions } from './definitions.ts';
+
+export interface CatalogOptions {
+  /** `resources` offers only `list_resources` and `read_resource`. Default: `all`. */
+  skillTools?: 'all' | 'resources';
+  /** `resources` lists every file; `template` lists main files and manifests. Default: `template`. */
+  supportingFiles?: 'template' | 'resources';
+}
+
+export interface ServerOptions extends Definitions, CatalogOptions, Pick<OpenOptions, 'watch' | 'cache' | 'pin'> {
+  /** Default: skillway's own name and version. */
+  info?: Implementation;
+  /** For the model. They follow the instructions about skills. */
+  instructions?: string;
+  /** An open catalog, which stays yours to close; or sources, which the server opens, watches and closes. */
+  skills?: Skills | SourceInput | readonly SourceInput[];
+  /** Names, beside loopback's, that the `Host` and `Origin` of an HTTP request may carry. */
+  allowedHosts?: readonly string[];
+  /** Signs `requestState`: 32 bytes or more, the same for every replica. Default: a random one. */
+  stateKey?: string | Uint8Array;
+  /** Hears, in full, of failures that callers are told less about. Default: nobody. */
+  onError?: (error: unknown) => void;
+  /** Runs once, after the last connection has closed. */
+  onClose?: () => Awaitable<void>;
+}
+
+export interface ListenOptions {
+  /** 0 takes any free port. Default: 3000. */
+  port?: number;
+  /** Default: 127.0.0.1. */
+  host?: string;
+  /** Allows an address other than loopback, where anyone who can reach it may use the server. */
+  public?: boolean;
+}
+
+export interface SkillServer {
+  /** The catalog, once it is open. Requests that need it wait; the handshake and `tools/list` do not. */
+  readonly ready: Promise<Skills | undefined>;
+  /** Resolves when the server has closed. */
+  readonly closed: Promise<void>;
+  /** Tells every listening client of a change. */
+  readonly notify: ServerNotifier;
+  /** Replaces the kinds of definition that are given, and tells clients. */
+  update(definitions: Definitions): void;
+  /** Serves Streamable HTTP. `url` is the MCP endpoint's. */
+  listen(options?: ListenOptions): Promise<{ url: string; port: number }>;
+  /** Serves this process's stdin and stdout, and closes the server when stdin ends. */
+  stdio(): Promise<void>;
+  /** Serves one client on any transport, in the protocol generation that it opens with. */
+  connect(transport: Transport): Promise<void>;
+  /** The routes of `listen`, for a web framework of your own. */
+  fetch(request: Request, options?: { authInfo?: AuthInfo }): Promise<Response>;
+  close(): Promise<void>;
+}
