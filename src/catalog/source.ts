@@ -33,11 +33,21 @@ export interface SkillFile {
   executable?: boolean;
 }
 
+/** A file whose digest is worked out only when it is asked for. */
+export interface ListedFile extends Omit<SkillFile, 'digest'> {
+  digest: () => string | Promise<string>;
+}
+
 export interface Listing {
-  /** The main file included. Where a source leaves out `digest`, the catalog reads the file when one is asked for. */
-  files: (Omit<SkillFile, 'digest'> & { digest?: string })[];
+  /** The main file included. */
+  files: ListedFile[];
   /** Files left out for a reason that their author should hear. */
   diagnostics: Diagnostic[];
+}
+
+export interface ReadOptions {
+  /** Default: 16 MiB, the limit of a served file. */
+  maxBytes?: number;
 }
 
 export interface FileContent {
@@ -57,12 +67,12 @@ export interface Source {
   /** Fails with `skill-too-large` past the limits of a skill. */
   files(entry: Entry): Promise<Listing>;
   /** Reads a path that `files` lists. Fails with `file-not-found` for any other, or with `file-too-large`. */
-  read(entry: Entry, path: string): Promise<FileContent>;
+  read(entry: Entry, path: string, options?: ReadOptions): Promise<FileContent>;
   /** What to index for entries without a `file`, in their order. By default, each main file is `read`. */
   preview?(entries: readonly Entry[]): Promise<Uint8Array[]>;
   /** Whether the main file is still at the entry's version. By default it is, until the next scan. */
   isCurrent?(entry: Entry): boolean;
-  /** Calls `onChange` whenever a scan may find something new, until `close`. Resolves once no change can be missed. */
-  watch?(onChange: () => void): Promise<void>;
+  /** Called after the first scan. Calls `onChange` whenever another may find something new, until `close`. */
+  watch?(onChange: () => void): void;
   close?(): Promise<void>;
 }

@@ -1,5 +1,5 @@
 import type { LoadedSkill, Skill } from '../catalog/skill.ts';
-import type { FileContent, SkillFile, Source } from '../catalog/source.ts';
+import type { FileContent, ReadOptions, SkillFile, Source } from '../catalog/source.ts';
 import type { Diagnostic } from '../errors.ts';
 import type { Corpus, Decision, RouteOptions } from '../routing/index.ts';
 import type { AgentTools, ToolOptions } from './agent-tools.ts';
@@ -54,7 +54,7 @@ export interface SkillView {
   /** The same paths, without the cost of their digests. */
   paths(id: string): Promise<string[]>;
   /** A file's original bytes. Throws `skill-not-found`, `file-not-found` or `file-too-large`. */
-  read(id: string, path: string): Promise<Uint8Array>;
+  read(id: string, path: string, options?: ReadOptions): Promise<Uint8Array>;
   /** Like `read`, for a caller that keeps the bytes and must know when to drop them. */
   open(id: string, path: string): Promise<FileContent>;
   /** A view in which the other skills do not exist. */

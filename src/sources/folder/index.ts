@@ -1,0 +1,116 @@
+import { readFileSync, realpathSync } from 'node:fs';
+import { basename, dirname, resolve } from 'node:path';
+import { isExcludedName } from '../../catalog/exclusions.ts';
+import { isMainFile } from '../../catalog/layout.ts';
+import { checkFileSize, fileNotFound } from '../../catalog/refusals.ts';
+import type { Entry, FileContent, Listing, ReadOptions, Scan, ScanOptions, Source } from '../../catalog/source.ts';
+import { SkillwayError } from '../../errors.ts';
+import { digestOfFile } from './file-digests.ts';
+import { SkillFolder } from './skill-folder.ts';
+import { stampOf, statOf } from './stamp.ts';
+import { walk, type Walked } from './walk.ts';
+import { upwardsFrom, Watcher } from './watcher.ts';
+
+export interface FolderOptions {
+  /** A folder that no link may lead out of, such as the checkout of someone else's repository. Default: none. */
+  within?: string;
+}
+
+/** The skills in a tree of folders, in one skill's folder, or in one main file. */
+export function folderSource(path: string, options: FolderOptions = {}): FolderSource {
+  return new FolderSource(resolve(path), options);
+}
+
+export class FolderSource implements Source {
+  readonly label: string;
+  readonly #within: string | undefined;
+  /** How often the watcher has seen supporting files change, by the real path of the skill's folder. */
+  readonly #edits = new Map<string, number>();
+  #last: (Walked & { ms: number }) | undefined;
+  #watcher: Watcher | undefined;
+
+  constructor(root: string, { within }: FolderOptions) {
+    this.label = root;
+    this.#within = within;
+  }
+
+  async scan(options: ScanOptions = {}): Promise<Scan> {
+    const start = performance.now();
+    const walked = await this.#walk(options);
+    this.#last = { ...walked, ms: performance.now() - start };
+    this.#watcher?.follow(walked.links, this.#last.ms);
+    for (const [home, edits] of this.#edits) {
+      const entry = walked.skills.get(home);
+      if (entry) entry.version += edits;
+      else this.#edits.delete(home);
+    }
+    return { entries: [...walked.skills.values()], diagnostics: walked.diagnostics };
+  }
+
+  async #walk(options: ScanOptions): Promise<Walked> {
+    // A folder that was there and is gone has no skills. It is not a source that is down.
+    if (this.#last && !statOf(this.label)) {
+      const message = 'The folder is gone. Its skills will return with it.';
+      const diagnostics = [{ code: 'source-not-found', severity: 'error' as const, message, path: this.label }];
+      return { skills: new Map(), links: new Map([[this.label, undefined]]), diagnostics };
+    }
+    return walk(this.label, { ...options, within: this.#within && realpathSync.native(this.#within) });
+  }
+
+  async files(entry: Entry): Promise<Listing> {
+    const folder = new SkillFolder(entry.file!);
+    const files = (await folder.list().catch(unreadable)).map((file) => ({
+      path: file.path,
+      size: file.stats.size,
+      ...(file.stats.mode & 0o100 ? { executable: true } : {}),
+      digest: () => digestOfFile(file).catch(unreadable),
+    }));
+    return { files, diagnostics: folder.diagnostics };
+  }
+
+  async read(entry: Entry, path: string, options?: ReadOptions): Promise<FileContent> {
+    try {
+      const file = new SkillFolder(entry.file!).find(path);
+      if (!file) throw fileNotFound(path);
+      checkFileSize(path, file.stats.size, options);
+      const [stamp, { real }] = [stampOf(file.stats), file];
+      return { bytes: readFileSync(real), isCurrent: () => stampOf(statOf(real)) === stamp };
+    } catch (error) {
+      return unreadable(error);
+    }
+  }
+
+  isCurrent(entry: Entry): boolean {
+    return entry.version.startsWith(stampOf(statOf(entry.file!)));
+  }
+
+  watch(onChange: () => void): void {
+    this.#watcher = new Watcher((paths) => {
+      for (const path of paths) this.#noteEdit(path);
+      onChange();
+    });
+    if (this.#last) this.#watcher.follow(this.#last.links, this.#last.ms);
+  }
+
+  /** A main file's own stamp shows its edits. */
+  #noteEdit(path: string): void {
+    const name = basename(path);
+    const home = [...upwardsFrom(path)].slice(1).find((folder) => this.#last?.skills.has(folder));
+    if (!home || isExcludedName(name, 'file') || (isMainFile(name) && dirname(path) === home)) return;
+    this.#edits.set(home, (this.#edits.get(home) ?? 0) + 1);
+  }
+
+  async close(): Promise<void> {
+    const watcher = this.#watcher;
+    this.#watcher = undefined;
+    await watcher?.close();
+  }
+}
+
+/** The system's own message names a path on this machine, which a remote caller must not learn. */
+function unreadable(error: unknown): never {
+  if (SkillwayError.is(error)) throw error;
+  const { code } = error as NodeJS.ErrnoException;
+  if (code === 'ENOENT') throw new SkillwayError('file-not-found', 'The file has just been removed.', { cause: error });
+  throw new SkillwayError('unreadable', `A file of the skill cannot be read (${code}).`, { cause: error });
+}
