@@ -1,0 +1,104 @@
+import { type ModelMessage, streamText, type ToolResultPart, type ToolSet, wrapLanguageModel } from 'ai';
+import type { Endpoint } from './endpoint.ts';
+import { cutStream, modelFailure } from './failures.ts';
+import { guard } from './guard.ts';
+import type { ConverseOptions, Message, Reply } from './llm.ts';
+import { toolbox } from './toolbox.ts';
+import { Turn } from './turn.ts';
+
+export interface Settings {
+  endpoint: Endpoint;
+  timeoutMs: number;
+  maxRetries: number;
+  maxToolRounds: number;
+}
+
+interface Prompt {
+  system: string | undefined;
+  messages: ModelMessage[];
+  tools: ToolSet;
+  toolChoice: 'auto' | 'none';
+}
+
+/** The loop is ours because the SDK's runs a round's calls all at once, and tools with effects need their order. */
+export async function converse(settings: Settings, messages: Message[], options: ConverseOptions): Promise<Reply> {
+  const { tools = [], signal, onChunk, onToolCall } = options;
+  const box = toolbox(tools);
+  const prompt = { ...toPrompt(messages), tools: box.declarations };
+  const reply: Reply = { text: '', toolsUsed: [] };
+
+  for (let round = 0; ; round++) {
+    const toolChoice = round < settings.maxToolRounds ? 'auto' : 'none';
+    const step = await request(settings, { ...prompt, toolChoice }, options);
+    reply.text = step.text || reply.text;
+    // A call in a reply that was cut off or filtered may not be what the model meant.
+    const meant = step.finishReason === 'tool-calls' || step.finishReason === 'stop';
+    if (step.toolCalls.length === 0 || !meant) return reply;
+    if (step.text) onChunk?.({ type: 'content', text: '\n\n' });
+
+    const results: ToolResultPart[] = [];
+    for (const { toolCallId, toolName, input: parsed, invalid } of step.toolCalls) {
+      signal?.throwIfAborted();
+      const input = invalid ? {} : parsed;
+      reply.toolsUsed.push(toolName);
+      onToolCall?.({ name: toolName, input });
+      results.push({ type: 'tool-result', toolCallId, toolName, output: await box.call(toolName, input, { signal }) });
+    }
+    const said = step.response.messages.filter(({ role }) => role === 'assistant');
+    prompt.messages.push(...said, { role: 'tool', content: results });
+  }
+}
+
+async function request(settings: Settings, prompt: Prompt, { temperature = 0, signal, onChunk }: ConverseOptions) {
+  const { endpoint, timeoutMs, maxRetries } = settings;
+  const model = await endpoint.open();
+  signal?.throwIfAborted();
+  const ended = new AbortController();
+  const result = streamText({
+    ...prompt,
+    model,
+    temperature,
+    maxRetries,
+    abortSignal: signal ? AbortSignal.any([signal, ended.signal]) : ended.signal,
+    // Here the SDK has already adapted a model of an older specification.
+    prepareStep: ({ model: adapted }) => ({
+      model: wrapLanguageModel({ model: adapted as Wrappable, middleware: guard(endpoint, timeoutMs) }),
+    }),
+    // The default logs each error, which the stream also carries.
+    onError: () => {},
+  });
+  try {
+    for await (const part of result.fullStream) {
+      if (part.type === 'error') throw part.error;
+      if (part.type === 'text-delta' && part.text) onChunk?.({ type: 'content', text: part.text });
+      if (part.type === 'reasoning-delta' && part.text) onChunk?.({ type: 'thinking', text: part.text });
+    }
+    const [step] = await result.steps;
+    // The SDK passes off a stream that just stops as a reply with no stated reason.
+    if (step.finishReason === 'other' && step.rawFinishReason === undefined) throw cutStream(endpoint);
+    if (step.finishReason === 'error') throw new Error(step.rawFinishReason ?? 'it gave no reason');
+    Turn.current?.record(step.usage, step.finishReason);
+    return step;
+  } catch (error) {
+    ended.abort();
+    signal?.throwIfAborted();
+    throw modelFailure(error, endpoint);
+  }
+}
+
+type Wrappable = Parameters<typeof wrapLanguageModel>[0]['model'];
+
+/** Google takes system text only at the start, and Anthropic refuses an empty message. */
+function toPrompt(all: Message[]): Pick<Prompt, 'system' | 'messages'> {
+  const system: string[] = [];
+  const messages: ModelMessage[] = [];
+  for (const { role, content } of all) {
+    if (!content.trim()) continue;
+    if (role === 'system') system.push(content);
+    else messages.push({ role: role === 'assistant' ? role : 'user', content });
+  }
+  const text = system.join('\n\n') || undefined;
+  // A request needs at least one message that is not system text.
+  if (text && messages.length === 0) return { system: undefined, messages: [{ role: 'user', content: text }] };
+  return { system: text, messages };
+}

@@ -1,0 +1,71 @@
+import { SkillwayError } from '../../errors.ts';
+import type { Settings } from './converse.ts';
+import { type EndpointOptions, resolveEndpoint, variable } from './endpoint.ts';
+import type { CallOptions, Chunk, ConverseOptions, LLM, Message, Reply } from './llm.ts';
+import { Turn } from './turn.ts';
+import { abortable, streamOf } from './waiting.ts';
+
+export interface LLMClientOptions extends EndpointOptions {
+  /** The longest silence of the model, before its reply or within it. Default: `LLM_TIMEOUT` seconds, else 60. */
+  timeoutMs?: number;
+  /** More tries after a 408, 409, 429 or 5xx, or a dropped connection. Default: 2. */
+  maxRetries?: number;
+  /** Rounds of tool calls before the model is told to answer. Default: 3. */
+  maxToolRounds?: number;
+}
+
+export type StreamMode = 'content-only' | 'thinking-only' | 'all';
+
+/** Node fires a longer timer at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** A model behind the AI SDK, which is loaded at the first request. */
+export class LLMClient implements LLM {
+  /** The model's name, without its provider. */
+  readonly model: string;
+  readonly #settings: Settings;
+
+  constructor({ timeoutMs, maxRetries = 2, maxToolRounds = 3, ...options }: LLMClientOptions = {}) {
+    timeoutMs ??= Number(variable('LLM_TIMEOUT') ?? 60) * 1000;
+    if (!(timeoutMs > 0)) {
+      throw new SkillwayError('invalid-timeout', "The model's timeout must be a number above 0.", {
+        hint: 'LLM_TIMEOUT is in seconds, such as 120.',
+      });
+    }
+    const endpoint = resolveEndpoint(options);
+    this.model = endpoint.modelId;
+    this.#settings = { endpoint, timeoutMs: Math.min(timeoutMs, LONGEST_TIMER_MS), maxRetries, maxToolRounds };
+  }
+
+  /** The whole reply, which is `''` when the model says nothing. A reply that breaks off is an error. */
+  async think(messages: Message[], temperature = 0, options: CallOptions = {}): Promise<string> {
+    return (await this.converse(messages, { ...options, temperature })).text;
+  }
+
+  async *streamThink(
+    messages: Message[],
+    temperature = 0,
+    mode: StreamMode = 'content-only',
+    options: CallOptions = {},
+  ): AsyncGenerator<string> {
+    for await (const { type, text } of this.streamThinkChunked(messages, temperature, options)) {
+      if (mode === 'all' || mode === `${type}-only`) yield text;
+    }
+  }
+
+  streamThinkChunked(
+    messages: Message[],
+    temperature = 0,
+    { signal = Turn.current?.signal }: CallOptions = {},
+  ): AsyncGenerator<Chunk> {
+    return streamOf((onChunk, stop) => this.converse(messages, { temperature, onChunk, signal: stop }), signal);
+  }
+
+  async converse(
+    messages: Message[],
+    { signal = Turn.current?.signal, ...options }: ConverseOptions = {},
+  ): Promise<Reply> {
+    const { converse } = await import('./converse.ts');
+    return abortable(converse(this.#settings, messages, { ...options, signal }), signal);
+  }
+}

@@ -1,0 +1,50 @@
+import type { SkillTool } from './tool.ts';
+
+export interface Message {
+  role: 'system' | 'user' | 'assistant' | 'tool';
+  content: string;
+}
+
+export interface Usage {
+  inputTokens: number;
+  outputTokens: number;
+  totalTokens: number;
+}
+
+export interface CallOptions {
+  signal?: AbortSignal;
+}
+
+export interface Chunk {
+  type: 'thinking' | 'content';
+  text: string;
+}
+
+export interface ConverseOptions extends CallOptions {
+  tools?: readonly SkillTool[];
+  /** Default: 0. */
+  temperature?: number;
+  onChunk?: (chunk: Chunk) => void;
+  /** Hears of each call before it runs. */
+  onToolCall?: (call: { name: string; input: unknown }) => void;
+}
+
+export interface Reply {
+  /** The model's last words. What it said on the way to a tool reaches only `onChunk`. */
+  text: string;
+  /** Every call, in order. */
+  toolsUsed: string[];
+}
+
+/** A language model. `think` is enough for routing and for skills without tools. */
+export interface LLM {
+  think(messages: Message[], temperature?: number, options?: CallOptions): Promise<string>;
+  streamThink?(
+    messages: Message[],
+    temperature?: number,
+    mode?: 'content-only',
+    options?: CallOptions,
+  ): AsyncIterable<string>;
+  /** Runs the tools that the model calls, until it answers. */
+  converse?(messages: Message[], options?: ConverseOptions): Promise<Reply>;
+}

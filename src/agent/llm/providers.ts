@@ -1,0 +1,59 @@
+import type { LanguageModel } from 'ai';
+
+/** An AI SDK model object. A bare id is left out: the SDK would send it to its own gateway. */
+export type ModelObject = Exclude<LanguageModel, string>;
+
+interface Connection {
+  baseURL: string;
+  apiKey: string | undefined;
+}
+
+export interface ProviderFacts {
+  baseURL?: string;
+  urlVariable?: string;
+  /** Listed for a provider that needs a key. */
+  keyVariables?: string[];
+  /** Model names that need no provider beside them. */
+  models?: RegExp;
+  open(model: string, connection: Connection): Promise<ModelObject>;
+}
+
+/** Given no key at all, a provider's package would send the one in the environment, whoever owns the URL. */
+const keyed = ({ baseURL, apiKey }: Connection) => ({ baseURL, apiKey: apiKey ?? 'none' });
+
+const openCompatible: ProviderFacts['open'] = async (model, connection) => {
+  const { createOpenAICompatible } = await import('@ai-sdk/openai-compatible');
+  return createOpenAICompatible({ name: 'compatible', includeUsage: true, ...connection })(model);
+};
+
+const table = {
+  openai: {
+    baseURL: 'https://api.openai.com/v1',
+    urlVariable: 'OPENAI_BASE_URL',
+    keyVariables: ['OPENAI_API_KEY'],
+    models: /^(gpt-(?!oss)|chatgpt-|o\d)/,
+    // Chat Completions, unlike the Responses API, is also what proxies speak.
+    open: async (model, connection) => (await import('@ai-sdk/openai')).createOpenAI(keyed(connection)).chat(model),
+  },
+  anthropic: {
+    baseURL: 'https://api.anthropic.com/v1',
+    urlVariable: 'ANTHROPIC_BASE_URL',
+    keyVariables: ['ANTHROPIC_API_KEY'],
+    models: /^claude-/,
+    open: async (model, connection) => (await import('@ai-sdk/anthropic')).createAnthropic(keyed(connection))(model),
+  },
+  google: {
+    baseURL: 'https://generativelanguage.googleapis.com/v1beta',
+    keyVariables: ['GOOGLE_GENERATIVE_AI_API_KEY', 'GEMINI_API_KEY', 'GOOGLE_API_KEY'],
+    models: /^gemini-/,
+    open: async (model, connection) =>
+      (await import('@ai-sdk/google')).createGoogleGenerativeAI(keyed(connection))(model),
+  },
+  ollama: { baseURL: 'http://localhost:11434/v1', open: openCompatible },
+  'openai-compatible': { open: openCompatible },
+  local: { open: openCompatible },
+} satisfies Record<string, ProviderFacts>;
+
+export type Provider = keyof typeof table;
+
+export const providers: ReadonlyMap<string, ProviderFacts> = new Map(Object.entries(table));

@@ -1,0 +1,36 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+import type { FinishReason } from 'ai';
+import type { Usage } from './llm.ts';
+
+/** The model calls behind one request. A skill's own `llm.think(…)` is cancelled and counted with no plumbing. */
+export class Turn {
+  static readonly #running = new AsyncLocalStorage<Turn>();
+
+  static get current(): Turn | undefined {
+    return Turn.#running.getStore();
+  }
+
+  readonly #outer = Turn.current;
+  readonly signal: AbortSignal | undefined;
+  /** Unset until a model reports some. */
+  usage: Usage | undefined;
+  /** Why the latest reply ended. */
+  finishReason: FinishReason | undefined;
+
+  constructor(signal: AbortSignal | undefined) {
+    this.signal = signal ?? this.#outer?.signal;
+  }
+
+  run<T>(work: () => T): T {
+    return Turn.#running.run(this, work);
+  }
+
+  record(tokens: { inputTokens?: number; outputTokens?: number }, finishReason: FinishReason): void {
+    this.finishReason = finishReason;
+    this.#outer?.record(tokens, finishReason);
+    if (tokens.inputTokens === undefined && tokens.outputTokens === undefined) return;
+    const inputTokens = (this.usage?.inputTokens ?? 0) + (tokens.inputTokens ?? 0);
+    const outputTokens = (this.usage?.outputTokens ?? 0) + (tokens.outputTokens ?? 0);
+    this.usage = { inputTokens, outputTokens, totalTokens: inputTokens + outputTokens };
+  }
+}

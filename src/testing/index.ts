@@ -1,0 +1,1 @@
+export { type ScriptedCall, type ScriptedModel, scriptedModel, type ScriptedReply } from './scripted-model.ts';
