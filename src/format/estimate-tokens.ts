@@ -1,0 +1,4 @@
+/** A rough size for budgeting context: one token for every four characters. */
+export function estimateTokens(text: string): number {
+  return Math.ceil(text.length / 4);
+}

@@ -1,0 +1,28 @@
+/** Where the frontmatter lies in a text, as offsets. */
+export interface Fences {
+  /** The opening fence. Anything but 0 means that text comes before it. */
+  open: number;
+  /** The first line of YAML. */
+  start: number;
+  /** The closing fence. */
+  end: number;
+  /** The line after the closing fence. */
+  body: number;
+}
+
+/** What editors and generators leave above a header: white space, an HTML comment, a `#` line, a code fence. */
+const PREAMBLE = /\s+|<!--[^]*?-->|(?:#|```)[^\r\n]*/y;
+const OPENING = /---[ \t\u00a0]*(?:\r\n?|\n|$)/y;
+/** A fence is a whole line. YAML's `...` also closes, unless a real fence follows it. */
+const CLOSING = /[\r\n](?:---|\.\.\.(?![ \t]*[\r\n]+---))[ \t\u00a0]*(?:\r\n?|\n|$)/g;
+
+export function findFences(text: string): Fences | 'missing' | 'unclosed' {
+  let open = 0;
+  for (PREAMBLE.lastIndex = 0; PREAMBLE.test(text);) open = PREAMBLE.lastIndex;
+  OPENING.lastIndex = open;
+  if (!OPENING.test(text)) return 'missing';
+  const start = OPENING.lastIndex;
+  CLOSING.lastIndex = start - 1;
+  const closing = CLOSING.exec(text);
+  return closing ? { open, start, end: closing.index + 1, body: CLOSING.lastIndex } : 'unclosed';
+}

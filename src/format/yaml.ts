@@ -1,0 +1,59 @@
+import { CORE_SCHEMA, FAILSAFE_SCHEMA, load, YAMLException } from 'js-yaml';
+import { limits } from '../limits.ts';
+
+export type Mapping = Record<string, unknown>;
+
+/** `line` and `column` count from 0, within the YAML. */
+export type Parsed = { value: unknown; error?: undefined } | { value?: undefined; error: YamlError };
+export interface YamlError {
+  reason: string;
+  line: number;
+  column: number;
+}
+
+/** Levels of lists and maps within a header. */
+export const MAX_NESTING = 64;
+
+export function isMapping(value: unknown): value is Mapping {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** Every scalar stays the text that was typed, and an absent value is null. */
+export function parseYaml(yaml: string): Parsed {
+  try {
+    return { value: load(yaml, { schema: FAILSAFE_SCHEMA }) };
+  } catch (error) {
+    const { reason = String(error), mark } = error instanceof YAMLException ? error : {};
+    return { error: { reason, line: mark?.line ?? 0, column: mark?.column ?? 0 } };
+  }
+}
+
+/** Whether a value is within the limits once its aliases are expanded. A cycle never is. */
+export function fitsLimits(root: unknown): boolean {
+  let room: number = limits.frontmatterBytes;
+  const fits = (value: unknown, depth: number): boolean => {
+    room -= typeof value === 'string' ? value.length || 1 : 1;
+    if (room < 0 || depth > MAX_NESTING) return false;
+    if (Array.isArray(value)) return value.every((item) => fits(item, depth + 1));
+    if (!isMapping(value)) return true;
+    return Object.keys(value).every((key) => (room -= key.length) >= 0 && fits(value[key], depth + 1));
+  };
+  return fits(root, 0);
+}
+
+/** A copy with every scalar changed. A `__proto__` key stays an ordinary key. */
+export function mapScalars(value: unknown, change: (scalar: unknown) => unknown): unknown {
+  if (Array.isArray(value)) return value.map((item) => mapScalars(item, change));
+  if (!isMapping(value)) return change(value);
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapScalars(item, change)]));
+}
+
+/** A mapping that `parseYaml` accepted, with YAML's numbers, booleans and nulls, and nothing that JSON cannot hold. */
+export function typedValues(yaml: string): Mapping {
+  // `json` lets two keys that are spelled differently, such as 1 and 0x1, mean the same.
+  const typed = load(yaml, { schema: CORE_SCHEMA, json: true });
+  return mapScalars(typed, (scalar) => {
+    if (typeof scalar !== 'number') return scalar;
+    return Number.isFinite(scalar) ? scalar || 0 : String(scalar);
+  }) as Mapping;
+}
