@@ -1,0 +1,91 @@
+import {
+  Client,
+  SdkError,
+  SdkErrorCode,
+  SdkHttpError,
+  StreamableHTTPClientTransport,
+} from '@modelcontextprotocol/client';
+import { SkillwayError } from '../errors.ts';
+import { version } from '../version.ts';
+import {
+  authorization,
+  httpUrl,
+  labelOf,
+  refusal,
+  type RemoteOptions,
+  stalled,
+  TIMEOUT_MS,
+  tooLarge,
+  unreachable,
+} from './http.ts';
+
+/** Holds the largest file that may be served, however JSON escapes it. */
+const REPLY_BYTES = 128 << 20;
+
+/**
+ * Connects an official MCP client over HTTP, in the newest protocol generation that the server speaks.
+ * Redirects are followed only within the origin. `timeout` and `signal` apply to the handshake; the client's own
+ * requests time out after the SDK's minute, unless they say otherwise.
+ */
+export async function connectTo(address: string | URL, options: RemoteOptions = {}): Promise<Client> {
+  const { token, signal, timeout = TIMEOUT_MS } = options;
+  const url = httpUrl(address);
+  const client = new Client({ name: 'skillway', version }, { versionNegotiation: { mode: 'auto' } });
+  const transport = new StreamableHTTPClientTransport(url, {
+    requestInit: { headers: authorization(token) },
+    fetch: (target, init) => boundedFetch(new URL(target), init),
+  });
+  // The SDK times its requests, but not the notification that ends a 2025 handshake.
+  let isLate = false;
+  const giveUp = (): void => void transport.close();
+  const timer = setTimeout(() => {
+    isLate = true;
+    giveUp();
+  }, timeout);
+  signal?.addEventListener('abort', giveUp);
+  try {
+    signal?.throwIfAborted();
+    await client.connect(transport, { signal, timeout });
+    return client;
+  } catch (error) {
+    await transport.close();
+    signal?.throwIfAborted();
+    throw isLate ? stalled(labelOf(url)) : handshakeFailure(url, error);
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener('abort', giveUp);
+  }
+}
+
+async function boundedFetch(url: URL, init?: RequestInit): Promise<Response> {
+  const response = await fetch(url, init).catch((error: Error) => {
+    throw init?.signal?.aborted ? error : unreachable(url, error);
+  });
+  const { body, headers } = response;
+  const length = headers.has('content-encoding') ? null : headers.get('content-length');
+  if (!body || (length && Number(length) <= REPLY_BYTES)) return response;
+  let received = 0;
+  const counter = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, stream) {
+      if ((received += chunk.length) > REPLY_BYTES) throw tooLarge(url, REPLY_BYTES);
+      stream.enqueue(chunk);
+    },
+  });
+  return new Response(body.pipeThrough(counter), response);
+}
+
+/** The SDK's own messages quote the reply, which can be a whole page, or echo the token. */
+function handshakeFailure(url: URL, error: unknown): SkillwayError {
+  for (let cause = error; cause instanceof Error; cause = cause.cause) if (SkillwayError.is(cause)) return cause;
+  if (error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout) return stalled(labelOf(url));
+  const status = error instanceof SdkHttpError ? error.status : undefined;
+  if (status && ([401, 403, 429].includes(status) || status >= 500)) return refusal(url, status);
+  const isRedirect = status && status < 400;
+  return new SkillwayError(
+    'not-mcp',
+    `${labelOf(url)} did not answer as an MCP server${status ? ` (HTTP ${status})` : ''}.`,
+    {
+      hint: isRedirect ? 'It redirects elsewhere: give the final address.' : 'Check the path: it often ends in /mcp.',
+    },
+  );
+}
