@@ -21,3 +21,19 @@ export function isIgnored(rules: IgnoreRules, path: string): boolean {
   }
   return false;
 }
+
+/** Tells which of a skill's files are ignored, given the content of at least its `.gitignore` files, by path. */
+export function isIgnoredAmong(files: ReadonlyMap<string, Uint8Array>): (path: string) => boolean {
+  let all: IgnoreRules = [];
+  for (const path of [...files.keys()]
+    .filter((each) => `/${each}`.endsWith(`/${IGNORE_FILE}`))
+    .sort((a, b) => a.length - b.length)) {
+    all = withIgnoreFile(all, path.slice(0, -IGNORE_FILE.length), files.get(path)!);
+  }
+  const isHidden = (path: string): boolean =>
+    isIgnored(
+      all.filter(({ folder }) => path !== folder && path.startsWith(folder)),
+      path,
+    );
+  return (path) => [...path.matchAll(/\/|$/g)].some(({ index }) => isHidden(path.slice(0, index + 1)));
+}

@@ -26,3 +26,10 @@ export function oneLine(text: string): string {
 export function count(amount: number, noun: string): string {
   return `${amount.toLocaleString('en')} ${noun}${amount === 1 ? '' : 's'}`;
 }
+
+/** Like `oneLine`, and on a terminal cut to what is left of the line after `used` columns. */
+export function fitLine(text: string, used: number): string {
+  const line = oneLine(text);
+  const room = process.stdout.columns ? Math.max(20, process.stdout.columns - used) : Infinity;
+  return line.length > room ? `${line.slice(0, room - 1).replace(/[\ud800-\udbff]$/, '')}…` : line;
+}

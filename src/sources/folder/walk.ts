@@ -156,7 +156,7 @@ class Walk {
   }
 }
 
-// `path.join` would normalise what is already normal, at a fifth of the walk's time.
+// Spares each child the normalising of `path.join`.
 function childOf({ path, real, location, depth }: Place, name: string): Place {
   const under = (folder: string): string => (folder.endsWith(sep) ? folder + name : folder + sep + name);
   const childPath = under(path);

@@ -1,0 +1,97 @@
+import { Pace } from '../pace.ts';
+import { Shelf, type ShelfOptions } from './shelf.ts';
+import { type Snapshot, takeSnapshot } from './snapshot.ts';
+import type { Source } from './source.ts';
+
+export interface CatalogOptions extends Omit<ShelfOptions, 'signal'> {
+  watch: boolean;
+  signal?: AbortSignal;
+}
+
+/** Keeps one snapshot of several sources, and swaps in the next when they change. */
+export class Catalog {
+  snapshot!: Snapshot;
+  revision = 0;
+  readonly listeners = new Set<(ids: string[]) => void>();
+  readonly #updates = new Map<Shelf, () => Promise<void>>();
+  readonly #closing = new AbortController();
+  #closed: Promise<void> | undefined;
+
+  static async open(sources: readonly Source[], options: CatalogOptions): Promise<Catalog> {
+    const catalog = new Catalog(sources, options);
+    const giveUp = (): void => catalog.#closing.abort(options.signal?.reason);
+    options.signal?.addEventListener('abort', giveUp);
+    try {
+      options.signal?.throwIfAborted();
+      await catalog.#fill(options);
+      return catalog;
+    } catch (error) {
+      await catalog.close();
+      throw error;
+    } finally {
+      options.signal?.removeEventListener('abort', giveUp);
+    }
+  }
+
+  private constructor(sources: readonly Source[], { cache }: CatalogOptions) {
+    const publish = oneAtATime(() => this.#publish());
+    for (const source of sources) {
+      const shelf = new Shelf(source, { cache, signal: this.#closing.signal });
+      const update = async (): Promise<void> => {
+        if (!this.#closed && (await shelf.update())) await publish();
+      };
+      this.#updates.set(shelf, oneAtATime(update));
+    }
+  }
+
+  get shelves(): Shelf[] {
+    return [...this.#updates.keys()];
+  }
+
+  async #fill({ watch, onProgress }: CatalogOptions): Promise<void> {
+    const counts = this.shelves.map(() => ({ found: 0, read: 0 }));
+    const total = (key: 'found' | 'read'): number => counts.reduce((sum, count) => sum + count[key], 0);
+    await Promise.all(
+      this.shelves.map((shelf, at) =>
+        shelf.fill((progress) => {
+          counts[at] = progress;
+          onProgress?.({ found: total('found'), read: total('read') });
+        }),
+      ),
+    );
+    this.snapshot = await takeSnapshot(this.shelves, undefined, new Pace(this.#closing.signal));
+    if (watch) for (const [{ source }, update] of this.#updates) source.watch?.(() => void update());
+  }
+
+  /** Resolves once the snapshot shows the shelves as they are at this call, or later. */
+  async refresh(shelves = this.shelves): Promise<void> {
+    await Promise.all(shelves.map((shelf) => this.#updates.get(shelf)!()));
+  }
+
+  async #publish(): Promise<void> {
+    const before = this.snapshot;
+    const next = await takeSnapshot(this.shelves, before, new Pace());
+    if (this.#closed) return;
+    const ids = next.changesSince(before);
+    this.snapshot = next;
+    this.revision++;
+    // A listener that throws is its own program's fault, as with any emitter. It must not stop the reloads.
+    if (ids.length > 0) for (const listener of this.listeners) queueMicrotask(() => listener(ids));
+  }
+
+  close(): Promise<void> {
+    this.#closing.abort();
+    return (this.#closed ??= Promise.all(this.shelves.map((shelf) => shelf.close())).then(() => {}));
+  }
+}
+
+/** Calls that arrive while `work` runs share one further run. */
+function oneAtATime(work: () => Promise<void>): () => Promise<void> {
+  let last: Promise<void> = Promise.resolve();
+  let waiting: Promise<void> | undefined;
+  const start = (): Promise<void> => {
+    waiting = undefined;
+    return work();
+  };
+  return () => (last = waiting ??= last.then(start, start));
+}

@@ -1,0 +1,121 @@
+import { hash } from 'node:crypto';
+import { realpathSync } from 'node:fs';
+import type { Diagnostic } from '../errors.ts';
+import type { Pace } from '../pace.ts';
+import { comparePaths, folderNameOf } from './layout.ts';
+import type { Entry } from './source.ts';
+
+const SLUG = /^[a-z0-9]+(-[a-z0-9]+)*$/;
+const LONGEST_SLUG = 64;
+
+/** A skill that wants an id. */
+export interface Claim {
+  name: string;
+  entry: Entry;
+  /** Its source's place among the catalog's. */
+  rank: number;
+  /** Where diagnostics say that it is. */
+  path: string;
+}
+
+/** Text as an ASCII slug, or nothing where that would lose letters. Accents are no loss. */
+export function slugOf(text: string): string | undefined {
+  if (text.length <= LONGEST_SLUG && SLUG.test(text)) return text;
+  const plain = text.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase();
+  const slug = plain
+    .split(/[^\p{L}\p{N}]+/u)
+    .filter(Boolean)
+    .join('-');
+  return slug.length <= LONGEST_SLUG && SLUG.test(slug) ? slug : undefined;
+}
+
+/** An id where a slash cannot stand, such as a folder's name. It too is unique in the catalog. */
+export function flatId(id: string): string {
+  return id.replace('/', '-');
+}
+
+/** Gives each claim an id, unless an earlier source has a skill of its name. The order of the claims plays no part. */
+export async function assignIds<C extends Claim>(
+  claims: readonly C[],
+  pace: Pace,
+): Promise<{ byId: Map<string, C>; diagnostics: Diagnostic[] }> {
+  const byId = new Map<string, C>();
+  const contested = new Map<string, C[]>();
+  for (const claim of claims) {
+    const slug = bareIdOf(claim);
+    const first = byId.get(slug);
+    if (!first) byId.set(slug, claim);
+    else if (!contested.get(slug)?.push(claim)) contested.set(slug, [first, claim]);
+    if (pace.due) await pace.rest();
+  }
+
+  const diagnostics: Diagnostic[] = [];
+  const warn = (code: string, { path }: C, message: string): void =>
+    void diagnostics.push({ code, severity: 'warning', message, path });
+  const taken = new Set<string>();
+  const isTaken = (prefix: string, slug: string): boolean =>
+    byId.has(prefix) || byId.has(`${prefix}-${slug}`) || taken.has(`${prefix}-${slug}`);
+
+  for (const slug of [...contested.keys()].sort()) {
+    const [holder, ...others] = inOrderOfRight(contested.get(slug)!, slug);
+    const firstOfName = new Map([[holder.name.normalize(), holder]]);
+    byId.set(slug, holder);
+    for (const claim of others) {
+      const namesake = firstOfName.get(claim.name.normalize());
+      if (!namesake) firstOfName.set(claim.name.normalize(), claim);
+      if (namesake && namesake.rank < claim.rank) {
+        if (!isSameFile(claim, namesake))
+          warn('shadowed', claim, `Not loaded: an earlier source has "${claim.name}", at ${namesake.path}.`);
+        continue;
+      }
+      const wanted = prefixOf(claim, slug);
+      let prefix = wanted;
+      for (let number = 2; isTaken(prefix, slug); number++) prefix = `${wanted}-${number}`;
+      taken.add(`${prefix}-${slug}`);
+      byId.set(`${prefix}/${slug}`, claim);
+      warn('duplicate-name', claim, `"${slug}" is the id of ${holder.path}, so ${claim.path} is "${prefix}/${slug}".`);
+      if (pace.due) await pace.rest();
+    }
+  }
+  return { byId, diagnostics };
+}
+
+function bareIdOf({ name, entry }: Claim): string {
+  return slugOf(name) ?? slugOf(folderNameOf(entry) ?? '') ?? `skill-${shortHash(name.normalize())}`;
+}
+
+/** The earlier source; in it, a folder that matches the name; then the first by path. */
+function inOrderOfRight<C extends Claim>(claims: C[], slug: string): C[] {
+  const misfit = ({ name, entry }: C): number => {
+    const folder = folderNameOf(entry)?.normalize();
+    return Number(folder !== slug && folder !== name.normalize());
+  };
+  return claims
+    .map((claim) => ({ claim, misfit: misfit(claim) }))
+    .sort(
+      (a, b) =>
+        a.claim.rank - b.claim.rank ||
+        a.misfit - b.misfit ||
+        comparePaths(a.claim.entry.location, b.claim.entry.location),
+    )
+    .map(({ claim }) => claim);
+}
+
+/** One slug of the folders above a skill, so its id does not depend on which others share the name. */
+function prefixOf({ entry }: Claim, slug: string): string {
+  const folders = entry.location.split('/').slice(0, -1);
+  if (folders.length > 1 && slugOf(folders.at(-1)!) === slug) folders.pop();
+  return slugOf(folders.join('-')) ?? shortHash(entry.location);
+}
+
+function isSameFile({ entry: a }: Claim, { entry: b }: Claim): boolean {
+  try {
+    return a.file !== undefined && b.file !== undefined && realpathSync.native(a.file) === realpathSync.native(b.file);
+  } catch {
+    return false;
+  }
+}
+
+function shortHash(text: string): string {
+  return hash('sha256', text).slice(0, 8);
+}

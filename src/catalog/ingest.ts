@@ -1,0 +1,88 @@
+import { createRequire } from 'node:module';
+import { availableParallelism } from 'node:os';
+import { Worker } from 'node:worker_threads';
+import pMap from 'p-map';
+import { SkillwayError } from '../errors.ts';
+import { limits } from '../limits.ts';
+import { Pace } from '../pace.ts';
+import { type PackedShard, ShardBuilder, type ShardInput } from './shard.ts';
+import { type Entry, MAIN_FILE, type Source } from './source.ts';
+
+/** Fewer skills are read sooner than a worker starts. */
+const SKILLS_PER_WORKER = 400;
+const MOST_WORKERS = 4;
+const LARGEST_SHARD = 16_384;
+const PARALLEL_READS = 16;
+
+export interface IngestOptions {
+  signal: AbortSignal;
+  /** Hears how many more skills have been read. */
+  onRead?: (count: number) => void;
+}
+
+/** The bundled worker, which holds all the code that decides what a shard contains. */
+export function workerFile(): string {
+  return createRequire(import.meta.url).resolve('#worker');
+}
+
+/** Reads and indexes the entries' main files. */
+export async function ingest(source: Source, entries: Entry[], options: IngestOptions): Promise<PackedShard[]> {
+  if (entries.length === 0) return [];
+  if (entries.length < SKILLS_PER_WORKER) return [await buildHere(await inputsOf(source, entries), options)];
+
+  const workers = Math.min(availableParallelism(), MOST_WORKERS, Math.floor(entries.length / SKILLS_PER_WORKER));
+  const count = workers * Math.ceil(entries.length / (workers * LARGEST_SHARD));
+  // Dealt like cards, since neighbours are alike in size.
+  const hands = Array.from({ length: count }, (_, hand) => entries.filter((_, at) => at % count === hand));
+  return pMap(hands, async (hand) => buildInWorker(await inputsOf(source, hand), options), { concurrency: workers });
+}
+
+async function inputsOf(source: Source, entries: Entry[]): Promise<ShardInput[]> {
+  if (entries.every((entry) => entry.file)) return entries;
+  const contents = await (source.preview?.(entries) ??
+    pMap(entries, (entry) => mainOf(source, entry), { concurrency: PARALLEL_READS }));
+  return entries.map((entry, at) => ({ ...entry, content: contents[at] }));
+}
+
+/** A fault of one file is that skill's; any other failure is the source's. */
+async function mainOf(source: Source, entry: Entry): Promise<Uint8Array | Error> {
+  try {
+    return (await source.read(entry, MAIN_FILE, { maxBytes: limits.mainFileBytes })).bytes;
+  } catch (error) {
+    if (SkillwayError.is(error, 'file-too-large')) return new RangeError(error.message);
+    if (SkillwayError.is(error) && SKILL_FAULTS.has(error.code)) return error;
+    throw error;
+  }
+}
+
+const SKILL_FAULTS = new Set(['file-not-found', 'skill-too-large', 'unreadable', 'digest-mismatch']);
+
+async function buildHere(inputs: ShardInput[], { signal, onRead }: IngestOptions): Promise<PackedShard> {
+  const builder = new ShardBuilder();
+  const pace = new Pace(signal);
+  for (const input of inputs) {
+    builder.add(input);
+    if (pace.due) await pace.rest();
+  }
+  onRead?.(inputs.length);
+  return builder.finish();
+}
+
+async function buildInWorker(inputs: ShardInput[], { signal, onRead }: IngestOptions): Promise<PackedShard> {
+  signal.throwIfAborted();
+  // The parent's flags may load hooks or name an input type, which a plain worker must not inherit.
+  const worker = new Worker(workerFile(), {
+    workerData: inputs,
+    execArgv: [],
+    resourceLimits: { maxYoungGenerationSizeMb: 8 },
+  });
+  const stop = (): void => void worker.terminate();
+  signal.addEventListener('abort', stop);
+  return new Promise<PackedShard>((resolve, reject) => {
+    worker.on('message', (message: number | PackedShard) =>
+      typeof message === 'number' ? onRead?.(message) : resolve(message),
+    );
+    worker.on('error', reject);
+    worker.on('exit', () => reject(signal.reason));
+  }).finally(() => signal.removeEventListener('abort', stop));
+}

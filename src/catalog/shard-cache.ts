@@ -1,0 +1,83 @@
+import { hash, randomUUID } from 'node:crypto';
+import { mkdir, readdir, readFile, rm, stat, utimes, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { deserialize, serialize } from 'node:v8';
+import { crc32 } from 'node:zlib';
+import { workerFile } from './ingest.ts';
+import type { PackedShard } from './shard.ts';
+
+const CATALOG_FOLDER = /^index-[0-9a-f]{32}$/;
+const MOST_CATALOGS = 16;
+const LONGEST_UNUSED_MS = 30 * 24 * 60 * 60 * 1000;
+
+/**
+ * The shards of one source, a file each, named with its checksum. A record counts only while its version is the
+ * source's, so any mix of files is safe, and every failure here is no more than a miss.
+ */
+export class ShardCache {
+  readonly #root: string;
+  readonly #folder: string;
+  #writing: Promise<unknown> = Promise.resolve();
+
+  /** Other code, or another Node, could make other shards of the same files, so it gets a folder of its own. */
+  static async open(root: string, label: string): Promise<ShardCache> {
+    const key = hash('sha256', `${process.version}\0${label}\0${hash('sha256', await readFile(workerFile()))}`);
+    return new ShardCache(root, join(root, `index-${key.slice(0, 32)}`));
+  }
+
+  private constructor(root: string, folder: string) {
+    this.#root = root;
+    this.#folder = folder;
+  }
+
+  async *load(): AsyncGenerator<[name: string, shard: PackedShard]> {
+    for (const name of await readdir(this.#folder).catch(() => [])) {
+      const shard = await this.#read(name).catch(() => undefined);
+      if (shard) yield [name, shard];
+      else this.remove(name);
+    }
+    this.#inTurn(() => utimes(this.#folder, new Date(), new Date()));
+    this.#inTurn(() => this.#prune());
+  }
+
+  async #read(name: string): Promise<PackedShard | undefined> {
+    const bytes = await readFile(join(this.#folder, name));
+    return bytes.length > 0 && name.endsWith(`.${crc32(bytes)}`) ? deserialize(bytes) : undefined;
+  }
+
+  /** Writes in the background, and returns the name that `remove` takes. */
+  save(shard: PackedShard): string {
+    const id = randomUUID();
+    this.#inTurn(async () => {
+      await mkdir(this.#folder, { recursive: true, mode: 0o700 });
+      const bytes = serialize(shard);
+      await writeFile(join(this.#folder, `${id}.${crc32(bytes)}`), bytes);
+    });
+    return id;
+  }
+
+  remove(name: string): void {
+    this.#inTurn(async () => {
+      const files = (await readdir(this.#folder)).filter((file) => file.startsWith(name));
+      await Promise.all(files.map((file) => rm(join(this.#folder, file))));
+    });
+  }
+
+  async flush(): Promise<void> {
+    await this.#writing;
+  }
+
+  #inTurn(work: () => Promise<unknown>): void {
+    this.#writing = this.#writing.then(work).catch(() => {});
+  }
+
+  async #prune(): Promise<void> {
+    const paths = (await readdir(this.#root))
+      .filter((name) => CATALOG_FOLDER.test(name))
+      .map((name) => join(this.#root, name));
+    const folders = await Promise.all(paths.map(async (path) => ({ path, usedAt: (await stat(path)).mtimeMs })));
+    for (const [rank, { path, usedAt }] of folders.sort((a, b) => b.usedAt - a.usedAt).entries()) {
+      if (rank >= MOST_CATALOGS || Date.now() - usedAt > LONGEST_UNUSED_MS) await rm(path, { recursive: true });
+    }
+  }
+}

@@ -1,0 +1,84 @@
+import { readFileSync, statSync } from 'node:fs';
+import { type Diagnostic, explain } from '../errors.ts';
+import { type Header, readSkill } from '../format/read-skill.ts';
+import { formatBytes, limits } from '../limits.ts';
+import type { Pace } from '../pace.ts';
+import { type Segment, SegmentBuilder } from '../search/index.ts';
+import { folderNameOf } from './layout.ts';
+import { searchDocumentOf } from './search-document.ts';
+import type { Entry } from './source.ts';
+
+export type RecordedHeader = Omit<Header, 'fields'>;
+
+/** What one version of a main file was found to hold. */
+export interface SkillRecord {
+  location: string;
+  /** Absent when the file could not be read, so that the next scan tries again. */
+  version?: string;
+  /** Absent when the skill cannot be loaded. */
+  header?: RecordedHeader;
+  diagnostics: Omit<Diagnostic, 'path'>[];
+}
+
+/** Skills that were read together, and never change. Record `n` is document `n` of the segment. */
+export interface Shard {
+  records: SkillRecord[];
+  segment: Segment;
+}
+
+/** A shard between threads or on disk. JSON also frees each string from the file that it was cut out of. */
+export interface PackedShard {
+  records: string[];
+  segment: Segment;
+}
+
+/** An entry, with its main file's bytes unless they are on this machine. */
+export interface ShardInput extends Entry {
+  content?: Uint8Array | Error;
+}
+
+export class ShardBuilder {
+  readonly #records: string[] = [];
+  readonly #segment = new SegmentBuilder();
+
+  add(input: ShardInput): void {
+    const { body, ...record } = read(input);
+    this.#records.push(JSON.stringify(record));
+    this.#segment.add(record.header ? searchDocumentOf(record.header, body) : { name: '', description: '' });
+  }
+
+  finish(): PackedShard {
+    return { records: this.#records, segment: this.#segment.finish() };
+  }
+}
+
+function read(input: ShardInput): SkillRecord & { body: string } {
+  const { location, version } = input;
+  const content = input.content ?? contentOf(input.file!);
+  if (content instanceof Error) {
+    const code = content instanceof RangeError ? 'file-too-large' : 'unreadable';
+    return { location, body: '', diagnostics: [{ code, severity: 'error', message: explain(content) }] };
+  }
+  const { header, body, diagnostics } = readSkill(content, { folder: folderNameOf(input) });
+  if (!header) return { location, version, body, diagnostics };
+  const { fields: _, ...recorded } = header;
+  return { location, version, header: recorded, body, diagnostics };
+}
+
+function contentOf(file: string): Uint8Array | Error {
+  try {
+    if (statSync(file).size <= limits.mainFileBytes) return readFileSync(file);
+    return new RangeError(`The file is over the limit of ${formatBytes(limits.mainFileBytes)} for a main file.`);
+  } catch (error) {
+    return error as Error;
+  }
+}
+
+export async function unpack({ records, segment }: PackedShard, pace: Pace): Promise<Shard> {
+  const parsed: SkillRecord[] = [];
+  for (const record of records) {
+    parsed.push(JSON.parse(record));
+    if (pace.due) await pace.rest();
+  }
+  return { records: parsed, segment };
+}

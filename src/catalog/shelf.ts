@@ -1,0 +1,137 @@
+import { isDeepStrictEqual } from 'node:util';
+import { type Diagnostic, explain } from '../errors.ts';
+import { Pace } from '../pace.ts';
+import { ingest } from './ingest.ts';
+import { ShardCache } from './shard-cache.ts';
+import { type Shard, unpack } from './shard.ts';
+import type { Entry, Source } from './source.ts';
+
+/** Fewer skills are read about as fast as their cache. */
+const CACHED_FROM = 200;
+/** A shard of up to this many skills may be read again with an edit, which keeps shards few. */
+const LARGEST_DELTA = 256;
+
+/** A shard, and for each of its records the entry that it still describes. */
+export interface HeldShard extends Shard {
+  entries: (Entry | undefined)[];
+  live: number;
+  cacheName?: string;
+}
+
+export interface ShelfOptions {
+  cache: string | false;
+  signal: AbortSignal;
+  onProgress?: (progress: { found: number; read: number }) => void;
+}
+
+/** All that has been read of one source. */
+export class Shelf {
+  readonly source: Source;
+  shards: readonly HeldShard[] = [];
+  #scanDiagnostics: Diagnostic[] = [];
+  #outage: Diagnostic | undefined;
+  #cache: ShardCache | undefined;
+  readonly #options: ShelfOptions;
+
+  constructor(source: Source, options: ShelfOptions) {
+    this.source = source;
+    this.#options = options;
+  }
+
+  get diagnostics(): Diagnostic[] {
+    return this.#outage ? [this.#outage, ...this.#scanDiagnostics] : this.#scanDiagnostics;
+  }
+
+  get isDown(): boolean {
+    return this.#outage !== undefined;
+  }
+
+  /** Reads what is new in the source. */
+  async fill(onProgress?: ShelfOptions['onProgress']): Promise<void> {
+    const { signal } = this.#options;
+    const pace = new Pace(signal);
+    const scan = await this.source.scan({ signal, onFound: (found) => onProgress?.({ found, read: 0 }) });
+    const found = scan.entries.length;
+    onProgress?.({ found, read: 0 });
+
+    const unread = new Map(scan.entries.map((entry) => [entry.location, entry]));
+    const known = [];
+    for (const shard of [...this.shards, ...(await this.#cachedShards(found, pace))])
+      known.push(await hold(shard, unread, pace));
+    const worn = wornShards(known, unread.size);
+    const toRead = [
+      ...unread.values(),
+      ...worn.flatMap((shard) => shard.entries.filter((entry) => entry !== undefined)),
+    ];
+    const shards = known.filter((shard) => !worn.includes(shard));
+
+    let read = found - toRead.length;
+    const onRead = (count: number): void => onProgress?.({ found, read: (read += count) });
+    const fresh = new Map(toRead.map((entry) => [entry.location, entry]));
+    for (const packed of await ingest(this.source, toRead, { signal, onRead })) {
+      const shard = await unpack(packed, pace);
+      const entries = shard.records.map((record) => fresh.get(record.location));
+      shards.push({ ...shard, entries, live: entries.length, cacheName: this.#cache?.save(packed) });
+    }
+    for (const { cacheName } of worn) if (cacheName) this.#cache?.remove(cacheName);
+
+    if (!holdTheSame(shards, this.shards)) this.shards = shards;
+    this.#scanDiagnostics = scan.diagnostics;
+  }
+
+  /** Like `fill`, but a failure leaves the last good state. Resolves to whether anything differs. */
+  async update(): Promise<boolean> {
+    const { shards, diagnostics } = this;
+    try {
+      await this.fill();
+      this.#outage = undefined;
+    } catch (error) {
+      const message = `Serving its last good state, as it cannot be read now: ${explain(error)}`;
+      this.#outage = { code: 'source-down', severity: 'warning', message, path: this.source.label };
+    }
+    return shards !== this.shards || !isDeepStrictEqual(diagnostics, this.diagnostics);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.source.close?.(), this.#cache?.flush()]);
+  }
+
+  /** Gives the cache's shards once, when the source is first large enough to need them. */
+  async #cachedShards(found: number, pace: Pace): Promise<(Shard & { cacheName: string })[]> {
+    if (this.#cache || !this.#options.cache || found < CACHED_FROM) return [];
+    this.#cache = await ShardCache.open(this.#options.cache, this.source.label);
+    const shards = [];
+    for await (const [cacheName, packed] of this.#cache.load())
+      shards.push({ ...(await unpack(packed, pace)), cacheName });
+    return shards;
+  }
+}
+
+/** Takes out of `unread` each entry that the shard already describes. */
+async function hold(shard: Shard, unread: Map<string, Entry>, pace: Pace): Promise<HeldShard> {
+  const before = unread.size;
+  const entries = [];
+  for (const { location, version } of shard.records) {
+    const entry = unread.get(location);
+    entries.push(entry && entry.version === version && unread.delete(location) ? entry : undefined);
+    if (pace.due) await pace.rest();
+  }
+  return { ...shard, entries, live: before - unread.size };
+}
+
+/** The shards to read again with `incoming` new skills: those mostly dead, and small ones while they stay small. */
+function wornShards(shards: HeldShard[], incoming: number): HeldShard[] {
+  let size = incoming;
+  return shards
+    .toSorted((a, b) => a.live - b.live)
+    .filter(({ live, records }) => {
+      const isWorn = live * 4 < records.length || (incoming > 0 && live <= Math.min(size, LARGEST_DELTA));
+      if (isWorn) size += live;
+      return isWorn;
+    });
+}
+
+/** Entries can only leave a shard, so their number tells whether it has changed. */
+function holdTheSame(a: readonly HeldShard[], b: readonly HeldShard[]): boolean {
+  return a.length === b.length && a.every((shard, at) => shard.records === b[at].records && shard.live === b[at].live);
+}

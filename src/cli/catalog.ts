@@ -1,0 +1,93 @@
+// What the commands share about naming sources, opening them and reporting on them.
+import { relative } from 'node:path';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { Diagnostic } from '../errors.ts';
+import { defaultSources, openSkills, type OpenOptions, type Skills, userSources } from '../skills/index.ts';
+import { colour, count, oneLine, say } from './output.ts';
+
+export interface SourceOptions {
+  from?: string[];
+  user?: boolean;
+  cache?: boolean;
+}
+
+const ERRORS_SHOWN = 3;
+
+/** For an option that may be repeated. */
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function positiveInteger(value: string): number {
+  if (/^[1-9]\d*$/.test(value)) return Number(value);
+  throw new InvalidArgumentError('Give a whole number from 1.');
+}
+
+export function withSources(command: Command): Command {
+  return command
+    .addOption(
+      new Option('--from <source>', "a folder or URL; repeatable (default: the project's skill folders)")
+        .env('SKILLWAY_FROM')
+        .argParser(collect),
+    )
+    .option('--user', "add the hosts' folders for this user")
+    .option('--no-cache', 'neither read nor write the index cache');
+}
+
+export function resolveSources(given: readonly string[] = [], { user }: { user?: boolean } = {}): string[] {
+  return [...(given.length > 0 ? given : defaultSources()), ...(user ? userSources() : [])];
+}
+
+/** Opens the catalog that the options name for the time of `work`. */
+export async function useCatalog<Result>(
+  options: SourceOptions,
+  work: (skills: Skills) => Result | Promise<Result>,
+): Promise<Result> {
+  const cache = options.cache === false ? false : undefined;
+  const skills = await withProgress((onProgress) =>
+    openSkills(resolveSources(options.from, options), { cache, onProgress }),
+  );
+  try {
+    reportCatalog(skills);
+    return await work(skills);
+  } finally {
+    await skills.close();
+  }
+}
+
+async function withProgress(open: (onProgress: OpenOptions['onProgress']) => Promise<Skills>): Promise<Skills> {
+  if (!process.stderr.isTTY) return open(undefined);
+  const show = (text: string): void => void process.stderr.write(`\r\x1b[K${text}`);
+  return open(({ found, read }) => {
+    if (found > 1000) show(`Reading skills: ${read.toLocaleString('en')} of ${found.toLocaleString('en')}`);
+  }).finally(() => show(''));
+}
+
+/** Sums up the diagnostics in a few lines. */
+export function reportCatalog(skills: Skills): void {
+  const { red, yellow } = colour(process.stderr);
+  const { diagnostics } = skills;
+  const errors = diagnostics.filter(({ severity }) => severity === 'error');
+  const warnings = diagnostics.filter(({ severity }) => severity === 'warning');
+  for (const error of errors.slice(0, ERRORS_SHOWN)) say(`${red('not loaded:')} ${describe(error)}`);
+  const more = errors.slice(ERRORS_SHOWN);
+  if (more.length > 0) say(`${red('not loaded:')} ${more.length.toLocaleString('en')} more (${tally(more)})`);
+  if (warnings.length === 1) say(`${yellow('warning:')} ${describe(warnings[0])}`);
+  if (warnings.length > 1) say(`${yellow(`${count(warnings.length, 'warning')}:`)} ${tally(warnings)}`);
+  if (more.length > 0 || warnings.length > 1) say('"skillway check" explains each.');
+  if (errors.length === 0 && skills.list().length === 0) {
+    say('No skills were found. A skill is a folder with a SKILL.md: start one with "skillway new NAME".');
+  }
+}
+
+function describe({ path, line, message }: Diagnostic): string {
+  const near = relative('', path);
+  return oneLine(`${near.startsWith('..') || path.includes('://') ? path : near}${line ? `:${line}` : ''}: ${message}`);
+}
+
+function tally(diagnostics: Diagnostic[]): string {
+  const counts = new Map<string, number>();
+  for (const { code } of diagnostics) counts.set(code, (counts.get(code) ?? 0) + 1);
+  const kinds = [...counts].sort((a, b) => b[1] - a[1]).map(([code, times]) => `${times.toLocaleString('en')} ${code}`);
+  return (kinds.length > 4 ? [...kinds.slice(0, 4), '…'] : kinds).join(', ');
+}

@@ -1,0 +1,40 @@
+import { explain, SkillwayError } from '../errors.ts';
+import type { SkillView } from './api.ts';
+import type { FlatSchema } from './flat-schema.ts';
+import { listing } from './listing.ts';
+import { loadSkill, type ModelTool, readResource, searchSkills } from './model-tools.ts';
+
+export interface ToolOptions {
+  /** What the tools and instructions may cost, in tokens. A catalog that fits is listed. Default: 1,500. */
+  budget?: number;
+}
+
+/** A tool as the AI SDK takes it. */
+export interface AgentTool<Input> {
+  description: string;
+  inputSchema: FlatSchema<Input>;
+  execute: (input: Input) => Promise<string>;
+}
+
+export type AgentTools = {
+  search_skills: AgentTool<{ query: string; limit?: number }>;
+  load_skill: AgentTool<{ name: string; offset?: number }>;
+  read_resource: AgentTool<{ uri: string; offset?: number }>;
+};
+
+export function agentTools(skills: SkillView, { budget }: ToolOptions = {}): AgentTools {
+  const bind = <Input>(tool: ModelTool<Input>, more = ''): AgentTool<Input> => ({
+    description: tool.description + more,
+    inputSchema: tool.inputSchema,
+    // The AI SDK shows the model an error's message alone, so the hint goes there.
+    execute: (input) =>
+      tool.run(input, { skills }).catch((cause: unknown) => {
+        throw SkillwayError.is(cause) ? new SkillwayError(cause.code, explain(cause), { cause }) : cause;
+      }),
+  });
+  return {
+    search_skills: bind(searchSkills),
+    load_skill: bind(loadSkill, listing(skills, budget)),
+    read_resource: bind(readResource),
+  };
+}

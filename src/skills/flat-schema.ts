@@ -1,0 +1,52 @@
+// The input of a skill tool is a few strings and counts. Stating that by hand spares every program a schema library.
+
+interface Property {
+  type: 'string' | 'integer';
+  description?: string;
+  minimum?: number;
+}
+
+type Checked<Input> = { value: Input; issues?: undefined } | { issues: { message: string }[] };
+
+/** A Standard Schema that can give its JSON Schema, as the MCP SDK and the AI SDK both take. */
+export interface FlatSchema<Input> {
+  readonly '~standard': {
+    readonly version: 1;
+    readonly vendor: string;
+    readonly types?: { input: unknown; output: Input };
+    readonly validate: (value: unknown) => Checked<Input>;
+    readonly jsonSchema: Record<'input' | 'output', () => Record<string, unknown>>;
+  };
+}
+
+export function flatSchema<Input>(
+  properties: Record<keyof NoInfer<Input> & string, Property>,
+  required: (keyof NoInfer<Input> & string)[],
+): FlatSchema<Input> {
+  const known: Record<string, Property> = properties;
+  const toJson = (): Record<string, unknown> =>
+    structuredClone({ type: 'object', properties, required, additionalProperties: false });
+
+  function validate(input: unknown): Checked<Input> {
+    // Models send null for an option that they do not want.
+    const given = Object.entries(input ?? {}).filter(([, value]) => value !== null && value !== undefined);
+    const faults = [
+      ...required.filter((key) => !given.some(([name]) => name === key)).map((key) => `"${key}" is required`),
+      ...given.flatMap(([key, value]) => faultOf(key, value, Object.hasOwn(known, key) ? known[key] : undefined) ?? []),
+    ];
+    return faults.length > 0
+      ? { issues: faults.slice(0, 5).map((message) => ({ message })) }
+      : { value: Object.fromEntries(given) as Input };
+  }
+
+  return { '~standard': { version: 1, vendor: 'skillway', validate, jsonSchema: { input: toJson, output: toJson } } };
+}
+
+function faultOf(key: string, value: unknown, property: Property | undefined): string | undefined {
+  if (!property) return `${JSON.stringify(key.slice(0, 50))} is not an input of this tool`;
+  if (property.type === 'string') return typeof value === 'string' ? undefined : `"${key}" must be a string`;
+  const { minimum = 0 } = property;
+  return Number.isInteger(value) && Number(value) >= minimum
+    ? undefined
+    : `"${key}" must be a whole number from ${minimum}`;
+}

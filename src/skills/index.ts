@@ -1,0 +1,20 @@
+export type { LoadedSkill, Skill } from '../catalog/skill.ts';
+export type {
+  Entry,
+  FileContent,
+  ListedFile,
+  Listing,
+  ReadOptions,
+  Scan,
+  SkillFile,
+  Source,
+} from '../catalog/source.ts';
+export { type Diagnostic, SkillwayError } from '../errors.ts';
+export { limits } from '../limits.ts';
+export type { Decision, RouteOptions } from '../routing/index.ts';
+export { folderSource } from '../sources/folder/index.ts';
+export { type MemoryFiles, memorySource } from '../sources/memory/index.ts';
+export type { AgentTools, ToolOptions } from './agent-tools.ts';
+export type * from './api.ts';
+export { openSkills } from './open-skills.ts';
+export { defaultSources, userSources } from './sources.ts';

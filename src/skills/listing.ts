@@ -1,0 +1,39 @@
+import type { Skill } from '../catalog/skill.ts';
+import type { SkillView } from './api.ts';
+
+/** A catalog of more skills is never listed whole, so a server need not wait to read them. */
+export const MOST_LISTED_SKILLS = 100;
+
+/** What the tool definitions and instructions may cost in all, in tokens. */
+export const DEFAULT_BUDGET = 1500;
+
+/** Held back for the four tools' own definitions and the instructions. */
+const FIXED_TOKENS = 750;
+/** Cautious for English, and about right for the three-byte characters of Chinese and Japanese. */
+const BYTES_PER_TOKEN = 3.3;
+
+/** A skill on one line, so that no description can pass for another entry. */
+export function skillLine({ id, description, origin }: Skill, longest = 1024): string {
+  const text = description.replace(/\s+/g, ' ');
+  const shown = text.length > longest ? `${text.slice(0, longest).replace(/[\ud800-\udbff]$/, '')}…` : text;
+  return `- ${id}${origin ? ` (from ${origin})` : ''}${longest > 0 ? `: ${shown}` : ''}`;
+}
+
+/** What a model is told of the catalog unasked: all of it if that fits the budget, else the pinned skills. */
+export function listing(skills: SkillView, budget = DEFAULT_BUDGET): string {
+  const fits = (text: string): boolean =>
+    Buffer.byteLength(JSON.stringify(text)) / BYTES_PER_TOKEN <= budget - FIXED_TOKENS;
+  const section = (title: string, listed: Skill[], longest?: number): string =>
+    listed.length > 0 ? `\n\n${title}\n${listed.map((skill) => skillLine(skill, longest)).join('\n')}` : '';
+
+  const all = skills.list().filter((skill) => !skill.manualOnly);
+  const whole = all.length <= MOST_LISTED_SKILLS ? section('All the skills:', all) : undefined;
+  if (whole !== undefined && fits(whole)) return whole;
+
+  const pinned = skills.pinned.filter((skill) => !skill.manualOnly);
+  const title = 'Some of the skills; search_skills finds the others:';
+  const shortened = [1024, 400, 200, 100, 50].map((longest) => section(title, pinned, longest)).find(fits);
+  if (shortened !== undefined) return shortened;
+  while (pinned.length > 0 && !fits(section(title, pinned, 0))) pinned.pop();
+  return section(title, pinned, 0);
+}

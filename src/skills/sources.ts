@@ -1,0 +1,28 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { fileURLToPath } from 'node:url';
+import type { Source } from '../catalog/source.ts';
+import { SkillwayError } from '../errors.ts';
+import { projectSkillFolders, userSkillFolders } from '../hosts/index.ts';
+import { folderSource } from '../sources/folder/index.ts';
+import type { SourceInput } from './api.ts';
+
+/** Those that exist of `skills/`, `docs/skills/` and the hosts' project folders. */
+export function defaultSources(): string[] {
+  return ['skills', 'docs/skills', ...projectSkillFolders()].filter((folder) => existsSync(folder));
+}
+
+/** Those that exist of the hosts' folders for this user. */
+export function userSources(): string[] {
+  return userSkillFolders().filter((folder) => existsSync(folder));
+}
+
+export async function openSource(input: SourceInput): Promise<Source> {
+  if (input instanceof URL)
+    return input.protocol === 'file:' ? folderSource(fileURLToPath(input)) : openSource(input.href);
+  if (typeof input !== 'string') return input;
+  if (input.trim() === '')
+    throw new SkillwayError('source-not-found', 'A source is empty.', { hint: 'Name a folder or a URL.' });
+  // A host starts the server without a shell, so nothing else expands the tilde.
+  return folderSource(input.replace(/^~(?=$|[\\/])/, homedir));
+}

@@ -1,0 +1,152 @@
+import { closest, distance } from 'fastest-levenshtein';
+import type { Catalog } from '../catalog/catalog.ts';
+import { comparePaths } from '../catalog/layout.ts';
+import type { LoadedSkill, Skill } from '../catalog/skill.ts';
+import type { Holding, Snapshot } from '../catalog/snapshot.ts';
+import { type FileContent, type ListedFile, MAIN_FILE, type ReadOptions, type SkillFile } from '../catalog/source.ts';
+import { SkillwayError } from '../errors.ts';
+import { readSkill } from '../format/read-skill.ts';
+import { Pace } from '../pace.ts';
+import { type Corpus, corpusOf, type Decision, route, type RouteOptions } from '../routing/index.ts';
+import { type AgentTools, agentTools, type ToolOptions } from './agent-tools.ts';
+import type { SearchHit, SearchOptions, SkillView } from './api.ts';
+import { modelInstructions } from './model-tools.ts';
+
+/** A file that is edited without pause is at last read as it stands. */
+const MOST_RELOADS = 2;
+
+/** The one visibility check: every way to a skill passes `#isVisible`. */
+export class View implements SkillView {
+  readonly #catalog: Catalog;
+  readonly #pin: readonly string[];
+  readonly #isVisible: (skill: Skill) => boolean;
+  readonly #corpora = new WeakMap<Snapshot, Corpus<Skill>>();
+
+  constructor(catalog: Catalog, pin: readonly string[], isVisible: (skill: Skill) => boolean = () => true) {
+    this.#catalog = catalog;
+    this.#pin = pin;
+    this.#isVisible = isVisible;
+  }
+
+  get revision(): number {
+    return this.#catalog.revision;
+  }
+
+  get pinned(): Skill[] {
+    return [...new Set(this.#pin.flatMap((id) => this.get(id) ?? []))];
+  }
+
+  where(isVisible: (skill: Skill) => boolean): SkillView {
+    return new View(this.#catalog, this.#pin, (skill) => this.#isVisible(skill) && isVisible(skill));
+  }
+
+  list(): Skill[] {
+    return this.#catalog.snapshot.skills.filter(this.#isVisible);
+  }
+
+  get(id: string): Skill | undefined {
+    return this.#find(id)?.skill;
+  }
+
+  require(id: string): Skill {
+    return this.#holding(id).skill;
+  }
+
+  corpus(): Corpus<Skill> {
+    const { snapshot } = this.#catalog;
+    let corpus = this.#corpora.get(snapshot);
+    if (!corpus) {
+      const accept = (skill: Skill): boolean => !skill.manualOnly && this.#isVisible(skill);
+      corpus = corpusOf({ skills: snapshot.skills, index: snapshot.index, find: (name) => this.get(name), accept });
+      this.#corpora.set(snapshot, corpus);
+    }
+    return corpus;
+  }
+
+  async search(query: string, { limit = 5 }: SearchOptions = {}): Promise<SearchHit[]> {
+    return this.corpus().search(query, { limit });
+  }
+
+  route(query: string, options?: RouteOptions): Promise<Decision<Skill>> {
+    return route(this.corpus(), query, options);
+  }
+
+  load(id: string): Promise<LoadedSkill> {
+    return this.#whileCurrent(id, async ({ skill, shelf, entry }) => {
+      const { bytes } = await shelf.source.read(entry, MAIN_FILE);
+      return { ...skill, body: readSkill(bytes).body };
+    });
+  }
+
+  files(id: string): Promise<SkillFile[]> {
+    return this.#whileCurrent(id, async (holding) => {
+      const files: SkillFile[] = [];
+      const pace = new Pace();
+      for (const file of await listFiles(holding)) {
+        files.push({ ...file, digest: await file.digest() });
+        if (pace.due) await pace.rest();
+      }
+      return files;
+    });
+  }
+
+  async paths(id: string): Promise<string[]> {
+    return (await this.#whileCurrent(id, listFiles)).map((file) => file.path);
+  }
+
+  async read(id: string, path: string, options?: ReadOptions): Promise<Uint8Array> {
+    return (await this.open(id, path, options)).bytes;
+  }
+
+  open(id: string, path: string, options?: ReadOptions): Promise<FileContent> {
+    return this.#whileCurrent(id, ({ shelf, entry }) => shelf.source.read(entry, path, options));
+  }
+
+  tools(options?: ToolOptions): AgentTools {
+    return agentTools(this, options);
+  }
+
+  instructions(): string {
+    return modelInstructions;
+  }
+
+  #find(id: string): Holding | undefined {
+    const { snapshot } = this.#catalog;
+    const holding = snapshot.byId.get(id);
+    if (holding && this.#isVisible(holding.skill)) return holding;
+    return snapshot.named(id).find(({ skill }) => this.#isVisible(skill));
+  }
+
+  #holding(id: string): Holding {
+    const holding = this.#find(id);
+    if (holding) return holding;
+    const wanted = id.slice(0, 130);
+    const reach = Math.ceil(wanted.length / 3);
+    const alike = this.list().flatMap((skill) => (Math.abs(skill.id.length - wanted.length) <= reach ? skill.id : []));
+    const nearest = alike.length > 0 ? closest(wanted.toLowerCase(), alike) : undefined;
+    const hint = nearest && distance(wanted.toLowerCase(), nearest) <= reach ? `Did you mean "${nearest}"?` : undefined;
+    throw new SkillwayError('skill-not-found', `No skill is named ${JSON.stringify(wanted)}.`, { hint });
+  }
+
+  /** Does `work` again, after a reload, if the skill turns out to have changed. */
+  async #whileCurrent<Result>(id: string, work: (holding: Holding) => Promise<Result>): Promise<Result> {
+    for (let reloads = 0; ; reloads++) {
+      const holding = this.#holding(id);
+      const isFinal = (): boolean =>
+        reloads === MOST_RELOADS || holding.shelf.source.isCurrent?.(holding.entry) !== false;
+      try {
+        const result = await work(holding);
+        if (isFinal()) return result;
+      } catch (error) {
+        if (isFinal()) throw error;
+      }
+      await this.#catalog.refresh([holding.shelf]);
+    }
+  }
+}
+
+async function listFiles(holding: Holding): Promise<ListedFile[]> {
+  const { files, diagnostics } = await holding.shelf.source.files(holding.entry);
+  holding.fileDiagnostics = diagnostics.length > 0 ? diagnostics : undefined;
+  return files.toSorted((a, b) => comparePaths(a.path, b.path));
+}
