@@ -1,8 +1,8 @@
 import { formatBytes, limits } from '../limits.ts';
 import { type Edit, type Fault, locator } from './fault.ts';
-import { type Fences, findFences } from './fences.ts';
-import { outline } from './outline.ts';
-import { repairHeader } from './repair.ts';
+import { type Fences, findFences } from './header/fences.ts';
+import { outline } from './header/outline.ts';
+import { repairHeader } from './header/repair.ts';
 import { fitsLimits, isMapping, type Mapping, MAX_NESTING, type Parsed, parseYaml } from './yaml.ts';
 
 export interface Frontmatter {
@@ -14,8 +14,8 @@ export interface Frontmatter {
   repaired?: { yaml: string; fields: Mapping };
 }
 
-/** Signs that valid YAML may not say what its author meant: `#word`, `&word`, or odd indentation. */
-const SUSPECT = /\s[#&]\S|[\r\n][\t\u00a0\u3000]/;
+/** Signs that valid YAML may not say what its author meant: a hash, an anchor, or odd indentation. */
+const SUSPECT = /[ \t]#|:[ \t]+&|[\r\n][\t\u00a0\u3000]/;
 
 export function exceedsBytes(text: string, limit: number): boolean {
   return text.length > limit || (text.length * 3 > limit && new TextEncoder().encode(text).length > limit);

@@ -3,11 +3,11 @@ import type { Diagnostic } from '../errors.ts';
 import { formatBytes, limits } from '../limits.ts';
 import { splitTools } from './allowed-tools.ts';
 import { decode } from './decode.ts';
-import { type Fault, locator, type Position } from './fault.ts';
-import { outline, valueOffset } from './outline.ts';
+import { type Edit, type Fault, locator, type Position } from './fault.ts';
+import { outline, valueOffset } from './header/outline.ts';
 import { exceedsBytes, type Frontmatter, readFrontmatter } from './read-frontmatter.ts';
 import { excess, MAX_DESCRIPTION_LENGTH, nameFaults, normalizeNFKC } from './specification.ts';
-import { isMapping, type Mapping, mapScalars, typedValues } from './yaml.ts';
+import { isMapping, type Mapping, mapScalars, scalarOf, typedValues } from './yaml.ts';
 
 export interface Header {
   name: string;
@@ -79,16 +79,23 @@ export function fieldPosition({ text, fences }: Reading, key: string, part: 'key
 }
 
 function readHeader(reading: Reading, yaml: string, fields: Mapping, folder?: string): Header | undefined {
-  const report = (severity: Fault['severity'], code: string, key: string, message: string, hint: string) =>
-    reading.faults.push({ code, severity, message, hint, ...fieldPosition(reading, key) });
+  const report = (
+    severity: Fault['severity'],
+    code: string,
+    key: string,
+    message: string,
+    hint: string,
+    edits?: Edit[],
+  ) => reading.faults.push({ code, severity, message, hint, edits, ...fieldPosition(reading, key) });
   const [written, description] = [fields.name, fields.description].map((value) =>
     typeof value === 'string' ? value.trim() : '',
   );
   const name = written || folder;
 
   if (!written) {
+    const edits = name && description && fields.name === undefined ? nameEdits(reading, name) : undefined;
     const message = `The skill has no name${name ? `, so it goes by "${name}"` : ''}.`;
-    report(name ? 'warning' : 'error', 'missing-name', 'name', message, `Add "name: ${name || 'my-skill'}".`);
+    report(name ? 'warning' : 'error', 'missing-name', 'name', message, `Add "name: ${name || 'my-skill'}".`, edits);
   } else if (folder && written !== folder && normalizeNFKC(written) !== normalizeNFKC(folder)) {
     const message = `The name "${written}" differs from the folder's, "${folder}".`;
     report('warning', 'name-mismatch', 'name', message, 'Rename one of them.');
@@ -99,15 +106,8 @@ function readHeader(reading: Reading, yaml: string, fields: Mapping, folder?: st
   }
 
   if (!description) {
-    const isStructured = typeof fields.description === 'object' && fields.description !== null;
-    const message = isStructured ? 'The description is a list or a map, not text.' : 'The skill has no description.';
-    report(
-      'error',
-      'missing-description',
-      'description',
-      message,
-      'Say in "description" what it does and when to use it.',
-    );
+    const hint = 'Say in "description" what it does and when to use it.';
+    report('error', 'missing-description', 'description', whyNoDescription(fields), hint);
   }
   const tooLong = excess(description, MAX_DESCRIPTION_LENGTH);
   if (tooLong) {
@@ -128,6 +128,21 @@ function readHeader(reading: Reading, yaml: string, fields: Mapping, folder?: st
     allowedTools: splitTools(fields['allowed-tools']),
     manualOnly: typeof manual === 'string' && /^(?:true|yes|on|1)$/i.test(manual.trim()),
   };
+}
+
+/** Writes down the name that the skill already goes by, unless it is one that the specification forbids. */
+function nameEdits({ text, fences }: Reading, name: string): Edit[] | undefined {
+  const { start, end } = fences!;
+  const [first] = outline(text, start, end);
+  if (first.key === undefined || first.indent > 0 || nameFaults(name).length > 0) return undefined;
+  const lineBreak = /\r\n?|\n/.exec(text)![0];
+  return [{ start, end: start, text: `name: ${scalarOf(name)}${lineBreak}` }];
+}
+
+function whyNoDescription(fields: Mapping): string {
+  if (fields.description instanceof Object) return 'The description is a list or a map, not text.';
+  const misspelt = Object.keys(fields).find((key) => key !== 'description' && /^d[ei]s[cr]/i.test(key));
+  return `The skill has no description${misspelt ? `: "${misspelt}" is not spelled "description"` : ''}.`;
 }
 
 function toDiagnostic({ code, severity, message, line, column }: Fault): Omit<Diagnostic, 'path'> {

@@ -1,4 +1,4 @@
-import { CORE_SCHEMA, FAILSAFE_SCHEMA, load, YAMLException } from 'js-yaml';
+import { CORE_SCHEMA, dump, FAILSAFE_SCHEMA, load, Type, YAMLException } from 'js-yaml';
 import { limits } from '../limits.ts';
 
 export type Mapping = Record<string, unknown>;
@@ -14,14 +14,19 @@ export interface YamlError {
 /** Levels of lists and maps within a header. */
 export const MAX_NESTING = 64;
 
+/** A tag such as `!!int` is valid YAML, and its scalar stays text like any other. */
+const AS_TYPED = FAILSAFE_SCHEMA.extend({
+  explicit: ['null', 'bool', 'int', 'float'].map((tag) => new Type(`tag:yaml.org,2002:${tag}`, { kind: 'scalar' })),
+});
+
 export function isMapping(value: unknown): value is Mapping {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** Every scalar stays the text that was typed, and an absent value is null. */
-export function parseYaml(yaml: string): Parsed {
+/** By default every scalar stays the text that was typed, and an absent value is null. */
+export function parseYaml(yaml: string, schema = AS_TYPED): Parsed {
   try {
-    return { value: load(yaml, { schema: FAILSAFE_SCHEMA }) };
+    return { value: load(yaml, { schema }) };
   } catch (error) {
     const { reason = String(error), mark } = error instanceof YAMLException ? error : {};
     return { error: { reason, line: mark?.line ?? 0, column: mark?.column ?? 0 } };
@@ -50,10 +55,15 @@ export function mapScalars(value: unknown, change: (scalar: unknown) => unknown)
 
 /** A mapping that `parseYaml` accepted, with YAML's numbers, booleans and nulls, and nothing that JSON cannot hold. */
 export function typedValues(yaml: string): Mapping {
-  // `json` lets two keys that are spelled differently, such as 1 and 0x1, mean the same.
-  const typed = load(yaml, { schema: CORE_SCHEMA, json: true });
-  return mapScalars(typed, (scalar) => {
+  // Types can refuse what text allows: `!!int ten`, or `1` and `0x1` as two keys. The values then stay text.
+  const { value = parseYaml(yaml).value } = parseYaml(yaml, CORE_SCHEMA);
+  return mapScalars(value, (scalar) => {
     if (typeof scalar !== 'number') return scalar;
     return Number.isFinite(scalar) ? scalar || 0 : String(scalar);
   }) as Mapping;
+}
+
+/** Text as a YAML value, quoted only where some parser would read it as anything else. */
+export function scalarOf(text: string): string {
+  return dump(text, { lineWidth: -1, quotingType: '"', forceQuotes: /[\r\n]|^[-+.\d]/.test(text) }).trimEnd();
 }

@@ -17,5 +17,5 @@ export function unquote(typed: string): string {
   const closesFirst = /^\S.[\s,.;:]/.test(inner.slice(Math.max(0, inner.indexOf(mark) - 1)));
   const opensLast = /[\s(]/.test(inner.charAt(inner.lastIndexOf(mark) - 1));
   if (closesFirst && opensLast) return typed;
-  return inner.replaceAll(mark === '"' ? '\\"' : "''", mark);
+  return inner.replace(mark === '"' ? /\\"/g : /['\\]'/g, mark);
 }

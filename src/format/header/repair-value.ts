@@ -1,4 +1,4 @@
-import type { Edit, Fault } from './fault.ts';
+import type { Edit, Fault } from '../fault.ts';
 import { type Field, valueOffset } from './outline.ts';
 import { quote, unquote } from './quote.ts';
 
@@ -8,12 +8,13 @@ export interface Repair extends Pick<Fault, 'code' | 'message' | 'hint'> {
   offset: number;
   edits: Edit[];
   /** The edits are good enough to read the skill by, but not to save. */
-  isLossy?: boolean;
+  isGuess?: boolean;
 }
 
 /** In text that is not YAML anyway, a hash starts a comment only after a sentence, a closing mark or a wide gap. */
-const CLEAR_COMMENT = /(?<=[ \t.!?"'\])])[ \t]#(?: [^\r\n]*)?$/;
+export const CLEAR_COMMENT = /(?<=[ \t.!?"'\])])[ \t]#(?: [^\r\n]*)?$/;
 const BLOCK_HEADER = /^[|>][+-]?[ \t]*(?=[\r\n])/;
+const INDENTED_FIELD = /[\r\n] +(name|description|license|metadata|allowed-tools|disable-model-invocation):\s/;
 
 /** Replaces a field's value, and leaves the comment after it. */
 function rewrite(text: string, field: Field, change: (typed: string) => string): Edit {
@@ -72,6 +73,12 @@ export function repairValue(text: string, field: Field, isProse = false): Repair
   if (/^["']/.test(typed)) return invalid('has quotes or backslashes that YAML cannot read', 'Escape them.');
   if (/^(?:[[\]{},&*!|>%@`]|[-?](?:\s|$))/.test(typed))
     return invalid(`starts with "${typed[0]}", which is YAML syntax`);
+  const indented = INDENTED_FIELD.exec(`${typed} `);
+  if (indented) {
+    const hint = 'If that is a field of its own, remove its indentation. If not, quote the value.';
+    const [guess] = invalid(`takes in the indented line "${indented[1]}:"`, hint, undefined, indented.index + 1);
+    return [{ ...guess, isGuess: true }];
+  }
   const colon = typed.search(/:(?:\s|$)/);
   if (colon < 0) return invalid('is not valid YAML');
   return repair(

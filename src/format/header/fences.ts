@@ -15,6 +15,7 @@ const PREAMBLE = /\s+|<!--[^]*?-->|(?:#|```)[^\r\n]*/y;
 const OPENING = /---[ \t\u00a0]*(?:\r\n?|\n|$)/y;
 /** A fence is a whole line. YAML's `...` also closes, unless a real fence follows it. */
 const CLOSING = /[\r\n](?:---|\.\.\.(?![ \t]*[\r\n]+---))[ \t\u00a0]*(?:\r\n?|\n|$)/g;
+const FIELD = /^(?:name|description):/m;
 
 export function findFences(text: string): Fences | 'missing' | 'unclosed' {
   let open = 0;
@@ -24,5 +25,7 @@ export function findFences(text: string): Fences | 'missing' | 'unclosed' {
   const start = OPENING.lastIndex;
   CLOSING.lastIndex = start - 1;
   const closing = CLOSING.exec(text);
+  // Below a title, dashes are a rule or an underline unless a skill's field follows them.
+  if (open > 0 && text.slice(0, open).trim() && !FIELD.test(text.slice(start, closing?.index))) return 'missing';
   return closing ? { open, start, end: closing.index + 1, body: CLOSING.lastIndex } : 'unclosed';
 }

@@ -1,0 +1,42 @@
+import { applyEdits, type Edit, type Fault, locator } from '../fault.ts';
+import { outline } from './outline.ts';
+import { repairFields } from './repair-fields.ts';
+import { repairProse } from './repair-prose.ts';
+
+const ODD_INDENT = /(?<=[\r\n])[\t\u00a0\u3000][ \t\u00a0\u3000]*(?=\S)/g;
+
+/**
+ * Rewrites a header as the valid YAML that its author meant, with a fault for each change.
+ * `head` is the file up to its closing fence, and the YAML begins at `start`. In valid YAML only prose is looked at.
+ */
+export function repairHeader(head: string, start: number, isValid: boolean): { yaml: string; faults: Fault[] } {
+  const indents = Array.from(head.matchAll(ODD_INDENT), ({ 0: space, index }) => ({
+    start: index,
+    end: index + space.length,
+    text: space.replaceAll('\t', '  ').replace(/[^ ]/g, ' '),
+  })).filter((edit) => edit.start >= start);
+  const text = applyEdits(head, indents);
+  const fields = outline(text, start, text.length);
+  const repairs =
+    isValid && indents.length === 0
+      ? fields.flatMap((field) => repairProse(text, field, true) ?? [])
+      : repairFields(text, fields);
+
+  const locate = locator(text);
+  const faults = repairs.map(({ offset, edits, isGuess, ...fault }): Fault => ({
+    severity: 'warning',
+    ...fault,
+    ...locate(offset),
+    // A repair's own offsets hold only once the indentation is mended, so that comes first.
+    edits: isGuess ? undefined : indents.length > 0 ? indents : edits,
+  }));
+  if (indents.length > 0) faults.unshift(oddIndent(head, indents));
+  const edits = repairs.flatMap((repair) => repair.edits);
+  return { yaml: applyEdits(text, edits).slice(start), faults };
+}
+
+function oddIndent(head: string, edits: Edit[]): Fault {
+  const message = 'The header is indented with tabs or special spaces, which YAML forbids.';
+  const position = locator(head)(edits[0].start);
+  return { code: 'invalid-yaml', severity: 'warning', message, hint: 'Indent with spaces.', ...position, edits };
+}

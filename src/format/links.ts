@@ -1,0 +1,65 @@
+import MarkdownIt, { type Env, type Token } from 'markdown-it';
+
+export interface Link {
+  /** The link's text, or an image's alternative text. */
+  name: string;
+  /** Relative, decoded, and without `./`, query or fragment. */
+  path: string;
+  /** Where the destination is typed, or else where its paragraph starts. */
+  offset: number;
+}
+
+/** The start of an inline link's or a definition's destination, unless that is a URL, an anchor or absolute. */
+const MAY_BE_RELATIVE = /\](?:\(|:)[ \t]{0,8}(?![ \t]|<?(?:[a-z][a-z\d+.-]{0,30}:|[#/]))/gi;
+const NOT_RELATIVE = /^(?:[a-z][a-z\d+.-]*:|[#?/]|$)/i;
+
+// Skills wrap their prose in XML-like tags, which as HTML blocks would hide the links inside.
+const markdown = new MarkdownIt('commonmark', { html: false });
+markdown.normalizeLink = (destination) => destination;
+
+/** A destination as a file's path. */
+export function pathOf(destination: string): string {
+  const path = destination.replace(/[?#][^]*/, '').replace(/^(?:\.\/)+/, '');
+  return markdown.utils.lib.mdurl.decode(path, '');
+}
+
+/** The relative links and images of a Markdown text, in order. Code holds none. */
+export function relativeLinks(text: string): Link[] {
+  if (text.search(MAY_BE_RELATIVE) < 0) return [];
+  const blocks: Token[] = [];
+  const env: Env = {};
+  markdown.block.parse(text.replace(/\r\n?/g, '\n'), markdown, env, blocks);
+  const lineStarts = [0, ...Array.from(text.matchAll(/\r\n?|\n/g), (match) => match.index + match[0].length)];
+
+  const links: Link[] = [];
+  for (const { type, content, map } of blocks) {
+    // Inline parsing is most of the cost, so it is spent only where it can find something.
+    if (type !== 'inline' || !map || (env.references ? !content.includes('[') : content.search(MAY_BE_RELATIVE) < 0))
+      continue;
+    const tokens: Token[] = [];
+    markdown.inline.parse(content, markdown, env, tokens);
+    const start = lineStarts[map[0]];
+    const typed = text.slice(start, lineStarts[map[1]]);
+    let searched = 0;
+    for (const [index, token] of tokens.entries()) {
+      const destination = String(token.attrGet(token.type === 'image' ? 'src' : 'href') ?? '');
+      if (NOT_RELATIVE.test(destination)) continue;
+      const found = typed.indexOf(`](${destination}`, searched);
+      if (found >= 0) searched = found + 2;
+      links.push({
+        name: textOf(tokens, index),
+        path: pathOf(destination),
+        offset: start + (found < 0 ? 0 : searched),
+      });
+    }
+  }
+  return links;
+}
+
+function textOf(tokens: Token[], index: number): string {
+  let text = tokens[index].content;
+  for (let next = index + 1; tokens[index].type === 'link_open' && tokens[next].type !== 'link_close'; next++) {
+    text += tokens[next].type === 'softbreak' ? ' ' : tokens[next].content;
+  }
+  return text.trim();
+}
