@@ -1,0 +1,88 @@
+import { truncateSync } from 'node:fs';
+import { join } from 'node:path';
+import { limits } from 'skillway';
+import { expect, it } from 'vitest';
+import { codesOf, opened } from '../support/catalog.js';
+import { folder, skillText } from '../support/folders.js';
+
+async function skillWith(files) {
+  const inSkill = Object.entries({ 'SKILL.md': skillText('one'), ...files }).map(([path, content]) => [
+    `one/${path}`,
+    content,
+  ]);
+  const root = folder({ ...Object.fromEntries(inSkill), 'outside/secret.txt': 'secret' });
+  return { skills: await opened(root), home: join(root, 'one') };
+}
+
+async function expectOnly(skills, listed, unreadable) {
+  expect(await skills.paths('one')).toEqual(listed);
+  for (const path of listed) await skills.read('one', path);
+  for (const path of unreadable)
+    await expect(skills.read('one', path), path).rejects.toMatchObject({ code: 'file-not-found' });
+}
+
+it('leaves out secrets, tools and litter, in any letter case and at any depth', async () => {
+  const excluded = [
+    '.ENV',
+    'deep/.env.local',
+    '.git',
+    'id_ed25519',
+    'certs/server.key',
+    'Thumbs.db',
+    '._SKILL.md',
+    'py/pyvenv.cfg',
+    'py/bin/python',
+  ];
+  const { skills } = await skillWith(Object.fromEntries([...excluded, 'id_ed25519.pub'].map((path) => [path, 'x'])));
+  await expectOnly(skills, ['SKILL.md', 'id_ed25519.pub'], excluded);
+  expect(codesOf(skills)).toEqual(['key-file', 'key-file']);
+});
+
+it.each([
+  ['plain', (text) => text],
+  ['with CRLF and a byte-order mark', (text) => `\ufeff${text.replaceAll('\n', '\r\n')}`],
+  ['as UTF-16', (text) => Buffer.from(`\ufeff${text}`, 'utf16le')],
+  ['with a Latin-1 comment', (text) => Buffer.from(`# é\n${text}`, 'latin1')],
+])('honours a .gitignore saved %s, but never for the main file', async (_, save) => {
+  const { skills } = await skillWith({
+    '.gitignore': save('data/\n*.md\n!kept.md\n'),
+    'data/a.csv': '',
+    'notes.md': '',
+    'kept.md': '',
+  });
+  await expectOnly(skills, ['.gitignore', 'SKILL.md', 'kept.md'], ['data/a.csv', 'notes.md']);
+});
+
+it('follows a link only to what could be read without it', async () => {
+  const { skills } = await skillWith({
+    '.env': 'x',
+    '.gitignore': 'private',
+    'private/a.txt': 'x',
+    'docs/a.md': 'x',
+    alias: { symlink: 'docs' },
+    'AGENTS.md': { symlink: 'SKILL.md' },
+    'docs/loop': { symlink: '..' },
+    'env.txt': { symlink: '.env' },
+    'private.txt': { symlink: 'private/a.txt' },
+    'out.txt': { symlink: '../outside/secret.txt' },
+    out: { symlink: '../outside' },
+  });
+  await expectOnly(
+    skills,
+    ['.gitignore', 'AGENTS.md', 'SKILL.md', 'alias/a.md', 'docs/a.md'],
+    ['env.txt', 'private.txt', 'out.txt', 'out/secret.txt', 'docs/loop/docs/a.md'],
+  );
+  expect(codesOf(skills)).toEqual(['link-leaves-skill', 'link-leaves-skill']);
+});
+
+it('refuses a file or a skill past its limit, and names the limit', async () => {
+  const { skills, home } = await skillWith({ 'big.bin': '' });
+  truncateSync(join(home, 'big.bin'), limits.fileBytes + 1);
+  await expect(skills.read('one', 'big.bin')).rejects.toThrow('limit of 16 MiB');
+  expect((await skills.files('one'))[1]).toMatchObject({
+    size: limits.fileBytes + 1,
+    digest: expect.stringMatching(/^sha256:/),
+  });
+  truncateSync(join(home, 'big.bin'), limits.skillBytes + 1);
+  await expect(skills.files('one')).rejects.toThrow('limit of 256 MiB');
+});
