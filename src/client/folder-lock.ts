@@ -1,0 +1,76 @@
+// Each contender leaves a ticket in the folder, and has the lock if it then sees no other live one. A dead ticket is
+// removed by its own name, so taking over from a killed process is immediate and cannot evict a live one.
+import { hash, randomUUID } from 'node:crypto';
+import { existsSync, mkdirSync, readdirSync, rmSync, statSync, utimes, writeFileSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { SkillwayError } from '../errors.ts';
+
+const TICKET = /^\.skillway-lock-(?<machine>\w+)-(?<pid>\d+)-(?<start>\d+)-/;
+const HEARTBEAT_MS = 5000;
+/** A ticket of another machine is judged by its heartbeat alone. Here, silence shows that a process id was reused. */
+const SILENCE_MS = { elsewhere: 30_000, here: 600_000 };
+const LONGEST_WAIT_MS = 120_000;
+
+const self = {
+  machine: hash('sha256', hostname()).slice(0, 8),
+  pid: String(process.pid),
+  start: String(Math.floor(performance.timeOrigin)),
+};
+
+export interface FolderLock {
+  /** Throws if the process was silent for so long that another has taken over. */
+  check(): void;
+  release(): void;
+}
+
+/** Creates the folder if need be. Gives nothing while another caller, in any process, holds it. */
+export function tryLockFolder(folder: string): FolderLock | undefined {
+  mkdirSync(folder, { recursive: true });
+  const name = `.skillway-lock-${self.machine}-${self.pid}-${self.start}-${randomUUID().slice(0, 8)}`;
+  const ticket = join(folder, name);
+  writeFileSync(ticket, '', { flag: 'wx' });
+  for (const other of readdirSync(folder).filter((each) => each !== name && TICKET.test(each))) {
+    const isTaken = isLive(folder, other);
+    rmSync(isTaken ? ticket : join(folder, other), { force: true });
+    if (isTaken) return undefined;
+  }
+  const heartbeat = setInterval(() => utimes(ticket, new Date(), new Date(), () => {}), HEARTBEAT_MS).unref();
+  return {
+    check() {
+      if (!existsSync(ticket)) throw new SkillwayError('folder-busy', `Another run has taken over ${folder}.`);
+    },
+    release() {
+      clearInterval(heartbeat);
+      rmSync(ticket, { force: true });
+    },
+  };
+}
+
+/** Waits for its turn, for two minutes at most. */
+export async function lockFolder(folder: string, signal?: AbortSignal): Promise<FolderLock> {
+  for (const start = performance.now(); performance.now() - start < LONGEST_WAIT_MS;) {
+    signal?.throwIfAborted();
+    const lock = tryLockFolder(folder);
+    if (lock) return lock;
+    await setTimeout(20 + Math.random() * 80);
+  }
+  throw new SkillwayError('folder-busy', `Another run is still writing to ${folder}.`, {
+    hint: 'Let it end, or stop it.',
+  });
+}
+
+function isLive(folder: string, ticket: string): boolean {
+  const { machine, pid, start } = TICKET.exec(ticket)!.groups!;
+  const silence = Date.now() - (statSync(join(folder, ticket), { throwIfNoEntry: false })?.mtimeMs ?? 0);
+  if (machine !== self.machine) return silence < SILENCE_MS.elsewhere;
+  // In a container, every run has the same process id.
+  if (pid === self.pid) return start === self.start;
+  try {
+    process.kill(Number(pid), 0);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'EPERM') return false;
+  }
+  return silence < SILENCE_MS.here;
+}

@@ -1,0 +1,11 @@
+/**
+ * The token that the environment binds to this URL's origin: `SKILLWAY_TOKEN`, when `SKILLWAY_TOKEN_ORIGIN` names it.
+ * Further servers take further pairs, such as `SKILLWAY_TOKEN_WORK` and `SKILLWAY_TOKEN_WORK_ORIGIN`.
+ */
+export function tokenFor(url: URL): string | undefined {
+  for (const [name, origin = ''] of Object.entries(process.env)) {
+    const variable = /^(SKILLWAY_TOKEN(?:_\w+)?)_ORIGIN$/.exec(name)?.[1];
+    if (variable && URL.parse(origin)?.origin === url.origin) return process.env[variable];
+  }
+  return undefined;
+}

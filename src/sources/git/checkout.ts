@@ -1,0 +1,106 @@
+import { hash } from 'node:crypto';
+import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { type FolderLock, tryLockFolder } from '../../client/folder-lock.ts';
+import { SkillwayError } from '../../errors.ts';
+import { runGit, type RunOptions } from './run-git.ts';
+import type { GitSpec } from './spec.ts';
+import { Tree } from './tree.ts';
+
+/** These outrank the repository's attributes and the user's `autocrlf`, so files come out as they were committed. */
+const EXACT_BYTES = '* -text -eol -crlf -ident -filter -working-tree-encoding\n';
+
+export const FULL_COMMIT = /^[0-9a-f]{40}$/i;
+
+/** A shallow copy of a repository, with its files. It is this object's alone until `close`, and is then used again. */
+export class Checkout {
+  /** Named after the repository, since that names a skill at its root. */
+  readonly files: string;
+  readonly #url: string;
+  readonly #home: string;
+  readonly #lock: FolderLock | undefined;
+
+  constructor({ url, label }: GitSpec, cache: string | false) {
+    const held = cache ? takeFreeFolder(join(cache, 'git-v1', hash('sha256', label).slice(0, 16))) : undefined;
+    this.#url = url;
+    this.#lock = held?.lock;
+    this.#home = realpathSync.native(held?.folder ?? mkdtempSync(join(tmpdir(), 'skillway-git-')));
+    const name = /(\w[\w.-]*?)(\.git)?$/.exec(label.split('#')[0])?.[1] ?? 'repository';
+    this.files = join(this.#home, 'files', name);
+  }
+
+  /** Resolves to the commit that `ref` names. A whole commit id that is here already needs no network. */
+  async fetch(ref: string, options: RunOptions): Promise<string> {
+    await this.#prepare(options);
+    const resolve = async (name: string): Promise<string> =>
+      (await this.#git(['rev-parse', '--verify', '--quiet', `${name}^{commit}`], options)).trim();
+    const fetch = (depth: number, ...refspecs: string[]): Promise<string> =>
+      this.#git(['fetch', '--progress', '--no-tags', `--depth=${depth}`, '--', this.#url, ...refspecs], options);
+
+    const known = FULL_COMMIT.test(ref) && (await resolve(ref).catch(() => undefined));
+    if (known) return known;
+    try {
+      await fetch(1, `+${ref}:refs/wanted`);
+      return await resolve('refs/wanted');
+    } catch (error) {
+      if (!SkillwayError.is(error, 'git-failed') || !/^[0-9a-f]{7,40}$/i.test(ref)) throw error;
+    }
+    // No server gives a commit by a short id, and some not by a whole one. This depth is git's own for "all".
+    await fetch(2 ** 31 - 1, '--prune', '+refs/heads/*:refs/all/heads/*', '+refs/tags/*:refs/all/tags/*');
+    return resolve(ref).catch(() => {
+      throw new SkillwayError('git-failed', `It has no commit ${ref}.`);
+    });
+  }
+
+  async list(commit: string, options: RunOptions): Promise<Tree> {
+    return new Tree(commit, await this.#git(['ls-tree', '-r', '-t', '-l', '-z', commit], options));
+  }
+
+  /** Makes the files those of the commit, and touches only the ones that differ. */
+  async show(commit: string, options: RunOptions): Promise<void> {
+    mkdirSync(this.files, { recursive: true });
+    const inFiles = ['-C', this.files, '--work-tree', this.files];
+    await this.#git([...inFiles, 'read-tree', '--reset', '-u', '-v', commit], options);
+    await this.#git([...inFiles, 'clean', '-ffdxq'], options);
+  }
+
+  close(): void {
+    if (this.#lock) this.#lock.release();
+    else rmSync(this.#home, { recursive: true, force: true, maxRetries: 3 });
+  }
+
+  /** A git that was killed leaves lock files that stop the next one, so such a copy is started again. */
+  async #prepare(options: RunOptions): Promise<void> {
+    const [folder, busy] = [join(this.#home, 'git'), join(this.#home, 'busy')];
+    const attributes = join(folder, 'info', 'attributes');
+    if (existsSync(attributes) && !existsSync(busy)) return;
+    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+    await runGit(['init', '--quiet', '--bare', '--template=', folder], options);
+    mkdirSync(join(folder, 'info'), { recursive: true });
+    writeFileSync(attributes, EXACT_BYTES);
+    rmSync(busy, { force: true });
+  }
+
+  async #git(args: string[], options: RunOptions): Promise<string> {
+    const busy = join(this.#home, 'busy');
+    writeFileSync(busy, '');
+    return runGit(['--git-dir', join(this.#home, 'git'), ...args], options).finally(() =>
+      rmSync(busy, { force: true }),
+    );
+  }
+}
+
+/** Nothing, if the cache cannot be written to. */
+function takeFreeFolder(parent: string): { folder: string; lock: FolderLock } | undefined {
+  try {
+    mkdirSync(parent, { recursive: true, mode: 0o700 });
+    for (let number = 1; ; number++) {
+      const folder = join(parent, String(number));
+      const lock = tryLockFolder(folder);
+      if (lock) return { folder, lock };
+    }
+  } catch {
+    return undefined;
+  }
+}

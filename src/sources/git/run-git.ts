@@ -1,0 +1,89 @@
+import { spawn } from 'node:child_process';
+import { devNull } from 'node:os';
+import { SkillwayError } from '../../errors.ts';
+import { formatBytes } from '../../limits.ts';
+import { withoutCredentials } from './spec.ts';
+
+const OUTPUT_BYTES = 128 << 20;
+
+/** Set when we are run from a hook. They would point git at the user's own repository. */
+const REPOSITORY_VARIABLE =
+  /^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|NAMESPACE|SHALLOW_FILE|GRAFT_FILE|QUARANTINE_PATH|PREFIX)$/;
+
+/** The user's settings decide how a remote is reached, but not what is written or run. */
+const SETTINGS = [
+  `core.hooksPath=${devNull}`,
+  'core.fsmonitor=false',
+  'core.sparseCheckout=false',
+  'core.ignoreStat=false',
+  'core.longpaths=true',
+  'submodule.recurse=false',
+  'gc.autoDetach=false',
+  'maintenance.autoDetach=false',
+  'fetch.unpackLimit=1',
+];
+
+export interface RunOptions {
+  /** Milliseconds for which git may be silent. */
+  timeout: number;
+  signal?: AbortSignal;
+}
+
+/** Runs the user's git, without a shell. Fails with `git-failed` and git's own words. */
+export function runGit(args: readonly string[], { timeout, signal }: RunOptions): Promise<string> {
+  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !REPOSITORY_VARIABLE.test(name)));
+  if (!process.stdin.isTTY) env.GIT_TERMINAL_PROMPT = '0';
+  // Git's HTTP helper outlives a git that is stopped, so it must give up by itself.
+  const stall = ['http.lowSpeedLimit=1', `http.lowSpeedTime=${Math.ceil(timeout / 1000) + 1}`];
+  const settings = [...SETTINGS, ...stall].flatMap((setting) => ['-c', setting]);
+
+  return new Promise((resolve, reject) => {
+    const git = spawn('git', [...settings, ...args], {
+      env,
+      signal,
+      stdio: ['ignore', 'pipe', 'pipe'],
+      windowsHide: true,
+    });
+    const output: Buffer[] = [];
+    let [size, messages] = [0, ''];
+    const stop = (error: unknown): void => {
+      clearTimeout(silence);
+      git.kill();
+      git.stdout.destroy();
+      git.stderr.destroy();
+      reject(error);
+    };
+    const silence = setTimeout(
+      () => stop(new SkillwayError('timeout', 'The repository did not answer in time.')),
+      timeout,
+    );
+    git.stdout.on('data', (chunk: Buffer) => {
+      silence.refresh();
+      output.push(chunk);
+      if ((size += chunk.length) <= OUTPUT_BYTES) return;
+      stop(
+        new SkillwayError('source-too-large', `Its list of files is over the limit of ${formatBytes(OUTPUT_BYTES)}.`),
+      );
+    });
+    git.stderr.setEncoding('utf8').on('data', (text: string) => {
+      silence.refresh();
+      messages = (messages + text).slice(-8192);
+    });
+    git.on('error', (error: NodeJS.ErrnoException) => {
+      const missing = new SkillwayError('git-missing', 'A git source needs git, which is not on the PATH.');
+      stop(signal?.aborted ? signal.reason : error.code === 'ENOENT' ? missing : error);
+    });
+    git.on('close', (status) => {
+      clearTimeout(silence);
+      if (status === 0) resolve(Buffer.concat(output).toString());
+      else reject(new SkillwayError('git-failed', reasonIn(messages)));
+    });
+  });
+}
+
+function reasonIn(messages: string): string {
+  const lines = messages
+    .split(/[\r\n]+/)
+    .filter((line) => line.trim() && !/\d%|, done\.|^hint:|^remote: Total/.test(line));
+  return withoutCredentials(lines.slice(-6).join(' ')).replace(/\p{Cc}/gu, '') || 'git was stopped.';
+}

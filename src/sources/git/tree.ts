@@ -1,0 +1,45 @@
+import { foldPath, pathClash } from '../../client/safe-paths.ts';
+import { SkillwayError } from '../../errors.ts';
+import { formatBytes } from '../../limits.ts';
+
+const REPOSITORY_BYTES = 4 * 2 ** 30;
+
+/** What a commit holds, known before any of it is written. */
+export class Tree {
+  readonly commit: string;
+  /** Their files are in other repositories. */
+  readonly submodules: string[] = [];
+  readonly #ids = new Map<string, string>();
+  /** Pairs of paths that are one file on macOS or Windows, by their folded form. */
+  readonly #twins = new Map<string, [string, string]>();
+
+  /** `listing` is the output of `git ls-tree -r -t -l -z`. */
+  constructor(commit: string, listing: string) {
+    this.commit = commit;
+    const firsts = new Map<string, string>();
+    let bytes = 0;
+    for (const [, type, id, size, path] of listing.matchAll(/\d+ (\w+) (\w+) +(\S+)\t([^\0]*)\0/g)) {
+      this.#ids.set(path, id);
+      if (type === 'commit') this.submodules.push(path);
+      if (type === 'blob') bytes += Number(size);
+      const folded = foldPath(path);
+      const first = firsts.get(folded);
+      if (first === undefined) firsts.set(folded, path);
+      else this.#twins.set(folded, [first, path]);
+    }
+    if (bytes > REPOSITORY_BYTES) {
+      throw new SkillwayError('source-too-large', `Its files are over the limit of ${formatBytes(REPOSITORY_BYTES)}.`);
+    }
+  }
+
+  /** Differs whenever the file, or anything in the folder, does. */
+  idOf(path: string): string | undefined {
+    return path ? this.#ids.get(path) : this.commit;
+  }
+
+  /** On some systems a checkout holds only one of two twins, so its files cannot show the clash. */
+  checkHasNoTwin(path: string): void {
+    const twins = this.#twins.size > 0 && this.#twins.get(foldPath(path));
+    if (twins) throw pathClash(...twins);
+  }
+}
