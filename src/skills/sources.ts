@@ -5,6 +5,7 @@ import type { Source } from '../catalog/source.ts';
 import { SkillwayError } from '../errors.ts';
 import { projectSkillFolders, userSkillFolders } from '../hosts/index.ts';
 import { folderSource } from '../sources/folder/index.ts';
+import { remoteSource } from '../sources/remote.ts';
 import type { SourceInput } from './api.ts';
 
 /** Those that exist of `skills/`, `docs/skills/` and the hosts' project folders. */
@@ -24,5 +25,5 @@ export async function openSource(input: SourceInput): Promise<Source> {
   if (input.trim() === '')
     throw new SkillwayError('source-not-found', 'A source is empty.', { hint: 'Name a folder or a URL.' });
   // A host starts the server without a shell, so nothing else expands the tilde.
-  return folderSource(input.replace(/^~(?=$|[\\/])/, homedir));
+  return (await remoteSource(input)) ?? folderSource(input.replace(/^~(?=$|[\\/])/, homedir));
 }
