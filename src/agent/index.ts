@@ -1,3 +1,6 @@
+export type { RouteMethod } from '../routing/index.ts';
+export { AgentSkill } from './agent-skill.ts';
+export { Agent, type AgentOptions } from './agent.ts';
 export { LLMClient, type LLMClientOptions, type StreamMode } from './llm/llm-client.ts';
 export type { CallOptions, Chunk, ConverseOptions, LLM, Message, Reply, Usage } from './llm/llm.ts';
 export type { Provider } from './llm/providers.ts';
@@ -9,3 +12,10 @@ export {
   type ToolContext,
   type ToolParameter,
 } from './llm/tool.ts';
+export { MarkdownSkill } from './markdown-skill.ts';
+export { SkillAgent, type SkillAgentOptions, type TurnOptions } from './skill-agent.ts';
+export { type DispatchOptions, SkillDispatcher, type SkillDispatcherOptions } from './skill-dispatcher.ts';
+export { type DirectoryOptions, type LoadOptions, SkillLoader } from './skill-loader.ts';
+export { type SkillInput, SkillRegistry } from './skill-registry.ts';
+export { type Routing, type RunOptions, type RunResult, SkillRunner, type SkillRunnerOptions } from './skill-runner.ts';
+export type { IAgentSkill, SkillContext, SkillDefinition, SkillResult } from './skill.ts';

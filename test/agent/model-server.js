@@ -89,7 +89,7 @@ export async function modelServer(replies, format = 'openai') {
   const requests = [];
   const server = createServer(async (incoming, response) => {
     const { url, headers } = incoming;
-    const request = { url, headers, body: await json(incoming), at: Date.now(), closed: once(response, 'close') };
+    const request = { url, headers, body: await json(incoming), closed: once(response, 'close') };
     const number = requests.push(request);
     const given = await (Array.isArray(replies) ? replies[number - 1] : replies(request));
     const reply = typeof given === 'string' ? { text: [given] } : (given ?? { status: 400, message: 'no reply left' });

@@ -1,0 +1,72 @@
+import { readFile, stat } from 'node:fs/promises';
+import { basename, parse, resolve } from 'node:path';
+import { slugOf } from '../catalog/ids.ts';
+import { folderNameOf, isMainFile } from '../catalog/layout.ts';
+import { checkFileSize } from '../catalog/refusals.ts';
+import { SkillwayError } from '../errors.ts';
+import { readSkill } from '../format/read-skill.ts';
+import { openSkills } from '../skills/open-skills.ts';
+import { AgentSkill, type Preparation } from './agent-skill.ts';
+import { definitionOf, isHidden, type SkillHeader } from './header.ts';
+import type { LLM } from './llm/llm.ts';
+import { type Home, withSupportingFiles } from './supporting-files.ts';
+
+/** A SKILL.md held in memory: its header routes, and its body is the system prompt. */
+export class MarkdownSkill extends AgentSkill {
+  declare readonly systemPrompt: string;
+  readonly frontmatter: Record<string, unknown>;
+  readonly filePath: string | undefined;
+  readonly manualOnly: boolean;
+  readonly #home: Home | undefined;
+
+  /** A missing name comes from the file's place, else from the first heading, as does a missing description. */
+  static fromSource(source: string, filePath?: string): MarkdownSkill {
+    const { header, body } = read(source, filePath);
+    return new MarkdownSkill(header, body, filePath);
+  }
+
+  /** Takes a file of any name. A SKILL.md can also read the files beside it. */
+  static async fromFile(path: string): Promise<MarkdownSkill> {
+    const filePath = resolve(path);
+    checkFileSize(filePath, (await stat(filePath)).size);
+    const { header, body } = read(await readFile(filePath), filePath);
+    if (!isMainFile(basename(filePath))) return new MarkdownSkill(header, body, filePath);
+    const catalog = await openSkills(filePath, { cache: false });
+    await catalog.close();
+    const [skill] = catalog.list();
+    return new MarkdownSkill(header, body, filePath, skill && { catalog, id: skill.id });
+  }
+
+  constructor(header: SkillHeader, body: string, filePath?: string, home?: Home) {
+    super({ ...definitionOf(header), systemPrompt: body.trim() });
+    this.frontmatter = header.frontmatter;
+    this.filePath = filePath;
+    this.manualOnly = header.manualOnly && !isHidden(header);
+    this.#home = home;
+  }
+
+  protected override async prepare(llm: LLM): Promise<Preparation> {
+    return (this.#home && (await withSupportingFiles(this.#home, llm))) ?? super.prepare(llm);
+  }
+}
+
+/** A file that the caller names is meant as a skill, so what a catalog would refuse for a missing field is filled in. */
+function read(source: string | Uint8Array, filePath: string | undefined): { header: SkillHeader; body: string } {
+  const place = filePath && (folderNameOf({ location: filePath }) ?? parse(filePath).name);
+  const first = readSkill(source, { folder: place });
+  if (first.header) return { header: first.header, body: first.body };
+
+  const { text, fences, body, repaired } = first;
+  const heading = /^# +(\S.*)/m.exec(body)?.[1].trim();
+  const folder = place || (heading && (slugOf(heading) ?? heading));
+  const filled = heading ?? repaired?.fields.name ?? folder;
+  const line = repaired?.fields.description === undefined && filled ? `description: ${JSON.stringify(filled)}\n` : '';
+  const completed = fences ? text.slice(0, fences.end) + line + text.slice(fences.end) : `---\n${line}---\n${text}`;
+  const errors = first.faults.filter(({ severity }) => severity === 'error');
+  const canFill = body.trim() !== '' && errors.every(({ code }) => code.startsWith('missing-'));
+  const header = canFill ? readSkill(completed, { folder }).header : undefined;
+  if (header) return { header, body };
+
+  const [{ code, message, hint, line: at }] = errors;
+  throw new SkillwayError(code, `Line ${at}: ${message}`, { hint });
+}

@@ -1,0 +1,110 @@
+import { Agent, type AgentOptions } from './agent.ts';
+import type { Message } from './llm/llm.ts';
+import { abortable } from './llm/waiting.ts';
+import type { SkillDispatcherOptions } from './skill-dispatcher.ts';
+import type { SkillRegistry } from './skill-registry.ts';
+import { type RunOptions, type RunResult, SkillRunner, type SkillRunnerOptions, streamText } from './skill-runner.ts';
+import type { IAgentSkill } from './skill.ts';
+
+export interface SkillAgentOptions
+  extends AgentOptions, SkillDispatcherOptions, Pick<SkillRunnerOptions, 'skills' | 'tools'> {
+  /** Answers requests that no skill takes. Skills never see it. */
+  systemPrompt?: string;
+}
+
+export type TurnOptions = Omit<RunOptions, 'history' | 'previous'>;
+
+/** A runner that keeps the conversation. Turns run one at a time, in the order in which they were asked for. */
+export class SkillAgent extends Agent {
+  readonly skillRegistry: SkillRegistry;
+  readonly #runner: SkillRunner;
+  #queue: Promise<unknown> = Promise.resolve();
+  /** The skill that took the turn that ended with a given history. */
+  readonly #lastSkill = new WeakMap<readonly Message[], string | undefined>();
+  #clearings = 0;
+
+  constructor(options: SkillAgentOptions) {
+    super(options);
+    const { llm, skills, tools, systemPrompt, routerPromptTemplate, triggerHintSeparator, disableRuleRouting } =
+      options;
+    const dispatcher = { routerPromptTemplate, triggerHintSeparator, disableRuleRouting };
+    this.#runner = new SkillRunner({ llm, skills, tools, fallbackPrompt: systemPrompt, dispatcher });
+    this.skillRegistry = this.#runner.skillRegistry;
+  }
+
+  async run(text: string, options?: TurnOptions): Promise<string> {
+    return (await this.respond(text, options)).output;
+  }
+
+  /** Like `run`, with the whole result: which skill, why, and at what cost. */
+  respond(text: string, options: TurnOptions = {}): Promise<RunResult> {
+    return this.#takeTurn(text, options);
+  }
+
+  /** Yields the answer as it comes, and returns the whole result. Leaving early cancels the turn. */
+  async *streamRun(text: string, options: TurnOptions = {}): AsyncGenerator<string, RunResult> {
+    let undo: (() => void) | undefined;
+    try {
+      const result = yield* streamText((streaming) => this.#takeTurn(text, streaming, (how) => (undo = how)), options);
+      undo = undefined;
+      return result;
+    } finally {
+      // The model can be done before the reader gives up.
+      undo?.();
+    }
+  }
+
+  /** Runs one skill, which sees the conversation so far and adds nothing to it. */
+  runSkill(name: string, query: string, metadata?: Record<string, unknown>): Promise<RunResult> {
+    return this.#runner.runSkill(name, query, { metadata, history: this.getHistory() });
+  }
+
+  addSkill(skill: IAgentSkill): void {
+    this.#runner.addSkill(skill);
+  }
+
+  removeSkill(name: string): boolean {
+    return this.#runner.removeSkill(name);
+  }
+
+  listSkills(): string[] {
+    return this.#runner.listSkills();
+  }
+
+  /** A turn that is under way still gets its answer, and is forgotten too. */
+  override clearHistory(): void {
+    this.#clearings++;
+    super.clearHistory();
+  }
+
+  #takeTurn(text: string, options: TurnOptions, onRecorded?: (undo: () => void) => void): Promise<RunResult> {
+    const turn = this.#queue.then(async () => {
+      const clearings = this.#clearings;
+      const previous = this.#lastSkill.get(this.history);
+      const result = await this.#runner.run(text, { ...options, history: this.getHistory(), previous });
+      options.signal?.throwIfAborted();
+      if (clearings === this.#clearings) {
+        const undo = this.#record(text, result);
+        onRecorded?.(undo);
+      }
+      return result;
+    });
+    this.#queue = turn.then(
+      () => {},
+      () => {},
+    );
+    return abortable(turn, options.signal);
+  }
+
+  /** Returns what takes the turn back, unless another has built on it. */
+  #record(text: string, { output, skill }: RunResult): () => void {
+    const before = this.history;
+    this.addMessage({ role: 'user', content: text });
+    this.addMessage({ role: 'assistant', content: output });
+    const after = this.history;
+    this.#lastSkill.set(after, skill);
+    return () => {
+      if (this.history === after) this.history = before;
+    };
+  }
+}

@@ -1,0 +1,149 @@
+import type { FinishReason } from 'ai';
+import { SkillwayError } from '../errors.ts';
+import type { Decision, RouteMethod } from '../routing/index.ts';
+import { answer } from './answer.ts';
+import type { LLM, Usage } from './llm/llm.ts';
+import type { SkillTool } from './llm/tool.ts';
+import { Turn } from './llm/turn.ts';
+import { abortable, streamOf } from './llm/waiting.ts';
+import { SkillDispatcher, type SkillDispatcherOptions } from './skill-dispatcher.ts';
+import { type SkillInput, SkillRegistry } from './skill-registry.ts';
+import type { IAgentSkill, SkillContext, SkillResult } from './skill.ts';
+
+export interface SkillRunnerOptions {
+  llm: LLM;
+  skills?: SkillInput;
+  /** More tools for a skill, by its name. */
+  tools?: Record<string, readonly SkillTool[]>;
+  /** The system prompt for requests that no skill takes. Default: that of a general assistant. */
+  fallbackPrompt?: string;
+  dispatcher?: SkillDispatcherOptions;
+}
+
+export interface RunOptions extends Omit<SkillContext, 'query' | 'tools'> {
+  /** Skips routing. */
+  skillName?: string;
+  /** The skill that took the last turn. Default: worked out from `history`. */
+  previous?: string;
+  /** Hears the choice before the answer starts. */
+  onRoute?: (routing: Routing) => void;
+}
+
+export interface Routing {
+  /** Absent when the fallback prompt answered. */
+  skill?: string;
+  method: RouteMethod;
+  /** The chosen skill's score, if it was among the candidates. */
+  score?: number;
+  candidates: { skill: string; score: number }[];
+}
+
+export interface RunResult extends SkillResult, Routing {
+  /** Summed over every request of an `LLMClient`, routing included. Absent when no model reported any. */
+  usage?: Usage;
+  /** Why the last reply ended: `length` or `content-filter` means that the answer is not whole. */
+  finishReason?: FinishReason;
+}
+
+/** Routes a request and answers it. It keeps no conversation, so one runner can serve many at once. */
+export class SkillRunner {
+  readonly skillRegistry: SkillRegistry;
+  readonly #llm: LLM;
+  readonly #tools: Map<string, readonly SkillTool[]>;
+  readonly #fallbackPrompt: string;
+  readonly #dispatcher: SkillDispatcher;
+
+  constructor({ llm, skills = [], tools = {}, fallbackPrompt, dispatcher }: SkillRunnerOptions) {
+    this.skillRegistry = new SkillRegistry(skills);
+    this.#llm = llm;
+    // A catalog skill answers to its id and to its name as written.
+    this.#tools = new Map(Object.entries(tools).map(([key, list]) => [this.skillRegistry.get(key)?.name ?? key, list]));
+    this.#fallbackPrompt = fallbackPrompt ?? 'You are a capable assistant. Answer the request as well as you can.';
+    this.#dispatcher = new SkillDispatcher(this.skillRegistry, llm, dispatcher);
+  }
+
+  async run(query: string, options: RunOptions = {}): Promise<RunResult> {
+    const turn = new Turn(options.signal);
+    const { signal } = turn;
+    signal?.throwIfAborted();
+    const result = await abortable(
+      turn.run(() => this.#routeAndAnswer(query, { ...options, signal })),
+      signal,
+    );
+    const { usage, finishReason } = turn;
+    return { ...result, ...(usage && { usage }), ...(finishReason && { finishReason }) };
+  }
+
+  runSkill(name: string, query: string, options: Omit<RunOptions, 'skillName'> = {}): Promise<RunResult> {
+    return this.run(query, { ...options, skillName: name });
+  }
+
+  /** Yields the answer as it comes, and returns the whole result. Leaving early cancels the request. */
+  streamRun(query: string, options: RunOptions = {}): AsyncGenerator<string, RunResult> {
+    return streamText((streaming) => this.run(query, streaming), options);
+  }
+
+  addSkill(skill: IAgentSkill): void {
+    this.skillRegistry.register(skill);
+  }
+
+  removeSkill(name: string): boolean {
+    return this.skillRegistry.unregister(name);
+  }
+
+  listSkills(): string[] {
+    return this.skillRegistry.list();
+  }
+
+  async #routeAndAnswer(query: string, options: RunOptions): Promise<SkillResult & Routing> {
+    const { skillName, previous, onRoute, ...rest } = options;
+    const { history, signal, onText } = rest;
+    const decision: Decision<IAgentSkill> =
+      skillName === undefined
+        ? await this.#dispatcher.route(query, { history, previous, signal })
+        : { skill: this.skillRegistry.require(skillName), method: 'name', candidates: [] };
+    signal?.throwIfAborted();
+    const routing = routingOf(decision);
+    onRoute?.(routing);
+
+    let streamed = false;
+    const context: SkillContext = { ...rest, query };
+    if (onText) {
+      context.onText = (text) => {
+        streamed = true;
+        onText(text);
+      };
+    }
+    if (skillName === undefined && decision.method === 'name')
+      context.query = query.replace(/^\s*\/\S+\s*/, '') || query;
+
+    const { skill } = decision;
+    const result = await (skill ? this.#execute(skill, context) : answer(this.#llm, this.#fallbackPrompt, context));
+    signal?.throwIfAborted();
+    if (!streamed && result.output) onText?.(result.output);
+    return { ...result, ...routing };
+  }
+
+  async #execute(skill: IAgentSkill, context: SkillContext): Promise<SkillResult> {
+    const history = context.history?.filter(({ role }) => role !== 'system');
+    const result = await skill.execute({ ...context, history, tools: this.#tools.get(skill.name) }, this.#llm);
+    if (typeof result?.output === 'string') return result;
+    throw new SkillwayError('invalid-skill-result', `The skill "${skill.name}" gave no output.`, {
+      hint: 'Its execute method must return { output: string }.',
+    });
+  }
+}
+
+function routingOf({ skill, method, candidates }: Decision<IAgentSkill>): Routing {
+  const named = candidates.map((each) => ({ skill: each.skill.name, score: each.score }));
+  const chosen = named.find((each) => each.skill === skill?.name);
+  return { ...(skill && { skill: skill.name }), method, ...chosen, candidates: named };
+}
+
+/** Turns a run that reports its text to `onText` into a stream of that text. */
+export function streamText(
+  run: (options: RunOptions) => Promise<RunResult>,
+  options: RunOptions,
+): AsyncGenerator<string, RunResult> {
+  return streamOf((onText, signal) => run({ ...options, onText, signal }), options.signal ?? Turn.current?.signal);
+}

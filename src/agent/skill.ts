@@ -1,0 +1,44 @@
+import type { ConverseOptions, LLM, Message } from './llm/llm.ts';
+import type { SkillTool } from './llm/tool.ts';
+
+export interface SkillContext {
+  query: string;
+  metadata?: Record<string, unknown>;
+  history?: Message[];
+  /** The tools that the runner binds to this skill, besides its own. */
+  tools?: readonly SkillTool[];
+  temperature?: number;
+  signal?: AbortSignal;
+  /** Set when the caller streams. A skill that never calls it has its output sent in one piece. */
+  onText?: (text: string) => void;
+  onToolCall?: ConverseOptions['onToolCall'];
+}
+
+export interface SkillResult {
+  output: string;
+  /** Every call, in order. Absent when there was none. */
+  toolsUsed?: string[];
+  data?: Record<string, unknown>;
+}
+
+export interface SkillDefinition {
+  name: string;
+  description: string;
+  /** When to use the skill: a sentence, or a comma list of phrases. */
+  triggerHint?: string;
+  systemPrompt?: string;
+  tools?: readonly SkillTool[];
+  /** False keeps the skill out of routing, so that only `runSkill` reaches it. Default: true. */
+  visible?: boolean;
+}
+
+/** Any object of this shape is a skill. */
+export interface IAgentSkill extends SkillDefinition {
+  /** Never chosen for a person, who can still pick it with `/name`. */
+  manualOnly?: boolean;
+  execute(context: SkillContext, llm: LLM): Promise<SkillResult>;
+}
+
+export function describeSkill({ name, description, triggerHint }: SkillDefinition): string {
+  return `- **${name}**: ${description}${triggerHint ? `\n  Trigger: ${triggerHint}` : ''}`;
+}

@@ -1,0 +1,63 @@
+import { existsSync } from 'node:fs';
+import { mkdir, readFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { z } from 'zod';
+import { explain, SkillwayError } from '../../errors.ts';
+import { decode } from '../../format/decode.ts';
+import type { TriggerReport } from './report.ts';
+
+const VERSION = 1;
+
+const schema = z.object({
+  version: z.literal(VERSION),
+  scoring: z.enum(['lexical', 'model']),
+  model: z.string().optional(),
+  cases: z.array(
+    z.object({ skills: z.array(z.string()), query: z.string(), shouldTrigger: z.boolean(), passed: z.boolean() }),
+  ),
+});
+
+/** The outcome of every case at one time. It holds no path, so it can be committed. */
+export type Baseline = z.infer<typeof schema>;
+
+export async function readBaseline(path: string): Promise<Baseline> {
+  const refuse = (reason: string, hint: string, cause?: unknown) =>
+    new SkillwayError('invalid-baseline', `${path} ${reason}.`, { hint, cause });
+  if (!existsSync(path)) throw refuse('does not exist', 'Save a baseline first.');
+  let value;
+  try {
+    value = JSON.parse(decode(await readFile(path)) ?? '');
+  } catch (error) {
+    throw refuse(`cannot be read as a baseline (${explain(error)})`, 'Mend it, or name another file.', error);
+  }
+  if (value?.version > VERSION && 'scoring' in value) {
+    throw refuse(`is a baseline of version ${value.version}`, 'Update skillway.');
+  }
+  const { data, error } = schema.safeParse(value);
+  if (!data) throw refuse('is not a baseline of trigger tests', 'Name another file.', error);
+  return data;
+}
+
+export function requireSameScoring(baseline: Baseline, scoring: Baseline['scoring']): void {
+  if (baseline.scoring === scoring) return;
+  throw new SkillwayError('baseline-mismatch', `The baseline holds ${baseline.scoring} scores, not ${scoring} ones.`, {
+    hint: 'Keep a separate file for each.',
+  });
+}
+
+/** Replaces only a baseline. After a run of some skills, the other skills' cases stay. */
+export async function saveBaseline(path: string, report: TriggerReport, { dryRun = false } = {}): Promise<void> {
+  const { scoring, model, only, results, diagnostics } = report;
+  if (diagnostics.some(({ severity }) => severity === 'error')) {
+    throw new SkillwayError('incomplete-baseline', 'No baseline was saved, as some cases could not be read.');
+  }
+  const old = existsSync(path) ? await readBaseline(path) : undefined;
+  if (old) requireSameScoring(old, scoring);
+  const kept = (only && old?.cases.filter(({ skills }) => !skills.some((id) => only.includes(id)))) ?? [];
+  const cases = [...kept, ...results].toSorted((a, b) => a.skills[0].localeCompare(b.skills[0], 'en'));
+  const baseline = schema.parse({ version: VERSION, scoring, model, cases });
+  if (dryRun) return;
+  await mkdir(dirname(path), { recursive: true });
+  await writeFileAtomic(path, `${JSON.stringify(baseline, undefined, 2)}\n`);
+}

@@ -1,0 +1,51 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { readBaseline, saveBaseline, testTriggers } from '../../authoring/triggers/index.ts';
+import { SkillwayError } from '../../errors.ts';
+import { positiveInteger, useCatalog, withSources } from '../catalog.ts';
+import { openModel, withEndpoint } from '../model.ts';
+import { printJson, say } from '../output.ts';
+import { printTriggerReport, showTestProgress } from '../trigger-report.ts';
+
+export function define(command: Command): void {
+  command
+    .argument('[skill...]', 'whose tests to run, by id or path; by default, all')
+    .option('-m, --model [name]', 'let a model decide; without a name, that of SKILLWAY_MODEL')
+    .option('--runs <count>', 'how often the model is asked each request (default: 1)', positiveInteger)
+    .addOption(
+      new Option(
+        '--threshold <share>',
+        'the least share that must pass, as 0.8 or 80% (default: 1; with a baseline, 0)',
+      )
+        .env('SKILLWAY_THRESHOLD')
+        .argParser(parseShare),
+    )
+    .addOption(new Option('--baseline <file>', 'fail when a case that passed there fails').env('SKILLWAY_BASELINE'))
+    .option('--save-baseline <file>', 'record the outcome of every case')
+    .option('--dry-run', 'write no baseline')
+    .option('--json', 'print the report as JSON');
+  withSources(withEndpoint(command)).action(async (only: string[], options) => {
+    const { runs, saveBaseline: target, dryRun } = options;
+    if (runs && !options.model) throw new SkillwayError('model-not-set', '--runs needs --model.');
+    const llm = options.model ? openModel(options) : undefined;
+    const baseline = options.baseline ? await readBaseline(options.baseline) : undefined;
+    const threshold = options.threshold ?? (target ? 0 : undefined);
+
+    await useCatalog(options, async (skills) => {
+      const settings = { only, llm, model: llm?.model, runs, threshold, baseline, onProgress: showTestProgress };
+      const report = await testTriggers(skills, settings);
+      if (options.json) printJson(report);
+      else printTriggerReport(report);
+      if (!report.ok) process.exitCode = 1;
+      if (!target) return;
+      if (report.ok) await saveBaseline(target, report, { dryRun });
+      say(report.ok ? `${dryRun ? 'Would save' : 'Saved'} the baseline to ${target}.` : 'No baseline was saved.');
+    });
+  });
+}
+
+function parseShare(text: string): number {
+  const [, digits, percent] = /^(\d+(?:[.,]\d+)?|\.\d+) ?(%)?$/.exec(text.trim()) ?? [];
+  const value = Number(digits?.replace(',', '.'));
+  if (!(value <= 100)) throw new InvalidArgumentError('Write a share such as 0.8 or 80%.');
+  return percent || value > 1 ? value / 100 : value;
+}
