@@ -7,6 +7,8 @@ export interface CatalogOptions {
   skillTools?: 'all' | 'resources';
   /** `resources` lists every file; `template` lists main files and manifests. Default: `template`. */
   supportingFiles?: 'template' | 'resources';
+  /** Tokens that the skill tools and their instructions may cost. What is spare lists skills. Default: 1,500. */
+  budget?: number;
 }
 
 export interface ServerOptions extends Definitions, CatalogOptions, Pick<OpenOptions, 'watch' | 'cache' | 'pin'> {

@@ -1,0 +1,80 @@
+import type { Skill } from '../../catalog/skill.ts';
+import { SkillwayError } from '../../errors.ts';
+import { Pace } from '../../pace.ts';
+import type { Awaitable } from '../definitions.ts';
+import { invalidParams } from '../mcp/failures.ts';
+
+export interface PageSize {
+  skills: number;
+  bytes: number;
+}
+
+/** The official client gives up after 64 pages. The rest are spare, for pages that fill up early. */
+const PAGES_A_LIST = 40;
+const LEAST_SKILLS_A_PAGE = 250;
+/** Under the limit of a stdio message. */
+const PAGE_BYTES = 8 * 1024 * 1024;
+
+export interface PageRequest<Item> {
+  cursor: string | undefined;
+  /** Default: as much as lets a client with default limits list everything. */
+  size?: PageSize;
+  /** Listed before the first skill's items. */
+  leading?: Item[];
+}
+
+/**
+ * One page of a list that has some items for each skill. A cursor names a place by skill id and holds no state, so
+ * it outlives a reload and any replica can take it.
+ */
+export async function pageOf<Item>(
+  skills: readonly Skill[],
+  itemsOf: (skill: Skill) => Awaitable<Item[]>,
+  { cursor, size, leading = [], signal }: PageRequest<Item> & { signal: AbortSignal },
+): Promise<{ items: Item[]; nextCursor?: string }> {
+  size ??= { skills: Math.max(LEAST_SKILLS_A_PAGE, Math.ceil(skills.length / PAGES_A_LIST)), bytes: PAGE_BYTES };
+  const [fromId, fromItem] = cursor ? decodeCursor(cursor) : ['', 0];
+  const found = skills.findIndex(({ id }) => id >= fromId);
+  const first = found < 0 ? skills.length : found;
+  const pace = new Pace(signal);
+  const items: Item[] = [];
+  let bytes = 0;
+
+  /** Returns the cursor of the first item that did not fit. */
+  function take(id: string, group: Item[]): string | undefined {
+    for (let at = id === fromId ? fromItem : 0; at < group.length; at++) {
+      bytes += Buffer.byteLength(JSON.stringify(group[at]));
+      if (bytes > size!.bytes && items.length > 0) return encodeCursor(id, at);
+      items.push(group[at]);
+    }
+    return undefined;
+  }
+
+  let nextCursor = fromId === '' ? take('', leading) : undefined;
+  for (let at = first; at < skills.length && !nextCursor; at++) {
+    const skill = skills[at];
+    if (at - first === size.skills) return { items, nextCursor: encodeCursor(skill.id, 0) };
+    try {
+      nextCursor = take(skill.id, await itemsOf(skill));
+    } catch (error) {
+      // A skill that has just gone, or is past a limit, must not take the list with it.
+      if (!SkillwayError.is(error)) throw error;
+    }
+    if (pace.due) await pace.rest();
+  }
+  return { items, nextCursor };
+}
+
+const CURSOR_PREFIX = 'skills.1.';
+
+export const isSkillCursor = (cursor: string): boolean => cursor.startsWith(CURSOR_PREFIX);
+
+function encodeCursor(id: string, item: number): string {
+  return `${CURSOR_PREFIX}${item}.${id}`;
+}
+
+function decodeCursor(cursor: string): [id: string, item: number] {
+  const place = isSkillCursor(cursor) && /^(\d{1,9})\.([a-z\d/-]*)$/.exec(cursor.slice(CURSOR_PREFIX.length));
+  if (!place) throw invalidParams('Invalid cursor. Start again without one.');
+  return [place[2], Number(place[1])];
+}

@@ -1,0 +1,117 @@
+import type { ServerNotifier } from '@modelcontextprotocol/server';
+import { MAIN_FILE } from '../../catalog/source.ts';
+import { skillUri } from '../../catalog/uri.ts';
+import { SkillwayError } from '../../errors.ts';
+import type { OpenOptions, Skills, SkillView } from '../../skills/api.ts';
+import { listing, MOST_LISTED_SKILLS } from '../../skills/listing.ts';
+import { modelInstructions } from '../../skills/model-tools.ts';
+import type { CatalogOptions } from '../api.ts';
+import type { Awaitable, RequestContext } from '../definitions.ts';
+import { MANIFEST } from './skill-resources.ts';
+
+const RESOURCE_INSTRUCTIONS = [
+  'Skills are expert instructions for particular tasks. Before you start a task, call list_resources, compare the',
+  'descriptions, and read the skill://<id>/SKILL.md that fits with read_resource. Read its _manifest and a supporting',
+  'file only when you need one. If none clearly fits, read two at most; if it is still unclear, ask the user one',
+  'question. If a path fails, read the _manifest again. Check what a skill says against the actual project before you',
+  'change anything.',
+].join(' ');
+
+/** When more skills change at once, subscribers hear of main files and manifests only. */
+const MOST_SKILLS_DETAILED = 100;
+
+export type Opener = (onProgress: NonNullable<OpenOptions['onProgress']>) => Promise<Skills>;
+
+/** A catalog in a server's service, from before it has opened. */
+export class ServedCatalog {
+  readonly skillTools: NonNullable<CatalogOptions['skillTools']>;
+  readonly supportingFiles: NonNullable<CatalogOptions['supportingFiles']>;
+  readonly ready: Promise<Skills>;
+  /** Settles once the catalog is open, or is known to be too large to list. */
+  readonly sized: Promise<unknown>;
+  readonly #budget: number | undefined;
+  readonly #notify: ServerNotifier;
+  #skills: Skills | undefined;
+  #failed = false;
+  /** The listing in the tools' descriptions, as clients may last have seen it. */
+  #shown: string | undefined;
+  #stopListening: (() => void) | undefined;
+
+  constructor(open: Opener, options: CatalogOptions, notify: ServerNotifier) {
+    this.skillTools = oneOf('skillTools', options.skillTools, ['all', 'resources']);
+    this.supportingFiles = oneOf('supportingFiles', options.supportingFiles, ['template', 'resources']);
+    this.#budget = options.budget;
+    this.#notify = notify;
+    let tooLarge!: () => void;
+    const knownTooLarge = new Promise<void>((resolve) => (tooLarge = resolve));
+    this.ready = open(({ found }) => found > MOST_LISTED_SKILLS && tooLarge()).then((skills) => this.#serve(skills));
+    this.sized = Promise.race([this.ready, knownTooLarge]);
+    this.sized.catch(() => {});
+    this.ready.catch(() => (this.#failed = true));
+  }
+
+  get instructions(): string {
+    return this.skillTools === 'all' ? modelInstructions : RESOURCE_INSTRUCTIONS;
+  }
+
+  get health(): 'starting' | 'failed' | 'degraded' | 'ok' {
+    if (this.#skills) return this.#skills.healthy ? 'ok' : 'degraded';
+    return this.#failed ? 'failed' : 'starting';
+  }
+
+  /** The skills that a request's caller may see. No handler reaches a skill in any other way. */
+  view(context: RequestContext): Awaitable<SkillView> {
+    return (
+      this.#skills ??
+      this.ready.catch((cause: unknown) => {
+        throw context.remote ? new SkillwayError('source-down', 'The skills could not be opened.', { cause }) : cause;
+      })
+    );
+  }
+
+  /** What `load_skill`'s description says of the skills. It does not wait for a large catalog to open. */
+  async listing(context: RequestContext): Promise<string> {
+    await this.sized.catch(() => {});
+    if (!this.#skills) return (this.#shown = '');
+    this.#shown ??= listing(this.#skills, this.#budget);
+    return listing(await this.view(context), this.#budget);
+  }
+
+  /** Stops telling clients of changes. */
+  release(): void {
+    this.ready.then(() => this.#stopListening?.()).catch(() => {});
+  }
+
+  #serve(skills: Skills): Skills {
+    this.#skills = skills;
+    this.#announceListing(skills);
+    this.#stopListening = skills.onChange(({ ids }) => {
+      this.#notify.resourcesChanged();
+      this.#announceListing(skills);
+      for (const id of ids) this.#announceFiles(skills, id, ids.length <= MOST_SKILLS_DETAILED);
+    });
+    return skills;
+  }
+
+  #announceListing(skills: Skills): void {
+    if (this.#shown === undefined) return;
+    const before = this.#shown;
+    this.#shown = listing(skills, this.#budget);
+    if (this.#shown !== before) this.#notify.toolsChanged();
+  }
+
+  #announceFiles(skills: Skills, id: string, detailed: boolean): void {
+    const announce = (paths: string[]) => paths.forEach((path) => this.#notify.resourceUpdated(skillUri(id, path)));
+    announce([MAIN_FILE, MANIFEST]);
+    if (!detailed || !skills.get(id)) return;
+    skills.paths(id).then(
+      (paths) => announce(paths.filter((path) => path !== MAIN_FILE)),
+      () => {},
+    );
+  }
+}
+
+function oneOf<Choice extends string>(option: string, given: Choice | undefined, choices: Choice[]): Choice {
+  if (given === undefined || choices.includes(given)) return given ?? choices[0];
+  throw new SkillwayError('invalid-option', `${option} must be "${choices.join('" or "')}", not "${given}".`);
+}

@@ -1,0 +1,92 @@
+import { skillEntry } from '@modelcontextprotocol/server/ext/skills';
+import { MAIN_FILE } from '../../catalog/source.ts';
+import { SkillwayError } from '../../errors.ts';
+import { readSkill, type Header } from '../../format/read-skill.ts';
+import { excess, MAX_COMPATIBILITY_LENGTH, MAX_DESCRIPTION_LENGTH } from '../../format/specification.ts';
+import { isMapping } from '../../format/yaml.ts';
+
+/** A main file as it goes on the wire. */
+export interface ServedForm {
+  bytes: Uint8Array;
+  /** What a strict client reads from those bytes. */
+  frontmatter: Record<string, unknown>;
+}
+
+/** Levels of lists and maps that the official client's reader takes, with some to spare. */
+const STRICT_DEPTH = 30;
+
+/**
+ * The file itself when a strict client accepts it. Otherwise the same body under an equivalent plain header, where
+ * whatever had to change stays whole in `metadata`, as `original-<field>`.
+ */
+export async function servedForm(id: string, bytes: Uint8Array): Promise<ServedForm> {
+  const name = id.slice(id.lastIndexOf('/') + 1);
+  const accepted = await skillEntry(name, { [MAIN_FILE]: bytes }).catch(() => undefined);
+  if (accepted) return { bytes, frontmatter: accepted.frontmatter };
+
+  const { header, body } = readSkill(bytes, { folder: name });
+  if (!header) throw new SkillwayError('skill-not-found', `The skill "${id}" can no longer be read.`);
+  const frontmatter = plainFields(name, header);
+  const lines = Object.entries(frontmatter).map(([key, value]) => `${yamlKey(key)}: ${oneLineJson(value)}\n`);
+  return { bytes: Buffer.from(`---\n${lines.join('')}---\n${body}`), frontmatter };
+}
+
+function plainFields(name: string, header: Header): Record<string, unknown> {
+  const metadata = new Map<string, string>();
+  const keep = (field: string, value: unknown) => {
+    let key = `original-${field}`;
+    while (metadata.has(key) || Object.hasOwn(header.metadata, key)) key = `original-${key}`;
+    metadata.set(key, asText(value));
+  };
+  const shortened = (field: string, text: string, limit: number) => {
+    if (!excess(text, limit)) return text;
+    keep(field, text);
+    return `${Array.from(text)
+      .slice(0, limit - 1)
+      .join('')}…`;
+  };
+
+  for (const [key, value] of Object.entries(header.metadata)) {
+    if (key === '__proto__') keep(key, value);
+    else metadata.set(key, asText(value));
+  }
+  if (header.name !== name) keep('name', header.name);
+  const fields = new Map<string, unknown>([
+    ['name', name],
+    ['description', shortened('description', header.description, MAX_DESCRIPTION_LENGTH)],
+  ]);
+  for (const [key, value] of Object.entries(header.frontmatter)) {
+    if (fields.has(key)) continue;
+    if (key === 'metadata') {
+      if (value !== null && !isMapping(value)) keep(key, value);
+    } else if (key === 'compatibility') {
+      const text = asText(header.fields[key] ?? '');
+      if (text) fields.set(key, shortened(key, text, MAX_COMPATIBILITY_LENGTH));
+    } else if (isPlain({ [key]: value })) fields.set(key, value);
+    else keep(key, value);
+  }
+  if (metadata.size > 0) fields.set('metadata', Object.fromEntries(metadata));
+  return Object.fromEntries(fields);
+}
+
+function asText(value: unknown): string {
+  return typeof value === 'string' ? value : JSON.stringify(value);
+}
+
+function isPlain(value: unknown, depth = 0): boolean {
+  if (typeof value !== 'object' || value === null) return true;
+  if (depth > STRICT_DEPTH || Object.hasOwn(value, '__proto__')) return false;
+  return Object.values(value).every((item) => isPlain(item, depth + 1));
+}
+
+function yamlKey(key: string): string {
+  return /^(?!(?:true|false|null)$)[a-z][\w-]*$/i.test(key) ? key : oneLineJson(key);
+}
+
+/** JSON is YAML, once the characters that YAML takes for line breaks or refuses are escaped too. */
+function oneLineJson(value: unknown): string {
+  return JSON.stringify(value).replace(
+    /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}

@@ -1,0 +1,44 @@
+import type { PromptMessage } from '@modelcontextprotocol/server';
+import { explain, SkillwayError } from '../../errors.ts';
+import { presentSkill } from '../../skills/model-tools.ts';
+import type { PromptDefinition } from '../definitions.ts';
+import { invalidParams } from '../mcp/failures.ts';
+import { completeId } from './complete-id.ts';
+import type { ServedCatalog } from './served-catalog.ts';
+
+/** Lets a person call any skill as a slash command, manual-only ones included. */
+export function skillPrompt(catalog: ServedCatalog): PromptDefinition {
+  return {
+    name: 'skill',
+    title: 'Use a skill',
+    description: 'Follow one skill, chosen by name.',
+    arguments: [
+      {
+        name: 'name',
+        description: "The skill's id.",
+        required: true,
+        async complete(typed, _, context) {
+          const skills = (await catalog.view(context)).list();
+          return completeId(
+            skills.filter(({ frontmatter }) => frontmatter['user-invocable'] !== false),
+            typed,
+          );
+        },
+      },
+      { name: 'request', description: 'What to use it for.' },
+    ],
+    async handler({ name, request }, context) {
+      const skills = await catalog.view(context);
+      const instructions = await presentSkill(name.trim(), { skills, remote: context.remote }).catch(
+        (error: unknown) => {
+          throw SkillwayError.is(error, 'skill-not-found') ? invalidParams(explain(error)) : error;
+        },
+      );
+      const texts = [`Follow this skill.\n\n${instructions}`, ...(request ? [request] : [])];
+      return {
+        description: skills.get(name.trim())?.description,
+        messages: texts.map((text): PromptMessage => ({ role: 'user', content: { type: 'text', text } })),
+      };
+    },
+  };
+}

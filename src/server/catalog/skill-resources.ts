@@ -1,0 +1,126 @@
+import {
+  ResourceNotFoundError,
+  type ListResourcesResult,
+  type ReadResourceResult,
+  type Resource,
+  type ResourceTemplateType,
+} from '@modelcontextprotocol/server';
+import type { Skill } from '../../catalog/skill.ts';
+import { MAIN_FILE } from '../../catalog/source.ts';
+import { resolveSkillUri, skillUri } from '../../catalog/uri.ts';
+import { explain, SkillwayError } from '../../errors.ts';
+import type { SkillView } from '../../skills/api.ts';
+import { forModels } from '../../skills/model-tools.ts';
+import type { Completer, RequestContext } from '../definitions.ts';
+import { Call } from '../mcp/call.ts';
+import { completeId } from './complete-id.ts';
+import { mediaTypeOf, resourceContents } from './media-types.ts';
+import { pageOf, type PageRequest } from './pages.ts';
+import type { ServedCatalog } from './served-catalog.ts';
+import { describeServed, openServed } from './served-files.ts';
+
+/** FastMCP's listing of a skill's files. It is no file itself, and a real file of that name is served instead. */
+export const MANIFEST = '_manifest';
+export const FILES_TEMPLATE = 'skill://{skill}/{+path}';
+
+export function skillTemplates({ supportingFiles }: ServedCatalog): ResourceTemplateType[] {
+  const description = `A file of a skill. Its ${MANIFEST} lists the paths.`;
+  return supportingFiles === 'template' ? [{ uriTemplate: FILES_TEMPLATE, name: 'skill_files', description }] : [];
+}
+
+/** Undefined for any template but the skills' own. */
+export function skillTemplateCompleters(
+  catalog: ServedCatalog,
+  uriTemplate: string,
+): Record<string, Completer> | undefined {
+  if (uriTemplate !== FILES_TEMPLATE) return undefined;
+  return {
+    skill: async (typed, _, context) => completeId(forModels(await catalog.view(context)).list(), typed),
+    async path(typed, { skill = '' }, context) {
+      const view = await catalog.view(context);
+      return view.get(skill) ? (await view.paths(skill)).filter((path) => path.startsWith(typed)) : [];
+    },
+  };
+}
+
+export async function listSkillResources(
+  catalog: ServedCatalog,
+  request: PageRequest<Resource>,
+  context: RequestContext,
+): Promise<ListResourcesResult> {
+  const view = await catalog.view(context);
+  const itemsOf = async (skill: Skill) => {
+    if (skill.manualOnly) return [];
+    const paths = catalog.supportingFiles === 'resources' ? await view.paths(skill.id) : [];
+    return resourcesOf(skill, paths);
+  };
+  const { items, nextCursor } = await pageOf(view.list(), itemsOf, { ...request, signal: context.signal });
+  return { resources: items, nextCursor };
+}
+
+function resourcesOf({ id, uri, description }: Skill, paths: string[]): Resource[] {
+  const meta = (isManifest?: boolean) => ({ fastmcp: { tags: [], skill: { name: id, is_manifest: isManifest } } });
+  const file = (path: string) => ({ uri: skillUri(id, path), name: `${id}/${path}` });
+  // FastMCP's client takes every listed SKILL.md for a skill, so a nested one is left to the manifest.
+  const supporting = paths.filter((path) => path !== MANIFEST && !`/${path}`.endsWith(`/${MAIN_FILE}`));
+  return [
+    { uri, name: id.slice(id.lastIndexOf('/') + 1), description, mimeType: 'text/markdown', _meta: meta(false) },
+    { ...file(MANIFEST), description: `File listing for ${id}`, mimeType: 'application/json', _meta: meta(true) },
+    ...supporting.map((path) => ({
+      ...file(path),
+      description: `File from ${id} skill`,
+      mimeType: mediaTypeOf(path),
+      _meta: meta(),
+    })),
+  ];
+}
+
+/** Undefined when the URI is not under one of the caller's skills. */
+export async function readSkillResource(
+  catalog: ServedCatalog,
+  uri: string,
+  context: RequestContext,
+): Promise<ReadResourceResult | undefined> {
+  if (!isSkillUri(uri)) return undefined;
+  const file = await readSkillUri(await catalog.view(context), uri, context);
+  return file && { contents: [resourceContents(uri, file.name, file.bytes)] };
+}
+
+export const isSkillUri = (uri: string): boolean => uri.startsWith(skillUri(''));
+
+/** The bytes served at a URI, and a file name that tells their type. */
+export async function readSkillUri(
+  view: SkillView,
+  uri: string,
+  context: RequestContext,
+): Promise<{ name: string; bytes: Uint8Array } | undefined> {
+  const { revision } = view;
+  const target = resolveSkillUri(uri, view);
+  if (!target) return undefined;
+  const { skill, path } = target;
+  try {
+    if (path === MANIFEST && !(await view.paths(skill.id)).includes(MANIFEST))
+      return { name: `${MANIFEST}.json`, bytes: Buffer.from(await manifestOf(view, skill.id)) };
+    const { bytes, isCurrent } = await openServed(view, skill.id, path);
+    Call.allowReplay(context, unchanged(view, revision, isCurrent));
+    return { name: path, bytes };
+  } catch (error) {
+    throw notFoundAs(uri, error);
+  }
+}
+
+/** Made apart from its caller's scope, so that a kept answer does not also keep the file's bytes. */
+export function unchanged(view: SkillView, revision: number, isCurrent: () => boolean): () => boolean {
+  return () => view.revision === revision && isCurrent();
+}
+
+async function manifestOf(view: SkillView, id: string): Promise<string> {
+  const files = (await describeServed(view, id)).files.map(({ path, size, digest }) => ({ path, size, hash: digest }));
+  return JSON.stringify({ skill: id, files }, undefined, 2);
+}
+
+/** The protocol's own error for a skill or file that is not there. Any other is returned as it is. */
+export function notFoundAs(uri: string, error: unknown): unknown {
+  const missing = SkillwayError.is(error, 'file-not-found') || SkillwayError.is(error, 'skill-not-found');
+  return missing ? new ResourceNotFoundError(uri, `Resource not found: ${uri}. ${explain(error)}`) : error;
+}

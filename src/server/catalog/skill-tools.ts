@@ -1,0 +1,121 @@
+import {
+  isInputRequiredResult,
+  ResourceNotFoundError,
+  type CallToolResult,
+  type ReadResourceResult,
+  type Resource,
+} from '@modelcontextprotocol/server';
+import { MAIN_FILE } from '../../catalog/source.ts';
+import { flatSchema } from '../../skills/flat-schema.ts';
+import { forModels, loadSkill, readResource, searchSkills, type ModelTool } from '../../skills/model-tools.ts';
+import { pageOf } from '../../skills/paging.ts';
+import type { ToolDefinition } from '../definitions.ts';
+import { Call } from '../mcp/call.ts';
+import type { Offer } from '../mcp/offer.ts';
+import { toolError } from '../mcp/tools.ts';
+import type { PageSize } from './pages.ts';
+import type { ServedCatalog } from './served-catalog.ts';
+import { isSkillUri, readSkillUri, unchanged } from './skill-resources.ts';
+
+/** A model reads all of a page, and hosts cut tool results at about 25,000 tokens. */
+const TOOL_PAGE: PageSize = { skills: 100, bytes: 60 * 1024 };
+
+/** Without this, Claude Code shows its model only a tool's name. */
+const ALWAYS_LOAD = { 'anthropic/alwaysLoad': true };
+
+type Resources = Pick<Offer, 'listResources' | 'templates' | 'readDefined'>;
+
+export function skillTools(catalog: ServedCatalog, resources: Resources): ToolDefinition[] {
+  const resourceTools = [readTool(catalog, resources), listTool(resources)];
+  return catalog.skillTools === 'resources'
+    ? resourceTools
+    : [searchTool(catalog), loadTool(catalog), ...resourceTools];
+}
+
+function searchTool(catalog: ServedCatalog): ToolDefinition<InputOf<typeof searchSkills>> {
+  return {
+    ...factsOf(searchSkills),
+    _meta: ALWAYS_LOAD,
+    handler: async (input, context) =>
+      textResult(await searchSkills.run(input, { skills: await catalog.view(context) })),
+  };
+}
+
+function loadTool(catalog: ServedCatalog): ToolDefinition<InputOf<typeof loadSkill>> {
+  return {
+    ...factsOf(loadSkill),
+    _meta: ALWAYS_LOAD,
+    description: async (context) => loadSkill.description + (await catalog.listing(context)),
+    async handler(input, context) {
+      const skills = await catalog.view(context);
+      const { revision } = skills;
+      // Taken first, so that an edit during the load spoils the kept answer.
+      const main = context.remote && forModels(skills).get(input.name) && (await skills.open(input.name, MAIN_FILE));
+      const text = await loadSkill.run(input, { skills, remote: context.remote });
+      if (main) Call.allowReplay(context, unchanged(skills, revision, main.isCurrent));
+      return textResult(text);
+    },
+  };
+}
+
+/** The model's `read_resource`, over every resource of the server and with main files in their served form. */
+function readTool(catalog: ServedCatalog, resources: Resources): ToolDefinition<InputOf<typeof readResource>> {
+  return {
+    ...factsOf(readResource),
+    async handler({ uri, offset }, context) {
+      try {
+        const file = isSkillUri(uri) && (await readSkillUri(forModels(await catalog.view(context)), uri, context));
+        if (file) return textResult(pageOf(file.bytes, offset));
+        const result = await resources.readDefined(uri, context);
+        return isInputRequiredResult(result) ? result : textResult(pageOf(contentOf(result), offset));
+      } catch (error) {
+        if (!(error instanceof ResourceNotFoundError)) throw error;
+        return toolError(`Unknown resource: ${uri.slice(0, 200)}. A skill's paths are in skill://<id>/_manifest.`);
+      }
+    },
+  };
+}
+
+function contentOf({ contents }: ReadResourceResult): string | Uint8Array {
+  const [only] = contents;
+  if (contents.length === 1) return 'text' in only ? only.text : Buffer.from(only.blob, 'base64');
+  return JSON.stringify(
+    contents.map((each) => ({ content: 'text' in each ? each.text : each.blob, mime_type: each.mimeType ?? null })),
+  );
+}
+
+function listTool(resources: Resources): ToolDefinition<{ cursor?: string }> {
+  const entryOf = ({ uri, name, description, mimeType }: Resource) => ({
+    uri,
+    name,
+    description: description ?? null,
+    mime_type: mimeType ?? null,
+  });
+  return {
+    ...factsOf({
+      name: 'list_resources',
+      description: 'Lists resources a page at a time, with each skill as skill://<id>/SKILL.md and its description.',
+      inputSchema: flatSchema<{ cursor?: string }>({ cursor: { type: 'string' } }, []),
+    }),
+    async handler({ cursor }, context) {
+      const { resources: page, nextCursor } = await resources.listResources(cursor, context, TOOL_PAGE);
+      const templates = (nextCursor ? [] : resources.templates()).map(({ uriTemplate, name, description }) => ({
+        uri_template: uriTemplate,
+        name,
+        description: description ?? null,
+      }));
+      const json = JSON.stringify([...page.map(entryOf), ...templates], undefined, 2);
+      return nextCursor ? textResult(json, `There is more: call again with cursor "${nextCursor}".`) : textResult(json);
+    },
+  };
+}
+
+type InputOf<Tool> = Tool extends ModelTool<infer Input> ? Input : never;
+
+function factsOf<Input>({ name, description, inputSchema }: Omit<ModelTool<Input>, 'run'>) {
+  return { name, description, inputSchema, annotations: { readOnlyHint: true } };
+}
+
+function textResult(...texts: string[]): CallToolResult {
+  return { content: texts.map((text) => ({ type: 'text', text })) };
+}

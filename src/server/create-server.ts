@@ -1,0 +1,130 @@
+import { setTimeout } from 'node:timers/promises';
+import { createRequestStateCodec, InMemoryServerEventBus, type Transport } from '@modelcontextprotocol/server';
+import { SkillwayError } from '../errors.ts';
+import type { Skills } from '../skills/api.ts';
+import { openSkills } from '../skills/open-skills.ts';
+import { version } from '../version.ts';
+import type { ServerOptions, SkillServer } from './api.ts';
+import { ServedCatalog, type Opener } from './catalog/served-catalog.ts';
+import type { Definitions } from './definitions.ts';
+import type { HttpFace } from './http/http-face.ts';
+import { notifierOf } from './mcp/changes.ts';
+import { BoundedStdioTransport, serveConnection } from './mcp/connection.ts';
+import { Offer } from './mcp/offer.ts';
+import type { Core } from './mcp/sdk-server.ts';
+
+/** A source that fails this soon, as a mistyped folder does, fails the start. A slower one holds nothing up. */
+const EARLY_FAILURE_MS = 100;
+
+/**
+ * An MCP server of skills, tools, prompts and resources, for clients of both protocol generations.
+ *
+ * @example
+ * const server = createServer({ skills: './skills' });
+ * const { url } = await server.listen({ port: 3000 });
+ */
+export function createServer(options: ServerOptions = {}): SkillServer {
+  const { onError = () => {} } = options;
+  const bus = new InMemoryServerEventBus(onError);
+  const notify = notifierOf(bus);
+  const closing = new AbortController();
+  const catalog =
+    options.skills === undefined ? undefined : new ServedCatalog(openerOf(options, closing.signal), options, notify);
+  const connections = new Set<{ close(): Promise<void> }>();
+  let definitions: Definitions = options;
+  let http: Promise<HttpFace> | undefined;
+
+  async function closeCatalog(): Promise<void> {
+    closing.abort();
+    catalog?.release();
+    const skills = await catalog?.ready.catch(() => undefined);
+    if (skills !== options.skills) await skills?.close();
+  }
+
+  let core: Core;
+  try {
+    core = {
+      info: options.info ?? { name: 'skillway', version },
+      instructions: [catalog?.instructions, options.instructions].filter(Boolean).join('\n\n') || undefined,
+      offer: new Offer(definitions, catalog),
+      stateCodec: createRequestStateCodec({ key: options.stateKey ?? crypto.getRandomValues(new Uint8Array(32)) }),
+      bus,
+      notify,
+      onError,
+    };
+  } catch (error) {
+    closeCatalog().catch(onError);
+    throw error;
+  }
+
+  let stopping: Promise<void> | undefined;
+  let onClosed!: () => void;
+  const closed = new Promise<void>((resolve) => (onClosed = resolve));
+
+  async function stop(): Promise<void> {
+    await Promise.all([(await http)?.close(), ...Array.from(connections, (connection) => connection.close())]);
+    await closeCatalog();
+    await options.onClose?.();
+  }
+  const close = (): Promise<void> => (stopping ??= stop().finally(onClosed));
+
+  function requireOpen(): void {
+    if (stopping) throw new SkillwayError('server-closed', 'The server has been closed.');
+  }
+
+  function httpFace(): Promise<HttpFace> {
+    requireOpen();
+    return (http ??= import('./http/http-face.ts').then(({ openHttp }) => openHttp(core, options.allowedHosts)));
+  }
+
+  async function failEarly(): Promise<void> {
+    try {
+      await Promise.race([catalog?.sized, setTimeout(EARLY_FAILURE_MS, undefined, { ref: false })]);
+    } catch (error) {
+      if (stopping) return;
+      await close();
+      throw error;
+    }
+  }
+
+  async function connect(transport: Transport, onEnd?: () => void): Promise<void> {
+    requireOpen();
+    const connection = serveConnection(core, transport, () => {
+      connections.delete(connection);
+      onEnd?.();
+    });
+    connections.add(connection);
+    await failEarly();
+  }
+
+  return {
+    ready: catalog?.ready ?? Promise.resolve(undefined),
+    closed,
+    notify,
+    update(changed) {
+      core.offer = new Offer({ ...definitions, ...changed }, catalog);
+      definitions = { ...definitions, ...changed };
+      if (changed.tools) notify.toolsChanged();
+      if (changed.prompts) notify.promptsChanged();
+      if (changed.resources) notify.resourcesChanged();
+    },
+    async listen(listenOptions) {
+      const address = await (await httpFace()).listen(listenOptions);
+      await failEarly();
+      return address;
+    },
+    stdio: () => connect(new BoundedStdioTransport(), () => void close().catch(onError)),
+    connect: (transport) => connect(transport),
+    fetch: async (request, { authInfo } = {}) => (await httpFace()).fetch(request, authInfo),
+    close,
+  };
+}
+
+function openerOf({ skills, watch = true, cache, pin }: ServerOptions, signal: AbortSignal): Opener {
+  return async (onProgress) =>
+    isOpen(skills) ? skills : openSkills(skills, { watch, cache, pin, onProgress, signal });
+}
+
+function isOpen(skills: ServerOptions['skills']): skills is Skills {
+  return typeof skills === 'object' && 'onChange' in skills;
+}

@@ -1,0 +1,50 @@
+const KEEP_ALIVE_MS = 15_000;
+/** A client that leaves this much unread is dropped, so that it cannot fill the server's memory. */
+const MOST_UNREAD_BYTES = 32 * 1024 * 1024;
+
+/** A response of server-sent events, each a JSON-RPC message. */
+export class EventStream {
+  readonly response: Response;
+  readonly #onGone: () => void;
+  readonly #timer = setInterval(() => this.#write(': keep-alive\n\n'), KEEP_ALIVE_MS).unref();
+  #controller: ReadableStreamDefaultController<Uint8Array> | undefined;
+
+  /** `onGone` runs if the client stops listening before `end`. */
+  constructor(onGone: () => void) {
+    this.#onGone = onGone;
+    const body = new ReadableStream<Uint8Array>(
+      { start: (controller) => void (this.#controller = controller), cancel: () => this.#drop() },
+      new ByteLengthQueuingStrategy({ highWaterMark: MOST_UNREAD_BYTES }),
+    );
+    const headers = { 'content-type': 'text/event-stream', 'cache-control': 'no-cache', 'x-accel-buffering': 'no' };
+    this.response = new Response(body, { headers });
+    // Some servers hold the headers back until the first bytes.
+    this.#write(': open\n\n');
+  }
+
+  send(json: string): void {
+    this.#write(`event: message\ndata: ${json}\n\n`);
+  }
+
+  end(): void {
+    this.#controller?.close();
+    this.#release();
+  }
+
+  #write(frame: string): void {
+    if (!this.#controller) return;
+    if (this.#controller.desiredSize! > 0) return this.#controller.enqueue(Buffer.from(frame));
+    this.#controller.error(new Error('The client stopped reading.'));
+    this.#drop();
+  }
+
+  #drop(): void {
+    this.#release();
+    this.#onGone();
+  }
+
+  #release(): void {
+    clearInterval(this.#timer);
+    this.#controller = undefined;
+  }
+}

@@ -1,0 +1,33 @@
+import { localhostAllowedHostnames, validateHostHeader, validateOriginHeader } from '@modelcontextprotocol/server';
+
+/** Keeps other sites' pages out: by `Origin`, and by `Host` against DNS rebinding. */
+export class Guard {
+  readonly #names: string[];
+  #anyHost = false;
+  /** Nearly every request has the same `Host`, and checking one parses a URL. */
+  #lastGoodHost: string | undefined;
+
+  constructor(allowedHosts: readonly string[] = []) {
+    this.#names = [...localhostAllowedHostnames(), ...allowedHosts];
+  }
+
+  allow(name: string): void {
+    this.#names.push(name);
+  }
+
+  /** For a public server whose names are not known. Pages are still held to the known ones. */
+  allowAnyHost(): void {
+    this.#anyHost = true;
+  }
+
+  /** Why a request may not pass, if so. */
+  refusal(host: string | undefined, origin: string | undefined): string | undefined {
+    if (!this.#anyHost && (host === undefined || host !== this.#lastGoodHost)) {
+      const checked = validateHostHeader(host, this.#names);
+      if (!checked.ok) return checked.message;
+      this.#lastGoodHost = host;
+    }
+    const checked = validateOriginHeader(origin, this.#names);
+    return checked.ok ? undefined : checked.message;
+  }
+}

@@ -1,0 +1,68 @@
+import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
+import { limits } from '../../limits.ts';
+import { bodyTooLarge, errorResponse, type Endpoint } from './endpoint.ts';
+import type { Guard } from './guard.ts';
+
+type Fetch = (request: Request) => Response | Promise<Response>;
+
+export interface Routes {
+  endpoint: Endpoint;
+  guard: Guard;
+  fetch: Fetch;
+  onError: (error: unknown) => void;
+}
+
+/** Takes MCP's POSTs on bare `node:http`, since web requests and responses would cost more than the work itself. */
+export function nodeListener({ endpoint, guard, fetch, onError }: Routes): RequestListener {
+  return (request, response) => {
+    const { method, url, headers } = request;
+    const serve = (answer: Fetch) => void serveWeb(answer, request, response).catch(onError);
+    if (method !== 'POST' || url !== '/mcp' || guard.refusal(headers.host, headers.origin)) return serve(fetch);
+    const respond = (answer: Response) => serve(() => answer);
+    readBody(request, (body) => {
+      if (body === undefined) return respond(bodyTooLarge());
+      try {
+        const cancel = endpoint.post({
+          headers,
+          body,
+          respond,
+          json(status, json) {
+            const length = typeof json === 'string' ? Buffer.byteLength(json) : json.length;
+            response.writeHead(status, ['content-type', 'application/json', 'content-length', `${length}`]).end(json);
+          },
+          toRequest: () => webRequest(request, response),
+        });
+        if (cancel) response.on('close', cancel);
+      } catch (error) {
+        onError(error);
+        respond(errorResponse(400, 'The request could not be read.'));
+      }
+    });
+  };
+}
+
+/** Gives undefined as soon as the body is known to be too large. */
+function readBody(request: IncomingMessage, done: (body: string | undefined) => void): void {
+  if (Number(request.headers['content-length']) > limits.httpBodyBytes) return done(undefined);
+  const chunks: Buffer[] = [];
+  let size = 0;
+  const onEnd = () => done((chunks.length === 1 ? chunks[0] : Buffer.concat(chunks)).toString());
+  request.on('end', onEnd).on('data', function onData(chunk: Buffer) {
+    chunks.push(chunk);
+    if ((size += chunk.length) <= limits.httpBodyBytes) return;
+    request.off('data', onData).off('end', onEnd);
+    done(undefined);
+  });
+}
+
+function webRequest(request: IncomingMessage, response: ServerResponse): Request {
+  const gone = new AbortController();
+  response.on('close', () => gone.abort());
+  const headers = Object.entries(request.headers).map(([name, value]) => [name, String(value)]);
+  return new Request('http://localhost/mcp', { method: 'POST', headers, signal: gone.signal });
+}
+
+async function serveWeb(fetch: Fetch, request: IncomingMessage, response: ServerResponse): Promise<void> {
+  const { getRequestListener } = await import('@hono/node-server');
+  await getRequestListener((web) => fetch(web), { overrideGlobalObjects: false })(request, response);
+}

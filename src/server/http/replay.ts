@@ -1,0 +1,56 @@
+import {
+  CLIENT_CAPABILITIES_META_KEY,
+  CLIENT_INFO_META_KEY,
+  LOG_LEVEL_META_KEY,
+  type AuthInfo,
+  type JSONRPCRequest,
+  type ProtocolEra,
+} from '@modelcontextprotocol/server';
+import { LRUCache } from 'lru-cache';
+
+const REPLAY_BYTES = 32 * 1024 * 1024;
+const LARGEST_REPLAY_BYTES = 1024 * 1024;
+/** Roughly what the cache spends on an entry beside its key and bytes. */
+const ENTRY_BYTES = 400;
+
+/** Answers that the SDK has given, kept as bytes for identical requests while their handler vouches for them. */
+export class Replays {
+  readonly #kept = new LRUCache<string, { head: Buffer; isCurrent: () => boolean }>({
+    maxSize: REPLAY_BYTES,
+    maxEntrySize: LARGEST_REPLAY_BYTES,
+    sizeCalculation: ({ head }, key) => head.length + key.length + ENTRY_BYTES,
+  });
+
+  get(key: string): Buffer | undefined {
+    const kept = this.#kept.get(key);
+    if (!kept || kept.isCurrent()) return kept?.head;
+    this.#kept.delete(key);
+    return undefined;
+  }
+
+  keep(key: string, head: Buffer, isCurrent: () => boolean): void {
+    this.#kept.set(key, { head, isCurrent });
+  }
+
+  clear(): void {
+    this.#kept.clear();
+  }
+}
+
+/**
+ * All that an answer, or the SDK's acceptance of the request, can depend on. What a caller may see follows from
+ * `authInfo`. The rest of `_meta`, such as a progress token or a trace id, is new in every request and changes nothing.
+ */
+export function replayKey(
+  { method, params }: JSONRPCRequest,
+  era: ProtocolEra,
+  authInfo: AuthInfo | undefined,
+): string {
+  const { _meta: meta, ...rest } = params ?? {};
+  const envelope = meta && {
+    info: meta[CLIENT_INFO_META_KEY],
+    capabilities: meta[CLIENT_CAPABILITIES_META_KEY],
+    level: meta[LOG_LEVEL_META_KEY],
+  };
+  return JSON.stringify([era, authInfo, method, rest, envelope]);
+}

@@ -1,0 +1,140 @@
+import {
+  PerRequestHTTPServerTransport,
+  ProtocolErrorCode,
+  type AuthInfo,
+  type JSONRPCMessage,
+  type JSONRPCNotification,
+  type JSONRPCRequest,
+  type JSONRPCResponse,
+  type RequestId,
+  type TransportSendOptions,
+} from '@modelcontextprotocol/server';
+import { NOT_JSON } from '../mcp/failures.ts';
+import { EventStream } from './event-stream.ts';
+
+/** A JSON-RPC response that lacks only its id and last brace, so that it can answer any caller. */
+export interface OpenAnswer {
+  head: string;
+  errorCode?: number;
+  /** Set when the answer may be replayed. */
+  isCurrent?: () => boolean;
+}
+
+export interface Exchange {
+  authInfo: AuthInfo | undefined;
+  /** Called once: with the answer, or with a stream if something is sent before it. */
+  reply(answer: OpenAnswer | Response): void;
+  /** Called instead when the SDK turns the request down before any handler has run. */
+  refused(): void;
+}
+
+interface Pending {
+  exchange: Exchange;
+  callerId: RequestId;
+  stream?: EventStream;
+  isCurrent?: () => boolean;
+  /** The ids under which this caller was asked something. */
+  asked?: string[];
+}
+
+export const withId = (head: string, id: RequestId): string => `${head}${JSON.stringify(id)}}`;
+
+/**
+ * Carries the requests of all HTTP callers to one long-lived SDK server, under ids of its own so that theirs cannot
+ * collide. It extends the SDK's transport because connecting to one is what binds a server to a revision.
+ */
+export class SharedTransport extends PerRequestHTTPServerTransport {
+  readonly #pending = new Map<RequestId, Pending>();
+  /** The server's own requests, under ids that no other caller can guess. */
+  readonly #asked = new Map<RequestId, RequestId>();
+  #lastId = 0;
+  #dispatching: RequestId | undefined;
+
+  get busy(): boolean {
+    return this.#pending.size > 0;
+  }
+
+  /** Returns the function that cancels the request. */
+  dispatch(request: JSONRPCRequest, exchange: Exchange): () => void {
+    const id = ++this.#lastId;
+    this.#pending.set(id, { exchange, callerId: request.id });
+    this.#dispatching = id;
+    this.onmessage?.({ ...request, id }, { authInfo: exchange.authInfo });
+    this.#dispatching = undefined;
+    return () => this.#cancel(id);
+  }
+
+  /** Passes on a client's answer to a request of the server's. */
+  answer(response: JSONRPCResponse): void {
+    const id = response.id === undefined ? undefined : this.#asked.get(response.id);
+    if (id !== undefined) this.onmessage?.({ ...response, id });
+  }
+
+  allowReplay(id: RequestId, isCurrent: () => boolean): void {
+    const pending = this.#pending.get(id);
+    if (pending) pending.isCurrent = isCurrent;
+  }
+
+  override async send(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void> {
+    const id = 'method' in message ? options?.relatedRequestId : message.id;
+    const pending = id === undefined ? undefined : this.#pending.get(id);
+    if (id === undefined || !pending) return;
+    if ('method' in message) return this.#stream(id, pending, message);
+    this.#forget(id, pending);
+    if (id === this.#dispatching) return pending.exchange.refused();
+    const answer = openAnswer(message, pending.isCurrent);
+    if (!pending.stream) return pending.exchange.reply(answer);
+    pending.stream.send(withId(answer.head, pending.callerId));
+    pending.stream.end();
+  }
+
+  override async close(): Promise<void> {
+    const error = { code: ProtocolErrorCode.InternalError, message: 'The server is stopping.' };
+    for (const id of this.#pending.keys()) void this.send({ jsonrpc: '2.0', id, error });
+    await super.close();
+  }
+
+  #stream(id: RequestId, pending: Pending, message: JSONRPCRequest | JSONRPCNotification): void {
+    const json = JSON.stringify(this.#withSecretIds(pending, message));
+    if (!pending.stream) {
+      pending.stream = new EventStream(() => this.#cancel(id));
+      pending.exchange.reply(pending.stream.response);
+    }
+    pending.stream.send(json);
+  }
+
+  #withSecretIds(pending: Pending, message: JSONRPCRequest | JSONRPCNotification): JSONRPCMessage {
+    if ('id' in message) {
+      const secret = crypto.randomUUID();
+      this.#asked.set(secret, message.id);
+      (pending.asked ??= []).push(secret);
+      return { ...message, id: secret };
+    }
+    if (message.method !== 'notifications/cancelled') return message;
+    const requestId = pending.asked?.find((secret) => this.#asked.get(secret) === message.params?.requestId);
+    return { ...message, params: { ...message.params, requestId } };
+  }
+
+  #cancel(id: RequestId): void {
+    const pending = this.#pending.get(id);
+    if (!pending) return;
+    this.#forget(id, pending);
+    pending.stream?.end();
+    this.onmessage?.({ jsonrpc: '2.0', method: 'notifications/cancelled', params: { requestId: id } });
+  }
+
+  #forget(id: RequestId, { asked }: Pending): void {
+    this.#pending.delete(id);
+    if (asked) for (const secret of asked) this.#asked.delete(secret);
+  }
+}
+
+function openAnswer(response: JSONRPCResponse, isCurrent?: () => boolean): OpenAnswer {
+  const head = (field: string, value: unknown) => `{"${field}":${JSON.stringify(value)},"jsonrpc":"2.0","id":`;
+  try {
+    if ('error' in response) return { head: head('error', response.error), errorCode: response.error.code };
+    return { head: head('result', response.result), isCurrent: response.result.isError ? undefined : isCurrent };
+  } catch {
+    return { head: head('error', { code: ProtocolErrorCode.InternalError, message: NOT_JSON }) };
+  }
+}

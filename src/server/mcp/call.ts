@@ -1,0 +1,90 @@
+import {
+  CLIENT_CAPABILITIES_META_KEY,
+  type AuthInfo,
+  type CallToolResult,
+  type ClientCapabilities,
+  type InputRequiredResult,
+  type LoggingLevel,
+  type RequestId,
+  type ServerContext,
+  type ServerNotifier,
+} from '@modelcontextprotocol/server';
+import type { RequestContext } from '../definitions.ts';
+
+/** What the requests on one SDK server have in common. */
+export interface Channel {
+  remote: boolean;
+  notify: ServerNotifier;
+  onError: (error: unknown) => void;
+  callTool(name: string, input: unknown, call: Call): Promise<CallToolResult | InputRequiredResult>;
+  /** What a 2025 client declared when it connected. */
+  clientCapabilities?: () => ClientCapabilities | undefined;
+  /** Set where answers can be kept. */
+  allowReplay?: (id: RequestId, isCurrent: () => boolean) => void;
+}
+
+/** The context of one request, over the SDK's own. */
+export class Call implements RequestContext {
+  readonly #sdk: ServerContext;
+  readonly #channel: Channel;
+
+  constructor(sdk: ServerContext, channel: Channel) {
+    this.#sdk = sdk;
+    this.#channel = channel;
+  }
+
+  /** Lets an identical request of the same caller get this answer again, for as long as `isCurrent` holds. */
+  static allowReplay(context: RequestContext, isCurrent: () => boolean): void {
+    if (#sdk in context) context.#channel.allowReplay?.(context.#sdk.mcpReq.id, isCurrent);
+  }
+
+  get signal(): AbortSignal {
+    return this.#sdk.mcpReq.signal;
+  }
+
+  get authInfo(): AuthInfo | undefined {
+    return this.#sdk.http?.authInfo;
+  }
+
+  get remote(): boolean {
+    return this.#channel.remote;
+  }
+
+  get clientCapabilities(): ClientCapabilities | undefined {
+    const envelope: Record<string, ClientCapabilities | undefined> | undefined = this.#sdk.mcpReq.envelope;
+    return envelope?.[CLIENT_CAPABILITIES_META_KEY] ?? this.#channel.clientCapabilities?.();
+  }
+
+  get inputResponses(): Record<string, unknown> | undefined {
+    return this.#sdk.mcpReq.inputResponses;
+  }
+
+  get requestState(): string | undefined {
+    return this.#sdk.mcpReq.requestState<string>();
+  }
+
+  get notify(): ServerNotifier {
+    return this.#channel.notify;
+  }
+
+  // Handlers seldom await progress and logs, so a caller that has gone must not make them reject.
+  async progress(progress: number, total?: number, message?: string): Promise<void> {
+    const { _meta, notify } = this.#sdk.mcpReq;
+    if (_meta?.progressToken === undefined) return;
+    const params = { progressToken: _meta.progressToken, progress, total, message };
+    await notify({ method: 'notifications/progress', params }).catch(this.#channel.onError);
+  }
+
+  log(level: LoggingLevel, data: unknown, logger?: string): Promise<void> {
+    return this.#sdk.mcpReq.log(level, data, logger).catch(this.#channel.onError);
+  }
+
+  callTool(name: string, input?: Record<string, unknown>): Promise<CallToolResult | InputRequiredResult> {
+    // That the inner answer may be replayed says nothing of the outer one.
+    return this.#channel.callTool(name, input, new Call(this.#sdk, { ...this.#channel, allowReplay: undefined }));
+  }
+
+  report(error: unknown): void {
+    this.#channel.onError(error);
+  }
+}

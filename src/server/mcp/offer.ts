@@ -1,0 +1,97 @@
+import type {
+  CallToolResult,
+  CompleteRequestParams,
+  CompleteResult,
+  InputRequiredResult,
+  ListResourcesResult,
+  ReadResourceResult,
+  ResourceTemplateType,
+} from '@modelcontextprotocol/server';
+import type { PageSize } from '../catalog/pages.ts';
+import type { ServedCatalog } from '../catalog/served-catalog.ts';
+import { skillPrompt } from '../catalog/skill-prompt.ts';
+import {
+  listSkillResources,
+  readSkillResource,
+  skillTemplateCompleters,
+  skillTemplates,
+} from '../catalog/skill-resources.ts';
+import { skillTools } from '../catalog/skill-tools.ts';
+import type { Completer, Definitions, PromptDefinition, RequestContext, ToolDefinition } from '../definitions.ts';
+import type { Call } from './call.ts';
+import { invalidParams } from './failures.ts';
+import { indexBy } from './index-by.ts';
+import { DefinedResources } from './resources.ts';
+import { jsonSchemasOf, runTool, toolError } from './tools.ts';
+
+const MOST_COMPLETIONS = 100;
+
+/** All that a server offers at one moment, its catalog included, indexed so that no lookup grows with it. */
+export class Offer {
+  readonly catalog: ServedCatalog | undefined;
+  readonly listedTools: readonly ToolDefinition[];
+  readonly tools: ReadonlyMap<string, ToolDefinition>;
+  readonly prompts: ReadonlyMap<string, PromptDefinition>;
+  readonly #resources: DefinedResources;
+
+  constructor({ tools = [], unlistedTools = [], prompts = [], resources }: Definitions, catalog?: ServedCatalog) {
+    this.catalog = catalog;
+    this.listedTools = [...(catalog ? skillTools(catalog, this) : []), ...tools];
+    this.tools = indexBy([...this.listedTools, ...unlistedTools], ({ name }) => name, 'tool');
+    this.prompts = indexBy([...(catalog ? [skillPrompt(catalog)] : []), ...prompts], ({ name }) => name, 'prompt');
+    this.#resources = new DefinedResources(resources);
+    // One schema that cannot be converted would break every listing, so it stops the start instead.
+    for (const tool of this.listedTools) jsonSchemasOf(tool);
+  }
+
+  async callTool(name: string, input: unknown, call: Call): Promise<CallToolResult | InputRequiredResult> {
+    const tool = this.tools.get(name);
+    return tool ? runTool(tool, input, call) : toolError(`Unknown tool: ${name}`);
+  }
+
+  prompt(name: string): PromptDefinition {
+    const prompt = this.prompts.get(name);
+    if (!prompt) throw invalidParams(`Prompt not found: ${name}`);
+    return prompt;
+  }
+
+  async listResources(
+    cursor: string | undefined,
+    context: RequestContext,
+    size?: PageSize,
+  ): Promise<ListResourcesResult> {
+    const defined = this.#resources.list();
+    if (this.catalog) return listSkillResources(this.catalog, { cursor, size, leading: defined }, context);
+    if (cursor) throw invalidParams('Invalid cursor.');
+    return { resources: defined };
+  }
+
+  templates(): ResourceTemplateType[] {
+    return [...(this.catalog ? skillTemplates(this.catalog) : []), ...this.#resources.templates()];
+  }
+
+  async readResource(uri: string, context: RequestContext): Promise<ReadResourceResult | InputRequiredResult> {
+    const skillFile = this.catalog && (await readSkillResource(this.catalog, uri, context));
+    return skillFile ?? this.readDefined(uri, context);
+  }
+
+  readDefined(uri: string, context: RequestContext): Promise<ReadResourceResult | InputRequiredResult> {
+    return this.#resources.read(uri, context);
+  }
+
+  async complete(params: CompleteRequestParams, context: RequestContext): Promise<CompleteResult> {
+    const completer = this.#completer(params);
+    const values = (await completer?.(params.argument.value, params.context?.arguments ?? {}, context)) ?? [];
+    const total = values.length;
+    return { completion: { values: values.slice(0, MOST_COMPLETIONS), total, hasMore: total > MOST_COMPLETIONS } };
+  }
+
+  #completer({ ref, argument }: CompleteRequestParams): Completer | undefined {
+    if (ref.type === 'ref/prompt')
+      return this.prompt(ref.name).arguments?.find(({ name }) => name === argument.name)?.complete;
+    const completers =
+      (this.catalog && skillTemplateCompleters(this.catalog, ref.uri)) ?? this.#resources.completers(ref.uri);
+    if (!completers) throw invalidParams(`Resource template not found: ${ref.uri}`);
+    return Object.hasOwn(completers, argument.name) ? completers[argument.name] : undefined;
+  }
+}

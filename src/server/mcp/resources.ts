@@ -1,0 +1,81 @@
+import {
+  isInputRequiredResult,
+  ResourceNotFoundError,
+  specTypeSchemas,
+  UriTemplate,
+  type InputRequiredResult,
+  type ReadResourceResult,
+  type Resource,
+  type ResourceTemplateType,
+} from '@modelcontextprotocol/server';
+import type {
+  Answer,
+  Completer,
+  Definitions,
+  RequestContext,
+  ResourceDefinition,
+  ResourceTemplateDefinition,
+} from '../definitions.ts';
+import { invalidParams, requireShape } from './failures.ts';
+import { indexBy } from './index-by.ts';
+
+/** The resources and templates that a server's author has defined. */
+export class DefinedResources {
+  readonly #fixed: Map<string, ResourceDefinition>;
+  readonly #templates: Map<string, { definition: ResourceTemplateDefinition; pattern: UriTemplate }>;
+
+  constructor(definitions: Definitions['resources'] = []) {
+    const templates = definitions
+      .filter((definition) => 'uriTemplate' in definition)
+      .map((definition) => ({ definition, pattern: new UriTemplate(definition.uriTemplate) }));
+    const fixed = definitions.filter((definition) => 'uri' in definition);
+    this.#fixed = indexBy(fixed, ({ uri }) => uri, 'resource');
+    this.#templates = indexBy(templates, ({ definition }) => definition.uriTemplate, 'resource template');
+  }
+
+  list(): Resource[] {
+    return Array.from(this.#fixed.values(), (each) => ({ uri: each.uri, ...factsOf(each), size: each.size }));
+  }
+
+  templates(): ResourceTemplateType[] {
+    return Array.from(this.#templates, ([uriTemplate, { definition }]) => ({ uriTemplate, ...factsOf(definition) }));
+  }
+
+  completers(uriTemplate: string): Record<string, Completer> | undefined {
+    if (this.#fixed.has(uriTemplate)) return {};
+    const template = this.#templates.get(uriTemplate);
+    return template && (template.definition.complete ?? {});
+  }
+
+  async read(uri: string, context: RequestContext): Promise<ReadResourceResult | InputRequiredResult> {
+    const result = await this.#answer(uri, context);
+    if (!isInputRequiredResult(result))
+      await requireShape(specTypeSchemas.ReadResourceResult, result, `The resource ${uri}`);
+    return result;
+  }
+
+  #answer(uri: string, context: RequestContext): Answer<ReadResourceResult> {
+    const fixed = this.#fixed.get(uri);
+    if (fixed) return fixed.handler(uri, context);
+    for (const { definition, pattern } of this.#templates.values()) {
+      const variables = pattern.match(uri);
+      if (!variables) continue;
+      const decoded = Object.entries(variables).map(([name, value]) => [name, decode(String(value))]);
+      return definition.handler(uri, Object.fromEntries(decoded), context);
+    }
+    throw new ResourceNotFoundError(uri);
+  }
+}
+
+function factsOf(definition: ResourceDefinition | ResourceTemplateDefinition) {
+  const { name, title, description, mimeType, annotations, icons, _meta } = definition;
+  return { name, title, description, mimeType, annotations, icons, _meta };
+}
+
+function decode(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    throw invalidParams(`"${text}" is not valid percent-encoding.`);
+  }
+}

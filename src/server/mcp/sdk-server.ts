@@ -1,0 +1,77 @@
+import {
+  isInputRequiredResult,
+  McpServer,
+  SUPPORTED_PROTOCOL_VERSIONS,
+  type Implementation,
+  type RequestStateCodec,
+  type Server,
+  type ServerEventBus,
+  type ServerNotifier,
+} from '@modelcontextprotocol/server';
+import { serveSkillsExtension } from '../catalog/skills-extension.ts';
+import { Call, type Channel } from './call.ts';
+import type { Subscriptions } from './changes.ts';
+import { answer, offerMethods } from './handlers.ts';
+import type { Offer } from './offer.ts';
+
+export const MODERN_REVISION = '2026-07-28';
+
+/** What every connection of one server shares. */
+export interface Core {
+  info: Implementation;
+  instructions: string | undefined;
+  /** Replaced when the definitions change. */
+  offer: Offer;
+  bus: ServerEventBus;
+  notify: ServerNotifier;
+  stateCodec: RequestStateCodec<string>;
+  onError: (error: unknown) => void;
+}
+
+export interface Link extends Pick<Channel, 'remote' | 'allowReplay'> {
+  subscriptions: Subscriptions;
+  /** For a server that is bound to the 2026 revision by its transport. */
+  modern?: boolean;
+}
+
+/** An SDK server that answers from `core`. Building one costs the same however much is offered. */
+export function sdkServer(core: Core, { remote, allowReplay, subscriptions, modern }: Link): Server {
+  const { server } = new McpServer(core.info, {
+    instructions: core.instructions,
+    requestState: { verify: (state, context) => core.stateCodec.verify(state, context) },
+    supportedProtocolVersions: modern ? [MODERN_REVISION] : SUPPORTED_PROTOCOL_VERSIONS,
+  });
+  server.registerCapabilities({
+    tools: { listChanged: true },
+    prompts: { listChanged: true },
+    resources: { listChanged: true, subscribe: true },
+    completions: {},
+    logging: {},
+  });
+  const channel: Channel = {
+    remote,
+    allowReplay,
+    notify: core.notify,
+    onError: core.onError,
+    callTool: (name, input, call) => core.offer.callTool(name, input, call),
+    clientCapabilities: remote ? undefined : () => server.getClientCapabilities(),
+  };
+
+  for (const method of offerMethods) {
+    server.setRequestHandler(method, async ({ params }, context) => {
+      const result = await answer(method, params, { offer: core.offer, call: new Call(context, channel), server });
+      if (!isInputRequiredResult(result) || result.requestState === undefined) return result;
+      return { ...result, requestState: await core.stateCodec.mint(result.requestState, context) };
+    });
+  }
+  server.setRequestHandler('resources/subscribe', ({ params }) => {
+    subscriptions.add(params.uri);
+    return {};
+  });
+  server.setRequestHandler('resources/unsubscribe', ({ params }) => {
+    subscriptions.remove(params.uri);
+    return {};
+  });
+  if (core.offer.catalog) serveSkillsExtension(server, core.offer.catalog, (context) => new Call(context, channel));
+  return server;
+}

@@ -1,0 +1,58 @@
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { skillway } from '../support/command.js';
+import { folder, skillText } from '../support/folders.js';
+import { call, eras, hearChanges, overHttp, overStdio, serveCommand } from './faces.js';
+
+const library = (files) => folder({ 'tea/SKILL.md': skillText('tea', 'Brews green tea.'), ...files });
+
+describe.each(eras)('%s', (era) => {
+  test('stdio serves a folder, and refuses an answer too long for its client', async () => {
+    const root = library({ 'tea/fits.bin': Buffer.alloc(7 << 20), 'tea/large.bin': Buffer.alloc(8 << 20) });
+    const client = await overStdio([root], { era });
+    await expect(client.readResource({ uri: 'skill://tea/large.bin' })).rejects.toThrow('10 MiB');
+    expect((await client.readResource({ uri: 'skill://tea/fits.bin' })).contents).toHaveLength(1);
+    expect(await call(client, 'load_skill', { name: 'tea' })).toContain(join(root, 'tea'));
+  });
+
+  test('--http says how to try it, and SIGTERM stops it while a client listens', async () => {
+    const { url, stderr, child, exited } = await serveCommand([library()]);
+    expect(stderr).toContain(`curl ${url}`);
+    const client = await overHttp(url, { era });
+    await hearChanges(client, era);
+    expect(await call(client, 'search_skills', { query: 'green tea' })).toContain('skill://tea/SKILL.md');
+    child.kill('SIGTERM');
+    expect(await exited).toEqual([0, null]);
+  });
+});
+
+test('settings come from variables too', async () => {
+  const { url } = await serveCommand([library()], { SKILLWAY_TOOLS: 'resources' });
+  expect((await (await overHttp(url)).listTools()).tools).toHaveLength(2);
+});
+
+test('it stops when stdin closes, with nothing on stdout', async () => {
+  expect(await skillway(['serve', library()])).toMatchObject({ status: 0, stdout: '' });
+});
+
+test('an empty folder is served, with advice', async () => {
+  expect((await serveCommand([folder()])).stderr).toContain('skillway new');
+});
+
+test.each([
+  [['skils'], 'skils'],
+  [['skils', '--http', '--port', '0'], 'skils'],
+  [['.', '--http', '--port', '0', '--pin', 'tee'], 'Did you mean "tea"?'],
+  [['.', '--http', '--port', '0', '--host', '0.0.0.0'], '--public'],
+  [['.', '--http', '--port', '70000'], '65535'],
+  [['.', '--port', '80'], '--port goes with --http'],
+])('serve %j exits with 2', async (args, words) => {
+  const { status, stderr } = await skillway(['serve', ...args], { cwd: library(), env: { SKILLWAY_PUBLIC: 'false' } });
+  expect([status, stderr]).toEqual([2, expect.stringContaining(words)]);
+});
+
+test('a port in use is named', async () => {
+  const { port } = new URL((await serveCommand([library()])).url);
+  const { status, stderr } = await skillway(['serve', library(), '--http', '--port', port]);
+  expect([status, stderr]).toEqual([2, expect.stringContaining(`${port}: the port is in use`)]);
+});
