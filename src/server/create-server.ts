@@ -62,7 +62,10 @@ export function createServer(options: ServerOptions = {}): SkillServer {
   const closed = new Promise<void>((resolve) => (onClosed = resolve));
 
   async function stop(): Promise<void> {
-    await Promise.all([(await http)?.close(), ...Array.from(connections, (connection) => connection.close())]);
+    await Promise.all([
+      http?.then((face) => face.close()),
+      ...Array.from(connections, (connection) => connection.close()),
+    ]);
     await closeCatalog();
     await options.onClose?.();
   }

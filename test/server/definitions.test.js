@@ -91,7 +91,7 @@ describe.each(faces)('$way, $era', ({ open, era, way }) => {
   test('a handler can ask the client, and keep state between rounds', async () => {
     const ask = tool('ask', (_, { inputResponses, requestState }) => {
       const answer = acceptedContent(inputResponses, 'who');
-      if (answer) return say(`${requestState} ${answer.name}`);
+      if (answer) return say(`${requestState} ${String(answer.name)}`);
       const who = inputRequired.elicit({ message: 'Who?', requestedSchema: z.object({ name: z.string() }) });
       return inputRequired({ inputRequests: { who }, requestState: 'Hello' });
     });
@@ -180,7 +180,7 @@ test('bad definitions fail at once, by name', () => {
 
 test('onClose runs once, and a closed server takes no more clients', async () => {
   let closings = 0;
-  const server = createServer({ onClose: () => void closings++ });
+  const server = createServer({ onClose: () => closings++ });
   await Promise.all([server.close(), server.close(), server.closed]);
   expect(closings).toBe(1);
   await expect(server.listen({ port: 0 })).rejects.toMatchObject({ code: 'server-closed' });

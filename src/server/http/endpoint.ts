@@ -29,6 +29,7 @@ export interface Post {
   authInfo?: AuthInfo;
   json(status: number, body: string | Buffer): void;
   respond(response: Response): void;
+  onGone(cancel: () => void): void;
   /** The same POST as a web request. Its body is not read. */
   toRequest(): Request;
 }
@@ -86,26 +87,25 @@ export class Endpoint {
     }).connect(transport);
   }
 
-  /** Returns the function to call if the caller goes away, when there is work to cancel. */
-  post(post: Post): (() => void) | undefined {
+  post(post: Post): void {
     const type = post.headers['content-type'];
     if (type !== 'application/json' && !isJsonContentType(String(type)))
-      return void post.respond(errorResponse(415, 'Content-Type must be application/json.'));
+      return post.respond(errorResponse(415, 'Content-Type must be application/json.'));
     let body: unknown;
     try {
       body = JSON.parse(post.body);
     } catch {
-      return void post.respond(errorResponse(400, 'The request body is not JSON.', ProtocolErrorCode.ParseError));
+      return post.respond(errorResponse(400, 'The request body is not JSON.', ProtocolErrorCode.ParseError));
     }
     const ordinary = ordinaryRequest(body, post.headers);
-    if (!ordinary) return void this.#handOver(post, body);
+    if (!ordinary) return this.#handOver(post, body);
 
     const { request, era } = ordinary;
     const key = REPLAYABLE.has(request.method) ? replayKey(request, era, post.authInfo) : undefined;
     const replay = (head: Buffer) => post.json(200, Buffer.concat([head, Buffer.from(withId('', request.id))]));
     const kept = key && this.#replays.get(key);
-    if (kept) return void replay(kept);
-    return this.#shared[era].dispatch(request, {
+    if (kept) return replay(kept);
+    const cancel = this.#shared[era].dispatch(request, {
       authInfo: post.authInfo,
       refused: () => this.#handOver(post, body),
       reply: (answer) => {
@@ -119,6 +119,7 @@ export class Endpoint {
         post.json(lacking ? 400 : 200, withId(answer.head, request.id));
       },
     });
+    post.onGone(cancel);
   }
 
   async fetch(request: Request, authInfo?: AuthInfo): Promise<Response> {
@@ -129,21 +130,23 @@ export class Endpoint {
     const read = await readRequestBody(request, limits.httpBodyBytes);
     if (read.tooLarge) return bodyTooLarge();
     return new Promise((respond) => {
-      const cancel = this.post({
+      this.post({
         headers: Object.fromEntries(request.headers),
         body: read.text,
         authInfo,
         json: (status, body) =>
           respond(new Response(body, { status, headers: { 'content-type': 'application/json' } })),
         respond,
+        onGone(cancel) {
+          const abort = () => {
+            cancel();
+            respond(new Response(null, { status: 499 }));
+          };
+          if (request.signal.aborted) abort();
+          else request.signal.addEventListener('abort', abort, { once: true });
+        },
         toRequest: () => request,
       });
-      const abort = () => {
-        cancel?.();
-        respond(new Response(null, { status: 499 }));
-      };
-      if (request.signal.aborted) abort();
-      else request.signal.addEventListener('abort', abort, { once: true });
     });
   }
 

@@ -22,7 +22,7 @@ export function nodeListener({ endpoint, guard, fetch, onError }: Routes): Reque
     readBody(request, (body) => {
       if (body === undefined) return respond(bodyTooLarge());
       try {
-        const cancel = endpoint.post({
+        endpoint.post({
           headers,
           body,
           respond,
@@ -30,9 +30,9 @@ export function nodeListener({ endpoint, guard, fetch, onError }: Routes): Reque
             const length = typeof json === 'string' ? Buffer.byteLength(json) : json.length;
             response.writeHead(status, ['content-type', 'application/json', 'content-length', `${length}`]).end(json);
           },
+          onGone: (cancel) => response.on('close', cancel),
           toRequest: () => webRequest(request, response),
         });
-        if (cancel) response.on('close', cancel);
       } catch (error) {
         onError(error);
         respond(errorResponse(400, 'The request could not be read.'));
