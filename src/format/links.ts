@@ -10,7 +10,8 @@ export interface Link {
 }
 
 /** The start of an inline link's or a definition's destination, unless that is a URL, an anchor or absolute. */
-const MAY_BE_RELATIVE = /\](?:\(|:)[ \t]{0,8}(?![ \t]|<?(?:[a-z][a-z\d+.-]{0,30}:|[#/]))/gi;
+const MAY_BE_RELATIVE =
+  /(?:\]\(|\]:(?<=^[ >]{0,9}\[[^[\]]{1,999}\]:))[ \t]{0,8}(?![ \t]|<?(?:[a-z][a-z\d+.-]{0,30}:|[#/]))([^\s<>()\\&]{1,999}(?=[\s)]))?/gim;
 const NOT_RELATIVE = /^(?:[a-z][a-z\d+.-]*:|[#?/]|$)/i;
 
 // Skills wrap their prose in XML-like tags, which as HTML blocks would hide the links inside.
@@ -23,9 +24,15 @@ export function pathOf(destination: string): string {
   return markdown.utils.lib.mdurl.decode(path, '');
 }
 
-/** The relative links and images of a Markdown text, in order. Code holds none. */
-export function relativeLinks(text: string): Link[] {
-  if (text.search(MAY_BE_RELATIVE) < 0) return [];
+/** Whether a text may hold a wanted link, by its look alone. A destination that is not plain always may. */
+function mayLink(text: string, isWanted: (path: string) => boolean): boolean {
+  for (const [, plain] of text.matchAll(MAY_BE_RELATIVE)) if (!plain || isWanted(pathOf(plain))) return true;
+  return false;
+}
+
+/** The relative links and images of a Markdown text, in order. Code holds none. A narrow `isWanted` saves time. */
+export function relativeLinks(text: string, isWanted = (_path: string) => true): Link[] {
+  if (!mayLink(text, isWanted)) return [];
   const blocks: Token[] = [];
   const env: Env = {};
   markdown.block.parse(text.replace(/\r\n?/g, '\n'), markdown, env, blocks);
@@ -34,8 +41,7 @@ export function relativeLinks(text: string): Link[] {
   const links: Link[] = [];
   for (const { type, content, map } of blocks) {
     // Inline parsing is most of the cost, so it is spent only where it can find something.
-    if (type !== 'inline' || !map || (env.references ? !content.includes('[') : content.search(MAY_BE_RELATIVE) < 0))
-      continue;
+    if (type !== 'inline' || !map || (env.references ? !content.includes('[') : !mayLink(content, isWanted))) continue;
     const tokens: Token[] = [];
     markdown.inline.parse(content, markdown, env, tokens);
     const start = lineStarts[map[0]];
@@ -43,7 +49,7 @@ export function relativeLinks(text: string): Link[] {
     let searched = 0;
     for (const [index, token] of tokens.entries()) {
       const destination = String(token.attrGet(token.type === 'image' ? 'src' : 'href') ?? '');
-      if (NOT_RELATIVE.test(destination)) continue;
+      if (NOT_RELATIVE.test(destination) || !isWanted(pathOf(destination))) continue;
       const found = typed.indexOf(`](${destination}`, searched);
       if (found >= 0) searched = found + 2;
       links.push({

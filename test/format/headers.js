@@ -80,20 +80,8 @@ export const awkwardHeaders = [
   ['description: Flies.\ndescription: Flies.', 'Flies.', 'invalid-yaml'],
 ];
 
-const pieces = [
-  ...'"\'[]{}#&*!|>-,:\\@`%?\t\u00a0\0',
-  ' ',
-  ' ',
-  ': ',
-  ' #',
-  '\n',
-  '\n  ',
-  '\r\n',
-  '\n- ',
-  'a',
-  'word',
-  '1',
-];
+const marks = '"\'[]{}#&*!|>-,:\\@`%?\t\u00a0\0  a1'.split('');
+const pieces = [...marks, ': ', ' #', '\n', '\n  ', '\r\n', '\n- ', 'word'];
 const value = fc.array(fc.constantFrom(...pieces), { maxLength: 8 }).map((parts) => parts.join(''));
 const key = fc.constantFrom(
   'name',

@@ -86,7 +86,7 @@ function read(skills: Skills, args: unknown): SkillReadResult | SkillReadError {
   const skill = skills.find((each) => each.name === name);
   if (!skill) return fail('SKILL_NOT_FOUND', `Skill "${name}" not found.`);
   if (resource === undefined) return { ok: true, content: skill.body };
-  const { resources = [] } = skill;
+  const { resources } = skill;
   const path = resource.replace(/^\.\//, '');
   const found = resources.find((each) => each.name === resource) ?? resources.find((each) => each.path === path);
   if (!found) return fail('RESOURCE_NOT_FOUND', `Resource "${resource}" not found in skill "${name}".`);

@@ -1,0 +1,61 @@
+import { readFileSync } from 'node:fs';
+import { folderNameOf } from '../catalog/layout.ts';
+import type { CheckReport, CheckSourcesOptions } from '../check/check-sources.ts';
+import type { Finding } from '../check/finding.ts';
+import { fixText } from '../check/fix-text.ts';
+import { explain } from '../errors.ts';
+import { readSkill } from '../format/read-skill.ts';
+import { checkSkills } from './check-skills.ts';
+import { encodeLike, replaceFile } from './replace-file.ts';
+import { unifiedDiff } from './unified-diff.ts';
+
+export interface FixOptions extends CheckSourcesOptions {
+  /** Works out the fixes and writes nothing. */
+  dryRun?: boolean;
+}
+
+export interface Fix {
+  path: string;
+  /** The code of each finding that was mended. */
+  codes: string[];
+  /** Empty when only the encoding changed. */
+  diff: string;
+}
+
+export interface FixReport extends CheckReport {
+  fixes: Fix[];
+}
+
+/** Mends what can be mended without changing a value, and reports the findings that remain on disk. */
+export async function fixSkills(paths: string | readonly string[], options: FixOptions = {}): Promise<FixReport> {
+  const before = await checkSkills(paths, options);
+  const fixes: Fix[] = [];
+  const failures: Finding[] = [];
+  for (const path of new Set(before.findings.filter(({ fixable }) => fixable).map((finding) => finding.path))) {
+    options.signal?.throwIfAborted();
+    try {
+      fixes.push(fixFile(path, options));
+    } catch (error) {
+      const message = `The fix cannot be saved: ${explain(error)}`;
+      failures.push({
+        code: 'unwritable',
+        severity: 'error',
+        message,
+        path,
+        hint: 'Check its permissions.',
+        fixable: false,
+      });
+    }
+  }
+  const { skills, findings } = fixes.length === 0 || options.dryRun ? before : await checkSkills(paths, options);
+  return { skills, findings: [...findings, ...failures], fixes };
+}
+
+function fixFile(path: string, { ignore = [], dryRun }: FixOptions): Fix {
+  const bytes = readFileSync(path);
+  const reading = readSkill(bytes, { folder: folderNameOf({ file: path, location: path }) });
+  const { text, mended } = fixText(reading, (code) => !ignore.includes(code));
+  const dropsMark = mended.some(({ edits }) => edits?.length === 0);
+  if (!dryRun) replaceFile(path, bytes, dropsMark ? Buffer.from(text) : encodeLike(bytes, text));
+  return { path, codes: mended.map(({ code }) => code), diff: unifiedDiff(path, reading.text, text) };
+}

@@ -1,0 +1,115 @@
+import { digestOf } from '../catalog/digest.ts';
+import { folderNameOf } from '../catalog/layout.ts';
+import { MAIN_FILE } from '../catalog/source.ts';
+import { createJudge } from '../check/judge.ts';
+import { readerObservations } from '../check/main-file.ts';
+import { explain, SkillwayError } from '../errors.ts';
+import { decode } from '../format/decode.ts';
+import { applySkillPatch } from '../format/patch/apply-patch.ts';
+import type { SkillPatch, SkillPatchIssue, SkillPatchIssueCode } from '../format/patch/types.ts';
+import { validateSkillPatch } from '../format/patch/validate-patch.ts';
+import { type Reading, readSkill } from '../format/read-skill.ts';
+import { mapScalars } from '../format/yaml.ts';
+import { limits } from '../limits.ts';
+import { folderSource } from '../sources/folder/index.ts';
+import { widenings } from './privileges.ts';
+import { encodeLike, replaceFile } from './replace-file.ts';
+import { unifiedDiff } from './unified-diff.ts';
+
+export interface PatchOptions {
+  /** The digest of the file that the patch was written for, with or without `sha256:`. */
+  base?: string;
+  /** Lets the edit grant more tools, or add hooks and other commands that hosts run. Default: false. */
+  allowWidening?: boolean;
+  /** Runs every guard and writes nothing. */
+  dryRun?: boolean;
+}
+
+export interface PatchIssue extends Omit<SkillPatchIssue, 'code'> {
+  code: SkillPatchIssueCode | 'PATCH_NOT_JSON' | 'BASE_CHANGED' | 'PRIVILEGES_WIDENED';
+}
+
+export interface PatchResult {
+  ok: boolean;
+  /** The main file. */
+  path: string;
+  /** The file's digest when the call ends, for the `base` of the next patch. */
+  digest: string;
+  /** What the patch changes or would change. Empty when it does not apply. */
+  diff: string;
+  /** Why it was refused. The file is then untouched. */
+  issues: PatchIssue[];
+}
+
+/** Applies a proposed edit to the one skill at `skill`, a folder or a main file. `patch` may be JSON text or bytes. */
+export async function patchSkill(skill: string, patch: unknown, options: PatchOptions = {}): Promise<PatchResult> {
+  const source = folderSource(skill);
+  const { entries } = await source.scan();
+  if (entries.length !== 1) {
+    const hint = "Name one skill's folder or its SKILL.md.";
+    throw new SkillwayError('skill-not-found', `${skill} holds ${entries.length} skills.`, { hint });
+  }
+  const [entry] = entries;
+  const { bytes } = await source.read(entry, MAIN_FILE, { maxBytes: limits.mainFileBytes });
+  const [path, folder, digest] = [entry.file!, folderNameOf(entry), digestOf(bytes)];
+  const refuse = (issues: PatchIssue[], diff = ''): PatchResult => ({ ok: false, path, digest, diff, issues });
+
+  const checked = readPatch(patch);
+  if (Array.isArray(checked)) return refuse(checked);
+  if (options.base !== undefined && options.base.toLowerCase().replace(/^(?!sha256:)/, 'sha256:') !== digest) {
+    return refuse([
+      { code: 'BASE_CHANGED', message: `The file is at ${digest}, not at the patch's base. Read it again.` },
+    ]);
+  }
+  const before = readSkill(bytes, { folder });
+  if (bytes.length > 0 && !before.text) return refuse([{ code: 'SKILL_INVALID', message: before.faults[0].message }]);
+  const applied = applySkillPatch(before.text, withLineBreaksOf(before.text, checked), { validate: false });
+  if (!applied.ok) return refuse(applied.errors);
+
+  const patched = encodeLike(bytes, applied.content);
+  const after = readSkill(patched, { folder });
+  const diff = unifiedDiff(path, before.text, applied.content);
+  const issues = newErrors(before, after);
+  for (const widening of options.allowWidening ? [] : widenings(before, after)) {
+    issues.push({ code: 'PRIVILEGES_WIDENED', message: `The edit ${widening}.` });
+  }
+  if (issues.length > 0) return refuse(issues, diff);
+  if (options.dryRun || !diff) return { ok: true, path, digest, diff, issues };
+  replaceFile(path, bytes, patched);
+  return { ok: true, path, digest: digestOf(patched), diff, issues };
+}
+
+function readPatch(given: unknown): SkillPatch | PatchIssue[] {
+  const text = given instanceof Uint8Array ? decode(given) : given;
+  if (text === undefined && given) return [{ code: 'PATCH_NOT_JSON', message: 'The patch is not UTF-8 text.' }];
+  try {
+    const { patch, errors } = validateSkillPatch(typeof text === 'string' ? JSON.parse(text) : text);
+    return patch ?? errors;
+  } catch (error) {
+    return [{ code: 'PATCH_NOT_JSON', message: `The patch is not JSON: ${explain(error)}` }];
+  }
+}
+
+/** A model writes `\n` whatever the file has. */
+function withLineBreaksOf(text: string, patch: SkillPatch): SkillPatch {
+  if (!text.includes('\r\n') || /(?<!\r)\n/.test(text)) return patch;
+  const isExact = JSON.stringify(patch).replaceAll('\\\\', '').includes('\\r');
+  const convert = (value: unknown) => (typeof value === 'string' ? value.replaceAll('\n', '\r\n') : value);
+  return isExact ? patch : (mapScalars(patch, convert) as SkillPatch);
+}
+
+/** The errors that the edit adds. A header that stays unreadable counts too, since its privileges are unknown. */
+function newErrors(before: Reading, after: Reading): PatchIssue[] {
+  const judge = createJudge({});
+  const [old, errors] = [before, after].map((reading) =>
+    judge(readerObservations(reading), '').filter(({ severity }) => severity === 'error'),
+  );
+  const excused = after.repaired ? old.map(({ code }) => code) : [];
+  const isExcused = (code: string) => excused.includes(code) && excused.splice(excused.indexOf(code), 1);
+  return errors
+    .filter(({ code }) => !isExcused(code))
+    .map(({ code, message, line, hint }) => ({
+      code: 'SKILL_INVALID',
+      message: `Line ${line}, ${code}: ${message} ${hint}`,
+    }));
+}

@@ -1,0 +1,43 @@
+import type { Diagnostic } from '../errors.ts';
+import type { Outcome } from '../hosts/index.ts';
+
+/** What one host does with a skill that has a finding. */
+export interface HostEffect {
+  id: string;
+  name: string;
+  /** `unknown` where the host has not been tried with this fault. */
+  outcome: Outcome | 'offers' | 'unknown';
+  /** Follows the host's name in a sentence. */
+  phrase: string;
+}
+
+/** The line at fault, cut to a readable length. `column` counts from 1 within `text`. */
+export interface Excerpt {
+  text: string;
+  column: number;
+}
+
+export interface Finding extends Diagnostic {
+  /** The next step. */
+  hint: string;
+  /** Whether a fix can mend it without changing any value. */
+  fixable: boolean;
+  excerpt?: Excerpt;
+  hosts?: HostEffect[];
+}
+
+/** What a rule says about one place. Without a `path` it is about the main file. */
+export interface Observation extends Partial<Finding> {
+  code: string;
+  message: string;
+  hint: string;
+}
+
+export interface CheckOptions {
+  /** Applies the specification to the letter, in place of the default rules. */
+  strict?: boolean;
+  /** The hosts that matter, by id. A fault that none of them minds is only a warning. Default: all. */
+  hosts?: readonly string[];
+  /** The codes of the rules to turn off. */
+  ignore?: readonly string[];
+}

@@ -1,0 +1,30 @@
+import { locator } from '../format/fault.ts';
+import type { Observation } from './finding.ts';
+
+/** A quick first look. Of the astral planes it matches only the one that holds tags and variation selectors. */
+const CANDIDATE =
+  /[^\t\n\r -~\xa0-\u180d\u180f-\u200a\u2010-\u2029\u202f-\u205f\u2070-\udb3f\udb41-\ufdff\ufe10-\ufefe\uff00-\uffff]|[\ufe00-\ufe0f]{2}/;
+
+/** Where these characters do their proper job: in a flag, after an ideograph, between letters or emoji that join. */
+const PROPER =
+  /\u{1f3f4}[\u{e0030}-\u{e007a}]{2,7}\u{e007f}|\p{Ideographic}[\u{e0100}-\u{e01ef}]|[^\p{ASCII}\p{Cf}][\u200c\u200d]|[\p{sc=Thai}\p{sc=Khmer}\p{sc=Lao}\p{sc=Myanmar}]\u200b|\f/u;
+const HIDDEN =
+  /(?![\t\n\r])[\p{Cc}\u180e\u200b-\u200d\u202a-\u202e\u2060-\u2069\ufeff\u{e0000}-\u{e01ef}]|(?<=[\ufe00-\ufe0f])[\ufe00-\ufe0f]/u;
+const SCAN = new RegExp(`${PROPER.source}|(${HIDDEN.source})`, 'gu');
+
+/** Characters that a model reads and a reviewer does not see. */
+export function hiddenUnicodeIn(text: string): Observation[] {
+  if (!CANDIDATE.test(text)) return [];
+  let first: number | undefined;
+  let count = 0;
+  for (const match of text.matchAll(SCAN)) {
+    if (match[1] === undefined) continue;
+    first ??= match.index;
+    count++;
+  }
+  if (first === undefined) return [];
+  const name = `U+${text.codePointAt(first)!.toString(16).toUpperCase().padStart(4, '0')}`;
+  const more = count > 1 ? `, the first of ${count.toLocaleString('en')},` : '';
+  const message = `An invisible character (${name})${more} reaches the model unseen by a reviewer.`;
+  return [{ code: 'hidden-unicode', message, hint: 'Remove it, unless you put it there.', ...locator(text)(first) }];
+}

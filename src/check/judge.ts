@@ -1,0 +1,71 @@
+import { type Host, hosts, hostsOfferingManualOnly, isFault, requireHost, treatmentOf } from '../hosts/index.ts';
+import type { CheckOptions, Excerpt, Finding, HostEffect, Observation } from './finding.ts';
+import { breaksSkill, requireRule } from './rules.ts';
+import { maskSecrets } from './secrets.ts';
+
+const EXCERPT_LENGTH = 100;
+
+/** Turns what the rules observed into findings. `text` is the file at `path`, to quote from. */
+export type Judge = (observations: Observation[], path: string, text?: string) => Finding[];
+
+/** Throws `unknown-rule` or `unknown-host`. */
+export function createJudge({ strict, hosts: ids = [], ignore = [] }: CheckOptions): Judge {
+  const ignored = new Set(ignore.map(requireRule));
+  const named = ids.length > 0 ? [...new Set(ids.map(requireHost))] : undefined;
+
+  return (observations, mainFile, text) => {
+    const findings: Finding[] = [];
+    let lines: string[] | undefined;
+    const lastLine = observations.reduce((last, { line = 0 }) => Math.max(last, line), 0);
+    for (const { code, message, hint, path = mainFile, line, column, fixable = false, severity } of observations) {
+      const effects = effectsOf(code, named);
+      if (ignored.has(code) || (code === 'manual-only-offered' && effects.length === 0)) continue;
+      const isHarmless = named && effects.length > 0 && effects.every(({ outcome }) => outcome === 'loads');
+      const isError = strict || severity === 'error' || (breaksSkill(code) && !isHarmless);
+      const finding: Finding = {
+        code,
+        severity: isError ? 'error' : 'warning',
+        message,
+        path,
+        line,
+        column,
+        hint,
+        fixable,
+      };
+      if (text && line && column && path === mainFile) {
+        lines ??= text.split(/\r\n?|\n/, lastLine);
+        finding.excerpt = excerptOf(maskSecrets(lines[line - 1] ?? ''), column);
+      }
+      if (effects.length > 0) finding.hosts = effects;
+      findings.push(finding);
+    }
+    // A slice of a file would keep the whole file in memory.
+    return findings.length > 0 ? structuredClone(findings) : findings;
+  };
+}
+
+/** Every named host has its say. With none named, only those that are known to break. */
+function effectsOf(code: string, named?: readonly Host[]): HostEffect[] {
+  if (code === 'manual-only-offered') {
+    const phrase = 'still offers it to the model';
+    return hostsOfferingManualOnly(named).map(({ id, name }) => ({ id, name, outcome: 'offers', phrase }));
+  }
+  if (!isFault(code)) return [];
+  const effects = (named ?? hosts).map((host): HostEffect => {
+    const { outcome, phrase } = treatmentOf(host, code) ?? {
+      outcome: 'unknown',
+      phrase: 'has not been tried with this',
+    };
+    return { id: host.id, name: host.name, outcome, phrase };
+  });
+  return named ? effects : effects.filter(({ outcome }) => outcome !== 'loads' && outcome !== 'unknown');
+}
+
+function excerptOf(line: string, column: number): Excerpt {
+  const start = Math.max(0, Math.min(column - EXCERPT_LENGTH * 0.6, line.length - EXCERPT_LENGTH));
+  const end = start + EXCERPT_LENGTH;
+  const [before, after] = [start > 0 ? '…' : '', end < line.length ? '…' : ''];
+  // The cut may fall within a surrogate pair.
+  const shown = line.slice(start, end).replace(/\p{Cs}/gu, ' ');
+  return { text: before + shown + after, column: column - start + before.length };
+}

@@ -1,0 +1,60 @@
+import { closest } from 'fastest-levenshtein';
+import { SkillwayError } from '../errors.ts';
+
+/** These lose text, or stop a host from loading the skill. */
+const ERRORS = [
+  'no-skills',
+  'unreadable',
+  'not-a-file',
+  'misnamed-main-file',
+  'main-file-case',
+  'file-too-large',
+  'skill-too-large',
+  'not-utf8',
+  'utf16',
+  'byte-order-mark',
+  'missing-frontmatter',
+  'unclosed-frontmatter',
+  'misplaced-fence',
+  'frontmatter-too-large',
+  'merge-conflict',
+  'unreadable-header',
+  'ambiguous-field',
+  'invalid-yaml',
+  'unquoted-colon',
+  'comment-cuts-value',
+  'argument-hint-list',
+  'missing-name',
+  'missing-description',
+  'description-too-long',
+];
+
+const WARNINGS = [
+  'ambiguous-comment',
+  'invalid-name',
+  'name-mismatch',
+  'duplicate-name',
+  'missing-file',
+  'long-body',
+  'manual-only-offered',
+  'hidden-unicode',
+  'secret',
+  'key-file',
+  'dead-link',
+  'link-leaves-skill',
+  'too-deep',
+];
+
+const STRICT_ONLY = ['unknown-field', 'field-type', 'compatibility-too-long'];
+
+/** The code of every rule. docs/authoring.md says what each means. */
+export const ruleCodes: readonly string[] = [...ERRORS, ...WARNINGS, ...STRICT_ONLY];
+
+export const breaksSkill = (code: string): boolean => ERRORS.includes(code);
+
+/** Throws `unknown-rule`, so that a mistyped code is not taken for a rule that is off. */
+export function requireRule(code: string): string {
+  if (ruleCodes.includes(code)) return code;
+  const hint = `Did you mean "${closest(code, ruleCodes)}"?`;
+  throw new SkillwayError('unknown-rule', `No rule has the code "${code}".`, { hint });
+}

@@ -1,0 +1,30 @@
+import { realpathSync } from 'node:fs';
+import { comparePaths } from '../catalog/layout.ts';
+import type { Entry, Source } from '../catalog/source.ts';
+import type { Diagnostic } from '../errors.ts';
+
+export interface FoundSkill {
+  source: Source;
+  entry: Entry;
+  /** The main file, as findings name it. */
+  path: string;
+}
+
+/** The skills of all sources in a fixed order. One that two sources reach, or a link does, is there once. */
+export async function scanAll(
+  sources: readonly Source[],
+  signal?: AbortSignal,
+): Promise<{ skills: FoundSkill[]; diagnostics: Diagnostic[] }> {
+  const skills = new Map<string, FoundSkill>();
+  const diagnostics = new Map<string, Diagnostic>();
+  for (const source of sources) {
+    const scan = await source.scan({ signal });
+    for (const diagnostic of scan.diagnostics) diagnostics.set(`${diagnostic.code} ${diagnostic.path}`, diagnostic);
+    for (const entry of scan.entries.sort((a, b) => comparePaths(a.location, b.location))) {
+      const path = entry.file ?? `${source.label}/${entry.location}`;
+      const identity = entry.file && sources.length > 1 ? realpathSync.native(entry.file) : path;
+      if (!skills.has(identity)) skills.set(identity, { source, entry, path });
+    }
+  }
+  return { skills: [...skills.values()], diagnostics: [...diagnostics.values()] };
+}

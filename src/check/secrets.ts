@@ -1,0 +1,40 @@
+import { locator } from '../format/fault.ts';
+import type { Observation } from './finding.ts';
+
+/** Only credentials that announce themselves by a prefix, so that a finding is seldom a false alarm. */
+const KINDS = {
+  'an AWS access key': /AKIA[A-Z2-7]{16}\b/,
+  'a GitHub token': /gh[pousr]_[A-Za-z\d]{36}\b|github_pat_\w{82}\b/,
+  'a GitLab token': /glpat-[\w-]{20,}/,
+  'an Anthropic or OpenAI key': /sk-(?:(?:ant|proj|svcacct)-[\w-]{40,}|[A-Za-z\d]{48}\b)/,
+  'a Stripe key': /sk_live_[A-Za-z\d]{24,}/,
+  'a Slack token': /xox[abpr]-\d{8,}-[\w-]{20,}/,
+  'a Google API key': /AIza[\w-]{35}/,
+  'an npm token': /npm_[A-Za-z\d]{36}\b/,
+  'a private key': /PRIVATE KEY-----(?:\s|\\n){1,20}[A-Za-z\d+/]{60,}/,
+};
+const ANY = new RegExp(
+  Object.values(KINDS)
+    .map((kind) => kind.source)
+    .join('|'),
+  'g',
+);
+const PLACEHOLDER = /example|your|x{4}|0{6}|123456|abcdef/i;
+const SHOWN = 4;
+
+/** A line that is safe to print, at its own length. */
+export function maskSecrets(line: string): string {
+  return line.replace(ANY, (secret) => secret.slice(0, SHOWN).padEnd(secret.length, '*'));
+}
+
+/** The first credential in a text. */
+export function secretIn(text: string): Observation[] {
+  for (const { 0: secret, index } of text.matchAll(ANY)) {
+    if (PLACEHOLDER.test(secret) || /[A-Za-z\d]/.test(text.charAt(index - 1))) continue;
+    const [kind] = Object.entries(KINDS).find(([, pattern]) => pattern.test(secret))!;
+    const message = `This looks like ${kind}, and everyone who gets the skill can read it.`;
+    const hint = 'Revoke it, and have the skill read it from the environment.';
+    return [{ code: 'secret', message, hint, ...locator(text)(index) }];
+  }
+  return [];
+}

@@ -1,0 +1,35 @@
+import { isAbsolute, sep } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import type { Finding } from '../../authoring/index.ts';
+import { version } from '../../version.ts';
+import { fullMessage } from './github.ts';
+import { nearPath } from './terminal.ts';
+
+function uriOf(path: string): string {
+  const near = nearPath(path);
+  return isAbsolute(near) ? pathToFileURL(near).href : near.split(sep).map(encodeURIComponent).join('/');
+}
+
+/** A SARIF 2.1.0 log, as code scanning services take it. */
+export function asSarif(findings: readonly Finding[]): object {
+  const rules = [...new Set(findings.map(({ code }) => code))].map((id) => ({ id }));
+  const results = findings.map((finding) => ({
+    ruleId: finding.code,
+    level: finding.severity,
+    // Braces mark placeholders in SARIF, and a backslash keeps brackets from making a link.
+    message: { text: fullMessage(finding).replace(/[{}]/g, '$&$&').replace(/[[\]]/g, '\\$&') },
+    locations: [
+      {
+        physicalLocation: {
+          artifactLocation: { uri: uriOf(finding.path) },
+          region: { startLine: finding.line ?? 1, startColumn: finding.column ?? 1 },
+        },
+      },
+    ],
+  }));
+  return {
+    $schema: 'https://json.schemastore.org/sarif-2.1.0.json',
+    version: '2.1.0',
+    runs: [{ tool: { driver: { name: 'skillway', version, rules } }, columnKind: 'utf16CodeUnits', results }],
+  };
+}

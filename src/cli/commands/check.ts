@@ -1,0 +1,76 @@
+import { type Command, Option } from 'commander';
+import { checkSkills } from '../../authoring/check-skills.ts';
+import type { FixOptions, FixReport } from '../../authoring/index.ts';
+import { asGithub } from '../check/github.ts';
+import { asSarif } from '../check/sarif.ts';
+import { colouredDiff } from '../check/terminal.ts';
+import { asText, summary } from '../check/text.ts';
+import { print, printJson, say } from '../output.ts';
+
+interface Options extends FixOptions {
+  fix?: boolean;
+  json?: boolean;
+  quiet?: boolean;
+  user?: boolean;
+  format: 'text' | 'json' | 'github' | 'sarif';
+}
+
+const list = (value: string, earlier: string[] = []): string[] => [
+  ...earlier,
+  ...(value.match(/[^,\s][^,]*/g) ?? []).map((item) => item.trim()),
+];
+
+export function define(command: Command): void {
+  command
+    .argument('[path...]', "a main file, a skill or a tree (default: the project's skill folders, else this one)")
+    .option('--user', "add the hosts' folders for this user")
+    .option('--strict', 'apply the specification to the letter, in place of the default rules')
+    .addOption(
+      new Option('--hosts <ids>', 'say what these hosts do, such as codex,copilot')
+        .env('SKILLWAY_HOSTS')
+        .argParser(list),
+    )
+    .addOption(new Option('--ignore <codes>', 'turn these rules off').env('SKILLWAY_IGNORE').argParser(list))
+    .option('--fix', 'mend what can be mended without changing a value')
+    .option('--dry-run', 'with --fix, show the changes and write nothing')
+    .option('--quiet', 'leave out warnings')
+    .addOption(
+      new Option('--format <format>', 'how to print').choices(['text', 'json', 'github', 'sarif']).default('text'),
+    )
+    .option('--json', 'the same as --format json')
+    .action(async (paths: string[], options: Options) => {
+      const report = await run(await pathsToCheck(paths, options), options);
+      const errors = report.findings.filter(({ severity }) => severity === 'error');
+      show(report, options.quiet ? errors : report.findings, options);
+      if (errors.length > 0) process.exitCode = 1;
+    });
+}
+
+async function pathsToCheck(given: string[], { user }: Options): Promise<string[]> {
+  if (given.length > 0 && !user) return given;
+  const { resolveSources } = await import('../catalog.ts');
+  const paths = resolveSources(given, { user });
+  return paths.length > 0 ? paths : ['.'];
+}
+
+async function run(paths: string[], options: Options): Promise<FixReport> {
+  const status = (text: string) => void (process.stderr.isTTY && process.stderr.write(`\r\x1b[K${text}`));
+  const onProgress: Options['onProgress'] = ({ found, checked }) => {
+    if (checked % 500 === 499) status(`Checking skills: ${checked + 1} of ${found}`);
+  };
+  try {
+    if (!options.fix) return { ...(await checkSkills(paths, { ...options, onProgress })), fixes: [] };
+    const { fixSkills } = await import('../../authoring/fix-skills.ts');
+    return await fixSkills(paths, { ...options, onProgress });
+  } finally {
+    status('');
+  }
+}
+
+function show(report: FixReport, findings: FixReport['findings'], { format, json, dryRun }: Options): void {
+  if (json || format === 'json') return printJson({ ...report, findings });
+  if (format === 'sarif') return printJson(asSarif(findings));
+  if (findings.length > 0) print(format === 'github' ? asGithub(findings) : asText(findings));
+  for (const { diff } of report.fixes) if (dryRun && diff && format === 'text') print(`${colouredDiff(diff)}\n`);
+  say(summary(report, dryRun));
+}

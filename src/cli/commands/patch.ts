@@ -1,0 +1,44 @@
+import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { buffer } from 'node:stream/consumers';
+import type { Command } from 'commander';
+import { type PatchOptions, type PatchResult, patchSkill } from '../../authoring/patch-skill.ts';
+import { SkillwayError } from '../../errors.ts';
+import { type SourceOptions, useCatalog, withSources } from '../catalog.ts';
+import { colouredDiff, nearPath, visible } from '../check/terminal.ts';
+import { colour, print, printJson, say } from '../output.ts';
+
+type Options = PatchOptions & SourceOptions & { json?: boolean };
+
+export function define(command: Command): void {
+  withSources(command)
+    .argument('<skill>', "a skill's folder, its main file, or its id")
+    .argument('<patch>', 'a JSON file, or - for standard input')
+    .option('--base <digest>', "refuse unless this is still the file's SHA-256")
+    .option('--allow-widening', 'let the edit grant more tools or add hooks')
+    .option('--dry-run', 'show the diff and write nothing')
+    .option('--json', 'print the result as JSON')
+    .action(async (skill: string, file: string, options: Options) => {
+      const patch = await (file === '-' ? buffer(process.stdin) : readFile(file));
+      const result = await patchSkill(existsSync(skill) ? skill : await pathOf(skill, options), patch, options);
+      if (options.json) printJson(result);
+      else show(result, options);
+      if (!result.ok) process.exitCode = 1;
+    });
+}
+
+async function pathOf(id: string, options: Options): Promise<string> {
+  const path = await useCatalog(options, (skills) => skills.get(id)?.path);
+  if (path) return path;
+  throw new SkillwayError('skill-not-found', `"${id}" is neither a path nor the id of a skill on this machine.`);
+}
+
+function show({ ok, path, digest, diff, issues }: PatchResult, { dryRun }: Options): void {
+  if (diff) print(colouredDiff(diff));
+  for (const { code, message, operationIndex } of issues) {
+    const where = operationIndex === undefined ? '' : `operations[${operationIndex}]: `;
+    say(`${colour(process.stderr).red(code)}  ${where}${visible(message)}`);
+  }
+  if (issues.some(({ code }) => code === 'PRIVILEGES_WIDENED')) say('If you mean to allow that, add --allow-widening.');
+  say(`${visible(nearPath(path))} ${ok && diff && !dryRun ? 'is now' : 'is unchanged'} at ${digest}`);
+}
