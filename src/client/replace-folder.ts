@@ -59,7 +59,7 @@ export async function changeFolders<Result>(
     staging.recover();
     try {
       return await work((name, replacement) => {
-        const folder = join(root, checkName(name));
+        const folder = join(root, checkFolderName(name));
         if (!isOpen) throw new SkillwayError('folder-busy', `The lock on ${root} has been given up.`);
         signal?.throwIfAborted();
         try {
@@ -84,7 +84,8 @@ export async function changeFolders<Result>(
   }
 }
 
-function checkName(name: string): string {
+/** Throws unless `name` can be that of a folder in the root. Names with a leading dot are ours, or the hosts'. */
+export function checkFolderName(name: string): string {
   checkPath(name);
   if (!name.includes('/') && !name.startsWith('.')) return name;
   throw new SkillwayError('unsafe-path', `${JSON.stringify(name)} cannot be the name of a skill's folder.`);
@@ -140,11 +141,7 @@ function build(built: string, folder: string, { leaves, folders, written, carrie
       carry(join(folder, path), placeOf(path), stats);
     } catch (error) {
       if (!/^(EEXIST|ENOTDIR)$/.test((error as NodeJS.ErrnoException).code ?? '')) throw error;
-      throw new SkillwayError(
-        'local-file-in-the-way',
-        `${join(folder, path)} stands where the skill now has a file or folder.`,
-        { hint: 'Move it.' },
-      );
+      throw localFileInTheWay(join(folder, path));
     }
   }
   for (const [path, { mode }] of folders) {
@@ -164,6 +161,11 @@ function carry(from: string, to: string, stats: Stats): void {
     if (!stats.isFile()) throw error;
     copyFileSync(from, to, constants.COPYFILE_EXCL);
   }
+}
+
+export function localFileInTheWay(path: string): SkillwayError {
+  const message = `${path} stands where the skill now has a file or folder.`;
+  return new SkillwayError('local-file-in-the-way', message, { hint: 'Move it, and try again.' });
 }
 
 function cannotWrite(folder: string, error: unknown): never {

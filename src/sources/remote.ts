@@ -20,5 +20,6 @@ export async function remoteSource(spec: string, options: RemoteSourceOptions = 
   const scheme = /^([a-z][a-z0-9+.-]+):\/\//i.exec(text)?.[1].toLowerCase();
   if (!scheme) return undefined;
   if (scheme === 'file') return folderSource(fileURLToPath(text));
+  if (scheme === 'http' || scheme === 'https') return (await import('./http-source.ts')).httpSource(text, options);
   throw new SkillwayError('bad-source', `Skills cannot be read from a ${scheme}:// URL.`);
 }

@@ -1,0 +1,46 @@
+// Which of the files that a server offers belong to a skill: the same ones as in a folder.
+import { isExcludedPath, VIRTUAL_ENVIRONMENT_MARK } from '../catalog/exclusions.ts';
+import { IGNORE_FILE, isIgnoredAmong } from '../catalog/ignore-rules.ts';
+import { mainFileAmong } from '../catalog/layout.ts';
+import { MAIN_FILE } from '../catalog/source.ts';
+import { SkillwayError } from '../errors.ts';
+import { checkFileList, checkPath } from './safe-paths.ts';
+
+const isNamed = (name: string, path: string): boolean => path === name || path.endsWith(`/${name}`);
+
+/** Tells which of these paths are excluded by a name, or are in a virtual environment. */
+export function isExcludedAmong(paths: readonly string[]): (path: string) => boolean {
+  const mark = `/${VIRTUAL_ENVIRONMENT_MARK}`;
+  const environments = new Set(paths.filter((path) => path.endsWith(mark)).map((path) => path.slice(0, -mark.length)));
+  return (path) =>
+    isExcludedPath(path) ||
+    (environments.size > 0 && [...path.matchAll(/\//g)].some(({ index }) => environments.has(path.slice(0, index))));
+}
+
+/** Tells which of these files the `.gitignore` files among them name. */
+export async function readIgnoreRules<File extends { path: string }>(
+  files: readonly File[],
+  read: (file: File) => Uint8Array | Promise<Uint8Array>,
+): Promise<(path: string) => boolean> {
+  const contents = new Map<string, Uint8Array>();
+  for (const file of files) if (isNamed(IGNORE_FILE, file.path)) contents.set(file.path, await read(file));
+  const isIgnored = isIgnoredAmong(contents);
+  return (path) => contents.size > 0 && path !== MAIN_FILE && isIgnored(path);
+}
+
+/** Drops what is excluded, and throws unless the rest is a skill that can be written anywhere. */
+export function admitFiles<File extends { path: string; size: number }>(offered: readonly File[]): File[] {
+  const paths = offered.map(({ path }) => path);
+  paths.forEach(checkPath);
+  const isExcluded = isExcludedAmong(paths);
+  const files = offered.filter(({ path }) => !isExcluded(path));
+  checkFileList(files);
+  const main = mainFileAmong(paths);
+  if (!main) throw new SkillwayError('invalid-skill', `The skill has no ${MAIN_FILE} at its top.`);
+  return files.map((file) => (file.path === main ? { ...file, path: MAIN_FILE } : file));
+}
+
+/** MCP carries no file modes, so a script is known by its first line. */
+export function isScript(bytes: Uint8Array): boolean {
+  return /^#! ?\//.test(String.fromCharCode(...bytes.subarray(0, 4)));
+}

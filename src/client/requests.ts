@@ -1,0 +1,90 @@
+import {
+  type Client,
+  ProtocolError,
+  type RequestOptions as SdkOptions,
+  SdkError,
+  SdkErrorCode,
+  SdkHttpError,
+} from '@modelcontextprotocol/client';
+import { SkillwayError } from '../errors.ts';
+import { type RemoteOptions, stalled, TIMEOUT_MS } from './http.ts';
+
+const MOST_PAGES = 5000;
+const MOST_ITEMS = 250_000;
+/** A page may be empty, as when a server filters it. This many in a row with nothing new is a loop. */
+const MOST_IDLE_PAGES = 100;
+
+export type RequestOptions = Omit<RemoteOptions, 'token'>;
+
+/** Sends one request. The server's own errors pass as they are; a failure to get an answer is worded for a person. */
+export async function ask<Result>(
+  send: (options: SdkOptions) => Promise<Result>,
+  { signal, timeout = TIMEOUT_MS }: RequestOptions,
+): Promise<Result> {
+  try {
+    // Each request listens to a signal of its own, since Node warns of many listeners on one.
+    return await send({ timeout, signal: signal && AbortSignal.any([signal]) });
+  } catch (error) {
+    signal?.throwIfAborted();
+    if (SkillwayError.is(error) || error instanceof ProtocolError) throw error;
+    if (error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout) throw stalled('The server');
+    // The SDK's message quotes the reply, which can be a whole page, or echo the token.
+    if (error instanceof SdkHttpError) {
+      throw new SkillwayError(
+        [401, 403].includes(error.status) ? 'unauthorized' : 'http-error',
+        `The server answered with HTTP ${error.status}.`,
+      );
+    }
+    if (error instanceof SyntaxError || (error instanceof SdkError && error.code === SdkErrorCode.InvalidResult)) {
+      throw new SkillwayError('bad-reply', "The server's answer is not valid MCP.");
+    }
+    throw new SkillwayError('unreachable', `The connection to the server failed: ${(error as Error).message}`);
+  }
+}
+
+/** Whether one skill is at fault, so that the next is worth trying. */
+export function isSkillFault(error: unknown): error is Error {
+  if (error instanceof ProtocolError) return true;
+  return (
+    SkillwayError.is(error) &&
+    !['timeout', 'unreachable', 'unauthorized', 'http-error', 'folder-busy'].includes(error.code)
+  );
+}
+
+/** The protocol's code for it, the 2025 text's, and that of a server without the method. */
+export function isNotFound(error: unknown): boolean {
+  return error instanceof ProtocolError && [-32602, -32002, -32601].includes(error.code);
+}
+
+/** Every item of a paged list, each URI once. The SDK's own paging stops at 64 pages. */
+export async function allPages<Item extends { uri: string }>(
+  page: (
+    params: { cursor?: string },
+    options: SdkOptions,
+  ) => Promise<[items: Item[], nextCursor: string | null | undefined]>,
+  options: RequestOptions,
+): Promise<Map<string, Item>> {
+  const all = new Map<string, Item>();
+  let cursor: string | undefined;
+  for (let pages = 0, idle = 0; pages < MOST_PAGES && idle < MOST_IDLE_PAGES && all.size <= MOST_ITEMS; pages++) {
+    const [items, next] = await ask((sdk) => page(cursor ? { cursor } : {}, sdk), options);
+    const before = all.size;
+    for (const item of items) if (!all.has(item.uri)) all.set(item.uri, item);
+    if (!next) return all;
+    idle = all.size > before ? 0 : idle + 1;
+    cursor = next;
+  }
+  const limit = `${MOST_PAGES} pages, ${MOST_ITEMS} items, or ${MOST_IDLE_PAGES} pages in a row with nothing new`;
+  throw new SkillwayError('endless-list', `The server's list does not end within the limit of ${limit}.`);
+}
+
+/** Goes past the client's cache, which could hold an older file and would keep a copy of every one. */
+export async function readResource(
+  client: Client,
+  uri: string,
+  options: RequestOptions,
+): Promise<string | Buffer | undefined> {
+  const { contents } = await ask((sdk) => client.request({ method: 'resources/read', params: { uri } }, sdk), options);
+  const content = contents.find((each) => each.uri === uri) ?? contents.at(0);
+  return content && ('text' in content ? content.text : Buffer.from(content.blob, 'base64'));
+}

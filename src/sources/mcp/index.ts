@@ -1,0 +1,99 @@
+import { isDeepStrictEqual } from 'node:util';
+import { LRUCache } from 'lru-cache';
+import pMap from 'p-map';
+import { digestOf } from '../../catalog/digest.ts';
+import { MAIN_FILE, type Source } from '../../catalog/source.ts';
+import { httpUrl, type RemoteOptions } from '../../client/http.ts';
+import { filesOf, type RemoteFile } from '../../client/manifest.ts';
+import { listOffers, type Offer, PARALLEL_SKILLS } from '../../client/offers.ts';
+import { readIgnoreRules } from '../../client/remote-files.ts';
+import { isSkillFault, type RequestOptions } from '../../client/requests.ts';
+import { checkPath } from '../../client/safe-paths.ts';
+import { readVerified } from '../../client/verified-read.ts';
+import type { PollOptions } from '../poller.ts';
+import { KEPT_BYTES, type Remote, type RemoteSkill, ServerSource, type SkillFault } from '../server-source.ts';
+import { Connection } from './connection.ts';
+
+/** What FastMCP lists for a description that is absent, or that starts on the next line. */
+const NO_DESCRIPTION = /^\s*([>|][-+\d]*\s*)?$/;
+
+export interface McpOptions extends Omit<RemoteOptions, 'signal'>, PollOptions {}
+
+/** The skills of an MCP server. It is searched by what the server lists; a file is fetched when it is first read. */
+export function mcpSource(address: string | URL, options: McpOptions = {}): Source {
+  const url = httpUrl(address);
+  return new ServerSource(url, (signal) => new McpRemote(url, { ...options, signal }), options);
+}
+
+class McpRemote implements Remote {
+  readonly #connection: Connection;
+  readonly #options: RequestOptions;
+  readonly #contents = new LRUCache<string, Uint8Array>({
+    maxSize: KEPT_BYTES,
+    sizeCalculation: (bytes) => bytes.length + 200,
+  });
+  /** The `_manifest` of each skill that has been used, by its URI. Only these are asked for again at a scan. */
+  readonly #manifests = new Map<string, { files: RemoteFile[]; version: string }>();
+
+  constructor(url: URL, options: RemoteOptions) {
+    this.#connection = new Connection(url, options);
+    this.#options = options;
+  }
+
+  async list(signal: AbortSignal): Promise<(RemoteSkill | SkillFault)[]> {
+    const offers = await this.#connection.use((client) => listOffers(client, { ...this.#options, signal }));
+    const skillOrFault = (offer: Offer): Promise<RemoteSkill | SkillFault> =>
+      this.#skillOf(offer).catch((error) =>
+        isSkillFault(error) ? { name: offer.name, error } : Promise.reject(error),
+      );
+    return pMap(offers, skillOrFault, { concurrency: PARALLEL_SKILLS, signal });
+  }
+
+  async #skillOf(offer: Offer): Promise<RemoteSkill> {
+    const { name, description, uri, entry } = offer;
+    checkPath(name);
+    const needsMainFile = !entry && NO_DESCRIPTION.test(description);
+    const before = this.#manifests.get(uri);
+    let files = entry || before || needsMainFile ? await this.#filesOf(offer) : undefined;
+    // A manifest's first reading is no change to the skill, so it counts only from when it differs.
+    const isSame = before && isDeepStrictEqual(before.files, files);
+    const version = files ? (isSame ? before.version : digestOf(JSON.stringify(files))) : '';
+    if (files && !entry) this.#manifests.set(uri, { files, version });
+
+    return {
+      name,
+      version: digestOf(JSON.stringify([entry?.frontmatter ?? description, version])),
+      preview: needsMainFile
+        ? await this.#read(
+            offer,
+            files!.find(({ path }) => path === MAIN_FILE)!,
+          )
+        : (entry?.frontmatter ?? { name: name.slice(name.lastIndexOf('/') + 1), description }),
+      files: async () => {
+        if (!files) this.#manifests.set(uri, { files: (files = await this.#filesOf(offer)), version });
+        const isIgnored = await readIgnoreRules(files, (file) => this.#read(offer, file));
+        return files
+          .filter(({ path }) => !isIgnored(path))
+          .map((file) => ({ ...file, read: () => this.#read(offer, file) }));
+      },
+    };
+  }
+
+  #filesOf(offer: Offer): Promise<RemoteFile[]> {
+    return this.#connection.use((client) => filesOf(client, offer, this.#options));
+  }
+
+  async #read(offer: Offer, file: RemoteFile): Promise<Uint8Array> {
+    // A main file has passed only together with the header that was listed for it.
+    const key = JSON.stringify([file.digest, file.size, file.path === MAIN_FILE && offer.entry?.frontmatter]);
+    const bytes =
+      this.#contents.get(key) ??
+      (await this.#connection.use((client) => readVerified(client, offer, file, this.#options)));
+    this.#contents.set(key, bytes);
+    return bytes;
+  }
+
+  close(): Promise<void> {
+    return this.#connection.close();
+  }
+}

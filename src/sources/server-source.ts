@@ -1,0 +1,136 @@
+// What an MCP server and a web index have in common as sources: a list now, and files when they are needed.
+import { dump } from 'js-yaml';
+import { checkFileSize, fileNotFound } from '../catalog/refusals.ts';
+import {
+  type Entry,
+  type FileContent,
+  type Listing,
+  MAIN_FILE,
+  type ReadOptions,
+  type Scan,
+  type ScanOptions,
+  type SkillFile,
+  type Source,
+} from '../catalog/source.ts';
+import { labelOf } from '../client/http.ts';
+import { type Diagnostic, explain, SkillwayError } from '../errors.ts';
+import { Poller, type PollOptions } from './poller.ts';
+
+/** How many bytes of fetched files a source keeps. They are also what it can still serve while the server is down. */
+export const KEPT_BYTES = 64 << 20;
+
+export interface RemoteSkill {
+  name: string;
+  version: string;
+  /** The main file if it is at hand; otherwise its header's fields, as the server lists them. */
+  preview: Uint8Array | Record<string, unknown>;
+  files(): Promise<(SkillFile & { read: () => Promise<Uint8Array> })[]>;
+}
+
+export interface SkillFault {
+  name: string;
+  error: unknown;
+}
+
+export interface Remote {
+  list(signal: AbortSignal): Promise<(RemoteSkill | SkillFault)[]>;
+  close?(): Promise<void>;
+}
+
+export class ServerSource implements Source {
+  readonly label: string;
+  readonly origin: string;
+  readonly #remote: Remote;
+  readonly #poller: Poller;
+  readonly #closing = new AbortController();
+  /** Skills whose files are no longer the listed ones. The catalog scans again when it learns of one. */
+  readonly #stale = new Set<string>();
+  #skills = new Map<string, RemoteSkill>();
+
+  /** `open` is given the signal of `close`. */
+  constructor(url: URL, open: (closing: AbortSignal) => Remote, options: PollOptions) {
+    this.label = labelOf(url);
+    this.origin = url.origin;
+    this.#poller = new Poller(options);
+    this.#remote = open(this.#closing.signal);
+  }
+
+  async scan({ signal }: ScanOptions = {}): Promise<Scan> {
+    const listed = await this.#remote.list(AbortSignal.any([this.#closing.signal, ...(signal ? [signal] : [])]));
+    const skills = new Map<string, RemoteSkill>();
+    const diagnostics: Diagnostic[] = [];
+    for (const skill of listed) {
+      const location = `${skill.name}/${MAIN_FILE}`;
+      if ('error' in skill) diagnostics.push(this.#diagnosticOf(skill));
+      else if (!skills.has(location)) skills.set(location, skill);
+      else
+        diagnostics.push(
+          this.#diagnosticOf({
+            ...skill,
+            error: new SkillwayError('duplicate-name', 'The server lists two skills of this name.'),
+          }),
+        );
+    }
+    this.#skills = skills;
+    this.#stale.clear();
+    return { entries: Array.from(skills, ([location, { version }]) => ({ location, version })), diagnostics };
+  }
+
+  #diagnosticOf({ name, error }: SkillFault): Diagnostic {
+    const code = SkillwayError.is(error) ? error.code : 'unreadable';
+    const message = `${JSON.stringify(name.slice(0, 200))} is not loaded. ${explain(error)}`;
+    return { code, severity: 'error', message, path: this.label };
+  }
+
+  async preview(entries: readonly Entry[]): Promise<Uint8Array[]> {
+    return entries.map(({ location }) => {
+      const { preview } = this.#skills.get(location)!;
+      return preview instanceof Uint8Array ? preview : Buffer.from(`---\n${dump(preview, { lineWidth: -1 })}---\n`);
+    });
+  }
+
+  files(entry: Entry): Promise<Listing> {
+    return this.#using(entry, async (skill) => ({
+      files: (await skill.files()).map(({ path, size, digest, executable }) => ({
+        path,
+        size,
+        digest: () => digest,
+        ...(executable && { executable }),
+      })),
+      diagnostics: [],
+    }));
+  }
+
+  read(entry: Entry, path: string, options?: ReadOptions): Promise<FileContent> {
+    return this.#using(entry, async (skill) => {
+      const file = (await skill.files()).find((each) => each.path === path);
+      if (!file) throw fileNotFound(path);
+      checkFileSize(path, file.size, options);
+      // A copy, as the caller may change it and the original is kept.
+      return { bytes: new Uint8Array(await file.read()), isCurrent: () => this.isCurrent(entry) };
+    });
+  }
+
+  async #using<Result>({ location }: Entry, work: (skill: RemoteSkill) => Promise<Result>): Promise<Result> {
+    const skill = this.#skills.get(location);
+    if (!skill) throw fileNotFound(MAIN_FILE);
+    return work(skill).catch((error) => {
+      if (SkillwayError.is(error, 'digest-mismatch') || SkillwayError.is(error, 'gone')) this.#stale.add(location);
+      throw error;
+    });
+  }
+
+  isCurrent({ location, version }: Entry): boolean {
+    return this.#skills.get(location)?.version === version && !this.#stale.has(location);
+  }
+
+  watch(onChange: () => void): void {
+    this.#poller.start(onChange);
+  }
+
+  async close(): Promise<void> {
+    this.#poller.stop();
+    this.#closing.abort();
+    await this.#remote.close?.();
+  }
+}

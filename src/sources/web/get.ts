@@ -1,0 +1,55 @@
+import {
+  authorization,
+  labelOf,
+  refusal,
+  type RemoteOptions,
+  stalled,
+  TIMEOUT_MS,
+  tooLarge,
+  unreachable,
+} from '../../client/http.ts';
+import { SkillwayError } from '../../errors.ts';
+
+export interface GetOptions extends RemoteOptions {
+  maxBytes: number;
+  /** An earlier reply, which is given back if the server says that it still holds. */
+  known?: Reply;
+}
+
+export interface Reply {
+  /** After redirects. */
+  url: string;
+  bytes: Buffer;
+  etag: string | null;
+}
+
+/** Downloads a file. `timeout` bounds each silence. `fetch` itself drops the token at a redirect to another origin. */
+export async function get(
+  url: URL,
+  { token, timeout = TIMEOUT_MS, signal, maxBytes, known }: GetOptions,
+): Promise<Reply> {
+  const headers = { ...authorization(token), ...(known?.etag && { 'if-none-match': known.etag }) };
+  const stop = new AbortController();
+  const silence = setTimeout(() => stop.abort(stalled(labelOf(url))), timeout);
+  try {
+    const response = await fetch(url, { headers, signal: AbortSignal.any([stop.signal, ...(signal ? [signal] : [])]) });
+    if (response.status === 304 && known) return known;
+    if ([404, 410].includes(response.status)) throw new SkillwayError('gone', `There is nothing at ${labelOf(url)}.`);
+    if (!response.ok) throw refusal(url, response.status);
+    if (Number(response.headers.get('content-length')) > maxBytes) throw tooLarge(url, maxBytes);
+    const chunks: Uint8Array[] = [];
+    let size = 0;
+    for await (const chunk of response.body ?? []) {
+      if ((size += chunk.length) > maxBytes) throw tooLarge(url, maxBytes);
+      chunks.push(chunk);
+      silence.refresh();
+    }
+    return { url: response.url, bytes: Buffer.concat(chunks), etag: response.headers.get('etag') };
+  } catch (error) {
+    signal?.throwIfAborted();
+    throw SkillwayError.is(error) ? error : unreachable(url, error as Error);
+  } finally {
+    clearTimeout(silence);
+    stop.abort();
+  }
+}

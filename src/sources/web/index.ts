@@ -1,0 +1,132 @@
+import { LRUCache } from 'lru-cache';
+import pMap from 'p-map';
+import * as z from 'zod';
+import { digestOf } from '../../catalog/digest.ts';
+import { MAIN_FILE, type SkillFile, type Source } from '../../catalog/source.ts';
+import { httpUrl, labelOf, type RemoteOptions } from '../../client/http.ts';
+import { admitFiles, readIgnoreRules } from '../../client/remote-files.ts';
+import { SkillwayError } from '../../errors.ts';
+import { limits } from '../../limits.ts';
+import type { PollOptions } from '../poller.ts';
+import { KEPT_BYTES, type Remote, type RemoteSkill, ServerSource, type SkillFault } from '../server-source.ts';
+import { DISCOVERY_SCHEMA, indexUrlOf } from './discovery.ts';
+import { get, type Reply } from './get.ts';
+import { unpack } from './unpack.ts';
+
+const INDEX_BYTES = 64 << 20;
+/** An index of more skills is searched by name and description, and each is downloaded when it is first read. */
+const MOST_DOWNLOADED_AT_SCAN = 100;
+const PARALLEL_DOWNLOADS = 6;
+
+const indexSchema = z.object({
+  $schema: z.string().optional(),
+  skills: z.array(z.looseObject({ name: z.string().catch('') }).catch({ name: '' })),
+});
+const itemSchema = z.object({
+  name: z
+    .string()
+    .max(64)
+    .regex(/^[a-z0-9]+(-[a-z0-9]+)*$/),
+  description: z.string(),
+  type: z.enum(['skill-md', 'archive']),
+  url: z.string(),
+  digest: z.string().regex(/^sha256:[0-9a-f]{64}$/),
+  'disable-model-invocation': z.boolean().optional().catch(undefined),
+});
+
+type Item = z.infer<typeof itemSchema>;
+type HeldFile = SkillFile & { bytes: Uint8Array };
+
+export interface WebOptions extends Omit<RemoteOptions, 'signal'>, PollOptions {}
+
+/** The skills in a site's `/.well-known/agent-skills/index.json`. Give the site's URL, or the index's. */
+export function webSource(address: string | URL, options: WebOptions = {}): Source {
+  const url = indexUrlOf(httpUrl(address));
+  return new ServerSource(url, (signal) => new WebRemote(url, { ...options, signal }), options);
+}
+
+class WebRemote implements Remote {
+  readonly #url: URL;
+  readonly #options: RemoteOptions;
+  readonly #downloads = new Map<string, Promise<HeldFile[]>>();
+  readonly #held = new LRUCache<string, HeldFile[]>({
+    maxSize: KEPT_BYTES,
+    // A skill too large to keep beside others is kept alone, or each of its files would cost a download.
+    sizeCalculation: (files) =>
+      Math.min(
+        KEPT_BYTES,
+        files.reduce((sum, { size }) => sum + size + 200, 0),
+      ),
+  });
+  #index: Reply | undefined;
+
+  constructor(url: URL, options: RemoteOptions) {
+    this.#url = url;
+    this.#options = options;
+  }
+
+  async list(signal: AbortSignal): Promise<(RemoteSkill | SkillFault)[]> {
+    const index = await get(this.#url, { ...this.#options, signal, maxBytes: INDEX_BYTES, known: this.#index });
+    const items = this.#itemsIn(index);
+    this.#index = index;
+    const skillOrFault = (item: { name: string }): Promise<RemoteSkill | SkillFault> =>
+      this.#skillOf(item, index.url, items.length <= MOST_DOWNLOADED_AT_SCAN).catch((error) => {
+        // Each skill would wait out the timeout in turn.
+        if (!SkillwayError.is(error) || error.code === 'timeout') throw error;
+        return { name: item.name, error };
+      });
+    return pMap(items, skillOrFault, { concurrency: PARALLEL_DOWNLOADS, signal });
+  }
+
+  #itemsIn({ bytes }: Reply): { name: string }[] {
+    let index;
+    try {
+      index = indexSchema.parse(JSON.parse(new TextDecoder().decode(bytes)));
+    } catch {
+      throw new SkillwayError('not-an-index', `${labelOf(this.#url)} is not an index of skills.`);
+    }
+    if (index.$schema === DISCOVERY_SCHEMA) return index.skills;
+    throw new SkillwayError('unknown-index', `${labelOf(this.#url)} is not in version 0.2.0 of the discovery format.`, {
+      hint: 'Older indexes have no digests, so their files cannot be checked.',
+    });
+  }
+
+  async #skillOf(listed: unknown, indexUrl: string, downloadsNow: boolean): Promise<RemoteSkill> {
+    const { data: item, error } = itemSchema.safeParse(listed);
+    if (error)
+      throw new SkillwayError('invalid-entry', `Its "${error.issues[0].path.join('.')}" in the index is not valid.`);
+    const { type, url, digest, ...header } = item;
+    const address = httpUrl(URL.parse(url, indexUrl) ?? '');
+    const files = () => this.#filesOf(item, address);
+    return {
+      name: item.name,
+      version: digestOf(JSON.stringify([type, digest, header, downloadsNow])),
+      preview: downloadsNow ? (await files()).find(({ path }) => path === MAIN_FILE)!.bytes : header,
+      files: async () => (await files()).map((file) => ({ ...file, read: async () => file.bytes })),
+    };
+  }
+
+  async #filesOf(item: Item, url: URL): Promise<HeldFile[]> {
+    const key = item.type + item.digest;
+    const held = this.#held.get(key);
+    if (held) return held;
+    const download = this.#downloads.get(key) ?? this.#download(item, url).finally(() => this.#downloads.delete(key));
+    this.#downloads.set(key, download);
+    const files = await download;
+    this.#held.set(key, files);
+    return files;
+  }
+
+  async #download({ type, digest }: Item, url: URL): Promise<HeldFile[]> {
+    const token = url.origin === this.#url.origin ? this.#options.token : undefined;
+    const maxBytes = type === 'archive' ? limits.skillBytes : limits.mainFileBytes;
+    const { bytes } = await get(url, { ...this.#options, token, maxBytes });
+    if (digestOf(bytes) !== digest) {
+      throw new SkillwayError('digest-mismatch', `${labelOf(url)} has another digest than the index lists.`);
+    }
+    const unpacked = type === 'archive' ? await unpack(bytes) : [{ path: MAIN_FILE, bytes }];
+    const files = admitFiles(unpacked.map((file) => ({ ...file, size: file.bytes.length })));
+    const isIgnored = await readIgnoreRules(files, (file) => file.bytes);
+    return files.filter(({ path }) => !isIgnored(path)).map((file) => ({ ...file, digest: digestOf(file.bytes) }));
+  }
+}
