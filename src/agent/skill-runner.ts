@@ -1,8 +1,7 @@
-import type { FinishReason } from 'ai';
 import { SkillwayError } from '../errors.ts';
 import type { Decision, RouteMethod } from '../routing/index.ts';
 import { answer } from './answer.ts';
-import type { LLM, Usage } from './llm/llm.ts';
+import type { FinishReason, LLM, Usage } from './llm/llm.ts';
 import type { SkillTool } from './llm/tool.ts';
 import { Turn } from './llm/turn.ts';
 import { abortable, streamOf } from './llm/waiting.ts';

@@ -1,4 +1,11 @@
-import { type ModelMessage, streamText, type ToolResultPart, type ToolSet, wrapLanguageModel } from 'ai';
+import {
+  type LanguageModel,
+  type ModelMessage,
+  streamText,
+  type ToolResultPart,
+  type ToolSet,
+  wrapLanguageModel,
+} from 'ai';
 import type { Endpoint } from './endpoint.ts';
 import { cutStream, modelFailure } from './failures.ts';
 import { guard } from './guard.ts';
@@ -51,7 +58,7 @@ export async function converse(settings: Settings, messages: Message[], options:
 
 async function request(settings: Settings, prompt: Prompt, { temperature = 0, signal, onChunk }: ConverseOptions) {
   const { endpoint, timeoutMs, maxRetries } = settings;
-  const model = await endpoint.open();
+  const model = (await endpoint.open()) as LanguageModel;
   signal?.throwIfAborted();
   const ended = new AbortController();
   const result = streamText({

@@ -11,6 +11,8 @@ export interface Usage {
   totalTokens: number;
 }
 
+export type FinishReason = 'stop' | 'length' | 'content-filter' | 'tool-calls' | 'error' | 'other';
+
 export interface CallOptions {
   signal?: AbortSignal;
 }

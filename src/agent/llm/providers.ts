@@ -1,7 +1,9 @@
-import type { LanguageModel } from 'ai';
-
-/** An AI SDK model object. A bare id is left out: the SDK would send it to its own gateway. */
-export type ModelObject = Exclude<LanguageModel, string>;
+/** An AI SDK model, in outline: the SDK's own declarations do not compile without `skipLibCheck`. */
+export interface ModelObject {
+  readonly specificationVersion: 'v2' | 'v3';
+  readonly modelId: string;
+  doStream(options: never): PromiseLike<unknown>;
+}
 
 interface Connection {
   baseURL: string;

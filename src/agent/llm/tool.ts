@@ -1,5 +1,3 @@
-import type { FlexibleSchema } from 'ai';
-
 export interface ToolContext {
   signal?: AbortSignal;
 }
@@ -7,8 +5,8 @@ export interface ToolContext {
 export interface FunctionTool<Input = any> {
   name: string;
   description: string;
-  /** A Zod or other Standard Schema. Without one, the tool takes one required string, `input`. */
-  schema?: FlexibleSchema<Input>;
+  /** Zod's, or any Standard Schema with a JSON form. Without one, the tool takes one required string, `input`. */
+  schema?: { readonly '~standard': { readonly types?: { readonly output: Input } } };
   /** A result that is not a string reaches the model as JSON. */
   func(input: Input, context: ToolContext): unknown;
 }

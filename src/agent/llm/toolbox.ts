@@ -1,4 +1,4 @@
-import { asSchema, jsonSchema, type Schema, type ToolResultPart, type ToolSet } from 'ai';
+import { asSchema, type FlexibleSchema, jsonSchema, type Schema, type ToolResultPart, type ToolSet } from 'ai';
 import { z } from 'zod';
 import { explain, SkillwayError } from '../../errors.ts';
 import type { SkillTool, ToolContext, ToolParameter } from './tool.ts';
@@ -45,7 +45,7 @@ export function toolbox(tools: readonly SkillTool[]): Toolbox {
 }
 
 function schemaOf(tool: SkillTool): Schema<any> {
-  if ('func' in tool) return asSchema(tool.schema ?? z.object({ input: z.string() }));
+  if ('func' in tool) return asSchema((tool.schema as FlexibleSchema | undefined) ?? z.object({ input: z.string() }));
   return asSchema(z.object(Object.fromEntries(tool.getParameters().map((each) => [each.name, parameterSchema(each)]))));
 }
 

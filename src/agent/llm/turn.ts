@@ -1,6 +1,5 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
-import type { FinishReason } from 'ai';
-import type { Usage } from './llm.ts';
+import type { FinishReason, Usage } from './llm.ts';
 
 /** The model calls behind one request. A skill's own `llm.think(…)` is cancelled and counted with no plumbing. */
 export class Turn {
