@@ -28,7 +28,9 @@ const openCompatible: ProviderFacts['open'] = async (model, connection) => {
   return createOpenAICompatible({ name: 'compatible', includeUsage: true, ...connection })(model);
 };
 
-const table = {
+export type Provider = 'openai' | 'anthropic' | 'google' | 'ollama' | 'openai-compatible' | 'local';
+
+const table: Record<Provider, ProviderFacts> = {
   openai: {
     baseURL: 'https://api.openai.com/v1',
     urlVariable: 'OPENAI_BASE_URL',
@@ -54,8 +56,6 @@ const table = {
   ollama: { baseURL: 'http://localhost:11434/v1', open: openCompatible },
   'openai-compatible': { open: openCompatible },
   local: { open: openCompatible },
-} satisfies Record<string, ProviderFacts>;
-
-export type Provider = keyof typeof table;
+};
 
 export const providers: ReadonlyMap<string, ProviderFacts> = new Map(Object.entries(table));
