@@ -28,7 +28,8 @@ export interface FixReport extends CheckReport {
 
 /** Mends what can be mended without changing a value, and reports the findings that remain on disk. */
 export async function fixSkills(paths: string | readonly string[], options: FixOptions = {}): Promise<FixReport> {
-  const before = await checkSkills(paths, options);
+  // A strict check stops at a header's first fault, and the default rules see all that can be mended.
+  const before = await checkSkills(paths, { ...options, strict: false });
   const fixes: Fix[] = [];
   const failures: Finding[] = [];
   for (const path of new Set(before.findings.filter(({ fixable }) => fixable).map((finding) => finding.path))) {
@@ -47,7 +48,8 @@ export async function fixSkills(paths: string | readonly string[], options: FixO
       });
     }
   }
-  const { skills, findings } = fixes.length === 0 || options.dryRun ? before : await checkSkills(paths, options);
+  const isCurrent = !options.strict && (fixes.length === 0 || options.dryRun);
+  const { skills, findings } = isCurrent ? before : await checkSkills(paths, options);
   return { skills, findings: [...findings, ...failures], fixes };
 }
 

@@ -15,6 +15,7 @@ export function createJudge({ strict, hosts: ids = [], ignore = [] }: CheckOptio
 
   return (observations, mainFile, text) => {
     const findings: Finding[] = [];
+    if (observations.length === 0) return findings;
     let lines: string[] | undefined;
     const lastLine = observations.reduce((last, { line = 0 }) => Math.max(last, line), 0);
     for (const { code, message, hint, path = mainFile, line, column, fixable = false, severity } of observations) {
@@ -40,7 +41,7 @@ export function createJudge({ strict, hosts: ids = [], ignore = [] }: CheckOptio
       findings.push(finding);
     }
     // A slice of a file would keep the whole file in memory.
-    return findings.length > 0 ? structuredClone(findings) : findings;
+    return JSON.parse(JSON.stringify(findings)) as Finding[];
   };
 }
 

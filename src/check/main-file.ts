@@ -1,7 +1,9 @@
 // The rules that need only the text of the main file.
 import { estimateTokens } from '../format/estimate-tokens.ts';
 import { locator } from '../format/fault.ts';
-import { fieldPosition, type Reading } from '../format/read-skill.ts';
+import { fieldPosition } from '../format/read-document.ts';
+import type { Reading } from '../format/read-skill.ts';
+import { NAME_HINT } from '../format/required-fields.ts';
 import { judge } from '../format/toolkit/validate.ts';
 import type { Observation } from './finding.ts';
 import { fixableFaults } from './fix-text.ts';
@@ -15,7 +17,7 @@ const ADVISED_TOKENS = 5000;
 const STRICT_HINTS: Record<string, string> = {
   'unknown-field': 'Move them under "metadata" as text, or drop them.',
   'field-type': 'Write the value as text. "metadata" takes one "key: text" a line.',
-  'invalid-name': 'Use lowercase letters, digits and single hyphens.',
+  'invalid-name': NAME_HINT,
 };
 
 export function readerObservations(reading: Reading): Observation[] {

@@ -2,6 +2,7 @@ import { realpathSync } from 'node:fs';
 import { comparePaths } from '../catalog/layout.ts';
 import type { Entry, Source } from '../catalog/source.ts';
 import type { Diagnostic } from '../errors.ts';
+import type { Observation } from './finding.ts';
 
 export interface FoundSkill {
   source: Source;
@@ -27,4 +28,10 @@ export async function scanAll(
     }
   }
   return { skills: [...skills.values()], diagnostics: [...diagnostics.values()] };
+}
+
+/** A source's message ends in its next step, where it has one. */
+export function fromDiagnostic({ message, ...diagnostic }: Diagnostic): Observation {
+  const [, cause = message, hint = 'Mend or remove it.'] = /^(.+\.) ([A-Z][^.]+\.)$/.exec(message) ?? [];
+  return { ...diagnostic, message: cause, hint };
 }

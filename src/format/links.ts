@@ -12,6 +12,7 @@ export interface Link {
 /** The start of an inline link's or a definition's destination, unless that is a URL, an anchor or absolute. */
 const MAY_BE_RELATIVE =
   /(?:\]\(|\]:(?<=^[ >]{0,9}\[[^[\]]{1,999}\]:))[ \t]{0,8}(?![ \t]|<?(?:[a-z][a-z\d+.-]{0,30}:|[#/]))([^\s<>()\\&]{1,999}(?=[\s)]))?/gim;
+const HEADING_OR_FENCE = /(?:^|\n)(?:#{1,6} |[ *-]{0,8}(`{3,}|~{3,})(.*))/g;
 const NOT_RELATIVE = /^(?:[a-z][a-z\d+.-]*:|[#?/]|$)/i;
 
 // Skills wrap their prose in XML-like tags, which as HTML blocks would hide the links inside.
@@ -33,6 +34,27 @@ function mayLink(text: string, isWanted: (path: string) => boolean): boolean {
 /** The relative links and images of a Markdown text, in order. Code holds none. A narrow `isWanted` saves time. */
 export function relativeLinks(text: string, isWanted = (_path: string) => true): Link[] {
   if (!mayLink(text, isWanted)) return [];
+  // A definition serves the whole text. Without one, only the sections that look promising are parsed.
+  const starts = text.includes(']:') ? [0] : sectionStarts(text);
+  return starts.flatMap((start, index) => {
+    const section = text.slice(start, starts[index + 1]);
+    return mayLink(section, isWanted) ? linksOfSection(section, start, isWanted) : [];
+  });
+}
+
+/** A heading at the margin ends every block before it, unless it is in fenced code. */
+function sectionStarts(text: string): number[] {
+  const starts = [0];
+  let fence = '';
+  for (const { 1: mark, 2: info, index } of text.matchAll(HEADING_OR_FENCE)) {
+    if (!mark && !fence && index > 0) starts.push(index + 1);
+    else if (mark && !fence) fence = info.includes('`') ? '' : mark;
+    else if (mark?.startsWith(fence) && !info.trim()) fence = '';
+  }
+  return starts;
+}
+
+function linksOfSection(text: string, offset: number, isWanted: (path: string) => boolean): Link[] {
   const blocks: Token[] = [];
   const env: Env = {};
   markdown.block.parse(text.replace(/\r\n?/g, '\n'), markdown, env, blocks);
@@ -55,7 +77,7 @@ export function relativeLinks(text: string, isWanted = (_path: string) => true):
       links.push({
         name: textOf(tokens, index),
         path: pathOf(destination),
-        offset: start + (found < 0 ? 0 : searched),
+        offset: offset + start + (found < 0 ? 0 : searched),
       });
     }
   }

@@ -2,6 +2,7 @@ import { formatBytes, limits } from '../limits.ts';
 import { type Edit, type Fault, locator } from './fault.ts';
 import { type Fences, findFences } from './header/fences.ts';
 import { outline } from './header/outline.ts';
+import { readPlainYaml } from './header/plain-yaml.ts';
 import { repairHeader } from './header/repair.ts';
 import { fitsLimits, isMapping, type Mapping, MAX_NESTING, type Parsed, parseYaml } from './yaml.ts';
 
@@ -54,6 +55,10 @@ export function readFrontmatter(text: string): Frontmatter {
   };
   if (exceedsBytes(yaml, limits.frontmatterBytes)) return tooLarge();
 
+  const fields = readPlainYaml(yaml);
+  if (fields && !hasStructuredText(fields)) {
+    return { faults: result.faults, fences, unrepaired: { value: fields }, repaired: { yaml, fields } };
+  }
   const unrepaired = (result.unrepaired = parseYaml(yaml));
   let { value } = unrepaired;
   if (unrepaired.error?.reason.includes('maxDepth')) return tooLarge();

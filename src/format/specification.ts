@@ -26,7 +26,7 @@ export function excess(text: string, limit: number): string | undefined {
 }
 
 /** The specification's rules that a name breaks, each as the rest of a sentence. */
-export function nameFaults(typed: string): string[] {
+export function brokenNameRules(typed: string): string[] {
   const name = normalizeNFKC(typed.trim());
   return [
     excess(name, MAX_SKILL_NAME_LENGTH),

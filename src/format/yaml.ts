@@ -50,7 +50,9 @@ export function fitsLimits(root: unknown): boolean {
 export function mapScalars(value: unknown, change: (scalar: unknown) => unknown): unknown {
   if (Array.isArray(value)) return value.map((item) => mapScalars(item, change));
   if (!isMapping(value)) return change(value);
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapScalars(item, change)]));
+  const copy = { ...value };
+  for (const key of Object.keys(copy)) copy[key] = mapScalars(copy[key], change);
+  return copy;
 }
 
 /** A mapping that `parseYaml` accepted, with YAML's numbers, booleans and nulls, and nothing that JSON cannot hold. */

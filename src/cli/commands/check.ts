@@ -54,9 +54,9 @@ async function pathsToCheck(given: string[], { user }: Options): Promise<string[
 }
 
 async function run(paths: string[], options: Options): Promise<FixReport> {
-  const status = (text: string) => void (process.stderr.isTTY && process.stderr.write(`\r\x1b[K${text}`));
+  const status = (text: string) => process.stderr.isTTY && process.stderr.write(`\r\x1b[K${text}`);
   const onProgress: Options['onProgress'] = ({ found, checked }) => {
-    if (checked % 500 === 499) status(`Checking skills: ${checked + 1} of ${found}`);
+    if (found > 1000) status(`Checking skills: ${checked} of ${found}`);
   };
   try {
     if (!options.fix) return { ...(await checkSkills(paths, { ...options, onProgress })), fixes: [] };

@@ -1,6 +1,6 @@
 import { formatBytes, limits } from '../../limits.ts';
 import { applyEdits } from '../fault.ts';
-import { readSkill } from '../read-skill.ts';
+import { readDocument } from '../read-document.ts';
 import { type ValidateOptions, validateSkillContent } from '../toolkit/validate.ts';
 import { matchesOf } from './matches.ts';
 import type { SkillPatchApplyResult, SkillPatchIssue, SkillPatchIssueCode, SkillPatchOperation } from './types.ts';
@@ -41,7 +41,7 @@ export function applySkillPatch(
 }
 
 function validateResult(content: string, result: string, { expectedName, allowedFields = [] }: ValidateOptions) {
-  const kept = Object.keys(readSkill(content).repaired?.fields ?? {});
+  const kept = Object.keys(readDocument(content).repaired?.fields ?? {});
   return validateSkillContent(result, {
     expectedName,
     allowedFields: allowedFields === true || [...kept, ...allowedFields],

@@ -1,6 +1,6 @@
 import { findFences } from '../header/fences.ts';
 import { isMapping, type Mapping, mapScalars, typedValues } from '../yaml.ts';
-import { type Reading, readSkill } from '../read-skill.ts';
+import { type Document, readDocument } from '../read-document.ts';
 import { ALLOWED_FIELDS } from '../specification.ts';
 import { ParseError, ValidationError } from './errors.ts';
 import { strictShape } from './strict.ts';
@@ -19,16 +19,16 @@ export interface ParseOptions {
   inputMode?: 'strict' | 'embedded';
 }
 
-function readOrThrow(content: SkillContent, { inputMode }: ParseOptions): Reading {
-  const reading = readSkill(inputMode === 'embedded' ? content.trimStart() : content);
-  const { syntax, types } = strictShape(reading);
+function readOrThrow(content: SkillContent, { inputMode }: ParseOptions): Document {
+  const document = readDocument(inputMode === 'embedded' ? content.trimStart() : content);
+  const { syntax, types } = strictShape(document);
   if (syntax) throw new ParseError(syntax.message, syntax);
   if (types[0]) throw new ValidationError(types[0].message, types[0]);
-  return reading;
+  return document;
 }
 
 /** The specification's fields of a header that YAML accepts, each as it was typed. A wrong type is left out. */
-export function propertiesOf({ repaired, unrepaired, header }: Reading): SkillProperties {
+export function propertiesOf({ repaired, unrepaired }: Document): SkillProperties {
   const fields = repaired?.fields ?? (unrepaired?.value as Mapping);
   const text = (value: unknown) => (typeof value === 'string' ? value : value === null ? '' : undefined);
   return {
@@ -37,26 +37,24 @@ export function propertiesOf({ repaired, unrepaired, header }: Reading): SkillPr
     license: text(fields.license),
     compatibility: text(fields.compatibility),
     allowedTools: text(fields['allowed-tools']),
-    metadata: isMapping(fields.metadata)
-      ? ((header?.metadata ?? mapScalars(fields.metadata, text)) as Record<string, string>)
-      : undefined,
+    metadata: isMapping(fields.metadata) ? (mapScalars(fields.metadata, text) as Record<string, string>) : undefined,
   };
 }
 
 /** The specification's fields and the body. Throws `ParseError` or `ValidationError`. Lengths are not checked. */
 export function parseSkillContent(content: SkillContent, options: ParseOptions = {}): SkillParseResult {
-  const reading = readOrThrow(content, options);
-  return { properties: propertiesOf(reading), body: reading.body.trim() };
+  const document = readOrThrow(content, options);
+  return { properties: propertiesOf(document), body: document.body.trim() };
 }
 
 /** Like `parseSkillContent`, but under the specification's keys, and with every other field too. */
 export function parseFrontmatter(content: SkillContent, options: ParseOptions = {}): SkillFrontmatterParseResult {
-  const reading = readOrThrow(content, options);
-  const { text, fences, unrepaired, body } = reading;
+  const document = readOrThrow(content, options);
+  const { text, fences, unrepaired, body } = document;
   const fields = unrepaired?.value as Mapping;
   const hasExtensions = Object.keys(fields).some((key) => !ALLOWED_FIELDS.has(key));
   const typed = hasExtensions ? typedValues(text.slice(fences!.start, fences!.end)) : fields;
-  return { metadata: { ...typed, ...skillPropertiesToDict(propertiesOf(reading)) }, body: body.trim() };
+  return { metadata: { ...typed, ...skillPropertiesToDict(propertiesOf(document)) }, body: body.trim() };
 }
 
 export function frontmatterToProperties(frontmatter: SkillFrontmatter): SkillProperties {

@@ -2,7 +2,7 @@
 import { locator } from '../fault.ts';
 import { outline } from '../header/outline.ts';
 import { isMapping, type Mapping } from '../yaml.ts';
-import { fieldPosition, type Reading } from '../read-skill.ts';
+import { fieldPosition, type Document } from '../read-document.ts';
 import type { SkillIssue } from './errors.ts';
 
 const OPTIONAL_TEXT = ['license', 'compatibility', 'allowed-tools'];
@@ -19,14 +19,14 @@ export interface Shape {
   fields: Mapping;
 }
 
-export function strictShape(reading: Reading): Shape {
-  const syntax = syntaxIssue(reading);
+export function strictShape(document: Document): Shape {
+  const syntax = syntaxIssue(document);
   if (syntax) return { syntax, types: [], fields: {} };
-  const fields = reading.unrepaired?.value as Mapping;
-  return { types: typeIssues(reading, fields), fields };
+  const fields = document.unrepaired?.value as Mapping;
+  return { types: typeIssues(document, fields), fields };
 }
 
-function syntaxIssue({ text, fences, unrepaired, faults }: Reading): SkillIssue | undefined {
+function syntaxIssue({ text, fences, unrepaired, faults }: Document): SkillIssue | undefined {
   const refusal = faults.find((fault) => fault.severity === 'error');
   const at = (offset: number) => locator(text)(offset);
   if (fences ? fences.open > 0 : refusal?.code === 'missing-frontmatter') {
@@ -50,10 +50,10 @@ function syntaxIssue({ text, fences, unrepaired, faults }: Reading): SkillIssue 
   return { code: 'unreadable-header', message: 'SKILL.md frontmatter must be a YAML mapping', ...at(0) };
 }
 
-function typeIssues(reading: Reading, fields: Mapping): SkillIssue[] {
+function typeIssues(document: Document, fields: Mapping): SkillIssue[] {
   const issues: SkillIssue[] = [];
   const add = (code: string, key: string, message: string) =>
-    issues.push({ code, message, ...fieldPosition(reading, key) });
+    issues.push({ code, message, ...fieldPosition(document, key) });
   const required = ['name', 'description'];
   for (const key of required) {
     if (fields[key] === undefined) add(`missing-${key}`, key, `Missing required field in frontmatter: ${key}`);
@@ -66,14 +66,14 @@ function typeIssues(reading: Reading, fields: Mapping): SkillIssue[] {
   for (const key of OPTIONAL_TEXT) {
     if (isCollection(fields[key])) add('field-type', key, `Field '${key}' must be a string`);
   }
-  const fault = fields.metadata === undefined ? undefined : metadataFault(reading, fields.metadata);
+  const fault = fields.metadata === undefined ? undefined : metadataFault(document, fields.metadata);
   if (fault) add('field-type', 'metadata', `Field 'metadata' must ${fault}`);
   return issues;
 }
 
 const isCollection = (value: unknown): boolean => typeof value === 'object' && value !== null;
 
-function metadataFault({ text, fences }: Reading, metadata: unknown): string | undefined {
+function metadataFault({ text, fences }: Document, metadata: unknown): string | undefined {
   if (!isMapping(metadata)) return 'be a YAML mapping';
   if (Object.values(metadata).some(isCollection)) return 'hold only scalar values';
   // The parser turns every key into text, so how a doubtful one was typed is looked up.

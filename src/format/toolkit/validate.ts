@@ -1,11 +1,11 @@
 import { isMapping } from '../yaml.ts';
-import { fieldPosition, type Reading, readSkill } from '../read-skill.ts';
+import { fieldPosition, type Document, readDocument } from '../read-document.ts';
 import {
   ALLOWED_FIELDS,
   excess,
   MAX_COMPATIBILITY_LENGTH,
   MAX_DESCRIPTION_LENGTH,
-  nameFaults,
+  brokenNameRules,
   normalizeNFKC,
 } from '../specification.ts';
 import type { SkillIssue } from './errors.ts';
@@ -41,7 +41,7 @@ function propertyIssues(properties: SkillProperties, expectedName?: string): (Sk
   };
 
   if (isBlank(name)) mustBe('name', 'a non-empty string', 'missing-name');
-  else for (const fault of nameFaults(name)) add('invalid-name', 'name', `Skill name '${name.trim()}' ${fault}`);
+  else for (const fault of brokenNameRules(name)) add('invalid-name', 'name', `Skill name '${name.trim()}' ${fault}`);
 
   if (isBlank(description)) mustBe('description', 'a non-empty string', 'missing-description');
   else limit('description', 'Description', description, MAX_DESCRIPTION_LENGTH);
@@ -63,10 +63,10 @@ function propertyIssues(properties: SkillProperties, expectedName?: string): (Sk
 }
 
 /** Every breach of the specification in what the reader found. `fatal` is the one that a strict parser stops at. */
-export function judge(reading: Reading, options: ValidateOptions = {}): { fatal?: SkillIssue; issues: SkillIssue[] } {
+export function judge(document: Document, options: ValidateOptions = {}): { fatal?: SkillIssue; issues: SkillIssue[] } {
   const { expectedName, allowedFields = [] } = options;
-  const { syntax, types, fields } = strictShape(reading);
-  const issues = reading.faults
+  const { syntax, types, fields } = strictShape(document);
+  const issues = document.faults
     .filter(({ code }) => code === 'byte-order-mark' || code === 'utf16')
     .map(({ code, message, line, column }): SkillIssue => ({
       code,
@@ -83,20 +83,20 @@ export function judge(reading: Reading, options: ValidateOptions = {}): { fatal?
   if (unknown.length > 0) {
     const allowed = [...ALLOWED_FIELDS].sort().join(', ');
     const message = `Unexpected fields in frontmatter: ${unknown.toSorted().join(', ')}. Only ${allowed} are allowed`;
-    issues.push({ code: 'unknown-field', message, ...fieldPosition(reading, unknown[0], 'key') });
+    issues.push({ code: 'unknown-field', message, ...fieldPosition(document, unknown[0], 'key') });
   }
   for (const { field, code, message } of propertyIssues(
-    { ...propertiesOf(reading), metadata: undefined },
+    { ...propertiesOf(document), metadata: undefined },
     expectedName,
   )) {
-    if (!code.startsWith('missing-')) issues.push({ code, message, ...fieldPosition(reading, field) });
+    if (!code.startsWith('missing-')) issues.push({ code, message, ...fieldPosition(document, field) });
   }
   return { fatal, issues };
 }
 
 /** `validateSkillContent`, with a code, a line and a column for each message. */
 export function findSkillIssues(content: SkillContent, options?: ValidateOptions): SkillIssue[] {
-  const { fatal, issues } = judge(readSkill(content), options);
+  const { fatal, issues } = judge(readDocument(content), options);
   return fatal ? [fatal] : issues;
 }
 
