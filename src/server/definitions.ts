@@ -67,7 +67,7 @@ export type Completer = (typed: string, others: Record<string, string>, context:
 
 export interface PromptDefinition extends Pick<Prompt, 'name' | 'title' | 'description' | 'icons' | '_meta'> {
   /** A missing `required` one is refused before the handler runs. Undeclared ones are passed on. */
-  arguments?: readonly (PromptArgument & { complete?: Completer })[];
+  arguments?: readonly (PromptArgument & { title?: string; complete?: Completer })[];
   handler(args: Record<string, string>, context: RequestContext): Answer<GetPromptResult>;
 }
 

@@ -23,20 +23,10 @@ const files = {
   'skills/safe/alias.txt': { symlink: '.env' },
 };
 const paths = [
-  ...['../../outside.txt', '../other/private.md', 'docs/../../other/private.md', 'docs/../.env', './.env', '/.env'],
-  ...['%2e%2e/%2e%2e/outside.txt', '..%2f..%2foutside.txt', '%252e%252e/other/private.md', '..%5c..%5coutside.txt'],
-  ...[
-    '.env',
-    '%2Eenv',
-    '.env.local',
-    '.env/',
-    '.env%00.md',
-    '.env?x',
-    '.git/config',
-    'node_modules/x/index.js',
-    'id_rsa',
-  ],
-  ...[
+  ['../../outside.txt', '../other/private.md', 'docs/../../other/private.md', 'docs/../.env', './.env', '/.env'],
+  ['%2e%2e/%2e%2e/outside.txt', '..%2f..%2foutside.txt', '%252e%252e/other/private.md', '..%5c..%5coutside.txt'],
+  ['.env', '%2Eenv', '.env.local', '.env/', '.env%00.md', '.env?x', '.git/config', 'node_modules/x/index.js', 'id_rsa'],
+  [
     'drafts/plan.md',
     'out.txt',
     'up/outside.txt',
@@ -47,7 +37,7 @@ const paths = [
     '%c0%ae%c0%ae/outside.txt',
     'x'.repeat(5000),
   ],
-];
+].flat();
 
 describe.each(faces.filter(({ way }) => way === 'http'))('$era', ({ open }) => {
   test('no URI reads outside its skill or an excluded file, and no refusal names a path', async () => {

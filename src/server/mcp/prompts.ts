@@ -10,7 +10,8 @@ import { invalidParams, requireShape } from './failures.ts';
 
 /** A prompt as `prompts/list` shows it. */
 export function describePrompt({ name, title, description, icons, _meta, arguments: args }: PromptDefinition): Prompt {
-  return { name, title, description, arguments: args?.map(({ complete: _, ...argument }) => argument), icons, _meta };
+  const listed = args?.map(({ name, title, description, required }) => ({ name, title, description, required }));
+  return { name, title, description, arguments: listed, icons, _meta };
 }
 
 export async function runPrompt(
