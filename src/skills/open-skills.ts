@@ -17,7 +17,7 @@ export async function openSkills(
   input: SourceInput | readonly SourceInput[] = defaultSources(),
   { watch = false, cache = cacheFolder(), pin = [], onProgress, signal }: OpenOptions = {},
 ): Promise<Skills> {
-  const sources = await Promise.all([input].flat().map(openSource));
+  const sources = await Promise.all([input].flat().map((each) => openSource(each, { cache })));
   const skills = new OpenCatalog(await Catalog.open(sources, { watch, cache, onProgress, signal }), pin);
   try {
     for (const id of pin) skills.require(id);

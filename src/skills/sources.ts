@@ -5,7 +5,7 @@ import type { Source } from '../catalog/source.ts';
 import { SkillwayError } from '../errors.ts';
 import { projectSkillFolders, userSkillFolders } from '../hosts/index.ts';
 import { folderSource } from '../sources/folder/index.ts';
-import { remoteSource } from '../sources/remote.ts';
+import { remoteSource, type RemoteSourceOptions } from '../sources/remote.ts';
 import type { SourceInput } from './api.ts';
 
 /** Those that exist of `skills/`, `docs/skills/` and the hosts' project folders. */
@@ -18,12 +18,12 @@ export function userSources(): string[] {
   return userSkillFolders().filter((folder) => existsSync(folder));
 }
 
-export async function openSource(input: SourceInput): Promise<Source> {
+export async function openSource(input: SourceInput, options?: RemoteSourceOptions): Promise<Source> {
   if (input instanceof URL)
-    return input.protocol === 'file:' ? folderSource(fileURLToPath(input)) : openSource(input.href);
+    return input.protocol === 'file:' ? folderSource(fileURLToPath(input)) : openSource(input.href, options);
   if (typeof input !== 'string') return input;
   if (input.trim() === '')
     throw new SkillwayError('source-not-found', 'A source is empty.', { hint: 'Name a folder or a URL.' });
   // A host starts the server without a shell, so nothing else expands the tilde.
-  return (await remoteSource(input)) ?? folderSource(input.replace(/^~(?=$|[\\/])/, homedir));
+  return (await remoteSource(input, options)) ?? folderSource(input.replace(/^~(?=$|[\\/])/, homedir));
 }
