@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { explain, SkillwayError } from '../../errors.ts';
 import type { CatalogOptions, ListenOptions, SkillServer } from '../../server/api.ts';
@@ -79,6 +80,8 @@ async function run(server: SkillServer, options: Options): Promise<void> {
     if (!(error instanceof Error && error.name === 'AbortError')) throw error;
   });
   if (skills) {
+    // Left alone, V8 lets garbage grow to three times a large catalog's size before it collects.
+    setFlagsFromString('--heap-growing-percent=40');
     reportCatalog(skills);
     const waiting =
       !options.http && process.stdin.isTTY ? ' An MCP host should start this; to try it yourself, add --http.' : '';

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { skillEntry } from '@modelcontextprotocol/server/ext/skills';
 import { MAIN_FILE } from '../../catalog/source.ts';
 import { SkillwayError } from '../../errors.ts';
@@ -12,6 +13,8 @@ export interface ServedForm {
   frontmatter: Record<string, unknown>;
 }
 
+const CLOSING_FENCE = Buffer.from('\n---\n');
+
 /** Levels of lists and maps that the official client's reader takes, with some to spare. */
 const STRICT_DEPTH = 30;
 
@@ -21,7 +24,7 @@ const STRICT_DEPTH = 30;
  */
 export async function servedForm(id: string, bytes: Uint8Array): Promise<ServedForm> {
   const name = id.slice(id.lastIndexOf('/') + 1);
-  const accepted = await skillEntry(name, { [MAIN_FILE]: bytes }).catch(() => undefined);
+  const accepted = isUtf8(bytes) && (await skillEntry(name, { [MAIN_FILE]: headerOf(bytes) }).catch(() => undefined));
   if (accepted) return { bytes, frontmatter: accepted.frontmatter };
 
   const { header, body } = readSkill(bytes, { folder: name });
@@ -29,6 +32,12 @@ export async function servedForm(id: string, bytes: Uint8Array): Promise<ServedF
   const frontmatter = plainFields(name, header);
   const lines = Object.entries(frontmatter).map(([key, value]) => `${yamlKey(key)}: ${oneLineJson(value)}\n`);
   return { bytes: Buffer.from(`---\n${lines.join('')}---\n${body}`), frontmatter };
+}
+
+/** Up to the first line that is surely a closing fence, which spares the SDK decoding and hashing the body. */
+function headerOf(bytes: Uint8Array): Uint8Array {
+  const fence = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength).indexOf(CLOSING_FENCE);
+  return fence < 0 ? bytes : bytes.subarray(0, fence + CLOSING_FENCE.length);
 }
 
 function plainFields(name: string, header: Header): Record<string, unknown> {

@@ -59,18 +59,16 @@ export async function listSkillResources(
 }
 
 function resourcesOf({ id, uri, description }: Skill, paths: string[]): Resource[] {
-  const meta = (isManifest?: boolean) => ({ fastmcp: { tags: [], skill: { name: id, is_manifest: isManifest } } });
   const file = (path: string) => ({ uri: skillUri(id, path), name: `${id}/${path}` });
   // FastMCP's client takes every listed SKILL.md for a skill, so a nested one is left to the manifest.
   const supporting = paths.filter((path) => path !== MANIFEST && !`/${path}`.endsWith(`/${MAIN_FILE}`));
   return [
-    { uri, name: id.slice(id.lastIndexOf('/') + 1), description, mimeType: 'text/markdown', _meta: meta(false) },
-    { ...file(MANIFEST), description: `File listing for ${id}`, mimeType: 'application/json', _meta: meta(true) },
+    { uri, name: id.slice(id.lastIndexOf('/') + 1), description, mimeType: 'text/markdown' },
+    { ...file(MANIFEST), description: `File listing for ${id}`, mimeType: 'application/json' },
     ...supporting.map((path) => ({
       ...file(path),
       description: `File from ${id} skill`,
       mimeType: mediaTypeOf(path),
-      _meta: meta(),
     })),
   ];
 }

@@ -16,7 +16,7 @@ import { MODERN_REVISION, sdkServer, type Core } from '../mcp/sdk-server.ts';
 import { EventStream } from './event-stream.ts';
 import { ordinaryRequest, type HeaderValues } from './ordinary-request.ts';
 import { Replays, replayKey } from './replay.ts';
-import { SharedTransport, withId } from './shared-transport.ts';
+import { closingOf, SharedTransport } from './shared-transport.ts';
 
 const MOST_CHANGE_STREAMS = 1024;
 /** The methods whose handlers may allow a replay. */
@@ -27,7 +27,8 @@ export interface Post {
   headers: HeaderValues;
   body: string;
   authInfo?: AuthInfo;
-  json(status: number, body: string | Buffer): void;
+  /** The body is `head`, then `tail`: kept bytes go out without being copied. */
+  json(status: number, head: string | Buffer, tail: string): void;
   respond(response: Response): void;
   onGone(cancel: () => void): void;
   /** The same POST as a web request. Its body is not read. */
@@ -102,21 +103,17 @@ export class Endpoint {
 
     const { request, era } = ordinary;
     const key = REPLAYABLE.has(request.method) ? replayKey(request, era, post.authInfo) : undefined;
-    const replay = (head: Buffer) => post.json(200, Buffer.concat([head, Buffer.from(withId('', request.id))]));
+    const tail = closingOf(request.id);
     const kept = key && this.#replays.get(key);
-    if (kept) return replay(kept);
+    if (kept) return post.json(200, kept, tail);
     const cancel = this.#shared[era].dispatch(request, {
       authInfo: post.authInfo,
       refused: () => this.#handOver(post, body),
       reply: (answer) => {
         if (!('head' in answer)) return post.respond(answer);
-        if (key && answer.isCurrent) {
-          const head = Buffer.from(answer.head);
-          this.#replays.keep(key, head, answer.isCurrent);
-          return replay(head);
-        }
-        const lacking = era === 'modern' && answer.errorCode === ProtocolErrorCode.MissingRequiredClientCapability;
-        post.json(lacking ? 400 : 200, withId(answer.head, request.id));
+        const { head, errorCode, isCurrent } = answer;
+        const lacking = era === 'modern' && errorCode === ProtocolErrorCode.MissingRequiredClientCapability;
+        post.json(lacking ? 400 : 200, key && isCurrent ? this.#replays.offer(key, head, isCurrent) : head, tail);
       },
     });
     post.onGone(cancel);
@@ -134,8 +131,8 @@ export class Endpoint {
         headers: Object.fromEntries(request.headers),
         body: read.text,
         authInfo,
-        json: (status, body) =>
-          respond(new Response(body, { status, headers: { 'content-type': 'application/json' } })),
+        json: (status, head, tail) =>
+          respond(new Response(head.toString() + tail, { status, headers: { 'content-type': 'application/json' } })),
         respond,
         onGone(cancel) {
           const abort = () => {

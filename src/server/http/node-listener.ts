@@ -26,10 +26,7 @@ export function nodeListener({ endpoint, guard, fetch, onError }: Routes): Reque
           headers,
           body,
           respond,
-          json(status, json) {
-            const length = typeof json === 'string' ? Buffer.byteLength(json) : json.length;
-            response.writeHead(status, ['content-type', 'application/json', 'content-length', `${length}`]).end(json);
-          },
+          json: (status, head, tail) => writeJson(response, status, head, tail),
           onGone: (cancel) => response.on('close', cancel),
           toRequest: () => webRequest(request, response),
         });
@@ -39,6 +36,16 @@ export function nodeListener({ endpoint, guard, fetch, onError }: Routes): Reque
       }
     });
   };
+}
+
+function writeJson(response: ServerResponse, status: number, head: string | Buffer, tail: string): void {
+  const length = Buffer.byteLength(head) + Buffer.byteLength(tail);
+  response.writeHead(status, ['content-type', 'application/json', 'content-length', `${length}`]);
+  if (typeof head === 'string') response.end(head + tail);
+  else {
+    response.write(head);
+    response.end(tail);
+  }
 }
 
 /** Gives undefined as soon as the body is known to be too large. */

@@ -10,6 +10,8 @@ import { LRUCache } from 'lru-cache';
 
 const REPLAY_BYTES = 32 * 1024 * 1024;
 const LARGEST_REPLAY_BYTES = 1024 * 1024;
+/** Once it is full: what is asked for often still gets in, and one pass over a large catalog evicts little. */
+const ADMITTED_ONE_IN = 13;
 /** Roughly what the cache spends on an entry beside its key and bytes. */
 const ENTRY_BYTES = 400;
 
@@ -20,6 +22,7 @@ export class Replays {
     maxEntrySize: LARGEST_REPLAY_BYTES,
     sizeCalculation: ({ head }, key) => head.length + key.length + ENTRY_BYTES,
   });
+  #offers = 0;
 
   get(key: string): Buffer | undefined {
     const kept = this.#kept.get(key);
@@ -28,8 +31,13 @@ export class Replays {
     return undefined;
   }
 
-  keep(key: string, head: Buffer, isCurrent: () => boolean): void {
+  /** Returns the answer, as bytes if it was kept. */
+  offer(key: string, answer: string, isCurrent: () => boolean): string | Buffer {
+    const isFull = this.#kept.calculatedSize + answer.length > REPLAY_BYTES - LARGEST_REPLAY_BYTES;
+    if (isFull && ++this.#offers % ADMITTED_ONE_IN !== 0) return answer;
+    const head = Buffer.from(answer);
     this.#kept.set(key, { head, isCurrent });
+    return head;
   }
 
   clear(): void {

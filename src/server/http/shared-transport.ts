@@ -37,7 +37,8 @@ interface Pending {
   asked?: string[];
 }
 
-export const withId = (head: string, id: RequestId): string => `${head}${JSON.stringify(id)}}`;
+/** What follows an open answer's head. */
+export const closingOf = (id: RequestId): string => `${JSON.stringify(id)}}`;
 
 /**
  * Carries the requests of all HTTP callers to one long-lived SDK server, under ids of its own so that theirs cannot
@@ -84,7 +85,7 @@ export class SharedTransport extends PerRequestHTTPServerTransport {
     if (id === this.#dispatching) return pending.exchange.refused();
     const answer = openAnswer(message, pending.isCurrent);
     if (!pending.stream) return pending.exchange.reply(answer);
-    pending.stream.send(withId(answer.head, pending.callerId));
+    pending.stream.send(answer.head + closingOf(pending.callerId));
     pending.stream.end();
   }
 
