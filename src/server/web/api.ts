@@ -1,0 +1,75 @@
+import { type Context, Hono } from 'hono';
+import type { Skill } from '../../catalog/skill.ts';
+import { SkillwayError } from '../../errors.ts';
+import { estimateTokens } from '../../format/estimate-tokens.ts';
+import { describeServed, openServed } from '../catalog/served-files.ts';
+import { skillAt, webNameOf } from './names.ts';
+import { sendFile, sendJson, type WebEnv } from './replies.ts';
+
+const PAGE = { usual: 100, most: 1000 };
+const HITS = { usual: 10, most: 100 };
+
+export const api = new Hono<WebEnv>()
+  .get('/api/skills', (c) => {
+    const all = c.var.view.list();
+    // The cursor is the last id shown, so it outlives a reload and any replica can take it.
+    const cursor = c.req.query('cursor') ?? '';
+    const rest = all.filter(({ id }) => id > cursor);
+    const page = rest.slice(0, limitOf(c, PAGE));
+    return sendJson(c, {
+      skills: page.map(summaryOf),
+      total: all.length,
+      nextCursor: rest.length > page.length ? page.at(-1)!.id : undefined,
+    });
+  })
+  .get('/api/search', async (c) => {
+    const query = c.req.query('q');
+    if (query === undefined) throw new SkillwayError('invalid-parameter', 'Give the words to search for as "q".');
+    const { view } = c.var;
+    const corpus = view.corpus();
+    const hits = await view.search(query, { limit: limitOf(c, HITS) });
+    const { method, skill: chosen } = await view.route(query);
+    return sendJson(c, {
+      results: hits.map(({ skill, score }) => ({
+        ...summaryOf(skill),
+        score,
+        matchedWords: corpus.matchedWords(query, skill),
+      })),
+      // Routing honours "/name" for a manual-only skill, but whoever searches here may be a model.
+      decision: chosen?.manualOnly ? { method: 'none' } : { method, skill: chosen?.id },
+    });
+  })
+  .get('/api/skills/:name', async (c) => {
+    const { view } = c.var;
+    const skill = await view.load(skillAt(view, c.req.param('name')).id);
+    const { frontmatter, metadata, allowedTools, body } = skill;
+    return sendJson(c, {
+      ...summaryOf(skill),
+      frontmatter,
+      metadata,
+      allowedTools,
+      body,
+      tokens: estimateTokens(body),
+    });
+  })
+  .get('/api/skills/:name/files', async (c) => {
+    const { view } = c.var;
+    return sendJson(c, { files: (await describeServed(view, skillAt(view, c.req.param('name')).id)).files });
+  })
+  .get('/api/skills/:name/files/:path{.+}', async (c) => {
+    const { view } = c.var;
+    const { name, path } = c.req.param();
+    return sendFile(c, path, (await openServed(view, skillAt(view, name).id, path)).bytes);
+  });
+
+/** Fields are picked one by one, since a skill also knows its path on this machine. */
+function summaryOf(skill: Skill) {
+  const { id, name, description, uri, origin, manualOnly } = skill;
+  return { id, name, description, uri, origin, manualOnly, href: `/api/skills/${webNameOf(skill)}` };
+}
+
+function limitOf(c: Context, { usual, most }: { usual: number; most: number }): number {
+  const limit = Number(c.req.query('limit') ?? usual);
+  if (Number.isInteger(limit) && limit >= 1 && limit <= most) return limit;
+  throw new SkillwayError('invalid-parameter', `"limit" must be a whole number from 1 to ${most}.`);
+}

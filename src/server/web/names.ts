@@ -1,0 +1,19 @@
+import { hash } from 'node:crypto';
+import { flatId } from '../../catalog/ids.ts';
+import type { Skill } from '../../catalog/skill.ts';
+import { MAX_SKILL_NAME_LENGTH } from '../../format/specification.ts';
+import type { SkillView } from '../../skills/api.ts';
+
+/** What stands for a skill in a URL or an index: one valid skill name, even for an id with a prefix. */
+export function webNameOf({ id }: Skill): string {
+  const name = flatId(id);
+  if (name.length <= MAX_SKILL_NAME_LENGTH) return name;
+  return `${name.slice(0, MAX_SKILL_NAME_LENGTH - 9).replace(/-$/, '')}-${hash('sha256', id).slice(0, 8)}`;
+}
+
+/** Takes a web name, an id or a name as written. */
+export function skillAt(view: SkillView, name: string): Skill {
+  const skill = view.get(name);
+  if (skill?.id === name) return skill;
+  return view.list().find((each) => each.id.includes('/') && webNameOf(each) === name) ?? view.require(name);
+}

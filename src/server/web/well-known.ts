@@ -1,0 +1,116 @@
+// The Agent Skills discovery format, which installers read, and llms.txt, which models do.
+import { isDeepStrictEqual } from 'node:util';
+import { Hono } from 'hono';
+import { LRUCache } from 'lru-cache';
+import { digestOf } from '../../catalog/digest.ts';
+import type { Skill } from '../../catalog/skill.ts';
+import { MAIN_FILE } from '../../catalog/source.ts';
+import { explain, SkillwayError } from '../../errors.ts';
+import { limits } from '../../limits.ts';
+import { Pace } from '../../pace.ts';
+import type { SkillView } from '../../skills/api.ts';
+import { DISCOVERY_FOLDER, DISCOVERY_SCHEMA } from '../../sources/web/discovery.ts';
+import { type ServedForm, servedForm } from '../catalog/served-form.ts';
+import { archiveOf } from './archive.ts';
+import { skillAt, webNameOf } from './names.ts';
+import { send, sendFile, sendJson, type WebEnv } from './replies.ts';
+
+const ARCHIVE = '.tar.gz';
+
+/** By a digest of all that goes into the archive, so an entry can serve any caller and is never out of date. */
+const archiveDigests = new LRUCache<string, string>({ maxSize: 100_000, sizeCalculation: () => 1 });
+
+export const wellKnown = new Hono<WebEnv>()
+  .get(`${DISCOVERY_FOLDER}/index.json`, async (c) => {
+    const { view } = c.var;
+    return sendJson(c, await indexOf(view, view.list(), '', c.req.raw.signal));
+  })
+  // The `skills` CLI downloads all that an index lists before it asks which skill is wanted.
+  .get(`/skills/:name${DISCOVERY_FOLDER}/index.json`, async (c) => {
+    const { view } = c.var;
+    const skill = skillAt(view, c.req.param('name'));
+    return sendJson(c, await indexOf(view, [skill], `../../../..${DISCOVERY_FOLDER}/`, c.req.raw.signal));
+  })
+  .get(`${DISCOVERY_FOLDER}/:file{[^/]+\\.tar\\.gz}`, async (c) => {
+    const { view } = c.var;
+    const { pack } = await packageOf(view, skillAt(view, c.req.param('file').slice(0, -ARCHIVE.length)));
+    return send(c, await pack(new Pace(c.req.raw.signal)), 'application/gzip');
+  })
+  .get(`${DISCOVERY_FOLDER}/:name/:path{.+}`, async (c) => {
+    const { view } = c.var;
+    const { name, path } = c.req.param();
+    const skill = skillAt(view, name);
+    return sendFile(
+      c,
+      path,
+      path === MAIN_FILE ? (await mainFileOf(view, skill)).bytes : await view.read(skill.id, path),
+    );
+  })
+  .get('/llms.txt', (c) => send(c, llmsText(c.var.view), 'text/plain; charset=utf-8'));
+
+/** An installer names the folder as the index does, and a skill's name must be its folder's. */
+async function mainFileOf(view: SkillView, skill: Skill): Promise<ServedForm> {
+  return servedForm(webNameOf(skill), await view.read(skill.id, MAIN_FILE));
+}
+
+async function packageOf(view: SkillView, skill: Skill) {
+  const [main, files] = [await mainFileOf(view, skill), await view.files(skill.id)];
+  const read = (path: string) =>
+    path === MAIN_FILE ? main.bytes : view.read(skill.id, path, { maxBytes: limits.skillBytes });
+  const pack = (pace: Pace) =>
+    archiveOf(
+      files.map((file) => ({ ...file, read: () => read(file.path) })),
+      pace,
+    );
+  return { main, files, pack };
+}
+
+/** URLs are relative, so they hold behind any proxy. `base` leads from the index to the discovery folder. */
+async function indexOf(view: SkillView, listed: Skill[], base: string, signal: AbortSignal) {
+  const pace = new Pace(signal);
+  const [skills, skipped] = [[] as object[], [] as object[]];
+  for (const skill of listed) {
+    try {
+      skills.push(await entryOf(view, skill, base, pace));
+    } catch (error) {
+      if (!SkillwayError.is(error)) throw error;
+      skipped.push({ name: webNameOf(skill), reason: explain(error) });
+    }
+    if (pace.due) await pace.rest();
+  }
+  return { $schema: DISCOVERY_SCHEMA, skills, ...(skipped.length > 0 && { skipped }) };
+}
+
+async function entryOf(view: SkillView, skill: Skill, base: string, pace: Pace) {
+  const name = webNameOf(skill);
+  const { main, files, pack } = await packageOf(view, skill);
+  const header = {
+    name,
+    description: main.frontmatter.description,
+    ...(skill.manualOnly && { 'disable-model-invocation': true }),
+  };
+  const mainDigest = digestOf(main.bytes);
+  if (files.length === 1)
+    return { ...header, type: 'skill-md', url: `${base}${name}/${MAIN_FILE}`, digest: mainDigest };
+
+  const key = digestOf(mainDigest + JSON.stringify(files));
+  let digest = archiveDigests.get(key);
+  if (!digest) {
+    digest = digestOf(await pack(pace));
+    // A file that was edited meanwhile has put other bytes in the archive than the key says.
+    if (isDeepStrictEqual(files, await view.files(skill.id))) archiveDigests.set(key, digest);
+  }
+  return { ...header, type: 'archive', url: base + name + ARCHIVE, digest };
+}
+
+function llmsText(view: SkillView): string {
+  const lines = view
+    .list()
+    .filter((skill) => !skill.manualOnly)
+    .map((skill) => {
+      const description = skill.description.replace(/[\s\p{Cc}]+/gu, ' ').replace(/[\\[\]<]/g, '\\$&');
+      return `- [${skill.id}](${DISCOVERY_FOLDER}/${webNameOf(skill)}/${MAIN_FILE}): ${description}\n`;
+    });
+  const summary = 'Instructions for particular tasks. Read the one that fits; its own links lead to its other files.';
+  return `# Agent Skills\n\n> ${summary}\n\nTo search them, get /api/search?q=WORDS.\n\n## Skills\n\n${lines.join('')}`;
+}
