@@ -1,9 +1,14 @@
 import { documented, ran, unconfirmed, type Host, type Listing } from './host.ts';
-import { cuts, loads, refuses, skips, usual } from './treatments.ts';
+import { cuts, loads, refuses, skips, usual, varies } from './treatments.ts';
 
 /** When the facts were gathered. Hosts were run on Linux, signed out, for one request, with a stand-in model. */
 export const factsDate = '2027-01-02';
 
+const topLevel = { depth: 1, insideSkills: false };
+const anyDepth = { depth: Infinity, insideSkills: false };
+const garbles = cuts('garbles the characters that are not UTF-8');
+const losesHeader = cuts('loses the header, and describes it with text from the body');
+const usesFolderName = loads('goes by the folder');
 const usesBodyText = loads('describes it with text from the body');
 const unknownListing = unconfirmed<Listing>({ policy: 'whole', entry: '- {name}: {description}\n' });
 
@@ -14,7 +19,8 @@ const claudeCode: Host = {
   signs: { programs: ['claude'], paths: ['.claude', '~/.claude', '~/.claude.json'] },
   projectFolders: ran(['.claude/skills']),
   userFolders: ran(['~/.claude/skills']),
-  findsNested: ran(false),
+  reach: ran(topLevel),
+  listsNamesakes: unconfirmed(false),
   namedBy: ran('folder'),
   fields: {
     'disable-model-invocation': 'ran',
@@ -38,10 +44,20 @@ const claudeCode: Host = {
     'description-too-long': cuts('cuts the description near 1,536 characters'),
     'missing-description': usesBodyText,
     'name-mismatch': loads('goes by the folder, with the name as an alias'),
+    'not-utf8': garbles,
+    utf16: cuts('cannot read the text, and lists only the folder'),
+    'invalid-yaml': varies(loads('repairs some headers, and loses the others')),
+    'unreadable-header': varies(losesHeader),
+    'misplaced-fence': losesHeader,
+    'missing-frontmatter': usesBodyText,
+    'missing-name': usesFolderName,
+    'name-too-long': usesFolderName,
+    'name-characters': usesFolderName,
+    'argument-hint-list': loads(),
   },
   listing: ran({
     policy: 'names-first',
-    budget: 30_000,
+    budget: { size: 30_000, unit: 'characters', builtIn: 6300 },
     descriptionLength: 1536,
     entry: '- {name}: {description}\n',
     bareEntry: '- {name}\n',
@@ -54,7 +70,8 @@ const claudeCode: Host = {
     key: 'mcpServers',
     stdio: {},
     http: { type: 'http' },
-    token: ran({ reference: '${VAR}' }),
+    environment: 'env',
+    variables: ran({ reference: '${VAR}' }),
     approval: 'approve the server when it asks',
   }),
 };
@@ -66,7 +83,8 @@ const codex: Host = {
   signs: { programs: ['codex'], paths: ['.codex', '~/.codex'] },
   projectFolders: ran(['.agents/skills', '.codex/skills']),
   userFolders: ran(['~/.agents/skills', '/etc/codex/skills', '~/.codex/skills']),
-  findsNested: ran(true),
+  reach: ran({ depth: 6, insideSkills: true }),
+  listsNamesakes: ran(true),
   namedBy: ran('name'),
   fields: {},
   offersManualOnly: ran(true),
@@ -75,13 +93,23 @@ const codex: Host = {
     ...usual,
     'byte-order-mark': skips,
     'description-too-long': cuts('cuts the description at 1,024 characters'),
+    'not-utf8': skips,
+    utf16: skips,
+    'invalid-yaml': varies(loads('repairs some headers, and skips the other skills')),
+    'unreadable-header': skips,
+    'misplaced-fence': skips,
+    'missing-frontmatter': skips,
+    'missing-name': usesFolderName,
+    'name-too-long': skips,
+    'name-characters': loads(),
+    'argument-hint-list': loads(),
   },
   listing: ran({
     policy: 'names-only',
-    budget: 21_760,
+    budget: { size: 5440, unit: 'tokens', builtIn: 54 },
     descriptionLength: 1024,
-    entry: '- {name}: {description} (file: {path})\n',
-    bareEntry: '- {name}: (file: {path})\n',
+    entry: '- {name}: {description} (file: r1/{location})\n',
+    bareEntry: '- {name}: (file: r1/{location})\n',
     setting: '--disable omit_skill_descriptions, and max_context_tokens under [skills]',
   }),
   mcp: ran({
@@ -91,7 +119,8 @@ const codex: Host = {
     key: 'mcp_servers',
     stdio: {},
     http: {},
-    token: ran({ field: 'bearer_token_env_var' }),
+    environment: 'env_vars',
+    variables: ran({ tokenField: 'bearer_token_env_var' }),
     approval: 'trust this project',
   }),
 };
@@ -103,7 +132,8 @@ const copilot: Host = {
   signs: { programs: ['copilot'], paths: ['~/.copilot'] },
   projectFolders: ran(['.github/skills', '.agents/skills', '.claude/skills']),
   userFolders: ran(['~/.copilot/skills', '~/.agents/skills']),
-  findsNested: ran(true),
+  reach: ran(anyDepth),
+  listsNamesakes: ran(false),
   namedBy: ran('name'),
   fields: { 'disable-model-invocation': 'ran', 'allowed-tools': 'documented' },
   offersManualOnly: ran(false),
@@ -113,10 +143,20 @@ const copilot: Host = {
     'description-too-long': refuses,
     'missing-description': usesBodyText,
     'argument-hint-list': refuses,
+    'not-utf8': garbles,
+    utf16: refuses,
+    'invalid-yaml': refuses,
+    'unreadable-header': refuses,
+    'misplaced-fence': refuses,
+    'missing-frontmatter': refuses,
+    'missing-name': usesFolderName,
+    'name-too-long': refuses,
+    'name-characters': refuses,
   },
   listing: ran({
     policy: 'alphabetical',
-    budget: 15_000,
+    budget: { size: 15_000, unit: 'characters' },
+    namesBudget: 4900,
     entry:
       '<skill>\n  <name>{name}</name>\n  <description>{description}</description>\n  <location>project</location>\n</skill>\n',
     bareEntry: '{name}, ',
@@ -124,12 +164,15 @@ const copilot: Host = {
   }),
   mcp: ran({
     format: 'json',
-    projectFiles: ['.github/mcp.json'],
+    // It reads only the first of these that exists. Claude Code shares that one, so the entries are the same.
+    projectFiles: ['.mcp.json', '.github/mcp.json'],
     userFiles: ['~/.copilot/mcp-config.json'],
     key: 'mcpServers',
-    stdio: { type: 'local', tools: ['*'] },
-    http: { type: 'http', tools: ['*'] },
-    token: unconfirmed({ reference: '${VAR}' }),
+    stdio: {},
+    http: { type: 'http' },
+    environment: 'env',
+    variables: unconfirmed({ reference: '${VAR}' }),
+    approval: 'trust this folder',
   }),
 };
 
@@ -139,7 +182,8 @@ const vscode: Host = {
   signs: { programs: ['code'], paths: ['.vscode', '~/.vscode'] },
   projectFolders: documented(['.github/skills', '.agents/skills', '.claude/skills']),
   userFolders: documented(['~/.copilot/skills', '~/.agents/skills', '~/.claude/skills']),
-  findsNested: unconfirmed(false),
+  reach: unconfirmed(topLevel),
+  listsNamesakes: unconfirmed(false),
   namedBy: unconfirmed('name'),
   fields: {
     'disable-model-invocation': 'documented',
@@ -157,7 +201,8 @@ const vscode: Host = {
     key: 'servers',
     stdio: { type: 'stdio' },
     http: { type: 'http' },
-    token: documented({ reference: '${env:VAR}' }),
+    environment: 'env',
+    variables: documented({ reference: '${env:VAR}' }),
   }),
 };
 
@@ -167,7 +212,8 @@ const cursor: Host = {
   signs: { programs: ['cursor', 'cursor-agent'], paths: ['.cursor', '~/.cursor'] },
   projectFolders: documented(['.agents/skills', '.cursor/skills', '.claude/skills', '.codex/skills']),
   userFolders: documented(['~/.agents/skills', '~/.cursor/skills', '~/.claude/skills', '~/.codex/skills']),
-  findsNested: documented(true),
+  reach: documented(anyDepth),
+  listsNamesakes: unconfirmed(false),
   namedBy: unconfirmed('name'),
   fields: {
     'disable-model-invocation': 'documented',
@@ -186,7 +232,8 @@ const cursor: Host = {
     key: 'mcpServers',
     stdio: {},
     http: {},
-    token: documented({ reference: '${env:VAR}' }),
+    environment: 'env',
+    variables: documented({ reference: '${env:VAR}' }),
   }),
 };
 
@@ -200,7 +247,8 @@ const gemini: Host = {
   signs: { programs: ['gemini'], paths: ['.gemini', '~/.gemini'] },
   projectFolders: ran(['.gemini/skills', '.agents/skills']),
   userFolders: ran(['~/.gemini/skills', '~/.agents/skills']),
-  findsNested: ran(false),
+  reach: ran(topLevel),
+  listsNamesakes: unconfirmed(false),
   namedBy: ran('name'),
   fields: {},
   offersManualOnly: ran(true),
@@ -213,7 +261,8 @@ const gemini: Host = {
     key: 'mcpServers',
     stdio: {},
     http: { type: 'http' },
-    token: unconfirmed({ reference: '${VAR}' }),
+    environment: 'env',
+    variables: unconfirmed({ reference: '${VAR}' }),
     approval: 'trust this folder',
   }),
 };
@@ -225,11 +274,24 @@ const opencode: Host = {
   signs: { programs: ['opencode'], paths: ['.opencode', 'opencode.json', 'opencode.jsonc', '~/.config/opencode'] },
   projectFolders: ran(['.opencode/skills', '.agents/skills', '.claude/skills']),
   userFolders: ran(['~/.config/opencode/skills', '~/.opencode/skills', '~/.agents/skills', '~/.claude/skills']),
-  findsNested: ran(true),
+  reach: ran({ depth: Infinity, insideSkills: true }),
+  listsNamesakes: ran(false),
   namedBy: ran('name'),
   fields: {},
   offersManualOnly: ran(true),
-  faults: usual,
+  faults: {
+    ...usual,
+    'not-utf8': garbles,
+    utf16: skips,
+    'invalid-yaml': varies({ ...skips, phrase: 'repairs a few headers, and skips the other skills' }),
+    'unreadable-header': skips,
+    'misplaced-fence': skips,
+    'missing-frontmatter': skips,
+    'missing-name': skips,
+    'name-too-long': loads(),
+    'name-characters': loads(),
+    'argument-hint-list': loads(),
+  },
   listing: ran({ policy: 'whole', entry: xmlEntry }),
   mcp: ran({
     format: 'json',
@@ -239,7 +301,8 @@ const opencode: Host = {
     stdio: { type: 'local' },
     http: { type: 'remote' },
     commandIsList: true,
-    token: documented({ reference: '{env:VAR}' }),
+    environment: 'environment',
+    variables: documented({ reference: '{env:VAR}' }),
   }),
 };
 
@@ -251,7 +314,8 @@ function foldersOnly(id: string, name: string, projectFolders: string[], userFol
     signs: { programs: [id], paths: [] },
     projectFolders: documented(projectFolders),
     userFolders: documented([userFolder]),
-    findsNested: unconfirmed(false),
+    reach: unconfirmed(topLevel),
+    listsNamesakes: unconfirmed(false),
     namedBy: unconfirmed('name'),
     fields: {},
     offersManualOnly: unconfirmed(true),

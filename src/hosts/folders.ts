@@ -23,7 +23,7 @@ export const hostDotFolders: ReadonlySet<string> = new Set([
 ]);
 
 /** Makes a path of the facts absolute, following the variables that move a host's home. */
-export function hostPath(path: string, project = process.cwd()): string {
+export function hostPath(path: string, project = '.'): string {
   if (!path.startsWith('~/')) return resolve(project, path);
   const { APPDATA, CLAUDE_CONFIG_DIR, CODEX_HOME, COPILOT_HOME, XDG_CONFIG_HOME } = process.env;
   const appData = process.platform === 'darwin' ? join(homedir(), 'Library/Application Support') : APPDATA;

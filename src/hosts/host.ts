@@ -10,7 +10,7 @@ export const ran = <const T>(value: T): Fact<T> => ({ value, evidence: 'ran' });
 export const documented = <const T>(value: T): Fact<T> => ({ value, evidence: 'documented' });
 export const unconfirmed = <const T>(value: T): Fact<T> => ({ value, evidence: 'unconfirmed' });
 
-/** The codes of the diagnostics on which hosts differ. */
+/** The faults on which hosts differ, by the codes of their diagnostics. The last two are kinds of `invalid-name`. */
 export const faults = [
   'byte-order-mark',
   'not-utf8',
@@ -24,6 +24,11 @@ export const faults = [
   'name-mismatch',
   'argument-hint-list',
   'main-file-case',
+  'missing-frontmatter',
+  'misplaced-fence',
+  'unreadable-header',
+  'name-too-long',
+  'name-characters',
 ] as const;
 
 export type Fault = (typeof faults)[number];
@@ -67,11 +72,13 @@ export interface Listing {
    * - `alphabetical`: whole entries while they fit, then bare names, then a count.
    */
   policy: 'whole' | 'names-first' | 'names-only' | 'alphabetical';
-  /** The budget in characters, with the default model and settings. */
-  budget?: number;
+  /** With the default model and settings. The host's own skills take `builtIn` of it. */
+  budget?: { size: number; unit: 'characters' | 'tokens'; builtIn?: number };
+  /** The further characters that an `alphabetical` listing spends on bare names. */
+  namesBudget?: number;
   /** A longer description is cut to this many characters. */
   descriptionLength?: number;
-  /** One skill's text in the listing, with `{name}`, `{description}` and `{path}` to fill in. */
+  /** One skill's text in the listing, with `{name}`, `{description}`, `{path}` and `{location}` to fill in. */
   entry: string;
   /** The same for a skill that is listed without its description. */
   bareEntry?: string;
@@ -82,18 +89,20 @@ export interface Listing {
 /** Where and how a host is told about an MCP server. */
 export interface McpConfig {
   format: 'json' | 'toml';
-  /** The first that exists is in use; with none, the first is the one to create. */
+  /** The first that exists is the one to edit; with none, the first is the one to create. */
   projectFiles: readonly string[];
   userFiles: readonly string[];
   /** The object or table that holds the servers by name. */
   key: string;
   /** The fixed fields of an entry that starts a program, and of one that names a URL. */
-  stdio: Readonly<Record<string, string | readonly string[]>>;
-  http: Readonly<Record<string, string | readonly string[]>>;
+  stdio: Readonly<Record<string, string>>;
+  http: Readonly<Record<string, string>>;
   /** Whether `command` is one list of the program and its arguments, with no `args`. */
   commandIsList?: boolean;
-  /** How a bearer token is read from the environment: a field that names the variable, or a reference to `VAR`. */
-  token: Fact<{ field: string } | { reference: string }>;
+  /** The field that passes variables on to a program: a map of references, or a list of names. */
+  environment: string;
+  /** How the host is told to read the variable `VAR`: a reference in any text, or a field for a token's variable. */
+  variables: Fact<{ reference: string } | { tokenField: string }>;
   /** What a person must do before the host uses a project's entry. */
   approval?: string;
 }
@@ -108,8 +117,10 @@ export interface Host {
   signs: { programs: readonly string[]; paths: readonly string[] };
   projectFolders: Fact<readonly string[]>;
   userFolders: Fact<readonly string[]>;
-  /** Whether it finds `group/name/SKILL.md`. */
-  findsNested: Fact<boolean>;
+  /** How many folders deep it finds a skill, and whether it looks for one inside another. */
+  reach: Fact<{ depth: number; insideSkills: boolean }>;
+  /** Whether skills that share a name are all listed, or only one of them. */
+  listsNamesakes: Fact<boolean>;
   /** What a skill is called where its name and its folder differ. */
   namedBy: Fact<'name' | 'folder'>;
   /** The vendor fields that it acts on. */

@@ -2,6 +2,7 @@ import { SkillwayError } from '../errors.ts';
 import { hosts } from './facts.ts';
 import { faults, type Fault, type Host, type Treatment } from './host.ts';
 
+export { isInUse } from './detect.ts';
 export { factsDate, hosts } from './facts.ts';
 export { hostDotFolders, hostPath, projectSkillFolders, sharedSkillFolder, userSkillFolders } from './folders.ts';
 export type { Evidence, Fact, Fault, Host, Listing, McpConfig, Outcome, Treatment, VendorField } from './host.ts';

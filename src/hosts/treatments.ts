@@ -6,6 +6,9 @@ export const cuts = (phrase: string): Treatment => ({ outcome: 'cuts', phrase, e
 export const refuses: Treatment = { outcome: 'refuses', phrase: 'refuses the skill', evidence: 'ran' };
 export const skips: Treatment = { outcome: 'skips', phrase: 'skips the skill', evidence: 'ran' };
 
+/** The likelier outcome, where it depends on the very text at fault. */
+export const varies = (likely: Treatment): Treatment => ({ ...likely, evidence: 'unconfirmed' });
+
 /** What most hosts that were run do. Each host's own facts add to these and overrule them. */
 export const usual = {
   'unquoted-colon': loads(),
