@@ -1,0 +1,114 @@
+import { comparePaths } from '../../catalog/layout.ts';
+import { MAIN_FILE } from '../../catalog/source.ts';
+import { type Evidence, type Host, isInUse } from '../../hosts/index.ts';
+import type { FoundSkill } from './found-skill.ts';
+import { fitListing } from './listing.ts';
+import { absent, judge, outOfReach, type State, states, type Verdict, weakest } from './verdict.ts';
+
+export interface SkillReport extends Verdict {
+  /** What this host calls the skill. */
+  name: string;
+  path: string;
+  /** An estimate of its cost in every request. */
+  tokens: number;
+}
+
+export interface HostReport {
+  id: string;
+  name: string;
+  /** The version on which the facts were seen. */
+  version?: string;
+  /** Whether the host seems to be used on this machine or in this project. */
+  inUse: boolean;
+  /** How its way of listing skills is known. */
+  evidence: Evidence;
+  /** What to change in the host to have more shown. */
+  setting?: string;
+  counts: Record<State, number>;
+  tokens: number;
+  skills: SkillReport[];
+}
+
+export interface Shelves {
+  /** The skills of each folder that the host reads, in its order. */
+  own: FoundSkill[][];
+  /** Skills to judge as if they were installed in the first of those folders. */
+  trial: FoundSkill[];
+  /** Every skill that was found, wherever it is. */
+  all: FoundSkill[];
+}
+
+interface Row extends Verdict {
+  skill: FoundSkill;
+  name: string;
+  tokens: number;
+}
+
+export function reportOn(host: Host, shelves: Shelves): HostReport {
+  const rows = judgeAll(host, shelves);
+  applyBudget(host, rows);
+  const skills = rows.map(({ skill, name, ...verdict }) => ({ name, path: skill.path, ...verdict }));
+  const counts = states.map((state) => [state, skills.filter((skill) => skill.state === state).length]);
+  return {
+    id: host.id,
+    name: host.name,
+    version: host.version,
+    inUse: isInUse(host),
+    evidence: host.listing.evidence,
+    setting: host.listing.value.setting,
+    counts: Object.fromEntries(counts),
+    tokens: skills.reduce((sum, { tokens }) => sum + tokens, 0),
+    skills,
+  };
+}
+
+function judgeAll(host: Host, { own, trial, all }: Shelves): Row[] {
+  const rows = new Map<string, Row>();
+  const names = new Set<string>();
+  const nameOf = (skill: FoundSkill): string => skill[host.namedBy.value];
+  const add = (skill: FoundSkill, verdict: Verdict): void => {
+    rows.set(skill.identity, { skill, name: nameOf(skill), ...verdict, tokens: 0 });
+  };
+
+  const installed = trial.map((skill) => ({ ...skill, location: `${skill.folder}/${MAIN_FILE}` }));
+  const candidates = [...own.flatMap((skills) => byName(skills, nameOf)), ...byName(installed, nameOf)];
+  for (const skill of candidates) {
+    if (rows.has(skill.identity) || outOfReach(host, skill)) continue;
+    const verdict = judge(host, skill);
+    const isShadowed = verdict.state === 'described' && names.has(nameOf(skill)) && !host.listsNamesakes.value;
+    add(skill, isShadowed ? absent('another skill has its name', host.listsNamesakes.evidence) : verdict);
+    if (verdict.state === 'described') names.add(nameOf(skill));
+  }
+  for (const skill of candidates) if (!rows.has(skill.identity)) add(skill, outOfReach(host, skill)!);
+
+  // A copy kept for another host is no loss to this one.
+  const present = new Set([...rows.values()].map(({ skill }) => skill.name));
+  for (const skill of all) {
+    if (rows.has(skill.identity) || present.has(skill.name)) continue;
+    add(skill, absent('not in a folder that it reads', host.projectFolders.evidence));
+    present.add(skill.name);
+  }
+  return [...rows.values()];
+}
+
+function byName(skills: readonly FoundSkill[], nameOf: (skill: FoundSkill) => string): FoundSkill[] {
+  return skills.toSorted((a, b) => comparePaths(nameOf(a), nameOf(b)));
+}
+
+function applyBudget({ listing, fields }: Host, rows: readonly Row[]): void {
+  const offered = rows.filter(({ state }) => state === 'described');
+  const offers = offered.map(({ name, skill: { description, whenToUse, path, location } }) => ({
+    name,
+    description: fields.when_to_use && whenToUse ? `${description} - ${whenToUse}` : description,
+    path,
+    location,
+  }));
+  fitListing(listing.value, offers).forEach(({ state, tokens }, index) => {
+    const row = Object.assign(offered[index], { state, tokens });
+    if (state === 'described') return;
+    const isByDesign = state === 'name-only' && listing.value.policy === 'names-only';
+    row.reason = isByDesign ? 'it lists no descriptions by default' : 'past its listing budget';
+    row.code = undefined;
+    row.evidence = weakest(row.evidence, listing.evidence);
+  });
+}

@@ -1,0 +1,69 @@
+import { estimateTokens } from '../../format/estimate-tokens.ts';
+import type { Listing } from '../../hosts/index.ts';
+
+export interface Offer {
+  name: string;
+  description: string;
+  path: string;
+  location: string;
+}
+
+export interface Placement {
+  state: 'described' | 'name-only' | 'absent';
+  tokens: number;
+}
+
+/** Spends a host's budget on the skills that it would like to list, in their order. */
+export function fitListing(listing: Listing, offers: readonly Offer[]): Placement[] {
+  const { policy, budget, descriptionLength, entry, bareEntry = entry } = listing;
+  const size = (text: string): number => (budget?.unit === 'tokens' ? estimateTokens(text) : text.length);
+  const texts = offers.map((offer) => ({
+    whole: fill(entry, { ...offer, description: offer.description.slice(0, descriptionLength) }),
+    bare: fill(bareEntry, offer),
+  }));
+  const described = (text: string): Placement => ({ state: 'described', tokens: estimateTokens(text) });
+  const named = (text: string): Placement => ({ state: 'name-only', tokens: estimateTokens(text) });
+  const left: Placement = { state: 'absent', tokens: 0 };
+  const room = new Room(budget ? budget.size - (budget.builtIn ?? 0) : Infinity);
+
+  switch (policy) {
+    case 'whole':
+      return texts.map(({ whole }) => described(whole));
+    case 'names-only':
+      return texts.map(({ bare }) => (room.take(size(bare)) ? named(bare) : left));
+    case 'names-first':
+      for (const { bare } of texts) room.left -= size(bare);
+      return texts.map(({ whole, bare }) => (room.take(size(whole) - size(bare)) ? described(whole) : named(bare)));
+    case 'alphabetical': {
+      const names = new Room(listing.namesBudget ?? 0);
+      return texts.map(({ whole, bare }) => {
+        if (room.takeOrClose(size(whole))) return described(whole);
+        return names.takeOrClose(size(bare)) ? named(bare) : left;
+      });
+    }
+  }
+}
+
+class Room {
+  left: number;
+
+  constructor(size: number) {
+    this.left = size;
+  }
+
+  take(size: number): boolean {
+    if (size > this.left) return false;
+    this.left -= size;
+    return true;
+  }
+
+  /** After the first entry that does not fit, not even a smaller one is taken. */
+  takeOrClose(size: number): boolean {
+    this.left -= size;
+    return this.left >= 0;
+  }
+}
+
+function fill(template: string, offer: Offer): string {
+  return template.replace(/\{(name|description|path|location)\}/g, (_, key: keyof Offer) => offer[key]);
+}

@@ -1,0 +1,106 @@
+import { type Command, Option } from 'commander';
+import type { HostReport, HostsReport, SkillReport } from '../../authoring/doctor/index.ts';
+import { tokenFor } from '../../client/tokens.ts';
+import { httpUrl } from '../../client/http.ts';
+import { SkillwayError } from '../../errors.ts';
+import { collect } from '../catalog.ts';
+import { nearPath } from '../check/terminal.ts';
+import { colour, count, oneLine, print, printJson, say } from '../output.ts';
+
+interface Options {
+  hosts?: string[];
+  from?: string[];
+  user?: boolean;
+  verbose?: boolean;
+  tokenEnv?: string;
+  json?: boolean;
+}
+
+const NAMES_SHOWN = 3;
+
+export function define(command: Command): void {
+  const ids = (value: string, earlier: string[] = []): string[] => [...earlier, ...value.split(',').filter(Boolean)];
+  command
+    .argument('[url]', 'an MCP server to try, in place of the report on hosts')
+    .addOption(new Option('--hosts <ids>', 'only these hosts, with commas').env('SKILLWAY_HOSTS').argParser(ids))
+    .option('--from <source>', "judge these skills as if installed, in place of the project's; repeatable", collect)
+    .option('--user', "add the hosts' folders for this user")
+    .option('--verbose', 'name every skill')
+    .option('--token-env <variable>', "the variable that holds the server's bearer token")
+    .option('--json', 'print JSON')
+    .action((url: string | undefined, options: Options) => (url ? tryServer(url, options) : showHosts(options)));
+}
+
+async function tryServer(address: string, { tokenEnv, json }: Options): Promise<void> {
+  if (!/^https?:\/\//i.test(address)) {
+    const hint = "A server's URL starts with http:// or https://. Give a folder with --from.";
+    throw new SkillwayError('bad-url', 'The argument is not a URL.', { hint });
+  }
+  const token = tokenEnv ? process.env[tokenEnv] : tokenFor(httpUrl(address));
+  if (tokenEnv && !token) throw new SkillwayError('usage', 'The variable that --token-env names is not set.');
+  const { checkServer } = await import('../../authoring/doctor/checklist.ts');
+  const checklist = await checkServer(address, { token });
+  if (!checklist.ok) process.exitCode = checklist.steps[0].status === 'failed' ? 2 : 1;
+  if (json) return printJson(checklist);
+  const { green, red, dim } = colour();
+  const paint = { passed: green, failed: red, skipped: dim };
+  for (const { id, status, detail } of checklist.steps) {
+    print(`${paint[status](status.padEnd(7))}  ${id.padEnd(15)}  ${oneLine(detail)}`);
+  }
+}
+
+async function showHosts(options: Options): Promise<void> {
+  const { reportHosts } = await import('../../authoring/doctor/report-hosts.ts');
+  const report = await reportHosts(options);
+  if (!report.ok) process.exitCode = 1;
+  if (options.json) return printJson(report);
+
+  for (const { path, message } of report.diagnostics.slice(0, options.verbose ? undefined : NAMES_SHOWN)) {
+    say(oneLine(`warning: ${nearPath(path)}: ${message}`));
+  }
+  if (!options.verbose && report.diagnostics.length > NAMES_SHOWN) say('--verbose shows the other warnings.');
+  if (report.hosts.every(({ skills }) => skills.length === 0)) {
+    return say('No skills were found. Add --user or --from SOURCE, or start one with "skillway new NAME".');
+  }
+  printTable(report);
+  for (const host of report.hosts) {
+    if (options.verbose || options.hosts || host.evidence !== 'unconfirmed') printDetails(host, options.verbose);
+  }
+  sayNextSteps(report, options);
+}
+
+function printTable({ hosts, factsDate }: HostsReport): void {
+  const line = (name: string, cells: string[]): string =>
+    name.padEnd(24) + cells.map((cell) => cell.padStart(11)).join('');
+  print(colour().bold(line('Host', ['Described', 'Name only', 'Absent', 'Refused', 'Tokens'])));
+  for (const { name, version = '', counts, tokens, evidence } of hosts) {
+    const cells = [...Object.values(counts), tokens].map((amount) => amount.toLocaleString('en'));
+    print(line(`${name} ${version}`, cells) + (evidence === 'unconfirmed' ? '  unconfirmed' : ''));
+  }
+  print(`\nEstimates for default settings, from facts of ${factsDate}. "unconfirmed" marks what is only assumed.`);
+}
+
+function printDetails({ name, skills, counts, setting }: HostReport, verbose = false): void {
+  const groups = new Map<string, SkillReport[]>();
+  for (const skill of skills) {
+    const { state, reason, evidence } = skill;
+    if (!reason && !verbose) continue;
+    const heading = `${state.replace('-', ' ')}${reason ? `, ${reason}` : ''}${evidence === 'unconfirmed' ? ' (unconfirmed)' : ''}`;
+    if (!groups.get(heading)?.push(skill)) groups.set(heading, [skill]);
+  }
+  if (groups.size > 0) print(`\n${colour().bold(name)}`);
+  for (const [heading, members] of groups) {
+    print(`  ${count(members.length, 'skill')} ${heading}`);
+    const names = members.slice(0, NAMES_SHOWN).map((skill) => skill.name);
+    if (!verbose) print(`    ${oneLine(names.join(', '))}${members.length > NAMES_SHOWN ? ', …' : ''}`);
+    else for (const skill of members) print(`    ${oneLine(skill.name)}  ${oneLine(nearPath(skill.path))}`);
+  }
+  if (setting && counts['name-only'] > 0) print(`  To have more shown: ${setting}`);
+}
+
+function sayNextSteps({ hosts }: HostsReport, { user, from }: Options): void {
+  say('');
+  if (!user) say("The user's own skills share these budgets: --user counts them too.");
+  if (!from && hosts.every(({ tokens }) => tokens === 0)) say('--from FOLDER judges skills as if they were installed.');
+  say('"skillway check" explains faults. "skillway connect" lets a model search every skill at a small, fixed cost.');
+}
