@@ -1,0 +1,77 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
+import { httpUrl } from '../../client/http.ts';
+import { tokenFor } from '../../client/tokens.ts';
+import { SkillwayError } from '../../errors.ts';
+import { isGitSpec, withoutCredentials } from '../../sources/git/spec.ts';
+import { greetLocal, greetRemote, type Handshake } from './handshake.ts';
+import { localServer, type Server } from './server.ts';
+
+export interface ServerOptions {
+  /** The variable that holds a server's bearer token. Default: the `SKILLWAY_TOKEN` that is bound to its origin. */
+  tokenEnv?: string;
+  /** Variables that hosts must pass on to a server that they start. */
+  env?: readonly string[];
+  /** Tries the server before anything is written. Default: true. */
+  verify?: boolean;
+  dryRun?: boolean;
+  signal?: AbortSignal;
+}
+
+export interface ChosenServer {
+  server: Server;
+  handshake?: Handshake;
+}
+
+const SECRET_PARAMETER = /[?&][\w.-]*(?:token|key|secret|password|auth|sig)[\w.-]*=/i;
+
+/** A source that means the same from any folder, and holds no secret. */
+export function portableSource(source: string): string {
+  const text = source.trim();
+  if (text.includes('://') || isGitSpec(text)) {
+    if (withoutCredentials(text) === text && !SECRET_PARAMETER.test(text)) return text;
+    throw new SkillwayError('secret-in-source', "A source's URL holds a password or a token, and configs get shared.", {
+      hint: "Use --token-env NAME for a server, --env PGPASSWORD for a database, or git's own credential helper.",
+    });
+  }
+  const path = resolve(source.replace(/^~(?=$|[\\/])/, homedir));
+  if (text !== '' && existsSync(path)) return path;
+  throw new SkillwayError('source-not-found', `There is no folder "${source}".`, { hint: 'Check the path.' });
+}
+
+/** Hosts call a lone server that can search by its URL. Any other sources go behind `skillway serve`. */
+export async function chooseServer(sources: readonly string[], options: ServerOptions): Promise<ChosenServer> {
+  const { tokenEnv, env = [], verify = true, dryRun, signal } = options;
+  if (![...env, tokenEnv ?? '_'].every((name) => /^[A-Za-z_]\w*$/.test(name))) {
+    throw new SkillwayError('usage', "--token-env and --env take a variable's name, not its value.");
+  }
+  const urls = sources.filter((source) => /^https?:\/\//i.test(source) && !isGitSpec(source)).map(httpUrl);
+
+  if (sources.length === 1 && urls.length === 1) {
+    const server = { url: urls[0].href, tokenVariable: tokenEnv ?? tokenVariableFor(urls[0]) };
+    if (!verify && (tokenEnv || /\/mcp\/?$/.test(urls[0].pathname))) return { server };
+    if (verify && tokenEnv && !process.env[tokenEnv]) {
+      throw new SkillwayError('usage', 'The variable that --token-env names is not set.', {
+        hint: 'Set it, or add --no-verify.',
+      });
+    }
+    const handshake = verify && (await greetRemote(server, signal));
+    if (handshake) return { server, handshake };
+  }
+  if (tokenEnv) {
+    throw new SkillwayError('usage', '--token-env goes with one URL, of an MCP server that has search_skills.', {
+      hint: 'For other sources, set SKILLWAY_TOKEN and SKILLWAY_TOKEN_ORIGIN: hosts then pass both on.',
+    });
+  }
+  const tokens = urls.flatMap((url) => tokenVariableFor(url) ?? []).flatMap((name) => [name, `${name}_ORIGIN`]);
+  const server = localServer(sources, [...tokens, ...env]);
+  // A server that starts writes its cache.
+  return { server, handshake: verify && !dryRun ? await greetLocal(server, signal) : undefined };
+}
+
+function tokenVariableFor(url: URL): string | undefined {
+  const token = tokenFor(url);
+  const isBound = (name: string): boolean => URL.parse(process.env[`${name}_ORIGIN`] ?? '')?.origin === url.origin;
+  return token ? Object.keys(process.env).find((name) => process.env[name] === token && isBound(name)) : undefined;
+}

@@ -1,0 +1,38 @@
+import { withLedger } from './ledger.ts';
+import { pointerPath } from './pointer.ts';
+import { isShimFile } from './shims.ts';
+import { allTargets, connectedTargets, namedTargets, serverName, type WiringOptions } from './targets.ts';
+import { type Change, Wiring } from './wiring.ts';
+
+export interface Disconnected {
+  name: string;
+  changes: Change[];
+}
+
+/**
+ * Takes back what `connect` wrote for the hosts named, or else for all. The ledger may come with someone else's
+ * repository, so it only confirms paths that `connect` could have written; it never supplies one.
+ */
+export async function disconnect(options: WiringOptions = {}): Promise<Disconnected> {
+  const name = serverName(options);
+  const targets = namedTargets(options) ?? allTargets(options);
+  const changes = await withLedger(options, (ledger) => {
+    const wiring = new Wiring(ledger, name, options.force);
+    const { connection } = wiring;
+    for (const { host, config, files } of targets) {
+      for (const file of files) {
+        if (connection.entries[file]?.hosts.includes(host.id)) wiring.takeEntry(file, host.id, config);
+      }
+    }
+
+    const remaining = connectedTargets(options, connection);
+    const needed = remaining.map(({ host }) => pointerPath(host, name, options.user));
+    const pointers = targets.map(({ host }) => pointerPath(host, name, options.user));
+    for (const file of Object.keys(connection.files)) {
+      const isSpare = isShimFile(file) ? remaining.length === 0 : pointers.includes(file) && !needed.includes(file);
+      if (isSpare) wiring.takeFile(file);
+    }
+    return wiring.changes;
+  });
+  return { name, changes };
+}

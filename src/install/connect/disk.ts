@@ -1,0 +1,97 @@
+import { isUtf8 } from 'node:buffer';
+import {
+  accessSync,
+  constants,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  rmdirSync,
+  rmSync,
+  statSync,
+} from 'node:fs';
+import { dirname, posix } from 'node:path';
+import { createRequire } from 'node:module';
+import type WriteFileAtomic from 'write-file-atomic';
+import { hostPath } from '../../hosts/index.ts';
+import { formatBytes } from '../../limits.ts';
+
+// It reads `__filename`, which a bundled module lacks.
+const writeFileAtomic = createRequire(import.meta.url)('write-file-atomic') as typeof WriteFileAtomic;
+
+/** A host can keep its whole history in its config. */
+const CONFIG_BYTES = 32 << 20;
+
+/** The files of a project or a user, by the paths of the host facts. A dry run changes them only in memory. */
+export class Disk {
+  /** The folders that were made for our files, and so may go when they are empty. */
+  readonly madeFolders = new Set<string>();
+  readonly #draft: Map<string, string | undefined> | undefined;
+  readonly #visited = new Set<string>();
+
+  constructor(dryRun = false) {
+    this.#draft = dryRun ? new Map() : undefined;
+  }
+
+  exists(path: string): boolean {
+    return this.#draft?.has(path) ? this.#draft.get(path) !== undefined : existsSync(hostPath(path));
+  }
+
+  /** Keeps a byte-order mark. Undefined when there is no such file. */
+  read(path: string): string | undefined {
+    if (this.#draft?.has(path)) return this.#draft.get(path);
+    const file = hostPath(path);
+    if (!lstatSync(file, { throwIfNoEntry: false })) return undefined;
+    const stats = statSync(file, { throwIfNoEntry: false });
+    if (!stats?.isFile()) throw new Error(stats ? 'it is not a file' : 'it is a link that leads nowhere');
+    if (stats.size > CONFIG_BYTES) throw new Error(`it is over the limit of ${formatBytes(CONFIG_BYTES)}`);
+    const bytes = readFileSync(file);
+    if (!isUtf8(bytes)) throw new Error('it is not UTF-8 text');
+    return bytes.toString();
+  }
+
+  /** Replaces the file, or the target of its link, in one step and with the same permissions. */
+  write(path: string, text: string): void {
+    const file = hostPath(path);
+    const isNew = !existsSync(file);
+    // Renaming over a read-only file would succeed.
+    if (!isNew) accessSync(file, constants.W_OK);
+    if (this.#draft) return void this.#draft.set(path, text);
+    this.makeFoldersFor(path);
+    // Hosts go on to keep credentials in a user's config.
+    writeFileAtomic.sync(file, text, isNew && path.startsWith('~/') ? { mode: 0o600 } : {});
+  }
+
+  delete(path: string): void {
+    if (this.#draft) return void this.#draft.set(path, undefined);
+    rmSync(hostPath(path), { force: true });
+    for (const folder of foldersAbove(path)) this.#visited.add(folder);
+  }
+
+  makeFoldersFor(path: string): void {
+    if (this.#draft) return;
+    for (const folder of foldersAbove(path)) {
+      if (!this.exists(folder)) this.madeFolders.add(folder);
+      this.#visited.add(folder);
+    }
+    mkdirSync(dirname(hostPath(path)), { recursive: true });
+  }
+
+  /** Removes the folders that we made and that this run has left empty. */
+  prune(): void {
+    for (const folder of [...this.#visited].sort().reverse()) {
+      if (!this.madeFolders.has(folder)) continue;
+      try {
+        rmdirSync(hostPath(folder));
+        this.madeFolders.delete(folder);
+      } catch {
+        // It holds something else by now.
+      }
+    }
+  }
+}
+
+function foldersAbove(path: string): string[] {
+  const folder = posix.dirname(path);
+  return folder === '.' || folder === '~' ? [] : [folder, ...foldersAbove(folder)];
+}

@@ -1,0 +1,110 @@
+import { dirname } from 'node:path';
+import { z } from 'zod';
+import { lockFolder } from '../../client/folder-lock.ts';
+import { SkillwayError } from '../../errors.ts';
+import { hostPath } from '../../hosts/index.ts';
+import { Disk } from './disk.ts';
+
+const connectionSchema = z.object({
+  /** By config file: the entry as it was written, and the hosts that it is there for. */
+  entries: z.record(z.string(), z.object({ entry: z.unknown(), hosts: z.array(z.string()) })),
+  /** The digests of the files that were written whole. */
+  files: z.record(z.string(), z.string()),
+  /** The shims that were asked for by name. */
+  shims: z.array(z.object({ glob: z.string(), skill: z.string() })),
+});
+
+const originSchema = z.object({
+  had: z.enum(['nothing', 'file', 'root', 'key']),
+  padding: z.string().regex(/^\s*$/).optional(),
+});
+
+const ledgerSchema = z.object({
+  version: z.literal(1),
+  connections: z.record(z.string(), connectionSchema),
+  origins: z.record(z.string(), originSchema),
+  folders: z.array(z.string()),
+});
+
+export type Connection = z.infer<typeof connectionSchema>;
+type Contents = z.infer<typeof ledgerSchema>;
+
+export interface Scope {
+  /** Works on the user's own configs, not those of the working directory. Default: false. */
+  user?: boolean;
+  /** Reports the changes and makes none. Default: false. */
+  dryRun?: boolean;
+  signal?: AbortSignal;
+}
+
+/** What `connect` wrote, so that it can tell its own work from a person's. It holds no secret. */
+export class Ledger {
+  readonly disk: Disk;
+  readonly #path: string;
+  readonly #contents: Contents;
+
+  constructor(disk: Disk, user = false) {
+    this.disk = disk;
+    this.#path = ledgerPath(user);
+    this.#contents = this.#read();
+    for (const folder of this.#contents.folders) disk.madeFolders.add(folder);
+  }
+
+  get origins(): Contents['origins'] {
+    return this.#contents.origins;
+  }
+
+  connection(name: string): Connection {
+    const { connections } = this.#contents;
+    if (!Object.hasOwn(connections, name)) connections[name] = { entries: {}, files: {}, shims: [] };
+    return connections[name];
+  }
+
+  holdsEntriesIn(file: string): boolean {
+    return Object.values(this.#contents.connections).some(({ entries }) => file in entries);
+  }
+
+  save(): void {
+    const connections = Object.entries(this.#contents.connections).filter(
+      ([, { entries, files }]) => Object.keys({ ...entries, ...files }).length > 0,
+    );
+    if (connections.length === 0) return this.disk.delete(this.#path);
+    const folders = [...this.disk.madeFolders].sort();
+    const text = `${JSON.stringify({ ...this.#contents, connections: Object.fromEntries(connections), folders }, undefined, 2)}\n`;
+    if (text !== this.disk.read(this.#path)) this.disk.write(this.#path, text);
+  }
+
+  #read(): Contents {
+    try {
+      const text = this.disk.read(this.#path);
+      if (text === undefined) return { version: 1, connections: {}, origins: {}, folders: [] };
+      return ledgerSchema.parse(JSON.parse(text.trimStart()));
+    } catch (cause) {
+      const message = `${hostPath(this.#path)} is damaged, or is from a newer skillway. Nothing was changed.`;
+      throw new SkillwayError('bad-ledger', message, { cause, hint: 'Restore the file, or update skillway.' });
+    }
+  }
+}
+
+/** Runs `work` with no other run in the same scope. It is synchronous, so a host has little time to write between. */
+export async function withLedger<Result>(scope: Scope, work: (ledger: Ledger) => Result): Promise<Result> {
+  const disk = new Disk(scope.dryRun);
+  if (scope.dryRun) return work(new Ledger(disk, scope.user));
+  const path = ledgerPath(scope.user);
+  disk.makeFoldersFor(path);
+  const lock = await lockFolder(dirname(hostPath(path)), scope.signal);
+  try {
+    const ledger = new Ledger(disk, scope.user);
+    const result = work(ledger);
+    disk.prune();
+    ledger.save();
+    return result;
+  } finally {
+    lock.release();
+    disk.prune();
+  }
+}
+
+function ledgerPath(user = false): string {
+  return user ? '~/.agents/skillway-user-connections.json' : '.agents/skillway-connections.json';
+}
