@@ -3,7 +3,7 @@ import { dirname, join, posix } from 'node:path';
 import { isLoneFile } from '../catalog/layout.ts';
 import type { Entry } from '../catalog/source.ts';
 import { locator } from '../format/fault.ts';
-import { relativeLinks } from '../format/links.ts';
+import { relativeLinks } from '../format/markdown/links.ts';
 import type { Reading } from '../format/read-skill.ts';
 import type { Observation } from './finding.ts';
 

@@ -1,4 +1,4 @@
-import { pathOf, relativeLinks } from '../links.ts';
+import { pathOf, relativeLinks } from '../markdown/links.ts';
 import type { SkillBody } from './types.ts';
 
 export interface ResourceLink {

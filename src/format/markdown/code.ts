@@ -1,0 +1,48 @@
+const FENCE = /(?:^|[\r\n])[ \t>]{0,16}(?:(?:[-*+]|\d{1,3}\.) )?(`{3,}|~{3,})([^\r\n]*)/g;
+/** How far the search for the start of a line, a link or a list goes back. It keeps the work linear. */
+export const REACH = 2000;
+
+/** Tells whether an offset of a Markdown text is in code: fenced, indented, or a span on its line. */
+export function codeFinder(text: string): (offset: number) => boolean {
+  const edges = fenceEdges(text);
+  let passed = 0;
+  return (offset) => {
+    if (edges[passed - 1] > offset) passed = 0;
+    while (edges[passed] <= offset) passed++;
+    if (passed % 2 === 1) return true;
+    const before = text.slice(Math.max(0, offset - REACH), offset);
+    const line = before.slice(before.lastIndexOf('\n') + 1);
+    return (/^(?: {4}|\t)/.test(line) && endsInIndentedCode(before)) || isInSpan(line, text.slice(offset, offset + REACH));
+  };
+}
+
+/** Where fenced code starts and ends, in turn. */
+function fenceEdges(text: string): number[] {
+  const edges: number[] = [];
+  let fence = '';
+  for (const { 1: mark, 2: info, index } of text.matchAll(FENCE)) {
+    if (fence ? !mark.startsWith(fence) || info.trim() : mark[0] === '`' && info.includes('`')) continue;
+    fence = fence ? '' : mark;
+    edges.push(index);
+  }
+  return edges;
+}
+
+/** Indented lines are code after a blank line, unless they continue a list. */
+function endsInIndentedCode(before: string): boolean {
+  const lines = before.split('\n');
+  const parent = lines.findLastIndex((line) => /^ {0,3}\S/.test(line));
+  return parent >= 0 && !lines[parent + 1]?.trim() && !/^(?: |[-*+]\s|\d+[.)]\s)/.test(lines[parent]);
+}
+
+function isInSpan(line: string, rest: string): boolean {
+  if (!line.includes('`')) return false;
+  const runs = line.match(/`+/g)!;
+  const later: string[] = rest.split('\n', 1)[0].match(/`+/g) ?? [];
+  for (let open = 0; open < runs.length; open++) {
+    const close = runs.indexOf(runs[open], open + 1);
+    if (close >= 0) open = close;
+    else if (later.includes(runs[open])) return true;
+  }
+  return false;
+}
