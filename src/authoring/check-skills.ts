@@ -1,8 +1,9 @@
-import { checkSources, type CheckReport, type CheckSourcesOptions } from '../check/check-sources.ts';
+import { checkSources, type CheckReport } from '../check/check-sources.ts';
+import type { CheckOptions } from '../check/finding.ts';
 import { folderSource } from '../sources/folder/index.ts';
 
 /** Finds what will break the skills at each path: a main file, a skill's folder or a tree. Writes nothing. */
-export function checkSkills(paths: string | readonly string[], options?: CheckSourcesOptions): Promise<CheckReport> {
+export function checkSkills(paths: string | readonly string[], options?: CheckOptions): Promise<CheckReport> {
   return checkSources(
     [paths].flat().map((path) => folderSource(path)),
     options,

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { folderNameOf } from '../catalog/layout.ts';
-import type { CheckReport, CheckSourcesOptions } from '../check/check-sources.ts';
-import type { Finding } from '../check/finding.ts';
+import type { CheckReport } from '../check/check-sources.ts';
+import type { CheckOptions, Finding } from '../check/finding.ts';
 import { fixText } from '../check/fix-text.ts';
 import { explain } from '../errors.ts';
 import { readSkill } from '../format/read-skill.ts';
@@ -9,7 +9,7 @@ import { checkSkills } from './check-skills.ts';
 import { encodeLike, replaceFile } from './replace-file.ts';
 import { unifiedDiff } from './unified-diff.ts';
 
-export interface FixOptions extends CheckSourcesOptions {
+export interface FixOptions extends CheckOptions {
   /** Works out the fixes and writes nothing. */
   dryRun?: boolean;
 }

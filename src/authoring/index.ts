@@ -1,5 +1,5 @@
-export type { CheckReport, CheckSourcesOptions as CheckOptions } from '../check/check-sources.ts';
-export type { Excerpt, Finding, HostEffect } from '../check/finding.ts';
+export type { CheckReport } from '../check/check-sources.ts';
+export type { CheckOptions, Excerpt, Finding, HostEffect } from '../check/finding.ts';
 export { ruleCodes } from '../check/rules.ts';
 export { checkSkills } from './check-skills.ts';
 export { type Fix, type FixOptions, type FixReport, fixSkills } from './fix-skills.ts';

@@ -1,32 +1,29 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { basename, dirname, relative } from 'node:path';
-import { fieldPosition } from '../format/read-document.ts';
-import type { Reading } from '../format/read-skill.ts';
+import { dirname, relative } from 'node:path';
+import { folderNameOf } from '../catalog/layout.ts';
+import { fieldPosition, readDocument } from '../format/read-document.ts';
 import { normalizeNFKC } from '../format/specification.ts';
-import type { Observation } from './finding.ts';
+import type { Finding } from './finding.ts';
+import type { Judge } from './judge.ts';
+import { type FoundSkill, readMainFile } from './scan-all.ts';
 
-/** Remembers each name, and reports a later skill that takes it again. A copy for another host is no clash. */
-export function nameRegister(): (reading: Reading, path: string) => Observation[] {
-  const owners = new Map<string, { path: string; length: number }>();
-  return (reading, path) => {
-    if (!reading.header) return [];
-    // Joining copies the name, where a slice would keep its whole file in memory.
-    const name = normalizeNFKC(reading.header.name).toLowerCase().split('').join('');
-    const { length } = reading.text;
-    const owner = owners.get(name);
-    if (!owner) owners.set(name, { path, length });
-    if (!owner || (owner.length === length && isCopy(owner.path, path))) return [];
-    const message = `The name "${reading.header.name}" is also taken by ${relative(dirname(path), owner.path)}.`;
-    const hint = 'Rename one of them: most hosts show only one.';
-    return [{ code: 'duplicate-name', message, hint, ...fieldPosition(reading, 'name') }];
-  };
-}
-
-function isCopy(first: string, second: string): boolean {
-  const isLocal = existsSync(first) && existsSync(second);
-  return (
-    isLocal &&
-    basename(dirname(first)) === basename(dirname(second)) &&
-    readFileSync(first).equals(readFileSync(second))
-  );
+/** Reports each skill that takes the name of an earlier one. A copy for another host is no clash. */
+export async function duplicateNames(skills: FoundSkill[], names: (string | undefined)[], judge: Judge): Promise<Finding[]> {
+  const owners = new Map<string, FoundSkill>();
+  const findings: Finding[] = [];
+  for (const [index, skill] of skills.entries()) {
+    const name = names[index];
+    if (name === undefined) continue;
+    const key = normalizeNFKC(name).toLowerCase();
+    const owner = owners.get(key) ?? skill;
+    owners.set(key, owner);
+    if (owner === skill) continue;
+    const [first, bytes] = await Promise.all([readMainFile(owner), readMainFile(skill)]);
+    if (folderNameOf(owner.entry) === folderNameOf(skill.entry) && Buffer.compare(first, bytes) === 0) continue;
+    const document = readDocument(bytes);
+    const message = `The name "${name}" is also taken by ${relative(dirname(skill.path), owner.path)}.`;
+    const hint = 'Rename one of them, so that a model can ask for either.';
+    const clash = { code: 'duplicate-name', message, hint, ...fieldPosition(document, 'name') };
+    findings.push(...judge([clash], skill.path, document.text));
+  }
+  return findings;
 }

@@ -40,4 +40,6 @@ export interface CheckOptions {
   hosts?: readonly string[];
   /** The codes of the rules to turn off. */
   ignore?: readonly string[];
+  onProgress?: (progress: { found: number; checked: number }) => void;
+  signal?: AbortSignal;
 }

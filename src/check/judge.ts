@@ -4,6 +4,7 @@ import { breaksSkill, requireRule } from './rules.ts';
 import { maskSecrets } from './secrets.ts';
 
 const EXCERPT_LENGTH = 100;
+const LONGEST_SECRET = 300;
 
 /** Turns what the rules observed into findings. `text` is the file at `path`, to quote from. */
 export type Judge = (observations: Observation[], path: string, text?: string) => Finding[];
@@ -15,7 +16,6 @@ export function createJudge({ strict, hosts: ids = [], ignore = [] }: CheckOptio
 
   return (observations, mainFile, text) => {
     const findings: Finding[] = [];
-    if (observations.length === 0) return findings;
     let lines: string[] | undefined;
     const lastLine = observations.reduce((last, { line = 0 }) => Math.max(last, line), 0);
     for (const { code, message, hint, path = mainFile, line, column, fixable = false, severity } of observations) {
@@ -35,13 +35,12 @@ export function createJudge({ strict, hosts: ids = [], ignore = [] }: CheckOptio
       };
       if (text && line && column && path === mainFile) {
         lines ??= text.split(/\r\n?|\n/, lastLine);
-        finding.excerpt = excerptOf(maskSecrets(lines[line - 1] ?? ''), column);
+        finding.excerpt = excerptOf(lines[line - 1] ?? '', column);
       }
       if (effects.length > 0) finding.hosts = effects;
       findings.push(finding);
     }
-    // A slice of a file would keep the whole file in memory.
-    return JSON.parse(JSON.stringify(findings)) as Finding[];
+    return findings;
   };
 }
 
@@ -66,7 +65,9 @@ function excerptOf(line: string, column: number): Excerpt {
   const start = Math.max(0, Math.min(column - EXCERPT_LENGTH * 0.6, line.length - EXCERPT_LENGTH));
   const end = start + EXCERPT_LENGTH;
   const [before, after] = [start > 0 ? '…' : '', end < line.length ? '…' : ''];
-  // The cut may fall within a surrogate pair.
-  const shown = line.slice(start, end).replace(/\p{Cs}/gu, ' ');
+  // The cut may fall within a secret, or within a surrogate pair.
+  const margin = Math.min(start, LONGEST_SECRET);
+  const masked = maskSecrets(line.slice(start - margin, end + LONGEST_SECRET));
+  const shown = masked.slice(margin, margin + EXCERPT_LENGTH).replace(/\p{Cs}/gu, ' ');
   return { text: before + shown + after, column: column - start + before.length };
 }

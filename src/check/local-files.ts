@@ -32,8 +32,7 @@ export function plainFiles(root: string): string[] | undefined {
 export function readSmall(path: string): Uint8Array | undefined {
   const file = openSync(path, 'r');
   try {
-    let size = 0;
-    for (let read; (read = readSync(file, scratch, size, scratch.length - size, null)) > 0;) size += read;
+    const size = readSync(file, scratch, 0, scratch.length, 0);
     return size > SMALL_FILE_BYTES ? undefined : scratch.subarray(0, size);
   } finally {
     closeSync(file);

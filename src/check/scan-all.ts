@@ -1,7 +1,8 @@
 import { realpathSync } from 'node:fs';
 import { comparePaths } from '../catalog/layout.ts';
-import type { Entry, Source } from '../catalog/source.ts';
+import { type Entry, MAIN_FILE, type Source } from '../catalog/source.ts';
 import type { Diagnostic } from '../errors.ts';
+import { limits } from '../limits.ts';
 import type { Observation } from './finding.ts';
 
 export interface FoundSkill {
@@ -9,6 +10,10 @@ export interface FoundSkill {
   entry: Entry;
   /** The main file, as findings name it. */
   path: string;
+}
+
+export async function readMainFile({ source, entry }: FoundSkill): Promise<Uint8Array> {
+  return (await source.read(entry, MAIN_FILE, { maxBytes: limits.mainFileBytes })).bytes;
 }
 
 /** The skills of all sources in a fixed order. One that two sources reach, or a link does, is there once. */

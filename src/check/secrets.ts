@@ -11,7 +11,7 @@ const KINDS = {
   'a Slack token': /xox[abpr]-\d{8,}-[\w-]{20,}/,
   'a Google API key': /AIza[\w-]{35}/,
   'an npm token': /npm_[A-Za-z\d]{36}\b/,
-  'a private key': /PRIVATE KEY-----(?:\s|\\n){1,20}[A-Za-z\d+/]{60,}/,
+  'a private key': /PRIVATE KEY-----(?:\s|\\n){1,20}[A-Za-z\d+/]{60}(?:[A-Za-z\d+/=]|\\n){0,300}/,
 };
 const ANY = new RegExp(
   Object.values(KINDS)

@@ -34,12 +34,18 @@ export function applyEdits(text: string, edits: readonly Edit[]): string {
 /** Turns offsets in `text` into positions, counted from 1. Offsets in rising order take one pass in all. */
 export function locator(text: string): (offset: number) => Position {
   const breaks = /\r\n?|\n/g;
-  let line = 1;
-  let lineStart = 0;
+  const lineAfter = (start: number) => {
+    breaks.lastIndex = start;
+    return breaks.test(text) ? breaks.lastIndex : Infinity;
+  };
+  let [line, lineStart, next] = [0, 0, 0];
   return (offset) => {
-    if (offset < lineStart) [line, lineStart] = [1, 0];
-    breaks.lastIndex = lineStart;
-    while (breaks.test(text) && breaks.lastIndex <= offset) [line, lineStart] = [line + 1, breaks.lastIndex];
+    if (offset < lineStart) [line, next] = [0, 0];
+    while (next <= offset) {
+      line++;
+      lineStart = next;
+      next = lineAfter(next);
+    }
     return { line, column: offset - lineStart + 1 };
   };
 }

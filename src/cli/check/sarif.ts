@@ -16,8 +16,8 @@ export function asSarif(findings: readonly Finding[]): object {
   const results = findings.map((finding) => ({
     ruleId: finding.code,
     level: finding.severity,
-    // Braces mark placeholders in SARIF, and a backslash keeps brackets from making a link.
-    message: { text: fullMessage(finding).replace(/[{}]/g, '$&$&').replace(/[[\]]/g, '\\$&') },
+    // Braces mark placeholders in SARIF.
+    message: { text: fullMessage(finding).replace(/[{}]/g, '$&$&') },
     locations: [
       {
         physicalLocation: {

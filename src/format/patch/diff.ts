@@ -12,7 +12,7 @@ export interface SkillLineDiff {
 }
 
 /** The search for the shortest diff is quadratic in the number of moved lines. */
-const SEARCH_MILLISECONDS = 1000;
+export const SEARCH_MILLISECONDS = 1000;
 
 /**
  * The shortest line diff, with each deletion before the insertion that replaces it.
