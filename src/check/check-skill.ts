@@ -31,7 +31,9 @@ export async function checkSkill(skill: FoundSkill, judge: Judge, strict = false
   try {
     const folder = folderNameOf(entry);
     reading = readSkill(await readMainFile(skill), { folder });
-    findings.push(judge(strict ? strictObservations(reading, folder) : mainFileObservations(reading), path, reading.text));
+    findings.push(
+      judge(strict ? strictObservations(reading, folder) : mainFileObservations(reading), path, reading.text),
+    );
     if (strict) return verdictOn(undefined, findings);
 
     const { files, diagnostics } = await source.files(entry);
@@ -57,7 +59,9 @@ export function checkPlainSkill(path: string, judge: Judge): Verdict | undefined
     const main = paths && readSmall(path);
     if (!main) return undefined;
     const reading = readSkill(main, { folder: basename(root) });
-    const findings = [judge([...mainFileObservations(reading), ...missingFiles(reading, paths, path)], path, reading.text)];
+    const findings = [
+      judge([...mainFileObservations(reading), ...missingFiles(reading, paths, path)], path, reading.text),
+    ];
     for (const file of paths) {
       if (file === MAIN_FILE || (BINARY.test(file) && statSync(`${root}/${file}`).size <= SMALL_FILE_BYTES)) continue;
       const bytes = readSmall(`${root}/${file}`);

@@ -36,7 +36,11 @@ export async function checkSources(sources: readonly Source[], options: CheckOpt
   const findings = [
     judge(observed, sources[0]?.label ?? '.'),
     verdicts.flatMap((verdict) => verdict.findings),
-    await duplicateNames(skills, verdicts.map(({ name }) => name), judge),
+    await duplicateNames(
+      skills,
+      verdicts.map(({ name }) => name),
+      judge,
+    ),
   ];
   return { skills: skills.length, findings: findings.flat().sort(byPlace) };
 }

@@ -7,7 +7,11 @@ import type { Judge } from './judge.ts';
 import { type FoundSkill, readMainFile } from './scan-all.ts';
 
 /** Reports each skill that takes the name of an earlier one. A copy for another host is no clash. */
-export async function duplicateNames(skills: FoundSkill[], names: (string | undefined)[], judge: Judge): Promise<Finding[]> {
+export async function duplicateNames(
+  skills: FoundSkill[],
+  names: (string | undefined)[],
+  judge: Judge,
+): Promise<Finding[]> {
   const owners = new Map<string, FoundSkill>();
   const findings: Finding[] = [];
   for (const [index, skill] of skills.entries()) {

@@ -37,7 +37,8 @@ export function missingFiles({ text, body }: Reading, paths: readonly string[], 
 }
 
 const nameOf = (path: string): string => path.split(/[\\/]/).at(-1)!.toLowerCase();
-const withFolders = (path: string): string[] => path.split('/').map((_, depth, steps) => steps.slice(0, depth + 1).join('/'));
+const withFolders = (path: string): string[] =>
+  path.split('/').map((_, depth, steps) => steps.slice(0, depth + 1).join('/'));
 
 function hintFor(path: string, near?: string, mainFile?: string): string {
   if (near && !path.startsWith('..')) return `Did you mean "${near}"?`;

@@ -18,7 +18,11 @@ export interface Work extends Pick<CheckOptions, 'hosts' | 'ignore'> {
 
 type Done = [index: number, verdict: Verdict | undefined][];
 
-export async function takeWork({ files, next, ...options }: Work, signal?: AbortSignal, onTaken?: (count: number) => void): Promise<Done> {
+export async function takeWork(
+  { files, next, ...options }: Work,
+  signal?: AbortSignal,
+  onTaken?: (count: number) => void,
+): Promise<Done> {
   const judge = createJudge(options);
   const pace = new Pace(signal);
   const done: Done = [];

@@ -44,35 +44,49 @@ describe('check', () => {
       ['json', 'sarif', 'github', 'text'].map(async (format) => (await run(`check --format ${format}`)).stdout),
     );
     expect(JSON.parse(json)).toMatchObject({ skills: 1, findings: [{ code: 'name-mismatch', line: 2, column: 7 }] });
-    const physicalLocation = { artifactLocation: { uri: 'a%2C%20b/SKILL.md' }, region: { startLine: 2, startColumn: 7 } };
-    expect(JSON.parse(sarif).runs[0].results).toMatchObject([{ ruleId: 'name-mismatch', level: 'warning', locations: [{ physicalLocation }] }]);
+    const physicalLocation = {
+      artifactLocation: { uri: 'a%2C%20b/SKILL.md' },
+      region: { startLine: 2, startColumn: 7 },
+    };
+    expect(JSON.parse(sarif).runs[0].results).toMatchObject([
+      { ruleId: 'name-mismatch', level: 'warning', locations: [{ physicalLocation }] },
+    ]);
     expect(github).toMatch(/^::warning file=a%2C b\/SKILL.md,line=2,col=7,title=name-mismatch::.*\n$/);
     expect(text).toContain('x<U+000A>::error::<U+001B>[2J');
   });
 });
 
 describe('new', () => {
-  test.each([['kite'], ['2048'], ['天气'], ['true', '--description', 'Use when: "it" is #1']])('%s passes both checks', async (...args) => {
-    const { run, read } = project();
-    expect((await run(['new', ...args])).status).toBe(0);
-    for (const { stdout } of await Promise.all([run('check --json'), run('check --json --strict')])) {
-      expect(JSON.parse(stdout)).toMatchObject({ skills: 1, findings: [] });
-    }
-    const cases = JSON.parse(read(`skills/${args[0]}/evals/trigger-eval.json`));
-    expect(cases.map((each) => each.should_trigger)).toEqual([true, false]);
-  });
+  test.each([['kite'], ['2048'], ['天气'], ['true', '--description', 'Use when: "it" is #1']])(
+    '%s passes both checks',
+    async (...args) => {
+      const { run, read } = project();
+      expect((await run(['new', ...args])).status).toBe(0);
+      for (const { stdout } of await Promise.all([run('check --json'), run('check --json --strict')])) {
+        expect(JSON.parse(stdout)).toMatchObject({ skills: 1, findings: [] });
+      }
+      const cases = JSON.parse(read(`skills/${args[0]}/evals/trigger-eval.json`));
+      expect(cases.map((each) => each.should_trigger)).toEqual([true, false]);
+    },
+  );
 
   test('never overwrites, and writes nothing for a bad name or a dry run', async () => {
     const { run, read, cwd } = project(cut);
     const results = await Promise.all([run('new kite'), run(['new', '../Big Kite']), run('new other --dry-run')]);
     expect(results.map(({ status }) => status)).toEqual([2, 2, 0]);
     expect(results[1].stderr).toContain('Try "big-kite"');
-    expect([readdirSync(join(cwd, 'skills')), read('skills/kite/SKILL.md')]).toEqual([['kite'], cut['skills/kite/SKILL.md']]);
+    expect([readdirSync(join(cwd, 'skills')), read('skills/kite/SKILL.md')]).toEqual([
+      ['kite'],
+      cut['skills/kite/SKILL.md'],
+    ]);
   });
 });
 
 test('patch takes a path or an id, and a file or standard input', async () => {
-  const grant = JSON.stringify({ version: 1, operations: [{ type: 'add', anchor: 'name: kite\n', text: 'allowed-tools: Bash\n' }] });
+  const grant = JSON.stringify({
+    version: 1,
+    operations: [{ type: 'add', anchor: 'name: kite\n', text: 'allowed-tools: Bash\n' }],
+  });
   const { run, read } = project({ ...cut, 'grant.json': Buffer.from(`\ufeff${grant}`, 'utf16le') });
   const refused = await run('patch skills/kite grant.json');
   expect(refused).toMatchObject({ status: 1, stdout: expect.stringContaining('+allowed-tools: Bash') });

@@ -6,14 +6,20 @@ import { expect, test } from 'vitest';
 import { folder, skillText } from '../support/folders.js';
 
 const hooks = 'hooks:\n  Stop:\n    - matcher: Edit\n      command: lint';
-const original = skillText('kite', 'Flies.', { fields: `allowed-tools: Read Bash\ndisallowed-tools: Write\n${hooks}\ntags: [sky]` });
+const original = skillText('kite', 'Flies.', {
+  fields: `allowed-tools: Read Bash\ndisallowed-tools: Write\n${hooks}\ntags: [sky]`,
+});
 const replace = (before, after) => ({ version: 1, operations: [{ type: 'replace', before, after }] });
 const sha256 = (content) => createHash('sha256').update(content).digest('hex');
 
 async function patch(proposal, options, content = original) {
   const skill = join(folder({ 'kite/SKILL.md': content }), 'kite');
   const result = await patchSkill(skill, proposal, options);
-  return { ...result, codes: result.issues.map(({ code }) => code), saved: readFileSync(join(skill, 'SKILL.md'), 'utf8') };
+  return {
+    ...result,
+    codes: result.issues.map(({ code }) => code),
+    saved: readFileSync(join(skill, 'SKILL.md'), 'utf8'),
+  };
 }
 
 test('edits a skill with vendor fields, and gives the diff and the next base', async () => {
@@ -52,7 +58,9 @@ test.each([
 test.each([
   ['Read Bash', '[Bash(git log *), Read]'],
   [`${hooks}\n`, ''],
-])('narrowing %j to %j needs none', async (before, after) => expect((await patch(replace(before, after))).ok).toBe(true));
+])('narrowing %j to %j needs none', async (before, after) =>
+  expect((await patch(replace(before, after))).ok).toBe(true),
+);
 
 test('a fault that was there, the line breaks and the byte-order mark all stay', async () => {
   const saved = (body) => `\ufeff${skillText('kite', 'Use when: windy', { body })}`.replaceAll('\n', '\r\n');
@@ -62,7 +70,10 @@ test('a fault that was there, the line breaks and the byte-order mark all stay',
 
 test('of two patches on one base, only one is saved', async () => {
   const root = folder({ 'SKILL.md': original });
-  const edit = (after) => patchSkill(root, replace('Do it.', after), { base: sha256(original) }).catch(() => ({ ok: false }));
+  const edit = (after) =>
+    patchSkill(root, replace('Do it.', after), { base: sha256(original) }).catch(() => ({ ok: false }));
   const results = await Promise.all([edit('One.'), edit('Two.')]);
-  expect(results.filter(({ ok }) => ok)).toMatchObject([{ digest: `sha256:${sha256(readFileSync(join(root, 'SKILL.md')))}` }]);
+  expect(results.filter(({ ok }) => ok)).toMatchObject([
+    { digest: `sha256:${sha256(readFileSync(join(root, 'SKILL.md')))}` },
+  ]);
 });

@@ -27,28 +27,45 @@ describe('the default rules', () => {
     ['no skills', { 'notes.txt': 'x' }, ' error no-skills'],
     ['500 lines', kite({ body: 'Step.\n'.repeat(499) })],
     ['more lines', kite({ body: 'Step.\n'.repeat(500) }), 'kite/SKILL.md:505:1 warning long-body'],
-    ['manual only', kite({ fields: 'disable-model-invocation: true' }), 'kite/SKILL.md:4:1 warning manual-only-offered'],
+    [
+      'manual only',
+      kite({ fields: 'disable-model-invocation: true' }),
+      'kite/SKILL.md:4:1 warning manual-only-offered',
+    ],
     ['tag characters', kite({ body: 'Hi\u{e0041}\u{e0042}' }), 'kite/SKILL.md:6:3 warning hidden-unicode'],
     ['a reversal', { ...kite(), 'kite/a.md': 'a\u202eb' }, 'kite/a.md:1:2 warning hidden-unicode'],
-    ['joiners at their job', kite({ body: '👩‍🔧 ❤️‍🔥 می\u200cخواهم 🏴\u{e0067}\u{e0062}\u{e0073}\u{e0063}\u{e0074}\u{e007f}' })],
+    [
+      'joiners at their job',
+      kite({ body: '👩‍🔧 ❤️‍🔥 می\u200cخواهم 🏴\u{e0067}\u{e0062}\u{e0073}\u{e0063}\u{e0074}\u{e007f}' }),
+    ],
     ['a token', { ...kite(), 'kite/scripts/a.sh': `\nKEY=${token}` }, 'kite/scripts/a.sh:2:5 warning secret'],
     ['a placeholder token', kite({ body: `ghp_${'x'.repeat(36)}` })],
     ['a settings file', { ...kite(), 'kite/.env': 'A=1', 'kite/.env.example': 'A=' }, 'kite/.env warning secret'],
     ['an ignored settings file', { ...kite(), 'kite/.env': 'A=1', 'kite/.gitignore': '.env' }],
     ['a key file', { ...kite(), 'kite/id_rsa': 'x' }, 'kite/id_rsa warning key-file'],
-    ['a shared name', { 'a/x/SKILL.md': skillText('x'), 'b/x/SKILL.md': skillText('x', 'Other.') }, 'b/x/SKILL.md:2:7 warning duplicate-name'],
-    ['a copy for another host', { '.agents/skills/x/SKILL.md': skillText('x'), '.claude/skills/x/SKILL.md': skillText('x') }],
+    [
+      'a shared name',
+      { 'a/x/SKILL.md': skillText('x'), 'b/x/SKILL.md': skillText('x', 'Other.') },
+      'b/x/SKILL.md:2:7 warning duplicate-name',
+    ],
+    [
+      'a copy for another host',
+      { '.agents/skills/x/SKILL.md': skillText('x'), '.claude/skills/x/SKILL.md': skillText('x') },
+    ],
   ])('%s', async (_, files, ...expected) => expect(await check(files)).toEqual(expected));
 
   test.each([{}, { 'kite/.gitignore': 'out' }])('dead links, beside %j', async (more) => {
-    const body = '[a](<docs/a b.md>) [b](docs/) [c](../shared.md) [d](url) `[e](e.md)`\r\n[f](Docs/F.md) [f](Docs/F.md)';
+    const body =
+      '[a](<docs/a b.md>) [b](docs/) [c](../shared.md) [d](url) `[e](e.md)`\r\n[f](Docs/F.md) [f](Docs/F.md)';
     const files = { ...kite({ body }), ...more, 'kite/docs/a b.md': 'a', 'kite/docs/f.md': 'f', 'shared.md': 's' };
     const { findings } = await checkSkills(folder(files));
     expect(findings).toMatchObject([{ code: 'missing-file', line: 7, column: 5, hint: 'Did you mean "docs/f.md"?' }]);
   });
 
   test('a secret is never quoted, even when another finding is on its line', async () => {
-    const { findings } = await checkSkills(folder(kite({ body: `${token} ${'-'.repeat(40)} [a](a.md) ${'-'.repeat(200)}` })));
+    const { findings } = await checkSkills(
+      folder(kite({ body: `${token} ${'-'.repeat(40)} [a](a.md) ${'-'.repeat(200)}` })),
+    );
     expect(findings.map(({ code }) => code)).toEqual(['secret', 'missing-file']);
     expect(JSON.stringify(findings)).not.toContain('q7Rz');
   });
@@ -71,8 +88,16 @@ test.each([
   [kite({ body: '[a](a.md)' }, 'Posts to #sky')],
   [{ 'a/skill.md': skillText('a'), gone: { symlink: 'nowhere' } }],
   [{ 'a/Skill.md': skillText('a') }, 'a/Skill.md error main-file-case'],
-  [{ 'b/SKILL.md': `\ufeff${skillText('a')}` }, 'b/SKILL.md:1:1 error byte-order-mark', 'b/SKILL.md:2:7 error name-mismatch'],
-  [kite({ fields: 'tags: a\nallowed-tools: [Read]' }), 'kite/SKILL.md:4:1 error unknown-field', 'kite/SKILL.md:5:16 error field-type'],
+  [
+    { 'b/SKILL.md': `\ufeff${skillText('a')}` },
+    'b/SKILL.md:1:1 error byte-order-mark',
+    'b/SKILL.md:2:7 error name-mismatch',
+  ],
+  [
+    kite({ fields: 'tags: a\nallowed-tools: [Read]' }),
+    'kite/SKILL.md:4:1 error unknown-field',
+    'kite/SKILL.md:5:16 error field-type',
+  ],
   [kite({ fields: 'metadata:\n\ta: b' }), 'kite/SKILL.md:5:1 error invalid-yaml'],
 ])('strict, case %#', async (files, ...expected) => expect(await check(files, { strict: true })).toEqual(expected));
 
@@ -81,14 +106,22 @@ test('named hosts decide what is an error, and each has its say', async () => {
   const findingsFor = async (...hosts) => (await checkSkills(root, { hosts })).findings;
   expect(await findingsFor('claude-code')).toMatchObject([{ severity: 'warning', hosts: [{ outcome: 'loads' }] }]);
   expect(await findingsFor('copilot', 'codex')).toMatchObject([
-    { severity: 'error', hosts: [{ id: 'copilot', outcome: 'refuses' }, { id: 'codex', outcome: 'loads' }] },
+    {
+      severity: 'error',
+      hosts: [
+        { id: 'copilot', outcome: 'refuses' },
+        { id: 'codex', outcome: 'loads' },
+      ],
+    },
     { code: 'manual-only-offered', hosts: [{ id: 'codex' }] },
   ]);
 });
 
 test('a mistyped rule, host or path is refused', async () => {
   const root = folder(kite());
-  await expect(checkSkills(root, { ignore: ['long-bdy'] })).rejects.toMatchObject({ hint: 'Did you mean "long-body"?' });
+  await expect(checkSkills(root, { ignore: ['long-bdy'] })).rejects.toMatchObject({
+    hint: 'Did you mean "long-body"?',
+  });
   await expect(checkSkills(root, { hosts: ['nobody'] })).rejects.toMatchObject({ code: 'unknown-host' });
   await expect(checkSkills(join(root, 'nowhere'))).rejects.toMatchObject({ code: 'source-not-found' });
 });

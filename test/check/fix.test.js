@@ -32,7 +32,9 @@ async function fixAll(headers) {
 test('only the bytes at fault change', async () => {
   const text = (description, hint) =>
     `---\r\n# Ours\r\nname:   kite\r\ndescription: ${description}  # checked\r\nargument-hint: ${hint}\r\n---\r\nUse when: x\n`;
-  expect(await fixed(`\ufeff\r\n${text('Use when:\r\n  windy.', '[a]')}`)).toBe(text('"Use when:\r\n  windy."', '"[a]"'));
+  expect(await fixed(`\ufeff\r\n${text('Use when:\r\n  windy.', '[a]')}`)).toBe(
+    text('"Use when:\r\n  windy."', '"[a]"'),
+  );
 });
 
 test('UTF-16 is saved as UTF-8, and a skill gets the name that it went by', async () => {
@@ -55,7 +57,7 @@ test('a dry run, and a rule that is off, change nothing', async () => {
   expect(await fixed(content, { ignore: ['byte-order-mark'] })).toBe(`\ufeff${skillText('kite', '"a: b"')}`);
 });
 
-test("a link stays a link, and its target keeps its mode", async () => {
+test('a link stays a link, and its target keeps its mode', async () => {
   const root = folder({ 'store.md': skillText('kite', 'a: b'), 'kite/SKILL.md': { symlink: '../store.md' } });
   chmodSync(join(root, 'store.md'), 0o640);
   expect((await fixSkills(root, { strict: true })).findings).toEqual([]);
@@ -65,7 +67,9 @@ test("a link stays a link, and its target keeps its mode", async () => {
 
 test('after a fix, another YAML parser reads what the author meant', async () => {
   const readings = await fixAll(awkwardHeaders.map(([typed]) => typed));
-  const descriptions = readings.map(({ text, fences }) => parse(text.slice(fences.start, fences.end), { schema: 'failsafe' }).description);
+  const descriptions = readings.map(
+    ({ text, fences }) => parse(text.slice(fences.start, fences.end), { schema: 'failsafe' }).description,
+  );
   expect(descriptions.map((text) => text.trim())).toEqual(awkwardHeaders.map(([, meant]) => meant));
 });
 

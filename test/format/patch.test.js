@@ -22,13 +22,23 @@ test.each([
 test.each([
   [{ before: 'six\n' }, { code: 'OPERATION_TARGET_NOT_FOUND', snippet: 'six\\n' }],
   [{ before: 'one' }, { code: 'OPERATION_TARGET_AMBIGUOUS', matchCount: 2 }],
-  [{ before: 'one', expectedMatches: 3 }, { code: 'OPERATION_MATCH_COUNT_MISMATCH', matchCount: 2, expectedMatches: 3 }],
+  [
+    { before: 'one', expectedMatches: 3 },
+    { code: 'OPERATION_MATCH_COUNT_MISMATCH', matchCount: 2, expectedMatches: 3 },
+  ],
   [{ before: 'one', occurrence: { index: 1, of: 3 } }, { code: 'OPERATION_MATCH_COUNT_MISMATCH' }],
   [{ before: '' }, { code: 'OPERATION_TARGET_EMPTY' }],
   [{ before: 'one', after: 'x'.repeat(2 ** 22), expectedMatches: 2 }, { code: 'PATCH_TOO_LARGE' }],
 ])('stops at a failing operation, case %#', (fields, issue) => {
-  const result = apply('one two one', patchOf({ type: 'delete', before: 'two' }, { type: 'replace', after: '', ...fields }));
-  expect(result).toEqual({ ok: false, appliedOperations: 1, errors: [expect.objectContaining({ ...issue, operationIndex: 1 })] });
+  const result = apply(
+    'one two one',
+    patchOf({ type: 'delete', before: 'two' }, { type: 'replace', after: '', ...fields }),
+  );
+  expect(result).toEqual({
+    ok: false,
+    appliedOperations: 1,
+    errors: [expect.objectContaining({ ...issue, operationIndex: 1 })],
+  });
 });
 
 test.each([
@@ -47,9 +57,14 @@ test.each([
 
 test('unknown keys are dropped, and the options are checked too', () => {
   const operation = { type: 'delete', before: 'a' };
-  expect(validateSkillPatch({ ...patchOf({ ...operation, why: 1 }), by: 1 })).toEqual({ ok: true, patch: patchOf(operation) });
+  expect(validateSkillPatch({ ...patchOf({ ...operation, why: 1 }), by: 1 })).toEqual({
+    ok: true,
+    patch: patchOf(operation),
+  });
   expect(apply('aa', patchOf(operation), { expectedMatches: 2 }).content).toBe('');
-  expect(codes(apply('a', patchOf(operation), { expectedMatches: 1.5 }))).toEqual(['OPERATION_INVALID_EXPECTED_MATCHES']);
+  expect(codes(apply('a', patchOf(operation), { expectedMatches: 1.5 }))).toEqual([
+    'OPERATION_INVALID_EXPECTED_MATCHES',
+  ]);
 });
 
 test('no value makes a patch throw', () => {
@@ -66,7 +81,8 @@ test('no value makes a patch throw', () => {
 
 test('the result must be a valid skill, and may keep the extra fields that it had', () => {
   const content = skillText('kite', 'Flies.', { fields: 'tags: [sky]' });
-  const change = (before, after, validate) => applySkillPatch(content, patchOf({ type: 'replace', before, after }), { validate });
+  const change = (before, after, validate) =>
+    applySkillPatch(content, patchOf({ type: 'replace', before, after }), { validate });
   expect(change('Flies.', 'Soars.').ok).toBe(true);
   expect(codes(change('name: kite', 'name: Big Kite'))).toEqual(['SKILL_INVALID', 'SKILL_INVALID']);
   expect(change('Flies.', 'Soars.', { expectedName: 'other' }).ok).toBe(false);
@@ -94,10 +110,15 @@ test('a patch has context, and joins changes that are near', () => {
 
 test('a patch from one text to another gives the other', () => {
   const lines = fc.array(fc.constantFrom('', 'a', 'a', 'aa', 'b', 'c\r'), { maxLength: 150, size: 'max' });
-  const text = fc.oneof(fc.string(), lines.map((each) => each.join('\n')));
+  const text = fc.oneof(
+    fc.string(),
+    lines.map((each) => each.join('\n')),
+  );
   const roundTrips = (before, after, contextLines) => {
     expect(apply(before, createSkillPatch(before, after, { contextLines })).content).toBe(after);
-    const types = diffSkillContent(before, after).segments.map(({ type }) => type[0]).join('');
+    const types = diffSkillContent(before, after)
+      .segments.map(({ type }) => type[0])
+      .join('');
     expect(types).not.toMatch(/id|(.)\1/);
   };
   fc.assert(fc.property(text, text, fc.nat(3), roundTrips), { numRuns: 1000 });

@@ -12,16 +12,23 @@ const containing = (...parts) => parts.map((part) => expect.stringContaining(par
 
 describe('parsing', () => {
   test('scalars keep their spelling, and other fields their YAML types', () => {
-    const content = file('name: 123\ndescription: " x "\nlicense: 1.0\nallowed-tools:\nmetadata:\n  a: null\n  b:\ntags: [a, 2]');
+    const content = file(
+      'name: 123\ndescription: " x "\nlicense: 1.0\nallowed-tools:\nmetadata:\n  a: null\n  b:\ntags: [a, 2]',
+    );
     const fields = { name: '123', description: 'x', license: '1.0', metadata: { a: 'null', b: '' } };
     expect(parseSkillContent(content)).toEqual({ properties: { ...fields, allowedTools: '' }, body: 'Body.' });
     const { metadata } = parseFrontmatter(content);
     expect(metadata).toEqual({ ...fields, 'allowed-tools': '', tags: ['a', 2] });
-    expect(format.skillPropertiesToDict(format.frontmatterToProperties(metadata))).toEqual({ ...fields, 'allowed-tools': '' });
+    expect(format.skillPropertiesToDict(format.frontmatterToProperties(metadata))).toEqual({
+      ...fields,
+      'allowed-tools': '',
+    });
   });
 
   test('dashes and a hash are text, and the body keeps its line breaks', () => {
-    const { properties, body } = parseSkillContent('\ufeff---\r\nname: a\r\ndescription: x --- y #z\r\n---\r\nOne\r\nTwo\r\n');
+    const { properties, body } = parseSkillContent(
+      '\ufeff---\r\nname: a\r\ndescription: x --- y #z\r\n---\r\nOne\r\nTwo\r\n',
+    );
     expect([properties.description, body]).toEqual(['x --- y #z', 'One\r\nTwo']);
   });
 
@@ -85,7 +92,23 @@ describe('parsing', () => {
   });
 
   test('headers of plain lines are read as a YAML parser reads them', () => {
-    const value = fc.constantFrom('', '', 'a', 'a b ', 'a:b', 'a: b', 'a #b', '"a"', "'a'", '[a, "b"]', '[a:]', '[a,]', '[]', '- a', '~');
+    const value = fc.constantFrom(
+      '',
+      '',
+      'a',
+      'a b ',
+      'a:b',
+      'a: b',
+      'a #b',
+      '"a"',
+      "'a'",
+      '[a, "b"]',
+      '[a:]',
+      '[a,]',
+      '[]',
+      '- a',
+      '~',
+    );
     const line = fc.tuple(fc.constantFrom('', '', ' ', '  ', '    '), fc.constantFrom('a: ', 'b: ', 'c:', '- '), value);
     const agrees = (lines) => {
       const yaml = `${lines.map((parts) => parts.join('')).join('\n')}\n`;
@@ -99,17 +122,24 @@ describe('parsing', () => {
 });
 
 describe('validation', () => {
-  const validate = (properties, options) => format.validateSkillProperties({ name: 'a', description: 'b', ...properties }, options);
+  const validate = (properties, options) =>
+    format.validateSkillProperties({ name: 'a', description: 'b', ...properties }, options);
 
   test.each([
     [{ name: '天气-2', description: '🪁'.repeat(1024) }, []],
     [{ name: ' ' }, ["Field 'name' must be a non-empty string"]],
     [{ name: 'a'.repeat(65) }, ['exceeds 64 character limit (65 chars)']],
-    [{ name: '-A--b_' }, ['must be lowercase', 'cannot start or end with a hyphen', 'consecutive hyphens', 'invalid characters']],
+    [
+      { name: '-A--b_' },
+      ['must be lowercase', 'cannot start or end with a hyphen', 'consecutive hyphens', 'invalid characters'],
+    ],
     [{ description: 'a'.repeat(1025) }, ['Description exceeds 1024 character limit']],
     [{ compatibility: '' }, ['non-empty string']],
     [{ compatibility: 'a'.repeat(501) }, ['Compatibility exceeds 500 character limit']],
-    [{ compatibility: 1, license: [], metadata: { a: 1 } }, ['must be a string', 'must be a string', 'must be a string map']],
+    [
+      { compatibility: 1, license: [], metadata: { a: 1 } },
+      ['must be a string', 'must be a string', 'must be a string map'],
+    ],
   ])('case %#', (properties, words) => expect(validate(properties)).toEqual(containing(...words)));
 
   test('the folder must have the name', () => {
@@ -120,7 +150,9 @@ describe('validation', () => {
   test('other fields are refused unless they are allowed', () => {
     const content = kite('zone: 1\ntags: [a]');
     expect(validateSkillContent(content)).toEqual(containing('Unexpected fields in frontmatter: tags, zone'));
-    expect(format.findSkillIssues(content, { allowedFields: ['zone'] })).toMatchObject([{ code: 'unknown-field', line: 5 }]);
+    expect(format.findSkillIssues(content, { allowedFields: ['zone'] })).toMatchObject([
+      { code: 'unknown-field', line: 5 },
+    ]);
     expect(validateSkillContent(content, { allowedFields: true })).toEqual([]);
   });
 
@@ -140,7 +172,10 @@ describe('validation', () => {
 describe('prompts', () => {
   test('the block has a line for each tag and value', () => {
     const lines = (resources) =>
-      `<available_skills> <skill> <name> kite </name> <description> Flies. </description> <location> a&amp;b </location> ${resources}</skill> </available_skills>`.replaceAll(' ', '\n');
+      `<available_skills> <skill> <name> kite </name> <description> Flies. </description> <location> a&amp;b </location> ${resources}</skill> </available_skills>`.replaceAll(
+        ' ',
+        '\n',
+      );
     expect(format.toPrompt([{ content: kite(''), location: 'a&b' }])).toBe(lines(''));
     const entry = { name: 'kite', description: 'Flies.', location: 'a&b', resources: ['knots'] };
     expect(format.toPrompt([entry])).toBe(lines(''));
@@ -150,17 +185,28 @@ describe('prompts', () => {
 
   test('any description stays text', () => {
     const characters = { '&lt;': '<', '&gt;': '>', '&quot;': '"', '&#x27;': "'", '&amp;': '&' };
-    const piece = fc.oneof(fc.string({ unit: 'binary' }), fc.constantFrom('</description>', '<skill>', '&amp;', '"', "'", ']]>'));
+    const piece = fc.oneof(
+      fc.string({ unit: 'binary' }),
+      fc.constantFrom('</description>', '<skill>', '&amp;', '"', "'", ']]>'),
+    );
     const staysText = (description) => {
       const prompt = format.toPrompt([{ name: 'a', description }]);
       const [, escaped] = /<description>\n([^<>]*)\n<\/description>\n<\/skill>\n<\/available_skills>$/.exec(prompt);
       expect(escaped.replace(/&[^;]*;/g, (entity) => characters[entity])).toBe(description);
     };
-    fc.assert(fc.property(fc.array(piece).map((parts) => parts.join('')), staysText));
+    fc.assert(
+      fc.property(
+        fc.array(piece).map((parts) => parts.join('')),
+        staysText,
+      ),
+    );
   });
 
   test('a budget leaves out whole skills and names them', () => {
-    const skills = ['short', 'long '.repeat(100), 'brief'].map((description, index) => ({ name: `s${index}`, description }));
+    const skills = ['short', 'long '.repeat(100), 'brief'].map((description, index) => ({
+      name: `s${index}`,
+      description,
+    }));
     const { text, omitted } = format.skillsPrompt(skills, { budget: 60 });
     expect([text, omitted]).toEqual([format.toPrompt([skills[0], skills[2]]), [skills[1]]]);
     expect(format.estimateTokens(text)).toBeLessThanOrEqual(60);
@@ -168,7 +214,9 @@ describe('prompts', () => {
   });
 
   test('the read tool', () => {
-    const skills = [{ name: 'kite', description: '', body: 'Body', resources: [{ name: 'Knots', path: 'k.md', content: 'Tie' }] }];
+    const skills = [
+      { name: 'kite', description: '', body: 'Body', resources: [{ name: 'Knots', path: 'k.md', content: 'Tie' }] },
+    ];
     const nameSchema = (some) => format.toReadToolSchema(some).parametersJsonSchema.properties.name;
     expect([nameSchema([...skills, ...skills]).enum, nameSchema([]).enum]).toEqual([['kite'], undefined]);
     expect(format.toDisclosureInstructions({ toolName: 'look' }).split('\n')[1]).toContain('Call look');
@@ -185,13 +233,25 @@ describe('prompts', () => {
 });
 
 test.each([
-  ['Run scripts/go.sh. See [Guide](./docs/a.md#top "Title").', { Guide: 'docs/a.md', 'scripts/go.sh': 'scripts/go.sh' }],
-  ['[A](<references/a b.md>) [B](references/c%20d.md) [C](assets/e(1).png)', { A: 'references/a b.md', B: 'references/c d.md', C: 'assets/e(1).png' }],
-  ['![Logo](logo.png?raw) [`Forms`](FORMS.md) [`Forms`](FORMS.md) NOTES.md docs/b.md', { Logo: 'logo.png', Forms: 'FORMS.md' }],
+  [
+    'Run scripts/go.sh. See [Guide](./docs/a.md#top "Title").',
+    { Guide: 'docs/a.md', 'scripts/go.sh': 'scripts/go.sh' },
+  ],
+  [
+    '[A](<references/a b.md>) [B](references/c%20d.md) [C](assets/e(1).png)',
+    { A: 'references/a b.md', B: 'references/c d.md', C: 'assets/e(1).png' },
+  ],
+  [
+    '![Logo](logo.png?raw) [`Forms`](FORMS.md) [`Forms`](FORMS.md) NOTES.md docs/b.md',
+    { Logo: 'logo.png', Forms: 'FORMS.md' },
+  ],
   ['[Two\nlines](a.md), [used][1]\n\n[1]: b.md\n[2]: c.md', { 'Two lines': 'a.md', used: 'b.md' }],
   ['`[a](a.md)` \\[b](b.md)\n\n    [c](c.md)\n\n~~~\n[d](d.md) lib/e.js\n~~~', { 'lib/e.js': 'lib/e.js' }],
   ['- One\n\n    [a](a.md)\n\n<notes>\n[b](b.md)\n</notes>', { a: 'a.md', b: 'b.md' }],
-  ['[a](https://a.example/scripts/x) [b](/b) [c](#c) [d](../lib/d) [e](e\\f) [f](f//g) [g](g/) [](h.md) [i](%2e%2e/i)', {}],
+  [
+    '[a](https://a.example/scripts/x) [b](/b) [c](#c) [d](../lib/d) [e](e\\f) [f](f//g) [g](g/) [](h.md) [i](%2e%2e/i)',
+    {},
+  ],
 ])('resource links of %j', (body, links) => {
   expect(format.extractResourceLinks(body)).toEqual(Object.entries(links).map(([name, path]) => ({ name, path })));
 });

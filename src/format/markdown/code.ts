@@ -12,7 +12,9 @@ export function codeFinder(text: string): (offset: number) => boolean {
     if (passed % 2 === 1) return true;
     const before = text.slice(Math.max(0, offset - REACH), offset);
     const line = before.slice(before.lastIndexOf('\n') + 1);
-    return (/^(?: {4}|\t)/.test(line) && endsInIndentedCode(before)) || isInSpan(line, text.slice(offset, offset + REACH));
+    return (
+      (/^(?: {4}|\t)/.test(line) && endsInIndentedCode(before)) || isInSpan(line, text.slice(offset, offset + REACH))
+    );
   };
 }
 

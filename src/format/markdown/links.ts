@@ -13,7 +13,10 @@ export interface Link {
 /** `<a b.md>`, or no white space and at most one level of brackets. Never a URL, an anchor or an absolute path. */
 const DESTINATION = String.raw`(?!<?(?:[a-zA-Z][a-zA-Z\d+.-]{0,30}:|[#?/]))(<[^<>\n]{1,999}>|(?!<)(?:[^\s()]|\([^\s()]{0,99}\)){1,999})`;
 const TITLE = String.raw`(?:\s{1,9}(?:"[^"]{0,999}"|'[^']{0,999}'|\([^()]{0,999}\)))?`;
-const TARGET = new RegExp(String.raw`\](?:\( {0,9}${DESTINATION}${TITLE} {0,9}\)|: {0,9}${DESTINATION}${TITLE} {0,9}$)`, 'gm');
+const TARGET = new RegExp(
+  String.raw`\](?:\( {0,9}${DESTINATION}${TITLE} {0,9}\)|: {0,9}${DESTINATION}${TITLE} {0,9}$)`,
+  'gm',
+);
 const REFERENCE = /\[([^[\]]{1,999})\](?:\[([^[\]]{0,999})\])?(?![(:])/g;
 
 const unescape = (text: string): string => text.replace(/\\([!-/:-@[-`{-~])/g, '$1').replaceAll('&amp;', '&');
@@ -42,13 +45,16 @@ export function relativeLinks(text: string, isWanted = (_path: string) => true):
     if (open < 0 || (isCode ??= codeFinder(text))(index)) continue;
     const [name, offset] = [text.slice(open + 1, index), index + whole.indexOf(typed, 2)];
     if (inline) links.push({ name, path, offset, order: open });
-    else if (/(?:^|\n) {0,3}$/.test(text.slice(Math.max(0, open - 5), open))) definitions.set(labelOf(name), { path, offset });
+    else if (/(?:^|\n) {0,3}$/.test(text.slice(Math.max(0, open - 5), open)))
+      definitions.set(labelOf(name), { path, offset });
   }
   for (const { 1: name, 2: label, index } of definitions.size > 0 ? text.matchAll(REFERENCE) : []) {
     const definition = definitions.get(labelOf(label || name));
     if (definition && !isCode?.(index)) links.push({ name, ...definition, order: index });
   }
-  return links.sort((a, b) => a.order - b.order).map(({ name, path, offset }) => ({ name: plainText(name), path, offset }));
+  return links
+    .sort((a, b) => a.order - b.order)
+    .map(({ name, path, offset }) => ({ name: plainText(name), path, offset }));
 }
 
 /** The `[` that the `]` at `close` pairs with in its paragraph, or -1. */
@@ -65,5 +71,7 @@ function openingBracket(text: string, close: number): number {
 }
 
 function plainText(name: string): string {
-  return unescape(name.replace(/`|\*\*|!\[|\]\([^()]*\)/g, '')).replace(/\s+/g, ' ').trim();
+  return unescape(name.replace(/`|\*\*|!\[|\]\([^()]*\)/g, ''))
+    .replace(/\s+/g, ' ')
+    .trim();
 }
