@@ -9,9 +9,10 @@ import { ServedCatalog, type Opener } from './catalog/served-catalog.ts';
 import type { Definitions } from './definitions.ts';
 import type { HttpFace } from './http/http-face.ts';
 import { notifierOf } from './mcp/changes.ts';
-import { BoundedStdioTransport, serveConnection } from './mcp/connection.ts';
+import { serveConnection } from './mcp/connection.ts';
 import { Offer } from './mcp/offer.ts';
 import type { Core } from './mcp/sdk-server.ts';
+import { StdioTransport } from './mcp/stdio-transport.ts';
 
 /** A source that fails this soon, as a mistyped folder does, fails the start. A slower one holds nothing up. */
 const EARLY_FAILURE_MS = 100;
@@ -116,7 +117,7 @@ export function createServer(options: ServerOptions = {}): SkillServer {
       await failEarly();
       return address;
     },
-    stdio: () => connect(new BoundedStdioTransport(), () => void close().catch(onError)),
+    stdio: () => connect(new StdioTransport(), () => void close().catch(onError)),
     connect: (transport) => connect(transport),
     fetch: async (request, { authInfo } = {}) => (await httpFace()).fetch(request, authInfo),
     close,

@@ -4,8 +4,8 @@ import { once } from 'node:events';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { createServer } from 'skillway/server';
+import { connect } from 'skillway/testing';
 import { onTestFinished } from 'vitest';
-import { connect } from '../../src/testing/connect.ts';
 import { bin } from '../support/command.js';
 
 export const MODERN = '2026-07-28';

@@ -6,6 +6,7 @@ import { setTimeout } from 'node:timers/promises';
 import { folderSource } from 'skillway';
 import { inputRequired } from 'skillway/server';
 import { describe, expect, test } from 'vitest';
+import { z } from 'zod';
 import { folder, skillText, writeFiles } from '../support/folders.js';
 import { eras, rpc, serve, textOf } from './faces.js';
 
@@ -74,6 +75,23 @@ test('a body of unstated length is refused at the limit', async () => {
   const [response] = await once(sending, 'response');
   sending.destroy();
   expect(response.statusCode).toBe(413);
+});
+
+test('an argument that is mirrored in a header must agree with it', async () => {
+  const inputSchema = z.object({ region: z.string().meta({ 'x-mcp-header': 'Region' }) });
+  const url = await listen({ tools: [{ name: 'where', inputSchema, handler: ({ region }) => say(region) }] });
+  const ask = (headers) =>
+    post(url, 'modern', 'tools/call', { name: 'where', arguments: { region: 'north' } }, { headers });
+  expect(textOf((await ask({ 'mcp-param-region': 'north' })).result)).toBe('north');
+  expect((await ask({ 'mcp-param-region': 'south' })).error.code).toBe(-32020);
+});
+
+test("a path in an error's message is not passed on", async () => {
+  const handler = () => Promise.reject(new Error(`Cannot find '${join(process.cwd(), 'x.js')}' for /users/me`));
+  const { result } = await post(await listen({ tools: [{ name: 'load', handler }] }), 'modern', 'tools/call', {
+    name: 'load',
+  });
+  expect(textOf(result)).toBe("Cannot find '[path]' for /users/me");
 });
 
 test('there are no sessions', async () => {

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { skillway } from '../support/command.js';
 import { folder, skillText } from '../support/folders.js';
-import { call, eras, hearChanges, overHttp, overStdio, serveCommand } from './faces.js';
+import { call, eras, hearChanges, overHttp, overStdio, rpc, serveCommand } from './faces.js';
 
 const library = (files) => folder({ 'tea/SKILL.md': skillText('tea', 'Brews green tea.'), ...files });
 
@@ -33,6 +33,14 @@ test('settings come from variables too', async () => {
 
 test('it stops when stdin closes, with nothing on stdout', async () => {
   expect(await skillway(['serve', library()])).toMatchObject({ status: 0, stdout: '' });
+});
+
+test('requests that are piped in are answered before it stops', async () => {
+  const input = `${rpc('modern', 'tools/call', { name: 'load_skill', arguments: { name: 'tea' } }).body}\n`;
+  expect(await skillway(['serve', library()], { input })).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining('Do it.'),
+  });
 });
 
 test('an empty folder is served, with advice', async () => {

@@ -103,9 +103,10 @@ Or see what an agent sees:
 `);
 }
 
-/** A `SkillwayError` is a caller's mistake, such as a name that no skill has, and the caller has been told. */
+/** Any other `SkillwayError` is a caller's mistake, such as a name that no skill has, and the caller has been told. */
 function sayFailure(error: unknown): void {
-  if (!SkillwayError.is(error)) say(`${colour(process.stderr).red('error:')} ${oneLine(explain(error))}`);
+  if (SkillwayError.is(error, 'not-listed')) say(`${colour(process.stderr).yellow('warning:')} ${error.message}`);
+  else if (!SkillwayError.is(error)) say(`${colour(process.stderr).red('error:')} ${oneLine(explain(error))}`);
 }
 
 /** Commander would take any value of a flag's variable for a yes, "false" included. */

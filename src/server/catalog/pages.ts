@@ -1,7 +1,8 @@
 import type { Skill } from '../../catalog/skill.ts';
 import { SkillwayError } from '../../errors.ts';
 import { Pace } from '../../pace.ts';
-import type { Awaitable } from '../definitions.ts';
+import type { Awaitable, RequestContext } from '../definitions.ts';
+import { Call } from '../mcp/call.ts';
 import { invalidParams } from '../mcp/failures.ts';
 
 export interface PageSize {
@@ -30,13 +31,14 @@ export interface PageRequest<Item> {
 export async function pageOf<Item>(
   skills: readonly Skill[],
   itemsOf: (skill: Skill) => Awaitable<Item[]>,
-  { cursor, size, leading = [], signal }: PageRequest<Item> & { signal: AbortSignal },
+  { cursor, size, leading = [] }: PageRequest<Item>,
+  context: RequestContext,
 ): Promise<{ items: Item[]; nextCursor?: string }> {
   size ??= { skills: Math.max(LEAST_SKILLS_A_PAGE, Math.ceil(skills.length / PAGES_A_LIST)), bytes: PAGE_BYTES };
   const [fromId, fromItem] = cursor ? decodeCursor(cursor) : ['', 0];
   const found = skills.findIndex(({ id }) => id >= fromId);
   const first = found < 0 ? skills.length : found;
-  const pace = new Pace(signal);
+  const pace = new Pace(context.signal);
   const items: Item[] = [];
   let bytes = 0;
 
@@ -59,6 +61,7 @@ export async function pageOf<Item>(
     } catch (error) {
       // A skill that has just gone, or is past a limit, must not take the list with it.
       if (!SkillwayError.is(error)) throw error;
+      Call.report(context, new SkillwayError('not-listed', `"${skill.id}" is left out of a list. ${error.message}`));
     }
     if (pace.due) await pace.rest();
   }

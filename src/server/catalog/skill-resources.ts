@@ -54,7 +54,7 @@ export async function listSkillResources(
     const paths = catalog.supportingFiles === 'resources' ? await view.paths(skill.id) : [];
     return resourcesOf(skill, paths);
   };
-  const { items, nextCursor } = await pageOf(view.list(), itemsOf, { ...request, signal: context.signal });
+  const { items, nextCursor } = await pageOf(view.list(), itemsOf, request, context);
   return { resources: items, nextCursor };
 }
 

@@ -16,7 +16,8 @@ import * as z from 'zod';
 import type { Skill } from '../../catalog/skill.ts';
 import { MAIN_FILE } from '../../catalog/source.ts';
 import { resolveSkillUri, skillUri } from '../../catalog/uri.ts';
-import { limits } from '../../limits.ts';
+import { SkillwayError } from '../../errors.ts';
+import { formatBytes, limits } from '../../limits.ts';
 import type { SkillView } from '../../skills/api.ts';
 import type { Call } from '../mcp/call.ts';
 import { invalidParams, protocolFailure } from '../mcp/failures.ts';
@@ -55,9 +56,9 @@ export function serveSkillsExtension(
     });
   }
 
-  serve(SKILLS_LIST_METHOD, paged, async (view, { cursor }, { signal }) => {
-    const itemsOf = async (skill: Skill) => [await entryOf(view, skill)].filter(isListable);
-    const { items, nextCursor } = await pageOf(view.list(), itemsOf, { cursor, signal });
+  serve(SKILLS_LIST_METHOD, paged, async (view, { cursor }, call) => {
+    const itemsOf = async (skill: Skill) => [listable(await entryOf(view, skill))];
+    const { items, nextCursor } = await pageOf(view.list(), itemsOf, { cursor }, call);
     return { skills: items, nextCursor };
   });
 
@@ -82,9 +83,11 @@ async function entryOf(view: SkillView, { id, uri }: Skill) {
   return { uri, frontmatter, resources };
 }
 
-function isListable({ resources }: { resources: { size: number }[] }): boolean {
-  const bytes = resources.reduce((sum, { size }) => sum + size, 0);
-  return resources.length <= limits.listedSkillFiles && bytes <= limits.listedSkillBytes;
+function listable<Entry extends { resources: { size: number }[] }>(entry: Entry): Entry {
+  const bytes = entry.resources.reduce((sum, { size }) => sum + size, 0);
+  if (entry.resources.length <= limits.listedSkillFiles && bytes <= limits.listedSkillBytes) return entry;
+  const limit = `${limits.listedSkillFiles} files or ${formatBytes(limits.listedSkillBytes)}`;
+  throw new SkillwayError('skill-too-large', `It is over the skills extension's limit of ${limit}, but can be read.`);
 }
 
 /** The direct children of a folder in a skill, of a skill's root, or of a prefix that skills share. */

@@ -8,6 +8,7 @@ import {
   readRequestBody,
   type AuthInfo,
   type McpHttpHandler,
+  type McpServerFactory,
   type ProtocolEra,
 } from '@modelcontextprotocol/server';
 import { formatBytes, limits } from '../../limits.ts';
@@ -56,9 +57,11 @@ export class Endpoint {
 
   private constructor(core: Core) {
     this.#core = core;
-    this.#sdk = createMcpHandler(() => sdkServer(core, { remote: true, subscriptions: this.#subscriptions }), {
-      bus: core.bus,
-    });
+    const factory: McpServerFactory = ({ requestInfo }) => {
+      const checkedTool = core.offer.headerTools.get(requestInfo?.headers.get('mcp-name') ?? '');
+      return sdkServer(core, { remote: true, subscriptions: this.#subscriptions, checkedTool });
+    };
+    this.#sdk = createMcpHandler(factory, { bus: core.bus });
     this.#shared = {
       legacy: new SharedTransport({ classification: { era: 'legacy' } }),
       modern: new SharedTransport({ classification: { era: 'modern', revision: MODERN_REVISION } }),
@@ -99,7 +102,8 @@ export class Endpoint {
       return post.respond(errorResponse(400, 'The request body is not JSON.', ProtocolErrorCode.ParseError));
     }
     const ordinary = ordinaryRequest(body, post.headers);
-    if (!ordinary) return this.#handOver(post, body);
+    const hasParamHeaders = this.#core.offer.headerTools.has(String(post.headers['mcp-name']));
+    if (!ordinary || hasParamHeaders) return this.#handOver(post, body);
 
     const { request, era } = ordinary;
     const key = REPLAYABLE.has(request.method) ? replayKey(request, era, post.authInfo) : undefined;

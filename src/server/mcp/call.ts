@@ -38,6 +38,11 @@ export class Call implements RequestContext {
     if (#sdk in context) context.#channel.allowReplay?.(context.#sdk.mcpReq.id, isCurrent);
   }
 
+  /** Tells the server's owner. */
+  static report(context: RequestContext, error: unknown): void {
+    if (#channel in context) context.#channel.onError(error);
+  }
+
   get signal(): AbortSignal {
     return this.#sdk.mcpReq.signal;
   }
@@ -82,9 +87,5 @@ export class Call implements RequestContext {
   callTool(name: string, input?: Record<string, unknown>): Promise<CallToolResult | InputRequiredResult> {
     // That the inner answer may be replayed says nothing of the outer one.
     return this.#channel.callTool(name, input, new Call(this.#sdk, { ...this.#channel, allowReplay: undefined }));
-  }
-
-  report(error: unknown): void {
-    this.#channel.onError(error);
   }
 }

@@ -1,6 +1,9 @@
+import { homedir, tmpdir } from 'node:os';
+import { sep } from 'node:path';
 import { ProtocolError, ProtocolErrorCode, type StandardSchemaV1 } from '@modelcontextprotocol/server';
 import { explain } from '../../errors.ts';
-import type { Call } from './call.ts';
+import type { RequestContext } from '../definitions.ts';
+import { Call } from './call.ts';
 
 /** For a result that holds a cycle or a BigInt, which shows only when it is written. */
 export const NOT_JSON = 'The handler returned a result that cannot be written as JSON.';
@@ -10,14 +13,23 @@ export function invalidParams(message: string): ProtocolError {
 }
 
 /** Tells the server's owner of a handler's failure, and returns what the caller is told: no stack, no remote path. */
-export function reportFailure(error: unknown, call: Call): string {
-  if (!(error instanceof ProtocolError)) call.report(error);
+export function reportFailure(error: unknown, call: RequestContext): string {
+  if (!(error instanceof ProtocolError)) Call.report(call, error);
   if (call.remote && error instanceof Error && 'syscall' in error && 'code' in error)
     return `The server's ${String(error.syscall)} call failed with ${String(error.code)}.`;
-  return explain(error).split(/\n {2,8}at /, 1)[0];
+  const [message] = explain(error).split(/\n {2,8}at /, 1);
+  return call.remote ? withoutLocalPaths(message) : message;
 }
 
-export function protocolFailure(error: unknown, call: Call): ProtocolError {
+/** A message may quote another, such as that of a missing module. A path is told from other text by where it starts. */
+function withoutLocalPaths(message: string): string {
+  const roots = [process.cwd(), homedir(), tmpdir()].map((root) => root + sep).filter((root) => root.length > 4);
+  return message.replace(/[^\s'"`()]+/g, (word) =>
+    roots.some((root) => word.replace('file://', '').startsWith(root)) ? '[path]' : word,
+  );
+}
+
+export function protocolFailure(error: unknown, call: RequestContext): ProtocolError {
   if (error instanceof ProtocolError) return error;
   return new ProtocolError(ProtocolErrorCode.InternalError, reportFailure(error, call));
 }

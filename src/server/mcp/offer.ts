@@ -32,6 +32,8 @@ export class Offer {
   readonly listedTools: readonly ToolDefinition[];
   readonly tools: ReadonlyMap<string, ToolDefinition>;
   readonly prompts: ReadonlyMap<string, PromptDefinition>;
+  /** The tools whose schemas mirror arguments in HTTP headers. */
+  readonly headerTools: ReadonlyMap<string, ToolDefinition>;
   readonly #resources: DefinedResources;
 
   constructor({ tools = [], unlistedTools = [], prompts = [], resources }: Definitions, catalog?: ServedCatalog) {
@@ -40,8 +42,9 @@ export class Offer {
     this.tools = indexBy([...this.listedTools, ...unlistedTools], ({ name }) => name, 'tool');
     this.prompts = indexBy([...(catalog ? [skillPrompt(catalog)] : []), ...prompts], ({ name }) => name, 'prompt');
     this.#resources = new DefinedResources(resources);
-    // One schema that cannot be converted would break every listing, so it stops the start instead.
-    for (const tool of this.listedTools) jsonSchemasOf(tool);
+    // Converting here also lets a schema that would break every listing stop the start instead.
+    const mirroring = this.listedTools.filter((tool) => JSON.stringify(jsonSchemasOf(tool)).includes('"x-mcp-header"'));
+    this.headerTools = new Map(mirroring.map((tool) => [tool.name, tool]));
   }
 
   async callTool(name: string, input: unknown, call: Call): Promise<CallToolResult | InputRequiredResult> {

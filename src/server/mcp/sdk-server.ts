@@ -4,11 +4,11 @@ import {
   SUPPORTED_PROTOCOL_VERSIONS,
   type Implementation,
   type RequestStateCodec,
-  type Server,
   type ServerEventBus,
   type ServerNotifier,
 } from '@modelcontextprotocol/server';
 import { serveSkillsExtension } from '../catalog/skills-extension.ts';
+import type { ToolDefinition } from '../definitions.ts';
 import { Call, type Channel } from './call.ts';
 import type { Subscriptions } from './changes.ts';
 import { answer, offerMethods } from './handlers.ts';
@@ -32,15 +32,21 @@ export interface Link extends Pick<Channel, 'remote' | 'allowReplay'> {
   subscriptions: Subscriptions;
   /** For a server that is bound to the 2026 revision by its transport. */
   modern?: boolean;
+  /** The tool whose `Mcp-Param-*` headers the SDK's HTTP handler should check against the body. */
+  checkedTool?: ToolDefinition;
 }
 
 /** An SDK server that answers from `core`. Building one costs the same however much is offered. */
-export function sdkServer(core: Core, { remote, allowReplay, subscriptions, modern }: Link): Server {
-  const { server } = new McpServer(core.info, {
+export function sdkServer(core: Core, { remote, allowReplay, subscriptions, modern, checkedTool }: Link): McpServer {
+  const mcp = new McpServer(core.info, {
     instructions: core.instructions,
     requestState: { verify: (state, context) => core.stateCodec.verify(state, context) },
     supportedProtocolVersions: modern ? [MODERN_REVISION] : SUPPORTED_PROTOCOL_VERSIONS,
   });
+  const { server } = mcp;
+  // Only its schema is used: the handlers below replace the SDK's.
+  if (checkedTool)
+    mcp.registerTool(checkedTool.name, { inputSchema: checkedTool.inputSchema }, () => ({ content: [] }));
   server.registerCapabilities({
     tools: { listChanged: true },
     prompts: { listChanged: true },
@@ -73,5 +79,5 @@ export function sdkServer(core: Core, { remote, allowReplay, subscriptions, mode
     return {};
   });
   if (core.offer.catalog) serveSkillsExtension(server, core.offer.catalog, (context) => new Call(context, channel));
-  return server;
+  return mcp;
 }
