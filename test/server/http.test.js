@@ -28,11 +28,11 @@ describe('who may call', () => {
     [{ origin: 'http://localhost:5173' }, 200],
     [{ host: 'skills.test', origin: 'https://skills.test' }, 200],
   ])('%o gets %i on every route', async (headers, status) => {
-    const url = await listen({ allowedHosts: ['skills.test'] });
+    const url = await listen({ skills: folder(), allowedHosts: ['skills.test'] });
     expect(await statusOf(url, rpc('modern', 'tools/list'))).toBe(200);
     expect(await statusOf(url, rpc('modern', 'tools/list', {}, { headers }))).toBe(status);
     expect(await statusOf(`${url}/?x`, rpc('legacy', 'tools/list', {}, { headers }))).toBe(status);
-    expect(await statusOf(new URL('/healthz', url), { headers })).toBe(status);
+    for (const path of ['/healthz', '/llms.txt']) expect(await statusOf(new URL(path, url), { headers })).toBe(status);
   });
 
   test('an address other than loopback must be asked for', async () => {

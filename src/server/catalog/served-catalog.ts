@@ -60,11 +60,11 @@ export class ServedCatalog {
   }
 
   /** The skills that a request's caller may see. No handler reaches a skill in any other way. */
-  view(context: RequestContext): Awaitable<SkillView> {
+  view(caller: Pick<RequestContext, 'authInfo' | 'remote'>): Awaitable<SkillView> {
     return (
       this.#skills ??
       this.ready.catch((cause: unknown) => {
-        throw context.remote ? new SkillwayError('source-down', 'The skills could not be opened.', { cause }) : cause;
+        throw caller.remote ? new SkillwayError('source-down', 'The skills could not be opened.', { cause }) : cause;
       })
     );
   }

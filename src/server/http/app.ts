@@ -1,6 +1,7 @@
 import type { AuthInfo } from '@modelcontextprotocol/server';
 import { Hono } from 'hono';
 import type { Core } from '../mcp/sdk-server.ts';
+import { webCatalog } from '../web/index.ts';
 import { errorResponse, type Endpoint } from './endpoint.ts';
 import type { Guard } from './guard.ts';
 
@@ -20,6 +21,10 @@ export function createApp(core: Core, endpoint: Endpoint, guard: Guard): App {
     // A degraded server still answers from what it holds, so it should stay in rotation.
     return c.json({ status }, status === 'ok' || status === 'degraded' ? 200 : 503);
   });
+  app.route(
+    '/',
+    webCatalog(({ env }) => core.offer.catalog?.view({ authInfo: env.authInfo, remote: true })),
+  );
   app.notFound((c) => c.text('Not found. The MCP endpoint is at /mcp.\n', 404));
   app.onError((error) => {
     core.onError(error);
