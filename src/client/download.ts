@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import type { Client } from '@modelcontextprotocol/client';
 import pMap from 'p-map';
 import { digestOf } from '../catalog/digest.ts';
+import { IGNORE_FILE } from '../catalog/ignore-rules.ts';
 import { MAIN_FILE } from '../catalog/source.ts';
 import { SkillwayError } from '../errors.ts';
 import { contentsOf } from './folder-contents.ts';
@@ -88,7 +89,9 @@ export async function download(
   const changed = replace(name, {
     files,
     keep(path) {
-      const stays = !options.prune || !leaves.has(path) || isUsers(path) || isIgnored(path);
+      // Without its `.gitignore`, the next run would prune what this one spares.
+      const isSpared = !leaves.has(path) || isUsers(path) || isIgnored(path) || basename(path) === IGNORE_FILE;
+      const stays = !options.prune || isSpared;
       if (!stays) removed.push(path);
       return stays;
     },

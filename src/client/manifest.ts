@@ -61,7 +61,7 @@ async function filesInManifest(
     path,
     size,
     digest: hash,
-    uri: root + encodePath(Buffer.from(path).toString()),
+    uri: root + encodePath(path),
   }));
 }
 

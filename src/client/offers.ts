@@ -66,8 +66,9 @@ export async function findOffer(client: Client, name: string, options: RequestOp
   }
 }
 
+/** Escapes no more than a URI needs, since some servers look a path up without decoding it. */
 export function encodePath(path: string): string {
-  return path.split('/').map(encodeURIComponent).join('/');
+  return encodeURI(Buffer.from(path).toString()).replace(/[#?]/g, encodeURIComponent);
 }
 
 function hasExtension(client: Client): boolean {

@@ -56,13 +56,17 @@ export async function changeFolders<Result>(
   let isOpen = true;
   try {
     const staging = new Staging(realpathSync.native(root));
-    staging.recover();
+    const recover = (): void => {
+      lock.check();
+      writing(root, () => staging.recover());
+    };
+    recover();
     try {
       return await work((name, replacement) => {
         const folder = join(root, checkFolderName(name));
         if (!isOpen) throw new SkillwayError('folder-busy', `The lock on ${root} has been given up.`);
         signal?.throwIfAborted();
-        try {
+        return writing(folder, () => {
           const plan = planOf(folder, replacement);
           if (!plan) return false;
           const built =
@@ -70,14 +74,11 @@ export async function changeFolders<Result>(
           lock.check();
           staging.swap(name, built);
           return true;
-        } catch (error) {
-          return cannotWrite(folder, error);
-        }
+        });
       });
     } finally {
       isOpen = false;
-      lock.check();
-      staging.recover();
+      recover();
     }
   } finally {
     lock.release();
@@ -166,6 +167,14 @@ function carry(from: string, to: string, stats: Stats): void {
 export function localFileInTheWay(path: string): SkillwayError {
   const message = `${path} stands where the skill now has a file or folder.`;
   return new SkillwayError('local-file-in-the-way', message, { hint: 'Move it, and try again.' });
+}
+
+function writing<Result>(folder: string, write: () => Result): Result {
+  try {
+    return write();
+  } catch (error) {
+    return cannotWrite(folder, error);
+  }
 }
 
 function cannotWrite(folder: string, error: unknown): never {

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { type FolderLock, tryLockFolder } from '../../client/folder-lock.ts';
 import { SkillwayError } from '../../errors.ts';
 import { runGit, type RunOptions } from './run-git.ts';
-import type { GitSpec } from './spec.ts';
+import { type GitSpec, withoutCredentials } from './spec.ts';
 import { Tree } from './tree.ts';
 
 /** These outrank the repository's attributes and the user's `autocrlf`, so files come out as they were committed. */
@@ -21,8 +21,10 @@ export class Checkout {
   readonly #home: string;
   readonly #lock: FolderLock | undefined;
 
-  constructor({ url, label }: GitSpec, cache: string | false) {
-    const held = cache ? takeFreeFolder(join(cache, 'git-v1', hash('sha256', label).slice(0, 16))) : undefined;
+  constructor({ url, ref = '', label }: GitSpec, cache: string | false) {
+    const held = cache
+      ? takeFreeFolder(join(cache, 'git-v1', hash('sha256', `${withoutCredentials(url)}#${ref}`).slice(0, 16)))
+      : undefined;
     this.#url = url;
     this.#lock = held?.lock;
     this.#home = realpathSync.native(held?.folder ?? mkdtempSync(join(tmpdir(), 'skillway-git-')));
@@ -47,7 +49,7 @@ export class Checkout {
       if (!SkillwayError.is(error, 'git-failed') || !/^[0-9a-f]{7,40}$/i.test(ref)) throw error;
     }
     // No server gives a commit by a short id, and some not by a whole one. This depth is git's own for "all".
-    await fetch(2 ** 31 - 1, '--prune', '+refs/heads/*:refs/all/heads/*', '+refs/tags/*:refs/all/tags/*');
+    await fetch(2 ** 31 - 1, '+refs/heads/*:refs/all/heads/*', '+refs/tags/*:refs/all/tags/*');
     return resolve(ref).catch(() => {
       throw new SkillwayError('git-failed', `It has no commit ${ref}.`);
     });
@@ -85,9 +87,16 @@ export class Checkout {
   async #git(args: string[], options: RunOptions): Promise<string> {
     const busy = join(this.#home, 'busy');
     writeFileSync(busy, '');
-    return runGit(['--git-dir', join(this.#home, 'git'), ...args], options).finally(() =>
-      rmSync(busy, { force: true }),
-    );
+    try {
+      const output = await runGit(['--git-dir', join(this.#home, 'git'), ...args], options);
+      rmSync(busy, { force: true });
+      return output;
+    } catch (error) {
+      // These two fail for want of a remote or a ref. Any other failure may mean that the copy is damaged.
+      if (SkillwayError.is(error, 'git-failed') && ['fetch', 'rev-parse'].includes(args[0]))
+        rmSync(busy, { force: true });
+      throw error;
+    }
   }
 }
 

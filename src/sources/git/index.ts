@@ -3,12 +3,13 @@ import { basename, dirname, join, relative, sep } from 'node:path';
 import { cacheFolder } from '../../catalog/cache-folder.ts';
 import { isMainFile } from '../../catalog/layout.ts';
 import type { Entry, FileContent, Listing, ReadOptions, Scan, ScanOptions, Source } from '../../catalog/source.ts';
-import { type Diagnostic, SkillwayError } from '../../errors.ts';
+import { SkillwayError } from '../../errors.ts';
 import { folderSource } from '../folder/index.ts';
 import { Poller, type PollOptions } from '../poller.ts';
 import { Checkout, FULL_COMMIT } from './checkout.ts';
 import { type GitSpec, parseGitSpec } from './spec.ts';
 import type { Tree } from './tree.ts';
+import { unfetched } from './unfetched.ts';
 
 const SILENCE_MS = 60_000;
 
@@ -78,7 +79,7 @@ export class GitSource implements Source {
       const folder = folderSource(join(checkout.files, path), { within: checkout.files });
       const found = await folder.scan({ onFound, signal });
       const entries = found.entries.map((entry) => ({ ...entry, version: this.#versionOf(entry, tree) }));
-      const scan = { entries, diagnostics: [...found.diagnostics, ...this.#submoduleWarnings(tree)] };
+      const scan = { entries, diagnostics: [...found.diagnostics, ...unfetched(tree, checkout.files, path)] };
       this.#shown = { tree, folder, scan, versions: new Map(entries.map((entry) => [entry.location, entry.version])) };
       return scan;
     };
@@ -95,13 +96,6 @@ export class GitSource implements Source {
 
   #inRepository(path: string): string {
     return relative(this.#checkout!.files, realpathSync.native(path)).replaceAll(sep, '/');
-  }
-
-  #submoduleWarnings({ submodules }: Tree): Diagnostic[] {
-    const message = 'Not fetched: this is a submodule. Name its repository as a source of its own.';
-    return submodules
-      .filter((path) => !this.#spec.folder || `${path}/`.startsWith(`${this.#spec.folder}/`))
-      .map((path) => ({ code: 'submodule', severity: 'warning', message, path: join(this.#checkout!.files, path) }));
   }
 
   async files(entry: Entry): Promise<Listing> {

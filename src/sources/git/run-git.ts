@@ -76,7 +76,7 @@ export function runGit(args: readonly string[], { timeout, signal }: RunOptions)
     git.on('close', (status) => {
       clearTimeout(silence);
       if (status === 0) resolve(Buffer.concat(output).toString());
-      else reject(new SkillwayError('git-failed', reasonIn(messages)));
+      else reject(new SkillwayError(status === null ? 'git-killed' : 'git-failed', reasonIn(messages)));
     });
   });
 }

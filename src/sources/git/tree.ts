@@ -9,6 +9,8 @@ export class Tree {
   readonly commit: string;
   /** Their files are in other repositories. */
   readonly submodules: string[] = [];
+  /** Files of the size that a Git LFS pointer has. */
+  readonly possiblePointers: string[] = [];
   readonly #ids = new Map<string, string>();
   /** Pairs of paths that are one file on macOS or Windows, by their folded form. */
   readonly #twins = new Map<string, [string, string]>();
@@ -22,6 +24,7 @@ export class Tree {
       this.#ids.set(path, id);
       if (type === 'commit') this.submodules.push(path);
       if (type === 'blob') bytes += Number(size);
+      if (Number(size) >= 126 && Number(size) <= 140) this.possiblePointers.push(path);
       const folded = foldPath(path);
       const first = firsts.get(folded);
       if (first === undefined) firsts.set(folded, path);

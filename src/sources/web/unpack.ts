@@ -11,6 +11,7 @@ import { limits } from '../../limits.ts';
 
 /** Room for the headers and padding that a tar file spends on each entry. */
 const TAR_OVERHEAD_BYTES = limits.skillFiles * 4096;
+const MODE = { kind: 0o170000, link: 0o120000, executable: 0o100 };
 
 export interface ArchivedFile {
   path: string;
@@ -18,14 +19,23 @@ export interface ArchivedFile {
   executable: boolean;
 }
 
+/** A link's target is a path from the top of the archive. */
+type Member = ArchivedFile | { path: string; target: string };
+
 /** The files of a `.tar.gz` or a `.zip`. It stops as soon as they are past the limits of a skill. */
 export async function unpack(archive: Buffer): Promise<ArchivedFile[]> {
+  let members: Member[];
   try {
-    return archive.toString('latin1', 0, 2) === 'PK' ? unzip(archive) : await untar(archive);
+    members = archive.toString('latin1', 0, 2) === 'PK' ? unzip(archive) : await untar(archive);
   } catch (error) {
-    if (SkillwayError.is(error)) throw error;
-    throw new SkillwayError('invalid-archive', `The archive is not a whole .tar.gz or .zip file: ${explain(error)}.`);
+    throw SkillwayError.is(error) ? error : invalid(`It is not a whole .tar.gz or .zip file: ${explain(error)}.`);
   }
+  const files = new Map(members.filter((member) => 'bytes' in member).map((file) => [file.path, file]));
+  return members.map((member) => {
+    const file = 'bytes' in member ? member : files.get(member.target);
+    if (!file) throw invalid(`The link ${JSON.stringify(member.path)} does not lead straight to a file.`);
+    return { ...file, path: member.path };
+  });
 }
 
 /** Takes each entry's name and stated size before its content, and gives its path. */
@@ -39,37 +49,45 @@ function gate(): (name: string, size: number) => string {
   };
 }
 
-function unzip(archive: Buffer): ArchivedFile[] {
+function unzip(archive: Buffer): Member[] {
   const admit = gate();
-  const entries: [name: string, path: string][] = [];
+  const entries: { name: string; path: string; mode: number }[] = [];
   const contents = unzipSync(archive, {
-    filter: ({ name, size, originalSize }) =>
-      !name.endsWith('/') && entries.push([name, admit(name, Math.max(size, originalSize))]) > 0,
+    filter({ name, size, originalSize, attrs }) {
+      // Windows' own Compress-Archive has long written backslashes.
+      const posixName = name.replaceAll('\\', '/');
+      if (posixName.endsWith('/')) return false;
+      entries.push({ name, path: admit(posixName, Math.max(size, originalSize)), mode: attrs >>> 16 });
+      return true;
+    },
   });
-  return entries.map(([name, path]) => ({ path, bytes: contents[name], executable: isScript(contents[name]) }));
+  return entries.map(({ name, path, mode }) => {
+    const bytes = contents[name];
+    if ((mode & MODE.kind) === MODE.link) return linkTo(Buffer.from(bytes).toString(), path, posix.dirname(path));
+    return { path, bytes, executable: mode ? Boolean(mode & MODE.executable) : isScript(bytes) };
+  });
 }
 
-async function untar(archive: Buffer): Promise<ArchivedFile[]> {
+async function untar(archive: Buffer): Promise<Member[]> {
   const admit = gate();
-  const files: ArchivedFile[] = [];
-  const links = new Map<string, string>();
+  const members: Member[] = [];
   let failure: unknown;
+  const notPlain = ({ path }: { path: string }): SkillwayError =>
+    invalid(`${JSON.stringify(path)} is not a plain file.`);
   const parser = new Parser({ strict: true });
   parser.on('error', (error) => (failure ??= error));
+  parser.on('ignoredEntry', (entry) => (failure ??= notPlain(entry)));
   parser.on('entry', (entry) => {
     try {
-      if (entry.type === 'Directory') return void entry.resume();
-      const path = admit(entry.path, entry.size);
       const chunks: Buffer[] = [];
       entry.on('data', (chunk: Buffer) => chunks.push(chunk));
-      if (entry.linkpath)
-        links.set(path, targetOf(path, entry.type === 'Link' ? '' : posix.dirname(path), entry.linkpath));
-      else if (!entry.type.endsWith('File'))
-        throw new SkillwayError('invalid-archive', `${JSON.stringify(path)} is not a plain file.`);
-      else
-        entry.on('end', () =>
-          files.push({ path, bytes: Buffer.concat(chunks), executable: Boolean(entry.mode & 0o100) }),
-        );
+      if (entry.type === 'Directory') return;
+      const path = admit(entry.path, entry.size);
+      const executable = Boolean(entry.mode & MODE.executable);
+      if (entry.linkpath) members.push(linkTo(entry.linkpath, path, entry.type === 'Link' ? '' : posix.dirname(path)));
+      else if (entry.type.endsWith('File'))
+        entry.on('end', () => members.push({ path, bytes: Buffer.concat(chunks), executable }));
+      else throw notPlain(entry);
     } catch (error) {
       failure ??= error;
     }
@@ -83,19 +101,15 @@ async function untar(archive: Buffer): Promise<ArchivedFile[]> {
   }
   parser.end();
   if (failure) throw failure;
-
-  const byPath = new Map(files.map((file) => [file.path, file]));
-  for (const [path, target] of links) {
-    const file = byPath.get(target);
-    if (!file)
-      throw new SkillwayError('invalid-archive', `The link ${JSON.stringify(path)} does not lead straight to a file.`);
-    files.push({ ...file, path });
-  }
-  return files;
+  return members;
 }
 
-function targetOf(path: string, from: string, link: string): string {
+function linkTo(link: string, path: string, from: string): Member {
   const target = posix.join(from, link);
-  if (!posix.isAbsolute(link) && !`${target}/`.startsWith('../')) return target;
+  if (!posix.isAbsolute(link) && !`${target}/`.startsWith('../')) return { path, target };
   throw new SkillwayError('link-leaves-skill', `The link ${JSON.stringify(path)} leads out of the skill's folder.`);
+}
+
+function invalid(reason: string): SkillwayError {
+  return new SkillwayError('invalid-archive', `The archive cannot be read. ${reason}`);
 }

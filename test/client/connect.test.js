@@ -1,0 +1,77 @@
+import { inspect } from 'node:util';
+import { connectTo, listSkills } from 'skillway/client';
+import { expect, it } from 'vitest';
+import { serve } from '../server/faces.js';
+import { folder } from '../support/folders.js';
+import { connected, httpServer, mcpServer } from './servers.js';
+
+const token = 'hush-hush';
+
+async function failureOf(promise) {
+  const error = await promise.then(
+    () => undefined,
+    (failure) => failure,
+  );
+  expect(inspect(error, { depth: 9 })).not.toContain('hush');
+  return error?.code;
+}
+
+it('speaks the newest generation that the server does, with the token', async () => {
+  const old = await mcpServer('manifest', {});
+  expect((await connected(old.url, { token: `${token}\r\n` })).getNegotiatedProtocolVersion()).toBe('2025-11-25');
+  expect(new Set(old.requests.map(({ authorization }) => authorization))).toEqual(new Set([`Bearer ${token}`]));
+  const { url } = await serve({ skills: folder() }).listen({ port: 0 });
+  expect((await connected(url)).getNegotiatedProtocolVersion()).toBe('2026-07-28');
+});
+
+it('follows no redirect to another origin', async () => {
+  const other = await mcpServer('manifest', {});
+  const { url } = await httpServer((_, response) => response.writeHead(307, { location: other.url }).end());
+  expect(await failureOf(connectTo(url, { token }))).toBe('not-mcp');
+  expect(other.requests).toEqual([]);
+});
+
+it.each([
+  [401, 'unauthorized'],
+  [404, 'not-mcp'],
+  [200, 'not-mcp'],
+  [500, 'http-error'],
+])('words HTTP %i without what the server echoed', async (status, code) => {
+  const { url } = await httpServer((request, response) =>
+    response.writeHead(status).end(request.headers.authorization),
+  );
+  expect(await failureOf(connectTo(`${url}/mcp?key=${token}`, { token }))).toBe(code);
+});
+
+it('quotes no secret from a bad token or URL', async () => {
+  const { url, requests } = await httpServer((_, response) => response.end());
+  expect(await failureOf(connectTo(url, { token: 'hush\nhush' }))).toBe('bad-token');
+  expect(await failureOf(connectTo(url.replace('//', '//me:hush@')))).toBe('bad-url');
+  expect(requests).toEqual([]);
+});
+
+it('gives up on a server that is silent, half answers or is gone', async () => {
+  const silent = await httpServer(() => {});
+  const half = await httpServer((_, response) => response.setHeader('content-type', 'application/json').write('{'));
+  for (const { url } of [silent, half]) expect(await failureOf(connectTo(url, { timeout: 100 }))).toBe('timeout');
+  await expect(connectTo(silent.url, { signal: AbortSignal.timeout(50) })).rejects.toMatchObject({
+    name: 'TimeoutError',
+  });
+
+  const server = await mcpServer('manifest', {});
+  const client = await connected(server.url);
+  await server.stop();
+  expect(await failureOf(listSkills(client))).toBe('unreachable');
+  expect(await failureOf(connectTo(server.url))).toBe('unreachable');
+});
+
+it('stops reading a reply without an end', async () => {
+  const blanks = Buffer.alloc(1 << 20, ' ');
+  const { url } = await httpServer((_, response) => {
+    response
+      .setHeader('content-type', 'application/json')
+      .on('drain', () => response.write(blanks))
+      .write(blanks);
+  });
+  await expect(connectTo(url)).rejects.toThrow('limit of 128 MiB');
+});

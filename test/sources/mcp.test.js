@@ -1,0 +1,107 @@
+import { openSkills } from 'skillway';
+import { afterEach, describe, expect, it, vi } from 'vitest';
+import { mcpSource } from '../../src/sources/mcp/index.ts';
+import { memorySource } from '../../src/sources/memory/index.ts';
+import { bySkill, httpServer, mcpServer } from '../client/servers.js';
+import { serve } from '../server/faces.js';
+import { codesOf, idsOf, opened } from '../support/catalog.js';
+import { skillText } from '../support/folders.js';
+import { describeSource } from './contract.js';
+
+afterEach(() => vi.unstubAllEnvs());
+
+const tides = () => ({
+  'SKILL.md': skillText('tides', 'Finds high water.', { fields: 'allowed-tools: Bash' }),
+  'a.md': 'one',
+});
+const textOf = async (skills, path) => Buffer.from(await skills.read('tides', path)).toString();
+
+describeSource('our own MCP server', async (files) => {
+  const memory = memorySource(files);
+  const skills = await opened(memory);
+  const { url } = await serve({ skills }).listen({ port: 0 });
+  function update(next) {
+    memory.replace(next);
+    return skills.refresh();
+  }
+  return { source: url, update };
+});
+
+describe.each(['extension', 'manifest'])('by the %s', (kind) => {
+  describeSource('an MCP server', async (files) => {
+    const server = await mcpServer(kind, bySkill(files));
+    return { source: server.url, update: (next) => (server.skills = bySkill(next)) };
+  });
+
+  it('reads a file only when it is needed, shows the origin and grants no tools', async () => {
+    const server = await mcpServer(kind, { tides: tides() });
+    const skills = await opened(server.url);
+    expect(await skills.search('high water')).toHaveLength(1);
+    expect(server.reads).toEqual([]);
+    expect(await skills.load('tides')).toMatchObject({ origin: new URL(server.url).origin, allowedTools: [] });
+    expect(server.reads).not.toContain('skill://tides/a.md');
+    const { revision } = skills;
+    await skills.refresh();
+    expect(skills.revision).toBe(revision);
+  });
+
+  it('catches up by itself with a file that changed since the listing', async () => {
+    const server = await mcpServer(kind, { tides: tides() });
+    const skills = await opened(server.url);
+    await skills.paths('tides');
+    server.skills.tides['a.md'] = 'two';
+    expect(await textOf(skills, 'a.md')).toBe('two');
+  });
+
+  it('gives no file that fails its digest', async () => {
+    const server = await mcpServer(kind, { tides: tides() }, (_, __, { uri }) =>
+      uri?.endsWith('a.md') ? { contents: [{ uri, text: 'eno' }] } : undefined,
+    );
+    await expect(textOf(await opened(server.url), 'a.md')).rejects.toMatchObject({ code: 'digest-mismatch' });
+  });
+
+  it('serves what it holds while the server is down, says so, and recovers', async () => {
+    const server = await mcpServer(kind, { tides: tides() });
+    const skills = await opened(mcpSource(server.url, { interval: 50 }), { watch: true });
+    const { body } = await skills.load('tides');
+    await server.stop();
+    await expect.poll(() => codesOf(skills)).toEqual(['source-down']);
+    expect((await skills.load('tides')).body).toBe(body);
+    await expect(textOf(skills, 'a.md')).rejects.toMatchObject({ code: 'unreachable' });
+    await server.start();
+    await expect.poll(() => skills.healthy).toBe(true);
+    expect(await textOf(skills, 'a.md')).toBe('one');
+  });
+});
+
+it('loads the other skills when one entry is bad', async () => {
+  const server = await mcpServer('extension', { tides: tides(), bad: { ...tides(), '../x': '' } });
+  const skills = await opened(server.url);
+  expect([idsOf(skills), codesOf(skills)]).toEqual([['tides'], ['unsafe-path']]);
+});
+
+it('reads the main file where the listed description is only the start of a block', async () => {
+  const server = await mcpServer('manifest', { tides: tides() }, (method, result) =>
+    method === 'resources/list' ? { resources: [{ ...result.resources[0], description: '>-' }] } : undefined,
+  );
+  expect((await opened(server.url)).get('tides').description).toBe('Finds high water.');
+});
+
+it('finds a server at any path, and gives a token only to the origin that it is bound to', async () => {
+  const [ours, other] = [await mcpServer('manifest', { tides: tides() }), await mcpServer('manifest', {})];
+  vi.stubEnv('SKILLWAY_TOKEN', 'unbound');
+  vi.stubEnv('SKILLWAY_TOKEN_WORK', 'hush');
+  vi.stubEnv('SKILLWAY_TOKEN_WORK_ORIGIN', ours.url);
+  expect(idsOf(await opened([ours.url.replace('/mcp', '/rpc'), other.url]))).toEqual(['tides']);
+  const sent = ({ requests }) => [...new Set(requests.map(({ authorization }) => authorization))];
+  expect([sent(ours), sent(other)]).toEqual([['Bearer hush'], [undefined]]);
+});
+
+it.each([
+  [200, 'is no MCP server, web index or git repository'],
+  [401, 'SKILLWAY_TOKEN_ORIGIN'],
+])('says what to do about a site that answers everything with %i', async (status, words) => {
+  const { url } = await httpServer((_, response) => response.writeHead(status).end('<html>'));
+  const { message, hint } = await openSkills(url).catch((error) => error);
+  expect(message + hint).toContain(words);
+});
