@@ -3,7 +3,7 @@ import type { Observation } from './finding.ts';
 
 /** A quick first look, by UTF-16 units. Tags and the later variation selectors all start with U+DB40. */
 const CANDIDATE =
-  /[^\t\n\r -~\xa0-\u180d\u180f-\u200a\u200e-\u2029\u202f-\u205f\u206a-\udb3f\udb41-\ufdff\ufe0f-\ufefe\uff00-\uffff]/;
+  /[^\ufe0f-\ufefe\t\n\r -~\xa0-\u180d\u180f-\u200a\u200e-\u2029\u202f-\u205f\u206a-\udb3f\udb41-\ufdff\uff00-\uffff]/;
 
 /** Where these characters do their proper job: in a flag, after an ideograph, between letters or emoji that join. */
 const PROPER =

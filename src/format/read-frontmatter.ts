@@ -41,7 +41,7 @@ export function readFrontmatter(text: string): Frontmatter {
   if (fences === 'unclosed') return unclosed();
   if (fences === 'missing') {
     const hint = 'Start it with a "---" line, a name, a description and another "---" line.';
-    return refuse('missing-frontmatter', 'The file has no frontmatter, and so no description.', hint);
+    return refuse('missing-frontmatter', 'The file does not start with frontmatter, so it has no description.', hint);
   }
   result.fences = fences;
   result.faults.push(...fenceFaults(text, fences));

@@ -5,7 +5,7 @@ export type Mapping = Record<string, unknown>;
 
 /** `line` and `column` count from 0, within the YAML. */
 export type Parsed = { value: unknown; error?: undefined } | { value?: undefined; error: YamlError };
-export interface YamlError {
+interface YamlError {
   reason: string;
   line: number;
   column: number;

@@ -142,6 +142,7 @@ describe('what cannot be loaded says why', () => {
       '---\nname: a\ndescription: b\n\n# Steps\n\nDo it.\n\n---\n',
       'unclosed-frontmatter',
     ],
+    ['a sample in the prose', `# Kite\n\n\`\`\`\n${plain}\`\`\`\n`, 'missing-frontmatter'],
     ['an empty header', '---\n---\n', 'missing-description'],
     ['a blank description', file('name: a\ndescription: " "'), 'missing-description'],
     ['a comment for a description', file('name: a\ndescription: # later'), 'missing-description'],

@@ -10,8 +10,8 @@ export interface Fences {
   body: number;
 }
 
-/** What editors and generators leave above a header: white space, an HTML comment, a `#` line, a code fence. */
-const PREAMBLE = /\s+|<!--[^]*?-->|(?:#|```)[^\r\n]*/y;
+/** What editors and generators leave above a header: white space, an HTML comment, a `#` line, a chat's code fence. */
+const PREAMBLE = /\s+|<!--[^]*?-->|(?:#|^```)[^\r\n]*/y;
 const OPENING = /---[ \t\u00a0]*(?:\r\n?|\n|$)/y;
 /** A fence is a whole line. YAML's `...` also closes, unless a real fence follows it. */
 const CLOSING = /[\r\n](?:---|\.\.\.(?![ \t]*[\r\n]+---))[ \t\u00a0]*(?:\r\n?|\n|$)/g;

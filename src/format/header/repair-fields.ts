@@ -75,7 +75,7 @@ function ignored(text: string, start: number, end: number): Repair {
     hint: 'Move it below the closing "---", or make it a field.',
     offset: start,
     edits: [{ start, end, text: '' }],
-    isGuess: true,
+    isStray: true,
   };
 }
 

@@ -9,6 +9,8 @@ export interface Repair extends Pick<Fault, 'code' | 'message' | 'hint'> {
   edits: Edit[];
   /** The edits are good enough to read the skill by, but not to save. */
   isGuess?: boolean;
+  /** Where prose has run into a header, what looks like a field may be more of it, so every repair is a guess. */
+  isStray?: boolean;
 }
 
 /** In text that is not YAML anyway, a hash starts a comment only after a sentence, a closing mark or a wide gap. */

@@ -22,13 +22,16 @@ export function repairHeader(head: string, start: number, isValid: boolean): { y
       ? fields.flatMap((field) => repairProse(text, field, true) ?? [])
       : repairFields(text, fields);
 
+  const hasStray = repairs.some((repair) => repair.isStray);
   const locate = locator(text);
-  const faults = repairs.map(({ offset, edits, isGuess, ...fault }): Fault => ({
-    severity: 'warning',
-    ...fault,
+  const faults = repairs.map(({ code, severity = 'warning', message, hint, offset, edits, isGuess }): Fault => ({
+    code,
+    severity,
+    message,
+    hint,
     ...locate(offset),
     // A repair's own offsets hold only once the indentation is mended, so that comes first.
-    edits: isGuess ? undefined : indents.length > 0 ? indents : edits,
+    edits: isGuess || hasStray ? undefined : indents.length > 0 ? indents : edits,
   }));
   if (indents.length > 0) faults.unshift(oddIndent(head, indents));
   const edits = repairs.flatMap((repair) => repair.edits);

@@ -1,6 +1,6 @@
 const FENCE = /(?:^|[\r\n])[ \t>]{0,16}(?:(?:[-*+]|\d{1,3}\.) )?(`{3,}|~{3,})([^\r\n]*)/g;
 /** How far the search for the start of a line, a link or a list goes back. It keeps the work linear. */
-export const REACH = 2000;
+export const REACH = 1000;
 
 /** Tells whether an offset of a Markdown text is in code: fenced, indented, or a span on its line. */
 export function codeFinder(text: string): (offset: number) => boolean {

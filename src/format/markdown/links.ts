@@ -18,6 +18,7 @@ const TARGET = new RegExp(
   'gm',
 );
 const REFERENCE = /\[([^[\]]{1,999})\](?:\[([^[\]]{0,999})\])?(?![(:])/g;
+const DEEPEST_BRACKETS = 8;
 
 const unescape = (text: string): string => text.replace(/\\([!-/:-@[-`{-~])/g, '$1').replaceAll('&amp;', '&');
 const labelOf = (text: string): string => text.trim().toLowerCase();
@@ -65,7 +66,7 @@ function openingBracket(text: string, close: number): number {
     if (character === '\n' && /[\r\n]/.test(text[index + 1])) break;
     if (character === ']') depth++;
     else if (character === '[' && --depth === 0) return index;
-    if (depth === 0) break;
+    if (depth === 0 || depth > DEEPEST_BRACKETS) break;
   }
   return -1;
 }
