@@ -108,6 +108,10 @@ describe('parsing', () => {
       '[]',
       '- a',
       '~',
+      '|\n  a \n\n  b',
+      '>\n  a\n  b\n\n\n  c\n',
+      '>-\n    a',
+      '|-\n\n a',
     );
     const line = fc.tuple(fc.constantFrom('', '', ' ', '  ', '    '), fc.constantFrom('a: ', 'b: ', 'c:', '- '), value);
     const agrees = (lines) => {

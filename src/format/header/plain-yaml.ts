@@ -1,8 +1,11 @@
-// Most headers use only one-line values, maps and lists. Reading those by the line takes a third of a parser's time.
+// Most headers use only simple values, maps and lists. Reading those by the line takes a third of a parser's time.
 import type { Mapping } from '../yaml.ts';
 
-/** A key or a dash with the rest of its line, in printable characters, and any blank lines after it. */
-const LINE = /( *)(?:- +|([A-Za-z][\w.-]*):(?: +|(?=[\r\n])))([ -~\xa0-\ud7ff\ue000-\ufefe\uff00-\ufffd]*)(?:\r?\n)+/y;
+const PRINTABLE = String.raw`[ -~\xa0-\ud7ff\ue000-\ufefe\uff00-\ufffd]`;
+/** A key or a dash with the rest of its line, and any blank lines after it. */
+const LINE = new RegExp(String.raw`( *)(?:- +|([A-Za-z][\w.-]*):(?: +|(?=[\r\n])))(${PRINTABLE}*)(?:\r?\n)+`, 'y');
+/** The lines of a `|` or `>` block that all have one margin. */
+const BLOCK = new RegExp(String.raw`(?<=[|>-]\r?\n)(?=( +))(?:\1(?! |\r?\n)${PRINTABLE}+(?:\r?\n)+)+`, 'y');
 const INDICATORS = '-?:,[]{}#&*!|>\'"%@`';
 const QUOTED = /^(?:"[^"\\]*"|'[^']*')$/;
 const LIST_ITEM = /^ *(?:(\w(?:[\w./-]|[ :]\w)*)|"([^"\\]*)") *$/;
@@ -33,7 +36,7 @@ export function readPlainYaml(yaml: string): Mapping | undefined {
     while (above.length > 0 && (indent < level.indent || (key && Array.isArray(level.node)))) level = above.pop()!;
 
     const { node } = level;
-    const value = typed ? valueOf(typed) : null;
+    const value = key && /^[|>]-?$/.test(typed) ? blockOf(yaml, typed, indent) : typed ? valueOf(typed) : null;
     if (indent !== level.indent || value === undefined) return undefined;
     if (Array.isArray(node) && typed) node.push(value);
     else if (key && !Object.hasOwn(node, key)) (node as Mapping)[key] = value;
@@ -41,6 +44,17 @@ export function readPlainYaml(yaml: string): Mapping | undefined {
     openKey = typed ? undefined : key;
   }
   return yaml ? root : undefined;
+}
+
+/** Reads the block at which `LINE` stands, and moves `LINE` past it. */
+function blockOf(yaml: string, style: string, indent: number): string | undefined {
+  BLOCK.lastIndex = LINE.lastIndex;
+  const [lines, margin = ''] = BLOCK.exec(yaml) ?? [];
+  if (!lines || margin.length <= indent) return undefined;
+  LINE.lastIndex = BLOCK.lastIndex;
+  const text = lines.replace(/\r|(?<![^\n]) +/g, '').replace(/(?<!\n)\n+$/, '');
+  const value = style[0] === '|' ? text : text.replace(/\n(\n*)/g, (_, blanks: string) => blanks || ' ');
+  return style.endsWith('-') ? value : `${value}\n`;
 }
 
 function valueOf(typed: string): string | string[] | undefined {
