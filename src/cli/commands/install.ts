@@ -1,0 +1,17 @@
+import type { Command } from 'commander';
+import { SkillwayError } from '../../errors.ts';
+import { installSkills } from '../../install/install.ts';
+import { type Options, perform, withMerging } from '../install/options.ts';
+
+export function define(command: Command): void {
+  withMerging(command)
+    .option('--frozen', 'fail if anything differs from the lock, and never write the lock')
+    .option('--force', 'discard local edits to the locked files; added files stay')
+    .allowExcessArguments()
+    .action((options: Options & { frozen?: boolean; force?: boolean }) => {
+      if (command.args.length > 0)
+        throw new SkillwayError('usage', '"install" takes no source or skill.', { hint: 'Use "skillway add SOURCE".' });
+      const { frozen, force, prefer } = options;
+      return perform(options, (shared) => installSkills({ ...shared, frozen, force, prefer }));
+    });
+}

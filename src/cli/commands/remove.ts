@@ -1,0 +1,12 @@
+import type { Command } from 'commander';
+import { removeSkills } from '../../install/remove.ts';
+import { type Options, perform, withPlace } from '../install/options.ts';
+
+export function define(command: Command): void {
+  withPlace(command)
+    .argument('<skills...>', 'the skills to remove')
+    .option('--force', 'also where they have local edits; added files stay')
+    .action((skills: string[], { force, ...options }: Options & { force?: boolean }) =>
+      perform({ ...options, yes: force }, (shared) => removeSkills(skills, shared)),
+    );
+}

@@ -1,0 +1,54 @@
+// What `add`, `install`, `update` and `remove` share.
+import { type Command, Option } from 'commander';
+import type { Side } from '../../install/merge-text.ts';
+import type { Report } from '../../install/outcome.ts';
+import type { RunOptions } from '../../install/run.ts';
+import { ask } from './ask.ts';
+import { exitCodeOf, printReport } from './report.ts';
+import { printJson } from '../output.ts';
+
+export interface Options {
+  user?: boolean;
+  dryRun?: boolean;
+  json?: boolean;
+  yes?: boolean;
+  prefer?: Side;
+}
+
+export function withPlace(command: Command): Command {
+  return command
+    .option('--user', 'for this user, not for the project in the working folder')
+    .option('--dry-run', 'report what would happen, and write nothing')
+    .option('--json', 'print the report as JSON');
+}
+
+export function withMerging(command: Command): Command {
+  return withPlace(command)
+    .option('-y, --yes', 'consent to new or changed scripts, hooks and allowed-tools')
+    .addOption(new Option('--prefer <side>', 'the side that wins a conflict').choices(['local', 'source']));
+}
+
+/** Runs the work with the user's answers, and reports on it. */
+export async function perform(options: Options, work: (shared: RunOptions) => Promise<Report>): Promise<void> {
+  const { user, dryRun, json, yes } = options;
+  const canAsk = process.stdin.isTTY && process.stderr.isTTY && !dryRun && !json;
+  const asked = new Set<string>();
+  const show = (text: string): void => {
+    if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${text}`);
+  };
+  show('Working…');
+  const report = await work({
+    user,
+    dryRun,
+    approve(question) {
+      if (yes || !canAsk) return Boolean(yes);
+      show('');
+      asked.add(question.name);
+      return ask(question);
+    },
+    onProgress: ({ done, total }) => show(`Writing skills: ${done} of ${total}`),
+  }).finally(() => show(''));
+  if (json) printJson({ dryRun, ...report });
+  else printReport(report, { dryRun, asked });
+  process.exitCode = exitCodeOf(report);
+}

@@ -1,0 +1,47 @@
+import type { Outcome, Report, Status } from '../../install/outcome.ts';
+import { colour, oneLine, print, say } from '../output.ts';
+import { describe } from './describe.ts';
+
+/** The statuses that are findings, each with what to do about it. */
+const FINDINGS: Partial<Record<Status, string>> = {
+  conflict: 'A skill with a conflict is as it was. Edit those places, or run again with --prefer local or source.',
+  'needs-consent': 'A skill that needs consent is as it was. To give it, run again on a terminal or with --yes.',
+  drifted: '"skillway install --force" puts back the locked files, and discards edits to them.',
+  gone: '',
+  refused: '',
+  failed: '',
+};
+
+export function exitCodeOf({ skills }: Report): number {
+  if (skills.some(({ status }) => status === 'failed')) return 2;
+  const isFinding = ({ status, warnings = [] }: Outcome): boolean =>
+    status in FINDINGS || warnings.some(({ severity }) => severity === 'error');
+  return Number(skills.some(isFinding));
+}
+
+/** The skills in `asked` have been described already, in a question. */
+export function printReport(report: Report, { dryRun, asked }: { dryRun?: boolean; asked: Set<string> }): void {
+  const { imported, diagnostics, skills } = report;
+  if (imported) say(`Imported ${imported}, which is left as it is.`);
+  for (const { path, message } of diagnostics) say(oneLine(`not installed: ${path}: ${message}`));
+
+  const tally = new Map<Status, number>();
+  const results: string[] = [];
+  const findings: string[] = [];
+  for (const outcome of skills) {
+    const { name, status } = outcome;
+    tally.set(status, (tally.get(status) ?? 0) + 1);
+    const isFinding = exitCodeOf({ ...report, skills: [outcome] }) > 0;
+    const colours = colour(isFinding ? process.stderr : process.stdout);
+    const details = describe(asked.has(name) ? { ...outcome, powers: [] } : outcome, colours);
+    const paint = status in FINDINGS ? colours.red : status === 'modified' ? colours.yellow : colours.green;
+    if (status !== 'unchanged' || details.length > 0)
+      (isFinding ? findings : results).push([`${paint(status)} ${oneLine(name)}`, ...details].join('\n'));
+  }
+  if (results.length > 0) print(results.join('\n'));
+  if (findings.length > 0) say(findings.join('\n'));
+
+  const summary = Array.from(tally, ([status, times]) => `${times.toLocaleString('en')} ${status}`).join(', ');
+  say(`${summary || 'The lock names no skills'}.${dryRun ? ' This was a dry run: nothing was written.' : ''}`);
+  for (const status of tally.keys()) if (FINDINGS[status]) say(FINDINGS[status]);
+}

@@ -1,0 +1,117 @@
+import { posix } from 'node:path';
+import { flatId } from '../catalog/ids.ts';
+import type { Skill } from '../catalog/skill.ts';
+import { MAIN_FILE } from '../catalog/source.ts';
+import { SkillwayError } from '../errors.ts';
+import { requireHost } from '../hosts/index.ts';
+import { isGitSpec, parseGitSpec } from '../sources/git/spec.ts';
+import { advance, offerOf } from './advance.ts';
+import type { Lock, LockEntry } from './lock.ts';
+import type { Report } from './outcome.ts';
+import { nameIn, type Place, placeOf } from './place.ts';
+import { findLock, run } from './run.ts';
+import { refusalOf, type Step } from './step.ts';
+import type { UpdateOptions } from './update.ts';
+import { Upstream } from './upstream.ts';
+import type { Installed, Workspace } from './workspace.ts';
+
+/** The warnings of a scan that mean a skill may be missing. */
+const SKIPPED = new Set(['link-leaves-source', 'dead-link', 'too-deep', 'submodule', 'misnamed-main-file']);
+
+export interface AddOptions extends UpdateOptions {
+  /** The hosts to link for. Default: Claude Code, and each other host that has its folder here. */
+  hosts?: readonly string[];
+}
+
+/** Installs the named skills of a source, or all of them. One that is there already, from that source, is updated. */
+export async function addSkills(source: string, options: AddOptions = {}): Promise<Report> {
+  const place = placeOf(options);
+  const hosts = options.hosts?.map((host) => requireHost(host).id);
+  // A lock that cannot be read stops the command before anything is fetched.
+  findLock(place);
+  const upstream = await open(place, source);
+  try {
+    const catalog = await upstream.catalog();
+    const diagnostics = catalog.diagnostics.filter(({ severity, code }) => severity === 'error' || SKIPPED.has(code));
+    const chosen = options.skills?.length ? options.skills.map((id) => catalog.require(id)) : catalog.list();
+    if (chosen.length === 0) {
+      const hint = diagnostics[0] && `${diagnostics[0].path}: ${diagnostics[0].message}`;
+      throw new SkillwayError('no-skills', `${upstream.name} has no skills to install.`, { hint });
+    }
+    let byName: Map<string, Skill>;
+    const report = await run(place, options, {
+      names: ({ lock }) => (byName = nameFolders(lock, upstream, chosen)).keys(),
+      plan: (installed, workspace) =>
+        planAddition(workspace, installed, { upstream, skill: byName.get(installed.name)!, hosts }, options),
+    });
+    return { ...report, diagnostics: options.skills?.length ? [] : diagnostics };
+  } finally {
+    await upstream.close();
+  }
+}
+
+async function open(place: Place, source: string): Promise<Upstream> {
+  try {
+    return await Upstream.typed(place, source);
+  } catch (error) {
+    if (!SkillwayError.is(error, 'source-not-found') || !/^\w[\w.-]*\/[\w.-]+$/.test(source)) throw error;
+    throw new SkillwayError(error.code, error.message, { hint: `For a repository on GitHub, write github:${source}.` });
+  }
+}
+
+/** A skill that is installed keeps its folder, even if its id has changed since. */
+function nameFolders(lock: Lock, upstream: Upstream, skills: Skill[]): Map<string, Skill> {
+  const names = new Map(Array.from(lock.skills, ([name, { source, location }]) => [addressOf(source, location), name]));
+  const nameOf = ({ location }: Skill): string | undefined => names.get(addressOf(upstream.name, location));
+  const byName = new Map(skills.flatMap((skill) => (nameOf(skill) ? [[nameOf(skill)!, skill]] : [])));
+  for (const skill of new Set(skills.filter((each) => !nameOf(each)))) {
+    let name = flatId(skill.id);
+    for (let number = 2; byName.has(name); number++) name = `${flatId(skill.id)}-${number}`;
+    byName.set(name, skill);
+  }
+  return byName;
+}
+
+/** Where a skill lives, whatever the ref, and however the source is spelled. */
+function addressOf(source: string, location = ''): string {
+  if (!isGitSpec(source)) return posix.join(source, location);
+  const { url, folder } = parseGitSpec(source);
+  return posix.join(url.replace(/\.git$/, ''), folder, location);
+}
+
+/** Whether the lock means this skill: at the same address, or in the same source and no longer where it was. */
+function isLockedSkill({ source, location }: LockEntry, { upstream, skill }: Choice): boolean {
+  if (addressOf(source, location) === addressOf(upstream.name, skill.location)) return true;
+  return addressOf(source) === addressOf(upstream.name) && !upstream.has(location);
+}
+
+interface Choice {
+  upstream: Upstream;
+  skill: Skill;
+  hosts: string[] | undefined;
+}
+
+async function planAddition(
+  workspace: Workspace,
+  installed: Installed,
+  choice: Choice,
+  { prefer }: AddOptions,
+): Promise<Step> {
+  const { name, local, locked, base } = installed;
+  const { upstream, skill, hosts } = choice;
+  const refuse = (message: string): Step => ({ outcome: { name, status: 'refused', message } });
+  const refusal = refusalOf(installed);
+  if (refusal) return refusal;
+  if (locked && !isLockedSkill(locked, choice))
+    return refuse(`Another skill of this name is installed from ${locked.source}. Remove that one first.`);
+
+  const allHosts = hosts ? [...new Set([...(locked?.hosts ?? []), ...hosts])].sort() : locked?.hosts;
+  const offer = await offerOf(workspace, upstream, skill, { hosts: allHosts, others: locked?.others });
+  const isLeftOver = workspace.ledger.has(name) && !local.files.has(MAIN_FILE);
+  if (!locked && !base && !isLeftOver && local.files.size > 0 && local.editsTo(offer.files).length > 0)
+    return refuse(`${nameIn(workspace.place, local.path)} was not installed by skillway, so it is left alone.`);
+
+  const step = await advance(workspace, installed, offer, prefer);
+  if (!locked && step.outcome.status === 'unchanged') step.outcome.status = 'added';
+  return step;
+}

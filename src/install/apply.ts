@@ -1,0 +1,137 @@
+// Carries out a command's steps, in an order that may be cut short anywhere:
+//   1. The ledger notes how to tell whether each folder has changed.
+//   2. The lock says what is wanted. From here, `install` completes the work, as it would after a teammate's change.
+//   3. Each folder is replaced, whole or not at all, and then linked.
+//   4. The lock takes back what failed, and the ledger says what is now there.
+import { existsSync, rmSync } from 'node:fs';
+import pMap from 'p-map';
+import { digestOf } from '../catalog/digest.ts';
+import type { NewFile, ReplaceFolder } from '../client/replace-folder.ts';
+import { SkillwayError } from '../errors.ts';
+import { prepareState, writeLedger } from './ledger.ts';
+import { withDigest } from './line-endings.ts';
+import { syncLinks } from './links.ts';
+import { areSameFiles, isSameEntry, type LockEntry, writeLock } from './lock.ts';
+import { failure } from './outcome.ts';
+import { abandon, type Change, fetchWrites, PARALLEL_SKILLS, pathsOf, type Step } from './step.ts';
+import type { Workspace } from './workspace.ts';
+
+export interface ApplyOptions {
+  replace: ReplaceFolder;
+  /** Whether the lock must be written even if no step changes it. */
+  isImported: boolean;
+  onProgress?: (progress: { done: number; total: number }) => void;
+}
+
+/** A step that fails loses its change, and its outcome says why. */
+export async function apply(workspace: Workspace, steps: Step[], options: ApplyOptions): Promise<void> {
+  const { place, ledger, originals } = workspace;
+  const saveLock = lockSaver(workspace, options.isImported);
+  const due = steps.filter(({ change }) => change && isDue(workspace, change));
+  if (due.length > 0) prepareState(place.state);
+  const noted = new Set(due.filter(({ change }) => notePending(workspace, change!)));
+  if (noted.size > 0) writeLedger(place.state, ledger);
+  saveLock(steps);
+
+  let done = 0;
+  const carryOut = async (step: Step): Promise<void> => {
+    try {
+      await changeFolder(workspace, step, options.replace);
+      if (step.change!.wanted) hold(workspace, step.outcome.name, step.change!.wanted.entry);
+    } catch (error) {
+      const { name } = step.outcome;
+      if (noted.has(step)) delete ledger.get(name)!.pending;
+      abandon(step, failure(name, error));
+    }
+    options.onProgress?.({ done: ++done, total: due.length });
+  };
+  await pMap(due, carryOut, { concurrency: PARALLEL_SKILLS });
+  const hasCopied = await syncLinks(workspace, steps);
+  for (const { change } of due) if (change && !change.wanted) release(workspace, change);
+
+  saveLock(steps);
+  if (due.length > 0 || hasCopied) writeLedger(place.state, ledger);
+  if (due.length === 0) return;
+  const entries = [...ledger.values()].flatMap(({ entry, pending }) => (pending ? [entry, pending.entry] : entry));
+  originals.keepOnly(entries.flatMap(({ files }) => Array.from(files.values(), ({ digest }) => digest)));
+}
+
+function isDue({ ledger }: Workspace, { installed, wanted, writes, removals }: Change): boolean {
+  const held = ledger.get(installed.name);
+  return (
+    writes.length + removals.length > 0 || !wanted || Boolean(held?.pending) || !isSameEntry(held?.entry, wanted.entry)
+  );
+}
+
+/** The function that makes the lock say what the steps want, and writes only if it does not already. */
+function lockSaver({ place, lock }: Workspace, isImported: boolean): (steps: Step[]) => void {
+  const isNew = !isImported && !existsSync(place.lockFile);
+  let saved = isImported ? undefined : lock.skills;
+  return (steps) => {
+    const skills = new Map(lock.skills);
+    for (const { outcome, change } of steps) {
+      if (change?.wanted) skills.set(outcome.name, change.wanted.entry);
+      else if (change) skills.delete(outcome.name);
+    }
+    if (saved?.size === skills.size && [...skills].every(([name, entry]) => isSameEntry(entry, saved!.get(name))))
+      return;
+    if (isNew && skills.size === 0) rmSync(place.lockFile);
+    else writeLock(place.lockFile, { others: lock.others, skills });
+    saved = skills;
+  };
+}
+
+/** Returns whether there was anything to note. A folder that is new, or stays at its version, speaks for itself. */
+function notePending({ ledger }: Workspace, { installed, wanted, writes, removals }: Change): boolean {
+  const { name, base, local } = installed;
+  if (!base || (wanted && areSameFiles(base.files, wanted.files))) return false;
+  const results = [
+    ...writes.map(({ path, bytes }) => ({ path, digest: bytes ? digestOf(bytes) : wanted!.files.get(path)!.digest })),
+    ...removals.map((path) => ({ path, digest: undefined })),
+  ];
+  const proof = results.find(({ path, digest }) => local.digest(path) !== digest);
+  ledger.set(name, { ...ledger.get(name), entry: base, pending: wanted && { entry: wanted.entry, proof } });
+  return true;
+}
+
+async function changeFolder(workspace: Workspace, step: Step, replace: ReplaceFolder): Promise<void> {
+  const change = step.change!;
+  const { installed, wanted, removals } = change;
+  const { name, local } = installed;
+  const files = await fetchWrites(step);
+  if (wanted) await keepOriginals(workspace, change, files);
+
+  const paths = pathsOf(change);
+  if (paths.length === 0) return;
+  // The user has had time to go on editing, above all while a question was waiting.
+  if (local.hasChanged(paths)) {
+    throw new SkillwayError('folder-changed', 'It was edited while the command ran.', { hint: 'Run it again.' });
+  }
+  const dropped = new Set([...removals, ...local.emptyFolders.filter((path) => !wanted || wanted.files.has(path))]);
+  replace(name, { files, keep: (path) => !dropped.has(path) });
+}
+
+async function keepOriginals({ originals }: Workspace, change: Change, written: NewFile[]): Promise<void> {
+  const { files, read, entry } = change.wanted!;
+  const { local } = change.installed;
+  const contents = new Map(written.map(({ path, bytes }) => [path, bytes]));
+  for (const [path, { digest }] of files) {
+    if (!contents.has(path) && originals.has(digest)) continue;
+    const atHand = contents.get(path) ?? (local.isReadable(path) ? local.read(path) : undefined);
+    let bytes = atHand && withDigest(atHand, digest);
+    // An edited file's original is fetched while it can be had. A commit can wait until a merge needs it.
+    if (!bytes && atHand && (contents.has(path) || !entry.commit)) bytes = await read(path).catch(() => undefined);
+    if (bytes) originals.put(digest, bytes);
+  }
+}
+
+function hold({ ledger }: Workspace, name: string, entry: LockEntry): void {
+  ledger.set(name, { entry, copies: ledger.get(name)?.copies });
+}
+
+/** A folder that stays for the user's additions is remembered, so that the skill can be added to it again. */
+function release({ ledger }: Workspace, { installed: { name, local, base }, removals }: Change): void {
+  const entry = base ?? ledger.get(name)?.entry;
+  if (entry && local.files.size > removals.length) ledger.set(name, { entry: { ...entry, files: new Map() } });
+  else ledger.delete(name);
+}

@@ -1,0 +1,59 @@
+// The lock says which version a skill should be at. The ledger says which one its folder on this machine was made
+// from, without which an older version could not be told from an edit.
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { SkillwayError } from '../errors.ts';
+import { entriesOf, entryFrom, entryToJson, type LockEntry } from './lock.ts';
+import { type Fields, readStored, sortedFields, writeStored } from './stored-file.ts';
+
+const VERSION = 1;
+const IGNORE_ALL = '*\n';
+
+export interface Held {
+  /** With no files, the skill was removed, and the folder holds what the user had added. */
+  entry: LockEntry;
+  /** A change that may have been cut short. It took place if the file has this digest, or with none, is gone. */
+  pending?: { entry: LockEntry; proof?: { path: string; digest?: string } };
+  /** The fingerprint of each copy that was made in place of a link, by host. */
+  copies?: Record<string, string>;
+}
+
+export type Ledger = Map<string, Held>;
+
+const fileIn = (state: string): string => join(state, 'installed.json');
+
+export function readLedger(state: string): Ledger {
+  try {
+    return readStored(fileIn(state), VERSION, ({ skills }) => entriesOf(skills, heldFrom)) ?? new Map();
+  } catch (error) {
+    const hint = 'Upgrade skillway, or delete that file: the lock is then taken to say what is installed.';
+    throw new SkillwayError('unreadable-ledger', (error as Error).message, { hint });
+  }
+}
+
+function heldFrom({ entry, pending, copies }: Fields): Held {
+  const change = pending as { entry: Fields } | undefined;
+  return {
+    entry: entryFrom(entry as Fields),
+    pending: change && { ...change, entry: entryFrom(change.entry) },
+    copies: copies as Held['copies'],
+  };
+}
+
+export function writeLedger(state: string, ledger: Ledger): void {
+  const skills = sortedFields(ledger, ({ entry, pending, copies }) => ({
+    entry: entryToJson(entry),
+    pending: pending && { ...pending, entry: entryToJson(pending.entry) },
+    copies,
+  }));
+  writeStored(fileIn(state), { version: VERSION, skills });
+}
+
+/** Makes the folder of this machine's state, which keeps itself out of version control. */
+export function prepareState(state: string): void {
+  const rules = join(state, '.gitignore');
+  if (existsSync(rules) && readFileSync(rules, 'utf8') === IGNORE_ALL) return;
+  mkdirSync(state, { recursive: true });
+  rmSync(rules, { force: true });
+  writeFileSync(rules, IGNORE_ALL, { flag: 'wx' });
+}

@@ -1,0 +1,108 @@
+import { lstatSync, readFileSync, type Stats } from 'node:fs';
+import { sep } from 'node:path';
+import { digestOf } from '../catalog/digest.ts';
+import { isExcludedPath } from '../catalog/exclusions.ts';
+import { IGNORE_FILE, isIgnoredAmong } from '../catalog/ignore-rules.ts';
+import { contentsOf } from '../client/folder-contents.ts';
+import { limits } from '../limits.ts';
+import { withDigest } from './line-endings.ts';
+import type { Files, Version } from './lock.ts';
+
+/** How a file differs from the installed version. `mode` is its executable bit. */
+export interface Edit {
+  path: string;
+  kind: 'edited' | 'deleted' | 'added' | 'mode';
+}
+
+/** A skill's folder as it was found. */
+export class LocalFolder {
+  readonly path: string;
+  /** A link or a file stands in the folder's place. */
+  readonly isObstacle: boolean;
+  /** Files and links, excluded or not. */
+  readonly files = new Map<string, Stats>();
+  readonly emptyFolders: string[] = [];
+  readonly #digests = new Map<string, string>();
+
+  constructor(path: string) {
+    this.path = path;
+    const { leaves, folders } = contentsOf(path);
+    this.isObstacle = folders.size === 0 && lstatSync(path, { throwIfNoEntry: false }) !== undefined;
+    for (const [leaf, stats] of leaves) {
+      if (stats.isDirectory()) this.emptyFolders.push(leaf);
+      else this.files.set(leaf, stats);
+    }
+  }
+
+  /** A link is never followed, and a file too large for any skill is not read. */
+  isReadable(path: string): boolean {
+    const stats = this.files.get(path);
+    return stats !== undefined && stats.isFile() && stats.size <= limits.skillBytes;
+  }
+
+  read(path: string): Buffer {
+    return readFileSync(this.path + sep + path);
+  }
+
+  digest(path: string): string | undefined {
+    if (!this.#digests.has(path) && this.isReadable(path)) this.#digests.set(path, digestOf(this.read(path)));
+    return this.#digests.get(path);
+  }
+
+  /** Whether the file has this content, line endings aside. */
+  holds(path: string, digest: string): boolean {
+    return this.digest(path) === digest || (this.isReadable(path) && withDigest(this.read(path), digest) !== undefined);
+  }
+
+  holdsAll(files: Files): boolean {
+    return [...files].every(([path, { digest }]) => this.holds(path, digest));
+  }
+
+  /** Nothing on Windows, which has no such bit. */
+  isExecutable(path: string): boolean | undefined {
+    return process.platform === 'win32' ? undefined : Boolean(this.files.get(path)!.mode & 0o100);
+  }
+
+  /** Those of `paths` that a catalog would list, which a `.env` or ignored data is not. */
+  listed(paths = [...this.files.keys()]): string[] {
+    if (paths.length === 0) return paths;
+    const rules = [...this.files.keys()].filter((path) => path.endsWith(IGNORE_FILE) && this.isReadable(path));
+    const isIgnored = isIgnoredAmong(new Map(rules.map((path) => [path, this.read(path)])));
+    return paths.filter((path) => !isExcludedPath(path) && !isIgnored(path));
+  }
+
+  /** The listed files as they now are. A link has an empty digest. */
+  state(): Files {
+    const stateOf = (path: string) => ({
+      digest: this.digest(path) ?? '',
+      executable: this.isExecutable(path) ?? false,
+    });
+    return new Map(this.listed().map((path) => [path, stateOf(path)]));
+  }
+
+  /** The listed files that can be read, as a version of the skill. */
+  version(): Version {
+    return {
+      files: new Map([...this.state()].filter(([path]) => this.isReadable(path))),
+      read: async (path) => this.read(path),
+    };
+  }
+
+  editsTo(files: Files): Edit[] {
+    const edits: Edit[] = [];
+    for (const [path, { digest, executable }] of files) {
+      if (!this.files.has(path)) edits.push({ path, kind: 'deleted' });
+      else if (!this.holds(path, digest)) edits.push({ path, kind: 'edited' });
+      else if (this.isExecutable(path) === !executable) edits.push({ path, kind: 'mode' });
+    }
+    const added = [...this.files.keys()].filter((path) => !files.has(path));
+    return edits.concat(this.listed(added).map((path) => ({ path, kind: 'added' })));
+  }
+
+  /** Whether any of these files has been touched since the folder was found. */
+  hasChanged(paths: readonly string[]): boolean {
+    const now = new LocalFolder(this.path);
+    const stamp = (stats?: Stats): string => `${stats?.ino} ${stats?.size} ${stats?.mtimeMs} ${stats?.ctimeMs}`;
+    return paths.some((path) => stamp(now.files.get(path)) !== stamp(this.files.get(path)));
+  }
+}

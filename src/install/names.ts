@@ -1,0 +1,13 @@
+import { closest } from 'fastest-levenshtein';
+import { flatId, slugOf } from '../catalog/ids.ts';
+import { SkillwayError } from '../errors.ts';
+
+/** The installed skills that the user means, by folder name, id or name as written. Throws `skill-not-found`. */
+export function installedNames(typed: readonly string[], known: readonly string[]): string[] {
+  return typed.map((text) => {
+    const name = [text, flatId(text), slugOf(text)].find((each) => each !== undefined && known.includes(each));
+    if (name) return name;
+    const hint = known.length > 0 ? `The nearest in the lock is "${closest(text.slice(0, 130), known)}".` : undefined;
+    throw new SkillwayError('skill-not-found', `No skill named ${JSON.stringify(text)} was installed here.`, { hint });
+  });
+}

@@ -1,0 +1,53 @@
+import type { Diagnostic } from '../errors.ts';
+import type { Edit } from './local-folder.ts';
+import type { Conflict } from './merge-folder.ts';
+import type { Power } from './powers.ts';
+
+/**
+ * - `modified`: at the wanted version already, with local edits.
+ * - `gone`: its source no longer has it.
+ * - `refused`: going on would destroy what is there.
+ * - `drifted`: it differs from the lock, in a frozen install.
+ *
+ * From `conflict` on, the skill is as it was before the command.
+ */
+export type Status =
+  | ('added' | 'updated' | 'restored' | 'removed' | 'unchanged' | 'modified')
+  | ('conflict' | 'needs-consent' | 'gone' | 'refused' | 'drifted' | 'failed');
+
+/** What became of one skill. Paths are POSIX, in its folder. */
+export interface Outcome {
+  name: string;
+  status: Status;
+  message?: string;
+  /** The code of the error, if it `failed`. */
+  code?: string;
+  /** The files that were written or removed. */
+  changed?: string[];
+  /** Local edits and additions, which are still there. */
+  edits?: Edit[];
+  conflicts?: Conflict[];
+  /** What is new or changed, of all that can run. */
+  powers?: Power[];
+  /** For a skill that is new to the project, the kinds of power that it has. */
+  brings?: Power['kind'][];
+  /** Files of the source that were not installed, and hosts that do not see the skill. */
+  warnings?: Diagnostic[];
+}
+
+export interface Report {
+  lockFile: string;
+  /** The lock of another installer that was taken over. */
+  imported?: string;
+  /** Sorted by name. */
+  skills: Outcome[];
+  /** Skills of the source that cannot be loaded. */
+  diagnostics: Diagnostic[];
+}
+
+export function failure(name: string, error: unknown): Outcome {
+  if (!(error instanceof Error)) throw error;
+  const { code, hint } = error as { code?: unknown; hint?: string };
+  const message = hint ? `${error.message} ${hint}` : error.message;
+  return { name, status: 'failed', code: typeof code === 'string' ? code : undefined, message };
+}

@@ -1,0 +1,69 @@
+import { existsSync, readlinkSync, realpathSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { hostPath, hosts, sharedSkillFolder } from '../hosts/index.ts';
+
+export const LOCK_FILE = 'skillway-lock.json';
+
+/** Linked whether or not it is in use here, so that a project serves every teammate's host. */
+const USUAL_HOST = 'claude-code';
+
+export interface PlaceOptions {
+  /** Default: the working folder. */
+  project?: string;
+  /** Install for the user, not for a project. */
+  user?: boolean;
+}
+
+/** Where skills are installed. Every path is absolute. */
+export interface Place {
+  root: string;
+  isUser: boolean;
+  skills: string;
+  lockFile: string;
+  /** What only this machine knows. It is never committed. */
+  state: string;
+  /** The skill folders of the hosts that do not read `skills`. */
+  hostFolders: HostFolder[];
+}
+
+export interface HostFolder {
+  host: string;
+  folder: string;
+  /** Whether it gets the skills for which no hosts were named. */
+  isDefault: boolean;
+}
+
+export function placeOf({ project = '.', user = false }: PlaceOptions): Place {
+  // In the home folder, a project's skills would be the user's, and two locks would claim them.
+  const isUser = user || realPathOf(project) === realPathOf(homedir());
+  const root = realPathOf(isUser ? homedir() : project);
+  const skills = join(root, sharedSkillFolder);
+  const hostFolders = hosts.flatMap(({ id, userFolders, projectFolders }) => {
+    const folders = (isUser ? userFolders : projectFolders).value.map((folder) => hostPath(folder, root));
+    if (folders.some((folder) => realPathOf(folder) === realPathOf(skills))) return [];
+    return { host: id, folder: folders[0], isDefault: id === USUAL_HOST || existsSync(dirname(folders[0])) };
+  });
+  const lockFile = join(isUser ? dirname(skills) : root, LOCK_FILE);
+  return { root, isUser, skills, lockFile, state: join(realPathOf(dirname(skills)), '.skillway'), hostFolders };
+}
+
+/** Also of a path that does not exist yet, as when a fresh clone's link leads to a folder that we are to make. */
+export function realPathOf(path: string): string {
+  const full = resolve(path);
+  if (existsSync(full)) return realpathSync.native(full);
+  if (dirname(full) === full) return full;
+  const parent = realPathOf(dirname(full));
+  try {
+    // This throws for links in a ring, which is what ends the recursion.
+    statSync(full, { throwIfNoEntry: false });
+    return realPathOf(resolve(parent, readlinkSync(full)));
+  } catch {
+    return join(parent, basename(full));
+  }
+}
+
+/** A path as a lock or a message gives it: for a project, from its root. */
+export function nameIn({ root, isUser }: Place, path: string): string {
+  return isUser ? path : relative(root, path).replaceAll(sep, '/');
+}

@@ -1,0 +1,56 @@
+import { digestOf } from '../catalog/digest.ts';
+import { hasImportedHash } from './imported-lock.ts';
+import type { Files } from './lock.ts';
+import { installedNames } from './names.ts';
+import type { Report } from './outcome.ts';
+import { placeOf } from './place.ts';
+import { requireLock, run, type RunOptions } from './run.ts';
+import type { Step } from './step.ts';
+import type { Installed } from './workspace.ts';
+
+/** Removes skills, with their links and their entries in the lock. Edits go only if approved; added files never. */
+export async function removeSkills(skills: readonly string[], options: RunOptions = {}): Promise<Report> {
+  const place = placeOf(options);
+  requireLock(place);
+  return run(place, options, {
+    names: ({ lock, ledger }) => installedNames(skills, [...lock.skills.keys(), ...ledger.keys()]),
+    plan: async (installed) => planRemoval(await withImportedBase(installed)),
+  });
+}
+
+export function planRemoval(installed: Installed): Step {
+  const { name, local, base } = installed;
+  const files: Files = base?.files ?? new Map();
+  const removals = [...files.keys()].filter((path) => local.files.has(path)).sort();
+  const added = [...local.files.keys()].filter((path) => !files.has(path)).sort();
+  const edits = local.editsTo(files).filter(({ kind }) => kind === 'edited');
+  return {
+    outcome: {
+      name,
+      status: 'removed',
+      message: local.isObstacle ? `${local.path} is a link or a file, and is still there.` : undefined,
+      changed: removals,
+      edits: added.map((path) => ({ path, kind: 'added' })),
+    },
+    change: { installed, writes: [], removals },
+    unapproved:
+      edits.length > 0
+        ? {
+            name,
+            status: 'refused',
+            message: 'It has local edits, which only --force or a yes on a terminal discards.',
+            edits,
+          }
+        : undefined,
+  };
+}
+
+/** Another installer's hash tells only whether all of a folder is as installed. If not, any file may be an edit. */
+async function withImportedBase(installed: Installed): Promise<Installed> {
+  const { local, locked, base } = installed;
+  if (base || locked?.files.size !== 0) return installed;
+  if (await hasImportedHash(local.version(), locked.importedHash))
+    return { ...installed, base: { ...locked, files: local.version().files } };
+  const unknown = { digest: digestOf(''), executable: false };
+  return { ...installed, base: { ...locked, files: new Map(local.listed().map((path) => [path, unknown])) } };
+}

@@ -1,0 +1,70 @@
+import pMap from 'p-map';
+import type { NewFile } from '../client/replace-folder.ts';
+import type { LockEntry, Version } from './lock.ts';
+import type { Merge, Write } from './merge-folder.ts';
+import type { Outcome } from './outcome.ts';
+import type { Installed } from './workspace.ts';
+
+export const PARALLEL_SKILLS = 6;
+const PARALLEL_FILES = 8;
+
+/** What a command means to do with one skill. */
+export interface Step {
+  outcome: Outcome;
+  /** Without one, the skill is left as it is. */
+  change?: Change;
+  /** Set where the change needs the user's word: the outcome if it is not given. */
+  unapproved?: Outcome;
+}
+
+export interface Change extends Pick<Merge, 'writes' | 'removals'> {
+  installed: Installed;
+  /** What the lock is to say. Nothing, for a skill that goes. */
+  wanted?: Wanted;
+}
+
+export interface Wanted extends Version {
+  entry: LockEntry;
+}
+
+export function pathsOf({ writes, removals }: Pick<Merge, 'writes' | 'removals'>): string[] {
+  return [...writes.map(({ path }) => path), ...removals].sort();
+}
+
+export function abandon(step: Step, outcome: Outcome): void {
+  step.outcome = outcome;
+  step.change = undefined;
+}
+
+/** Reads what a step writes, and notes in its outcome what a skill that is new to the lock can run. */
+export async function fetchWrites({ outcome, change }: Step): Promise<NewFile[]> {
+  const { installed, wanted, writes } = change!;
+  const fetch = async ({ bytes, ...file }: Write) => ({ ...file, bytes: bytes ?? (await wanted!.read(file.path)) });
+  const files = await pMap(writes, fetch, { concurrency: PARALLEL_FILES });
+  if (wanted && !installed.locked) outcome.brings = [...new Set(files.flatMap((await import('./powers.ts')).powersOf))];
+  return files;
+}
+
+/** The step to `wanted`, or to nowhere if the merge has conflicts. */
+export function stepOf(installed: Installed, wanted: Wanted, merge: Merge): Step {
+  const { name, local, base } = installed;
+  const { writes, removals, conflicts } = merge;
+  if (conflicts.length > 0) return { outcome: { name, status: 'conflict', conflicts } };
+  const changed = pathsOf(merge);
+  const replaced = new Set([...writes.filter(({ bytes }) => !bytes).map(({ path }) => path), ...removals]);
+  const edits = local.editsTo(base?.files ?? wanted.files).filter(({ path, kind }) => {
+    const file = wanted.files.get(path);
+    if (kind === 'mode') return file && local.isExecutable(path) === !file.executable && !changed.includes(path);
+    return !replaced.has(path) && (file ? !local.holds(path, file.digest) : kind !== 'deleted');
+  });
+  const status = changed.length > 0 ? (base ? 'updated' : 'added') : edits.length > 0 ? 'modified' : 'unchanged';
+  return { outcome: { name, status, changed, edits }, change: { installed, wanted, writes, removals } };
+}
+
+/** The refusal to write to what we did not install. A link leads to somebody's work, so not even force follows it. */
+export function refusalOf({ name, local, isStranger }: Installed, { force = false } = {}): Step | undefined {
+  if (!local.isObstacle && (!isStranger || force)) return undefined;
+  const what = local.isObstacle ? 'is a link or a file' : 'shares no file with the locked skill';
+  const message = `${local.path} ${what}, so it is left alone. Move it away, and try again.`;
+  return { outcome: { name, status: 'refused', message } };
+}

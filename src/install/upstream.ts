@@ -1,0 +1,122 @@
+import { dirname, isAbsolute, relative, resolve } from 'node:path';
+import { isMainFile } from '../catalog/layout.ts';
+import { fileNotFound } from '../catalog/refusals.ts';
+import type { Entry, Scan, Source } from '../catalog/source.ts';
+import { checkFileList } from '../client/safe-paths.ts';
+import { type Diagnostic, SkillwayError } from '../errors.ts';
+import { limits } from '../limits.ts';
+import { openSkills, type Skill, type Skills } from '../skills/index.ts';
+import { openSource } from '../skills/sources.ts';
+import { FolderSource, folderSource } from '../sources/folder/index.ts';
+import { isWithin } from '../sources/folder/stamp.ts';
+import { remoteSource } from '../sources/remote.ts';
+import type { FileState, Files, LockEntry } from './lock.ts';
+import { nameIn, type Place, realPathOf } from './place.ts';
+
+/** A source, as it was when it was opened. */
+export class Upstream {
+  /** As a lock names it: without credentials, and a project's folder from the project's root. */
+  readonly name: string;
+  readonly commit: string | undefined;
+  readonly #source: Source;
+  readonly #scan: Scan;
+  readonly #entries: Map<string, Entry>;
+  readonly #place: Place;
+  #catalog: Promise<Skills> | undefined;
+  #byLocation: Map<string, Skill> | undefined;
+
+  /** A source as the user typed it. */
+  static async typed(place: Place, spec: string): Promise<Upstream> {
+    return Upstream.#open(place, (await remoteSource(spec)) ?? (await openSource(spec)));
+  }
+
+  /** A source as a lock names it. */
+  static async locked(place: Place, { source, commit }: Pick<LockEntry, 'source' | 'commit'>): Promise<Upstream> {
+    const remote = source.startsWith('.') ? undefined : await remoteSource(source, { commit });
+    return Upstream.#open(place, remote ?? folderSource(resolve(place.root, source)));
+  }
+
+  static async #open(place: Place, source: Source): Promise<Upstream> {
+    try {
+      return new Upstream(place, source, await source.scan());
+    } catch (error) {
+      await source.close?.();
+      throw error;
+    }
+  }
+
+  private constructor(place: Place, source: Source, { entries, diagnostics }: Scan) {
+    const isFolder = source instanceof FolderSource;
+    // A project can be its own source. What was installed in it is then no part of that source.
+    const installed = [place.skills, ...place.hostFolders.map(({ folder }) => folder)].map(realPathOf);
+    const isInstalled = ({ file }: Entry): boolean => installed.some((folder) => isWithin(folder, realPathOf(file!)));
+    this.#scan = { entries: isFolder ? entries.filter((entry) => !isInstalled(entry)) : entries, diagnostics };
+    this.#entries = new Map(this.#scan.entries.map((entry) => [entry.location, entry]));
+    this.#source = source;
+    this.#place = place;
+    this.commit = 'commit' in source ? (source.commit as string) : undefined;
+    // A query can hold a token.
+    this.name = isFolder ? folderName(place, source.label) : source.label.replace(/^([^#?]*:\/\/[^#?]*)\?[^#]*/, '$1');
+  }
+
+  /** Gives the skills their ids, which means reading every main file. */
+  catalog(): Promise<Skills> {
+    const source = this.#source;
+    const scanned: Source = {
+      label: source.label,
+      scan: async () => this.#scan,
+      files: (entry) => source.files(entry),
+      read: (entry, path, options) => source.read(entry, path, options),
+      preview: source.preview?.bind(source),
+    };
+    return (this.#catalog ??= openSkills(scanned, { cache: false }));
+  }
+
+  async skillAt(location: string | undefined): Promise<Skill | undefined> {
+    const catalog = await this.catalog();
+    this.#byLocation ??= new Map(catalog.list().map((skill) => [skill.location, skill]));
+    return this.#byLocation.get(location ?? '');
+  }
+
+  has(location: string | undefined): boolean {
+    return location !== undefined && this.#entries.has(location);
+  }
+
+  /** Why the skill at `location` is not in the catalog, if it is in the source. */
+  async faultOf(location: string | undefined): Promise<Diagnostic | undefined> {
+    const entry = this.#entries.get(location ?? '');
+    const { diagnostics } = await this.catalog();
+    return entry && diagnostics.find(({ path, severity }) => severity === 'error' && path === (entry.file ?? location));
+  }
+
+  /** A skill's files, and what was left out, by its path in the skill. */
+  async list(location: string): Promise<{ files: Files; leftOut: Diagnostic[] }> {
+    const entry = this.#entries.get(location)!;
+    const home = entry.file && realPathOf(dirname(entry.file));
+    if (home && isMainFile(location) && isWithin(home, this.#place.root) && this.#source instanceof FolderSource) {
+      throw new SkillwayError('bad-source', 'A skill cannot be installed into its own folder.');
+    }
+    const listing = await this.#source.files(entry);
+    checkFileList(listing.files);
+    const files = new Map<string, FileState>();
+    for (const { path, digest, executable = false } of listing.files)
+      files.set(path, { digest: await digest(), executable });
+    const inSkill = (path: string): string => (home && isAbsolute(path) ? relative(home, path) : path);
+    return { files, leftOut: listing.diagnostics.map((each) => ({ ...each, path: inSkill(each.path) })) };
+  }
+
+  async read(location: string | undefined, path: string): Promise<Uint8Array> {
+    const entry = this.#entries.get(location ?? '');
+    if (!entry) throw fileNotFound(path);
+    return (await this.#source.read(entry, path, { maxBytes: limits.skillBytes })).bytes;
+  }
+
+  async close(): Promise<void> {
+    await this.#source.close?.();
+  }
+}
+
+function folderName(place: Place, folder: string): string {
+  const name = nameIn(place, folder);
+  return isAbsolute(name) || /^\.\.(\/|$)/.test(name) ? name : `./${name}`;
+}

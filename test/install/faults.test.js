@@ -1,0 +1,135 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { cpSync, existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { bin } from '../support/command.js';
+import { folder } from '../support/folders.js';
+import { change, commitAll, project, repository, steps, treeOf, withFault, withTides } from './project.js';
+
+function copyOf({ root }) {
+  const copy = folder();
+  cpSync(root, copy, { recursive: true, verbatimSymlinks: true });
+  return project(copy);
+}
+
+/** Originals that are no longer needed may stay until the next change. */
+const lasting = (tree) => Object.keys(tree).filter((path) => !/^\.git\/|\/originals\//.test(path));
+const fresh = () => project(folder({ 'skills/tides/SKILL.md': steps('tides'), 'skills/tides/a/b.md': 'old\n' }));
+
+async function installed() {
+  const here = fresh();
+  await here.run('add', 'skills');
+  here.edit('tides', { '.env': 'KEY=1' });
+  return here;
+}
+
+/** Committed, since that is where a folder is otherwise taken to be at the lock's version. */
+async function outdated() {
+  const here = await installed();
+  here.edit('tides', { 'SKILL.md': steps('tides', { 1: 'Mine.' }) });
+  commitAll(here.root);
+  change(here.root, { 'skills/tides/SKILL.md': steps('tides', { 9: 'New.' }), 'skills/tides/a/b.md': 'new\n' });
+  return here;
+}
+
+describe.each(['kill', 'full'])(
+  'at any step, a fault (%s) leaves the skill whole, and the next run completes',
+  (fault) => {
+    test.each([
+      ['add', fresh, ['add', 'skills']],
+      ['update', outdated, ['update']],
+      ['remove', installed, ['remove', 'tides']],
+    ])(
+      '%s',
+      async (_, prepare, args) => {
+        const start = await prepare();
+        const done = copyOf(start);
+        await done.run(...args);
+        let at = 1;
+        for (; ; at++) {
+          const here = copyOf(start);
+          const { status, stderr } = await project(here.root, withFault(`${fault}:${at}`)).run(...args);
+          if (!stderr.includes('INJECTED')) break;
+          expect(status, `step ${at}`).not.toBe(0);
+          // Between the two renames of a swap, the old folder waits beside the skills for the next run.
+          const files = here.files('tides') ?? treeOf(join(here.root, '.agents/.skills.skillway-staging/old/tides'));
+          expect([start.files('tides'), done.files('tides')], `step ${at}`).toContainEqual(files);
+          if (existsSync(join(here.root, 'skillway-lock.json'))) expect(here.lock().version).toBe(1);
+          await here.run(...args);
+          const [actual, expected] = [treeOf(here.root), treeOf(done.root)];
+          expect(actual, `step ${at}`).toMatchObject(expected);
+          expect(lasting(actual), `step ${at}`).toEqual(lasting(expected));
+        }
+        expect(at).toBeGreaterThan(5);
+      },
+      180_000,
+    );
+  },
+);
+
+test('runs at once lose neither a skill nor an entry', async () => {
+  const names = ['a', 'b', 'c', 'd'];
+  const { url } = repository(Object.fromEntries(names.map((name) => [`${name}/SKILL.md`, steps(name)])));
+  const [here, alone] = [project(), project()];
+  const runs = await Promise.all([['a'], ['b', 'c'], ['c', 'd'], ['a']].map((some) => here.run('add', url, ...some)));
+  expect(runs.map(({ status }) => status)).toEqual([0, 0, 0, 0]);
+  await alone.run('add', url);
+  expect(treeOf(here.root)).toEqual(treeOf(alone.root));
+});
+
+test('where links are not allowed, a copy follows the skill until it is edited', async () => {
+  const here = project(fresh().root, withFault('no-links'));
+  const copy = join(here.root, '.claude/skills/tides');
+  await here.run('add', 'skills');
+  for (const step of [1, 3]) {
+    here.edit('tides', { 'SKILL.md': steps('tides', { [step]: 'Mine.' }) });
+    change(here.root, { 'skills/tides/a/b.md': `new ${step}\n` });
+    await here.run('update');
+    expect(treeOf(copy)).toEqual({ 'SKILL.md': steps('tides', { [step]: 'Mine.' }), 'a/b.md': `new ${step}\n` });
+  }
+  const other = copyOf(here);
+  await other.run('remove', 'tides', '--force');
+  expect(existsSync(join(other.root, '.claude/skills/tides'))).toBe(false);
+  change(copy, { 'a/b.md': 'mine' });
+  expect(await here.report('install')).toMatchObject({ tides: { warnings: [{ code: 'link-taken' }] } });
+  expect(treeOf(copy)['a/b.md']).toBe('mine');
+});
+
+describe('on a terminal', () => {
+  /** Runs the command up to its question, then types what `reply` returns. */
+  async function answer({ root }, args, reply) {
+    const child = spawn(process.execPath, [bin, ...args], {
+      cwd: root,
+      env: { ...process.env, ...withFault('terminal') },
+    });
+    let shown = '';
+    child.stderr.on('data', (text) => {
+      shown += text;
+      if (shown.includes('[y/N]') && child.stdin.writable) child.stdin.end(reply());
+    });
+    const [status] = await once(child, 'close');
+    return { status, shown };
+  }
+
+  test('only a yes is consent', async () => {
+    const { here, publish } = await withTides();
+    publish({ 'run.sh': 'echo\n' });
+    for (const typed of ['\r', 'no\r', '']) expect((await answer(here, ['update'], () => typed)).status).toBe(1);
+    expect(await answer(here, ['update'], () => 'y\r')).toEqual({ status: 0, shown: expect.stringContaining('+echo') });
+    expect(here.files('tides')['run.sh']).toBe('echo\n');
+  });
+
+  test('an edit that is made while the question waits is kept', async () => {
+    const { here, publish } = await withTides();
+    publish({ 'run.sh': 'echo\n', 'SKILL.md': steps('tides', { 9: 'New.' }) });
+    const lock = here.lockText();
+    const { status } = await answer(here, ['update'], () => {
+      here.edit('tides', { 'SKILL.md': steps('tides', { 1: 'Mine.' }) });
+      return 'y\r';
+    });
+    expect([status, here.lockText()]).toEqual([2, lock]);
+    await here.run('update', '--yes');
+    expect(here.files('tides')['SKILL.md']).toBe(steps('tides', { 1: 'Mine.', 9: 'New.' }));
+  });
+});
