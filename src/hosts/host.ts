@@ -40,11 +40,13 @@ export interface Treatment {
   outcome: Outcome;
   /** Follows the host's name in a sentence: "cuts the description at 1,024 characters". */
   phrase: string;
+  /** The host loads the skill all the same if quoting values, line by line, mends its header. */
+  unlessQuotable?: boolean;
   evidence: Evidence;
 }
 
 /** Frontmatter that the standard does not define, and `allowed-tools`, which not every host acts on. */
-export type VendorField =
+type VendorField =
   | 'agent'
   | 'allowed-tools'
   | 'argument-hint'

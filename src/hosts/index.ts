@@ -5,7 +5,7 @@ import { faults, type Fault, type Host, type Treatment } from './host.ts';
 export { isInUse } from './detect.ts';
 export { factsDate, hosts } from './facts.ts';
 export { hostDotFolders, hostPath, projectSkillFolders, sharedSkillFolder, userSkillFolders } from './folders.ts';
-export type { Evidence, Fact, Fault, Host, Listing, McpConfig, Outcome, Treatment, VendorField } from './host.ts';
+export type { Evidence, Fault, Host, Listing, McpConfig, Outcome, Treatment } from './host.ts';
 
 const fold = (text: string): string => text.toLowerCase().replace(/[\s_-]/g, '');
 

@@ -2,6 +2,7 @@ import { chmodSync, existsSync, lstatSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseSkillContent } from 'skillway/format';
 import { describe, expect, test } from 'vitest';
+import { Disk } from '../../src/install/connect/disk.ts';
 import { bin } from '../support/command.js';
 import { skillText, writeFiles } from '../support/folders.js';
 import { library, mockServer, served, snapshot, toolList, workspace } from './support.js';
@@ -196,6 +197,15 @@ describe("what is not connect's own", () => {
     expect({ status, stderr }).toEqual({ status: 2, stderr: expect.stringContaining(message) });
     expect(stderr).not.toContain('s3cret');
     expect(snapshot(root)).toEqual(before);
+  });
+
+  test("a host's own save, between our read and our write, is not overwritten", () => {
+    const { root, read } = workspace({ 'config.json': '{}' });
+    const disk = new Disk();
+    disk.read(join(root, 'config.json'));
+    writeFiles(root, { 'config.json': '{"theirs": 1}' });
+    expect(() => disk.write(join(root, 'config.json'), '{"ours": 1}')).toThrow('just changed');
+    expect(read('config.json')).toBe('{"theirs": 1}');
   });
 
   test('a path that a host would expand is not written', async () => {

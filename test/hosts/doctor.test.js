@@ -23,9 +23,9 @@ describe('doctor', () => {
     const { codex, copilot, cursor, 'claude-code': claude } = byId(await json(['doctor']));
     expect(foldersIn(claude, 'absent')).toBe('deep lower manual nested part scoped skills');
     expect(foldersIn(codex, 'name-only')).toBe(
-      'colon crlf folder hash hint long manual nameless nested part plain scoped slash',
+      'colon crlf folder hash hint hints long manual nameless nested part plain scoped slash',
     );
-    expect(foldersIn(copilot, 'refused')).toBe('bare colon hint late lengthy long slash wide wrapped');
+    expect(foldersIn(copilot, 'refused')).toBe('bare colon hint hints late lengthy long slash wide wrapped');
     expect(claude.skills).toContainEqual(expect.objectContaining({ name: 'hash', code: 'comment-cuts-value' }));
     expect([claude, codex].map(({ skills }) => skills.find(({ path }) => path.includes('/folder/')).name)).toEqual([
       'folder',

@@ -15,6 +15,7 @@ export const imperfectSkills = {
   'hash/SKILL.md': skillText('hash', 'Posts to #releases daily'),
   'long/SKILL.md': skillText('long', 'word '.repeat(400)),
   'hint/SKILL.md': skillText('hint', undefined, { fields: 'argument-hint: [file]' }),
+  'hints/SKILL.md': skillText('hints', undefined, { fields: 'argument-hint: [file] [line]' }),
   'late/SKILL.md': `\n${skillText('late')}`,
   'bare/SKILL.md': '# Bare\n\nNo header.\n',
   'nameless/SKILL.md': '---\ndescription: Has no name.\n---\nBody.\n',

@@ -28,6 +28,8 @@ export interface FoundSkill {
   forbiddingFiles: string[];
   /** The codes of its diagnostics. */
   codes: string[];
+  /** Whether its header is invalid YAML that quotes alone would mend. */
+  isQuotable: boolean;
   /** Why it cannot be loaded at all. */
   failure?: string;
 }
@@ -83,11 +85,12 @@ async function readFound(source: Source, entry: Entry, main: string, paths: Set<
   if (isMainFile(basename(location)) && basename(location) !== MAIN_FILE) codes.add('main-file-case');
   if (traits.name.length > MAX_SKILL_NAME_LENGTH) codes.add('name-too-long');
   if (!/^[a-z0-9][\w .:-]*$/i.test(traits.name)) codes.add('name-characters');
-  if (isPastHostRepair(reading)) codes.add('unreadable-header');
+  const isQuotable = mendsByQuoting(reading);
+  if (reading.unrepaired?.error && !isQuotable) codes.add(reading.repaired ? 'invalid-yaml' : 'unreadable-header');
 
   const path = file ?? `${source.label}/${location}`;
   const identity = file ? realpathSync.native(file) : path;
-  return { path, identity, location, isInsideSkill, folder, forbiddingFiles, codes: [...codes], ...traits };
+  return { path, identity, location, isInsideSkill, folder, forbiddingFiles, codes: [...codes], isQuotable, ...traits };
 }
 
 type Traits = Pick<FoundSkill, 'name' | 'description' | 'whenToUse' | 'manualOnly' | 'hasPaths' | 'failure'>;
@@ -106,11 +109,11 @@ function traitsOf({ header, unrepaired, repaired, body, faults }: Reading, folde
 }
 
 /** Hosts that mend YAML do it line by line, by quoting a value that stands beside its key. */
-function isPastHostRepair({ unrepaired, repaired, fences, text }: Reading): boolean {
-  if (!unrepaired?.error || !fences) return false;
+function mendsByQuoting({ unrepaired, repaired, fences, text }: Reading): boolean {
+  if (!unrepaired?.error || !repaired || !fences) return false;
   const header = text.slice(fences.start, fences.end);
   const quoted = header.replace(/^( *[\w-]+: +)(?:[[{@`].*|[^\s"'|>].*?:[ \t].*)$/gm, '$1""');
-  return !repaired || parseYaml(quoted).error !== undefined;
+  return parseYaml(quoted).error === undefined;
 }
 
 function forbidsModels(bytes: Uint8Array): boolean {

@@ -41,7 +41,8 @@ export function outOfReach({ reach, projectFolders }: Host, skill: FoundSkill): 
 export function judge(host: Host, skill: FoundSkill): Verdict {
   const treated = skill.codes
     .filter((code) => isFault(code) || (code === skill.failure && !skill.codes.includes('unreadable-header')))
-    .map((code) => ({ code, ...(treatmentOf(host, code) ?? assumed(code, skill)) }));
+    .map((code) => ({ code, ...(treatmentOf(host, code) ?? assumed(code, skill)) }))
+    .map((each) => (each.unlessQuotable && skill.isQuotable ? { ...each, outcome: 'loads' as const } : each));
   const worst = (...outcomes: Treatment['outcome'][]) => {
     const matches = treated.filter(({ outcome }) => outcomes.includes(outcome));
     return matches.find(({ evidence }) => evidence !== 'unconfirmed') ?? matches.at(0);

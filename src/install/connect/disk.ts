@@ -20,13 +20,15 @@ import { formatBytes } from '../../limits.ts';
 const writeFileAtomic = createRequire(import.meta.url)('write-file-atomic') as typeof WriteFileAtomic;
 
 /** A host can keep its whole history in its config. */
-const CONFIG_BYTES = 32 << 20;
+const CONFIG_BYTES = 16 << 20;
 
 /** The files of a project or a user, by the paths of the host facts. A dry run changes them only in memory. */
 export class Disk {
   /** The folders that were made for our files, and so may go when they are empty. */
   readonly madeFolders = new Set<string>();
   readonly #draft: Map<string, string | undefined> | undefined;
+  /** What each file held when it was last read. */
+  readonly #seen = new Map<string, string>();
   readonly #visited = new Set<string>();
 
   constructor(dryRun = false) {
@@ -47,7 +49,9 @@ export class Disk {
     if (stats.size > CONFIG_BYTES) throw new Error(`it is over the limit of ${formatBytes(CONFIG_BYTES)}`);
     const bytes = readFileSync(file);
     if (!isUtf8(bytes)) throw new Error('it is not UTF-8 text');
-    return bytes.toString();
+    const text = bytes.toString();
+    this.#seen.set(path, text);
+    return text;
   }
 
   /** Replaces the file, or the target of its link, in one step and with the same permissions. */
@@ -57,6 +61,8 @@ export class Disk {
     // Renaming over a read-only file would succeed.
     if (!isNew) accessSync(file, constants.W_OK);
     if (this.#draft) return void this.#draft.set(path, text);
+    // A running host saves its own config, and takes no lock of ours.
+    if (!isNew && this.#seen.get(path) !== this.read(path)) throw new Error('it has just changed; try again');
     this.makeFoldersFor(path);
     // Hosts go on to keep credentials in a user's config.
     writeFileAtomic.sync(file, text, isNew && path.startsWith('~/') ? { mode: 0o600 } : {});

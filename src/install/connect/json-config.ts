@@ -7,11 +7,10 @@ const syntax = { mode: 'jsonc', allowTrailingCommas: true, ranges: true, tokens:
 export const jsonConfig: ConfigFormat = {
   parse(text) {
     try {
-      return isBlank(text) ? undefined : evaluate(parse(text, syntax).body);
-    } catch (error) {
-      // The parser's own message quotes the text, which may be a secret.
-      const { line, column } = error as { line?: number; column?: number };
-      throw new SyntaxError(`it is not valid JSON${line ? ` at line ${line}, column ${column}` : ''}`);
+      // The configs that grow to megabytes are written by programs, and this reads them many times faster.
+      return JSON.parse(text) as unknown;
+    } catch {
+      return parseWithComments(text);
     }
   },
 
@@ -36,9 +35,21 @@ export const jsonConfig: ConfigFormat = {
 
   remove(text, [key, name], origin) {
     const document = new JsonText(text);
-    return prune(new JsonText(document.remove(document.objectAt(key)!, name)), key, origin);
+    const servers = document.objectAt(key)!;
+    const rest = document.remove(servers, name);
+    return servers.members.length > 1 ? rest : prune(new JsonText(rest), key, origin);
   },
 };
+
+function parseWithComments(text: string): unknown {
+  try {
+    return isBlank(text) ? undefined : evaluate(parse(text, syntax).body);
+  } catch (error) {
+    // The parser's own message quotes the text, which may be a secret.
+    const { line, column } = error as { line?: number; column?: number };
+    throw new SyntaxError(`it is not valid JSON${line ? ` at line ${line}, column ${column}` : ''}`);
+  }
+}
 
 /** Takes out the objects that were made to hold entries, once they are empty again. */
 function prune(document: JsonText, key: string, { had, padding }: Origin): string {
@@ -136,7 +147,7 @@ class JsonText {
 const startOf = (node: { range?: [number, number] }): number => node.range![0];
 const endOf = (node: { range?: [number, number] }): number => node.range![1];
 const isComment = (token: Token): boolean => token.type.endsWith('Comment');
-const isBlank = (text: string): boolean => tokenize(text, syntax).every(isComment);
+const isBlank = (text: string): boolean => !text.startsWith('{') && tokenize(text, syntax).every(isComment);
 
 /** Of repeated keys, the last one counts. */
 function memberOf(object: ObjectNode, name: string): MemberNode | undefined {
