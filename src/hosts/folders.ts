@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { hosts } from './facts.ts';
+import { hosts } from './facts/index.ts';
 
 /** The folder that most hosts read, under a project's root and under the home folder. */
 export const sharedSkillFolder = '.agents/skills';

@@ -1,9 +1,9 @@
 import { SkillwayError } from '../errors.ts';
-import { hosts } from './facts.ts';
+import { hosts } from './facts/index.ts';
 import { faults, type Fault, type Host, type Treatment } from './host.ts';
 
 export { isInUse } from './detect.ts';
-export { factsDate, hosts } from './facts.ts';
+export { factsDate, hosts } from './facts/index.ts';
 export { hostDotFolders, hostPath, projectSkillFolders, sharedSkillFolder, userSkillFolders } from './folders.ts';
 export type { Evidence, Fault, Host, Listing, McpConfig, Outcome, Treatment } from './host.ts';
 

@@ -1,4 +1,5 @@
-import type { Treatment } from './host.ts';
+// What several hosts have in common.
+import type { Treatment } from '../host.ts';
 
 /** Treatments that were seen by running the host. */
 export const loads = (phrase = 'loads it'): Treatment => ({ outcome: 'loads', phrase, evidence: 'ran' });
@@ -19,3 +20,12 @@ export const usual = {
   'comment-cuts-value': cuts('loses everything after the #'),
   'main-file-case': skips,
 };
+
+export const garbles = cuts('garbles the characters that are not UTF-8');
+export const usesFolderName = loads('goes by the folder');
+export const usesBodyText = loads('describes it with text from the body');
+
+export const topLevel = { depth: 1, insideSkills: false };
+export const anyDepth = { depth: Infinity, insideSkills: false };
+export const xmlEntry =
+  '  <skill>\n    <name>{name}</name>\n    <description>{description}</description>\n    <location>{path}</location>\n  </skill>\n';

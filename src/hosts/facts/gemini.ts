@@ -1,0 +1,29 @@
+import { type Host, ran, unconfirmed } from '../host.ts';
+import { topLevel, usual, xmlEntry } from './usual.ts';
+
+export const gemini: Host = {
+  id: 'gemini',
+  name: 'Gemini CLI',
+  version: '0.72.0',
+  signs: { programs: ['gemini'], paths: ['.gemini', '~/.gemini'] },
+  projectFolders: ran(['.gemini/skills', '.agents/skills']),
+  userFolders: ran(['~/.gemini/skills', '~/.agents/skills']),
+  reach: ran(topLevel),
+  listsNamesakes: unconfirmed(false),
+  namedBy: ran('name'),
+  fields: {},
+  offersManualOnly: ran(true),
+  faults: usual,
+  listing: ran({ policy: 'whole', entry: xmlEntry }),
+  mcp: ran({
+    format: 'json',
+    projectFiles: ['.gemini/settings.json'],
+    userFiles: ['~/.gemini/settings.json'],
+    key: 'mcpServers',
+    stdio: {},
+    http: { type: 'http' },
+    environment: 'env',
+    variables: unconfirmed({ reference: '${VAR}' }),
+    approval: 'trust this folder',
+  }),
+};

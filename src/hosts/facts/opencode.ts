@@ -1,0 +1,41 @@
+import { documented, type Host, ran } from '../host.ts';
+import { garbles, loads, skips, usual, varies, xmlEntry } from './usual.ts';
+
+export const opencode: Host = {
+  id: 'opencode',
+  name: 'OpenCode',
+  version: '1.19.5',
+  signs: { programs: ['opencode'], paths: ['.opencode', 'opencode.json', 'opencode.jsonc', '~/.config/opencode'] },
+  projectFolders: ran(['.opencode/skills', '.agents/skills', '.claude/skills']),
+  userFolders: ran(['~/.config/opencode/skills', '~/.opencode/skills', '~/.agents/skills', '~/.claude/skills']),
+  reach: ran({ depth: Infinity, insideSkills: true }),
+  listsNamesakes: ran(false),
+  namedBy: ran('name'),
+  fields: {},
+  offersManualOnly: ran(true),
+  faults: {
+    ...usual,
+    'not-utf8': garbles,
+    utf16: skips,
+    'invalid-yaml': varies({ ...skips, phrase: 'nearly always skips the skill' }),
+    'unreadable-header': skips,
+    'misplaced-fence': skips,
+    'missing-frontmatter': skips,
+    'missing-name': skips,
+    'name-too-long': loads(),
+    'name-characters': loads(),
+    'argument-hint-list': loads(),
+  },
+  listing: ran({ policy: 'whole', entry: xmlEntry }),
+  mcp: ran({
+    format: 'json',
+    projectFiles: ['opencode.json', 'opencode.jsonc'],
+    userFiles: ['~/.config/opencode/opencode.json', '~/.config/opencode/opencode.jsonc'],
+    key: 'mcp',
+    stdio: { type: 'local' },
+    http: { type: 'remote' },
+    commandIsList: true,
+    environment: 'environment',
+    variables: documented({ reference: '{env:VAR}' }),
+  }),
+};
