@@ -15,7 +15,7 @@ const bundle = {
   minifySyntax: true,
   minifyWhitespace: true,
   // Native code, and large packages that few commands load.
-  external: ['#worker', '@parcel/watcher', 'tsx', 'ai', '@ai-sdk/*', 'pg'],
+  external: ['#worker', '@parcel/watcher', 'tsx', 'write-file-atomic', 'ai', '@ai-sdk/*', 'pg'],
   // CommonJS dependencies call `require` for Node's own modules.
   banner: {
     js: "import{createRequire as __requireFrom}from'node:module';const require=__requireFrom(import.meta.url);",

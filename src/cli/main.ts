@@ -20,6 +20,8 @@ const summaries = {
   update: 'Update installed skills, keeping local edits',
   remove: 'Remove installed skills',
   connect: 'Wire a source or a server into agent hosts',
+  publish: 'Store a version of the catalog in PostgreSQL',
+  stats: 'Show which skills are used, and which requests find nothing',
 };
 
 const program = new Command('skillway')
