@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { explain, SkillwayError } from '../../errors.ts';
@@ -82,6 +83,8 @@ async function run(server: SkillServer, options: Options): Promise<void> {
   if (skills) {
     // Left alone, V8 lets garbage grow to three times a large catalog's size before it collects.
     setFlagsFromString('--heap-growing-percent=40');
+    // Requests that waited for the catalog go first.
+    await setImmediate();
     reportCatalog(skills);
     const waiting =
       !options.http && process.stdin.isTTY ? ' An MCP host should start this; to try it yourself, add --http.' : '';
