@@ -48,7 +48,10 @@ export function createServer(options: ServerOptions = {}): SkillServer {
       info: options.info ?? { name: 'skillway', version },
       instructions: [catalog?.instructions, options.instructions].filter(Boolean).join('\n\n') || undefined,
       offer: new Offer(definitions, catalog),
-      stateCodec: createRequestStateCodec({ key: options.stateKey ?? crypto.getRandomValues(new Uint8Array(32)) }),
+      stateCodec: createRequestStateCodec({
+        key: options.stateKey ?? crypto.getRandomValues(new Uint8Array(32)),
+        bind: ({ mcpReq, http }) => `${mcpReq.method} ${http?.authInfo?.clientId ?? ''}`,
+      }),
       bus,
       notify,
       onError,

@@ -125,7 +125,7 @@ export class Endpoint {
 
   async fetch(request: Request, authInfo?: AuthInfo): Promise<Response> {
     if (request.method === 'GET' && request.headers.get('accept')?.includes('text/event-stream')) {
-      if (request.headers.get('mcp-protocol-version') !== MODERN_REVISION) return this.#changeStream();
+      if (request.headers.get('mcp-protocol-version') !== MODERN_REVISION) return this.#changeStream(request.signal);
     }
     if (request.method !== 'POST') return this.#sdk.fetch(request);
     const read = await readRequestBody(request, limits.httpBodyBytes);
@@ -168,11 +168,13 @@ export class Endpoint {
   }
 
   /** The GET stream on which a 2025 client hears of changes. */
-  #changeStream(): Response {
+  #changeStream(signal: AbortSignal): Response {
     if (this.#changeStreams.size >= MOST_CHANGE_STREAMS)
       return errorResponse(503, `At most ${MOST_CHANGE_STREAMS} clients may listen for changes.`);
     const stream = new EventStream(() => this.#changeStreams.delete(stream));
-    this.#changeStreams.add(stream);
+    // The body of a response that was never sent is never cancelled.
+    if (signal.aborted) stream.end();
+    else this.#changeStreams.add(stream);
     return stream.response;
   }
 }
