@@ -1,0 +1,30 @@
+import { resolve } from 'node:path';
+import { isPostgresUrl } from '../database/url.ts';
+import { SkillwayError } from '../errors.ts';
+import { DatabaseStore } from './database-store.ts';
+import { FileStore } from './file-store.ts';
+import { usagePlace } from './place.ts';
+import { type RecorderOptions, Usage } from './recorder.ts';
+
+export { usagePlace, type Usage };
+export type { ReportOptions, SkillUsage, Top, UsageReport, UsageTotals, VisibleSkills } from './report.ts';
+
+export interface UsageOptions extends RecorderOptions {
+  /** A file or a `postgres://` URL; `usagePlace` gives a catalog's own. Default: a file for the current folder. */
+  to?: string;
+}
+
+/**
+ * Opens a recorder of what was shown, loaded and not found. The store is not touched until there is a batch to write.
+ *
+ * @example
+ * const usage = openUsage({ to: usagePlace(['./skills']) });
+ * usage.loaded('tides');
+ * const { mostUsed } = await usage.report(skills);
+ */
+export function openUsage({ to = usagePlace([]), ...options }: UsageOptions = {}): Usage {
+  if (isPostgresUrl(to)) return new Usage(new DatabaseStore(to), options);
+  if (to.trim() === '' || to.includes('://'))
+    throw new SkillwayError('bad-setting', 'Usage is kept in a file, or at a postgres:// URL.');
+  return new Usage(new FileStore(resolve(to)), options);
+}

@@ -1,0 +1,98 @@
+import { explain, SkillwayError } from '../errors.ts';
+import { reportOf, type ReportOptions, type UsageReport, type VisibleSkills } from './report.ts';
+import { addDay, dayOf, increase, increaseQuery, NO_TEXT, noCounts, type Tally, type UsageStore } from './tally.ts';
+
+const BATCH_MS = 5000;
+const LONGEST_QUERY = 200;
+
+export interface RecorderOptions {
+  /** Keep the text of unanswered queries, which can be private. Default: false, so they are only counted. */
+  keepQueries?: boolean;
+  /** Hears, once for each outage, that the store cannot be written. The counts wait in memory. */
+  onError?: (error: SkillwayError) => void;
+}
+
+/** Counts in memory and writes in batches, so `shown`, `loaded` and `unanswered` neither wait nor throw. */
+export class Usage {
+  /** The file, or the database's URL without credentials. */
+  readonly label: string;
+  readonly #store: UsageStore;
+  readonly #options: RecorderOptions;
+  #counts = noCounts();
+  #timer: NodeJS.Timeout | undefined;
+  #unwritten: Tally = new Map();
+  #writing: Promise<void> = Promise.resolve();
+  #isDown = false;
+  #closed: Promise<void> | undefined;
+
+  constructor(store: UsageStore, options: RecorderOptions) {
+    this.label = store.label;
+    this.#store = store;
+    this.#options = options;
+  }
+
+  /** A search offered these skills. */
+  shown(ids: Iterable<string>): void {
+    for (const id of ids) increase(this.#counts.shown, id);
+    this.#schedule();
+  }
+
+  loaded(id: string): void {
+    increase(this.#counts.loaded, id);
+    this.#schedule();
+  }
+
+  /** A search found no skill that fits. */
+  unanswered(query: string): void {
+    increaseQuery(this.#counts.unanswered, this.#options.keepQueries ? textOf(query) : NO_TEXT);
+    this.#schedule();
+  }
+
+  /** Covers every process that shares the store. Rejects if the store cannot be read. */
+  async report(skills: VisibleSkills, options: ReportOptions = {}): Promise<UsageReport> {
+    await this.#flush();
+    const tally = await this.#store.read();
+    for (const [day, counts] of this.#unwritten) addDay(tally, day, counts);
+    return reportOf(tally, skills, options);
+  }
+
+  /** Writes what is left, if it can. Never rejects. */
+  close(): Promise<void> {
+    return (this.#closed ??= this.#flush().then(() => this.#store.close?.()));
+  }
+
+  #schedule(): void {
+    if (!this.#closed) this.#timer ??= setTimeout(() => void this.#flush(), BATCH_MS).unref();
+  }
+
+  #flush(): Promise<void> {
+    return (this.#writing = this.#writing.then(() => this.#write()));
+  }
+
+  async #write(): Promise<void> {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    if (Object.values(this.#counts).some(({ size }) => size > 0)) addDay(this.#unwritten, dayOf(), this.#counts);
+    this.#counts = noCounts();
+    if (this.#unwritten.size === 0) return;
+    try {
+      await this.#store.add(this.#unwritten);
+      this.#unwritten = new Map();
+      this.#isDown = false;
+    } catch (cause) {
+      const error = new SkillwayError('usage-not-written', `Usage cannot be written now: ${explain(cause)}`, { cause });
+      if (!this.#isDown) queueMicrotask(() => this.#options.onError?.(error));
+      this.#isDown = true;
+      this.#schedule();
+    }
+  }
+}
+
+/** One short line. The trip through UTF-8 mends half a surrogate pair, and lets go of the long string it was cut from. */
+function textOf(query: string): string {
+  const line = query
+    .trimStart()
+    .slice(0, LONGEST_QUERY)
+    .replace(/[\s\p{Cc}]+/gu, ' ');
+  return Buffer.from(line.trim()).toString();
+}

@@ -1,0 +1,87 @@
+import { dayOf, DAYS_KEPT, increase, NO_TEXT, noCounts, type Tally } from './tally.ts';
+
+export interface ReportOptions {
+  /** How many UTC days to cover, today included. Default: 30. At most 90. */
+  days?: number;
+  /** The length of each list. Default: 20. */
+  limit?: number;
+}
+
+/** The skills that a caller may see: a `SkillView`, or its list. */
+export type VisibleSkills = readonly ReportedSkill[] | { list(): readonly ReportedSkill[] };
+
+interface ReportedSkill {
+  id: string;
+  manualOnly?: boolean;
+}
+
+export interface SkillUsage {
+  id: string;
+  shown: number;
+  loaded: number;
+}
+
+export interface UsageTotals {
+  shown: number;
+  loaded: number;
+  unanswered: number;
+}
+
+/** The first `limit` items of `total`. */
+export interface Top<Item> {
+  total: number;
+  items: Item[];
+}
+
+export interface UsageReport {
+  totals: UsageTotals & { skills: number };
+  /** Every day of the period, the oldest first. `day` is UTC, such as `2027-01-02`. */
+  days: (UsageTotals & { day: string })[];
+  /** Loaded at least once, the most often first. */
+  mostUsed: Top<SkillUsage>;
+  /** Neither shown nor loaded. No search offers a manual-only skill, so those are left out. */
+  neverShown: Top<SkillUsage>;
+  /** The most often shown first. */
+  shownNeverLoaded: Top<SkillUsage>;
+  /** Only the queries whose text was kept, the most frequent first. `totals.unanswered` counts them all. */
+  unanswered: Top<{ query: string; count: number }>;
+}
+
+/** A skill that is not among `visible` leaves no mark on any figure. */
+export function reportOf(tally: Tally, visible: VisibleSkills, { days = 30, limit = 20 }: ReportOptions): UsageReport {
+  const listed = 'list' in visible ? visible.list() : visible;
+  const skills = new Map(listed.map(({ id }) => [id, { id, shown: 0, loaded: 0 }]));
+  const queries = new Map<string, number>();
+
+  const length = Math.min(days, DAYS_KEPT);
+  const byDay = Array.from({ length }, (_, at) => {
+    const sums = { day: dayOf(length - 1 - at), shown: 0, loaded: 0, unanswered: 0 };
+    const counts = tally.get(sums.day) ?? noCounts();
+    for (const event of ['shown', 'loaded'] as const) {
+      for (const [id, count] of counts[event]) {
+        const skill = skills.get(id);
+        if (!skill) continue;
+        skill[event] += count;
+        sums[event] += count;
+      }
+    }
+    for (const [query, count] of counts.unanswered) {
+      sums.unanswered += count;
+      if (query !== NO_TEXT) increase(queries, query, count);
+    }
+    return sums;
+  });
+
+  const sum = (event: keyof UsageTotals): number => byDay.reduce((total, day) => total + day[event], 0);
+  const top = <Item>(items: Item[]): Top<Item> => ({ total: items.length, items: items.slice(0, limit) });
+  const ranked = [...skills.values()].sort((a, b) => b.loaded - a.loaded || b.shown - a.shown);
+  const manual = new Set(listed.filter((skill) => skill.manualOnly).map(({ id }) => id));
+  return {
+    totals: { skills: skills.size, shown: sum('shown'), loaded: sum('loaded'), unanswered: sum('unanswered') },
+    days: byDay,
+    mostUsed: top(ranked.filter(({ loaded }) => loaded > 0)),
+    neverShown: top(ranked.filter(({ id, shown, loaded }) => shown + loaded === 0 && !manual.has(id))),
+    shownNeverLoaded: top(ranked.filter(({ shown, loaded }) => shown > 0 && loaded === 0)),
+    unanswered: top(Array.from(queries, ([query, count]) => ({ query, count })).sort((a, b) => b.count - a.count)),
+  };
+}
