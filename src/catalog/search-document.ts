@@ -1,12 +1,15 @@
 import type { SearchDocument } from '../search/index.ts';
 
-/** `triggerHint`, `when_to_use`, `triggers`, `tags` and `keywords`, however their words are joined. */
-const TRIGGER_FIELD = /^(?:trigger[-_ ]?(?:hint|phrase|word|keyword)?s?|when[-_ ]?to[-_ ]?use|tags|keywords)$/i;
+/** `triggerHint`, `triggers` and their like, however their words are joined. */
+const HINT_FIELD = /^trigger[-_ ]?(?:hint|phrase|word|keyword)?s?$/i;
+const TOPIC_FIELD = /^(?:when[-_ ]?to[-_ ]?use|tags|keywords)$/i;
 
 interface Described {
   name: string;
   description: string;
-  frontmatter: Record<string, unknown>;
+  frontmatter?: Record<string, unknown>;
+  /** For a skill that is written in code, and so has no header. */
+  triggerHint?: string;
 }
 
 const isCollection = (value: unknown): value is object => typeof value === 'object' && value !== null;
@@ -16,14 +19,23 @@ function textsIn(value: unknown): string[] {
   return typeof value === 'string' || typeof value === 'number' ? [String(value)] : [];
 }
 
-/** The texts of a header's trigger fields, at its top or under `metadata`. */
-export function triggersOf(frontmatter: Record<string, unknown>): string[] {
+/** The texts of the matching fields, at the top of a header or under `metadata`. */
+function fieldTexts(pattern: RegExp, frontmatter: Record<string, unknown> = {}): string[] {
   return [frontmatter, frontmatter.metadata]
     .filter(isCollection)
-    .flatMap(Object.entries)
-    .flatMap(([field, value]) => (TRIGGER_FIELD.test(field) ? textsIn(value) : []));
+    .flatMap((fields) => Object.entries(fields))
+    .flatMap(([field, value]) => (pattern.test(field) ? textsIn(value) : []));
 }
 
-export function searchDocumentOf({ name, description, frontmatter }: Described, body: string): SearchDocument {
-  return { name, description, triggers: triggersOf(frontmatter).join('\n'), body };
+/** The words with which a skill's author says that it is asked for. */
+export function hintsOf({ triggerHint, frontmatter }: Described): string[] {
+  return [...new Set([...textsIn(triggerHint), ...fieldTexts(HINT_FIELD, frontmatter)])];
+}
+
+export function searchDocumentOf(skill: Described, body: string): SearchDocument {
+  const triggers = [...hintsOf(skill), ...fieldTexts(TOPIC_FIELD, skill.frontmatter)].join('\n');
+  // Prose and fenced code take turns. The line break in front lets a fence open the body.
+  const pieces = (body.startsWith('```') ? `\n${body}` : body).split('\n```');
+  const everyOther = (first: number): string => pieces.filter((_, at) => at % 2 === first).join('\n');
+  return { name: skill.name, description: skill.description, triggers, body: everyOther(0), aside: everyOther(1) };
 }

@@ -1,5 +1,5 @@
 import { searchDocumentOf } from '../catalog/search-document.ts';
-import { indexDocuments, type SearchIndex } from '../search/index.ts';
+import { createIndex, type SearchIndex } from '../search/index.ts';
 
 /** What the router reads of a skill. */
 export interface Routable {
@@ -11,6 +11,12 @@ export interface Routable {
   triggerHint?: string;
 }
 
+/** A skill that is held in memory, with its instructions. */
+export interface PlainSkill extends Routable {
+  systemPrompt?: string;
+  body?: string;
+}
+
 export interface Candidate<S> {
   skill: S;
   score: number;
@@ -18,14 +24,20 @@ export interface Candidate<S> {
 
 /** The skills that a request can be routed to. */
 export interface Corpus<S> {
+  /** How many skills are indexed, those that the caller may not see included. */
+  readonly size: number;
   /** Best first. */
   search(query: string, options: { limit: number }): Candidate<S>[];
   /** The words of the query that count for a skill. */
   matchedWords(query: string, skill: S): string[];
   /** Finds a skill that a person names, even one that no model is offered. */
   find(name: string): S | undefined;
-  /** The first `limit` skills that a model may be offered. */
+  /** Whether the router may choose a skill of its own accord. */
+  offers(skill: S): boolean;
+  /** The first `limit` skills that it offers. */
   first(limit: number): S[];
+  /** A corpus that ranks more skills together with these. Each hides the skill that had its name. */
+  with<More extends PlainSkill>(skills: readonly More[]): Corpus<S | More>;
 }
 
 export interface CorpusParts<S> {
@@ -33,56 +45,43 @@ export interface CorpusParts<S> {
   skills: readonly S[];
   index: SearchIndex;
   find: (name: string) => S | undefined;
-  /** Whether a model may be offered a skill. Default: all. */
+  /** Whether the router may choose a skill. Default: all. */
   accept?: (skill: S) => boolean;
 }
 
 export const idOf = (skill: Routable): string => skill.id ?? skill.name;
 
 export function corpusOf<S extends Routable>({ skills, index, find, accept = () => true }: CorpusParts<S>): Corpus<S> {
+  const acceptId = (id: number): boolean => accept(skills[id]);
   return {
+    size: index.size,
     find,
+    offers: accept,
     search: (query, { limit }) =>
-      index
-        .search(query, { limit, accept: (id) => accept(skills[id]) })
-        .map(({ id, score }) => ({ skill: skills[id], score })),
+      index.search(query, { limit, accept: acceptId }).map(({ id, score }) => ({ skill: skills[id], score })),
     matchedWords: (query, skill) => index.matchedWords(query, skills.indexOf(skill)),
-    first: (limit) => skills.filter(accept).slice(0, limit),
+    first(limit) {
+      const offered: S[] = [];
+      for (let id = 0; id < skills.length && offered.length < limit; id++) if (acceptId(id)) offered.push(skills[id]);
+      return offered;
+    },
+    with<More extends PlainSkill>(more: readonly More[]): Corpus<S | More> {
+      const byId = new Map<string, S | More>(more.map((skill) => [idOf(skill), skill]));
+      const documents = more.map((skill) => searchDocumentOf(skill, skill.body ?? skill.systemPrompt ?? ''));
+      return corpusOf<S | More>({
+        skills: [...skills, ...more],
+        index: index.with(documents, skills.length),
+        find: (name) => byId.get(name) ?? find(name),
+        accept: (skill) => (byId.has(idOf(skill)) ? byId.get(idOf(skill)) === skill : accept(skill as S)),
+      });
+    },
   };
 }
 
-/** A skill that is held in memory, with its instructions. */
-export interface PlainSkill extends Routable {
-  systemPrompt?: string;
-  body?: string;
-}
-
-/** A corpus of skills in memory, with those of `base` if given. A skill hides the one of its name in `base`. */
-export function corpusOfSkills<S extends PlainSkill, B extends Routable = never>(
+/** A corpus of skills in memory, ranked together with those of `base` if it is given. */
+export function corpusOfSkills<S extends PlainSkill, Base extends Routable = never>(
   skills: readonly S[],
-  base?: Corpus<B>,
-): Corpus<S | B> {
-  const documents = skills.map(({ name, description, frontmatter, triggerHint, body, systemPrompt }) =>
-    searchDocumentOf(
-      { name, description, frontmatter: { ...frontmatter, ...(triggerHint && { triggerHint }) } },
-      body ?? systemPrompt ?? '',
-    ),
-  );
-  const own = corpusOf({
-    skills,
-    index: indexDocuments(documents),
-    find: (name) => skills.find((skill) => idOf(skill) === name),
-  });
-  if (!base) return own;
-  const shown = (skill: B): boolean => !own.find(idOf(skill));
-  return {
-    find: (name) => own.find(name) ?? base.find(name),
-    search: (query, { limit }) =>
-      [...own.search(query, { limit }), ...base.search(query, { limit }).filter(({ skill }) => shown(skill))]
-        .sort((a, b) => b.score - a.score)
-        .slice(0, limit),
-    matchedWords: (query, skill) =>
-      skills.includes(skill as S) ? own.matchedWords(query, skill as S) : base.matchedWords(query, skill as B),
-    first: (limit) => [...skills, ...base.first(limit).filter(shown)].slice(0, limit),
-  };
+  base: Corpus<Base> = corpusOf<Base>({ skills: [], index: createIndex([]), find: () => undefined }),
+): Corpus<S | Base> {
+  return base.with(skills);
 }

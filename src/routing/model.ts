@@ -7,3 +7,9 @@ export interface ModelMessage {
 export interface Thinker {
   think(messages: ModelMessage[], temperature?: number, options?: { signal?: AbortSignal }): Promise<string>;
 }
+
+/** One message of the conversation that a request belongs to. */
+export interface Turn {
+  role: string;
+  content: string;
+}

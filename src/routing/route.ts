@@ -1,17 +1,23 @@
-import { idOf, type Candidate, type Corpus, type Routable } from './corpus.ts';
-import type { Thinker } from './model.ts';
+import { assertQueryFits } from '../search/index.ts';
+import { clearlyLeads, isConvincing } from './confidence.ts';
+import type { Candidate, Corpus, Routable } from './corpus.ts';
+import { isFollowUp } from './follow-up.ts';
+import { hintSettles } from './hints.ts';
+import type { Thinker, Turn } from './model.ts';
+import { routingPrompt } from './prompt.ts';
+import { skillNamedIn } from './reply.ts';
 
 export interface RouteOptions {
   /** Asked once when no skill clearly leads. Without it, such a request gets no skill. */
   llm?: Thinker;
   /** The conversation so far, oldest first, without this request. */
-  history?: readonly { role: string; content: string }[];
+  history?: readonly Turn[];
   /** The id or name of the skill that took the last turn. Default: worked out from `history`. */
   previous?: string;
   signal?: AbortSignal;
   /** The model's prompt, with `{skills}`, `{query}` and optionally `{history}`. */
   routerPromptTemplate?: string;
-  /** Splits a trigger hint into phrases. Default: commas, Chinese ones included. */
+  /** Splits a trigger hint into phrases. Default: commas and semicolons, Chinese ones too, and line breaks. */
   triggerHintSeparator?: RegExp | string;
   /** Leaves every request but `/name` to the model. Default: false. */
   disableRuleRouting?: boolean;
@@ -23,35 +29,80 @@ export type RouteMethod = 'name' | 'rule' | 'context' | 'llm' | 'none';
 export interface Decision<S> {
   skill?: S;
   method: RouteMethod;
-  /** The skills that were weighed, best first. */
+  /** The skills that were weighed, best first. One that shares no word with the request scores 0. */
   candidates: Candidate<S>[];
 }
 
-/** Whether the best of `hits` has enough to do with the query to be worth offering. */
-export function fits<S>(_corpus: Corpus<S>, _query: string, hits: readonly Candidate<S>[]): boolean {
-  return hits.length > 0;
+/** A model is offered a catalog of up to this many skills whole. */
+const SMALL_CATALOG = 50;
+const SHORTLIST = 20;
+/** Places on the shortlist for skills that fit the conversation's subject. */
+const SUBJECT_PLACES = 5;
+/** How many earlier requests are searched for that subject, and how much of each. */
+const LOOKBACK = { requests: 8, characters: 4096 };
+
+/** What a request says on its own. */
+function byWords<S extends Routable>(corpus: Corpus<S>, query: string, options: RouteOptions): Decision<S> {
+  const name = /^\s*\/(\S+)/.exec(query)?.[1];
+  const named = name && (corpus.find(name) ?? corpus.find(name.toLowerCase().replace(/[,.:!?]$/, '')));
+  if (named) return { skill: named, method: 'name', candidates: [] };
+  const candidates = corpus.search(query, { limit: SHORTLIST });
+  const settled =
+    !options.disableRuleRouting &&
+    (clearlyLeads(corpus, candidates) || hintSettles(query, candidates, options.triggerHintSeparator));
+  return settled ? { skill: candidates[0].skill, method: 'rule', candidates } : { method: 'none', candidates };
 }
 
+/** The skill that the conversation is with, if that is known, and the ranking of the request that set its subject. */
+function subjectOf<S extends Routable>(corpus: Corpus<S>, options: RouteOptions): Omit<Decision<S>, 'method'> {
+  const { history = [], previous } = options;
+  if (previous !== undefined) return { skill: corpus.find(previous), candidates: [] };
+  const requests = history.filter(({ role }) => role === 'user').slice(-LOOKBACK.requests);
+  for (const { content } of requests.reverse()) {
+    const decision = byWords(corpus, content.slice(0, LOOKBACK.characters), options);
+    if (decision.skill || !isFollowUp(content)) return decision;
+  }
+  return { candidates: [] };
+}
+
+/** `ranked`, then those of `skills` that it lacks. */
+function including<S>(ranked: readonly Candidate<S>[], skills: readonly S[]): Candidate<S>[] {
+  const others = new Set(skills);
+  for (const { skill } of ranked) others.delete(skill);
+  return [...ranked, ...Array.from(others, (skill) => ({ skill, score: 0 }))];
+}
+
+/** Chooses a skill without a model where that is safe, and otherwise with one call to `llm`. */
 export async function route<S extends Routable>(
   corpus: Corpus<S>,
   query: string,
   options: RouteOptions = {},
 ): Promise<Decision<S>> {
-  const { llm, signal, disableRuleRouting } = options;
+  const { llm, history = [], signal } = options;
   signal?.throwIfAborted();
-  const candidates = corpus.search(query, { limit: 20 });
-  const name = /^\s*\/(\S+)/.exec(query)?.[1];
-  const named = name && corpus.find(name);
-  if (named) return { skill: named, method: 'name', candidates: [] };
-  const [first, second] = candidates;
-  if (!disableRuleRouting && first && (second?.score ?? 0) < 0.8 * first.score)
-    return { skill: first.skill, method: 'rule', candidates };
-  const all = corpus.first(21);
-  const offered = all.length > 20 ? candidates.map(({ skill }) => skill) : all;
-  if (!llm || offered.length === 0) return { method: 'none', candidates };
-  const list = offered.map((skill) => `- ${idOf(skill)}: ${skill.description}`).join('\n');
-  const content = `Skills:\n${list}\n\nRequest: ${JSON.stringify(query)}\n\nReply with the name of the skill that fits, or __none__.`;
-  const reply = (await llm.think([{ role: 'user', content }], 0, { signal })).trim();
-  const skill = offered.find((each) => idOf(each) === reply);
+  assertQueryFits(query);
+  const decision = byWords(corpus, query, options);
+  if (decision.skill) return decision;
+
+  const ranked = decision.candidates;
+  const subject = subjectOf(corpus, options);
+  const previous = subject.skill && corpus.offers(subject.skill) ? subject.skill : undefined;
+  if (previous && !options.disableRuleRouting && isFollowUp(query)) {
+    const rival = ranked.find(({ skill }) => skill !== previous);
+    if (!isConvincing(corpus, rival))
+      return { skill: previous, method: 'context', candidates: including(ranked, [previous]) };
+  }
+  if (!llm) return decision;
+
+  const all = corpus.first(SMALL_CATALOG + 1);
+  const shortlisted = all.length > SMALL_CATALOG;
+  const recalled = [...(previous ? [previous] : []), ...subject.candidates.map(({ skill }) => skill)];
+  const candidates = including(ranked, shortlisted ? recalled.slice(0, SUBJECT_PLACES) : all);
+  if (candidates.length === 0) return decision;
+  const skills = candidates.map(({ skill }) => skill);
+  const content = routingPrompt({ query, skills, shortlisted, history, previous }, options.routerPromptTemplate);
+  const reply = await llm.think([{ role: 'user', content }], 0, { signal });
+  signal?.throwIfAborted();
+  const skill = skillNamedIn(reply, skills);
   return skill ? { skill, method: 'llm', candidates } : { method: 'none', candidates };
 }

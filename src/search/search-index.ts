@@ -1,17 +1,13 @@
-import { SkillwayError } from '../errors.ts';
-import { formatBytes, limits } from '../limits.ts';
-import { hashOf, lookUp } from './lexicon.ts';
-import { SegmentBuilder, type SearchDocument, type Segment } from './segment.ts';
-import { termsOf, wordsOf } from './terms.ts';
-
-export interface IndexPart {
-  segment: Segment;
-  /** The caller's number for each document, or -1 if it is gone. */
-  ids: Int32Array;
-}
+import { rewardPhrases } from './phrases.ts';
+import { assertQueryFits } from './query.ts';
+import { SEGMENT_DOCUMENTS, SegmentBuilder, type SearchDocument } from './segment.ts';
+import { byRank, shortlist, type WeightedTerm } from './shortlist.ts';
+import { isSyllable, wordsOf } from './terms.ts';
+import { Vocabulary, type IndexPart, type Term } from './vocabulary.ts';
 
 export interface IndexHit {
   id: number;
+  /** Comparable between queries and catalogs: one telling word in a description gives about 1. */
   score: number;
 }
 
@@ -20,54 +16,102 @@ export interface IndexSearchOptions {
   accept?: (id: number) => boolean;
 }
 
-export interface SearchIndex {
-  /** Best first, ties by lower id. */
-  search(query: string, options: IndexSearchOptions): IndexHit[];
-  /** The words of the query that count for a document. */
-  matchedWords(query: string, id: number): string[];
-}
+/** How many of the best documents are read again for the query's phrases. */
+const RERANKED = 24;
 
-export function createIndex(parts: readonly IndexPart[]): SearchIndex {
-  const size = parts.reduce((sum, { ids }) => sum + ids.filter((id) => id >= 0).length, 0);
-  function postingsOf(term: string): IndexHit[] {
-    const bytes = Buffer.from(term);
-    return parts.flatMap(({ segment, ids }) => {
-      const entry = lookUp(segment, bytes, 0, bytes.length, hashOf(bytes));
-      const found: IndexHit[] = [];
-      for (let at = segment.starts[entry]; at < segment.starts[entry + 1]; at++) {
-        if (ids[segment.docs[at]] >= 0) found.push({ id: ids[segment.docs[at]], score: segment.impacts[at] / 255 });
-      }
-      return found;
-    });
+function weigh(terms: readonly Term[]): WeightedTerm[] {
+  const distinct = new Map<string, WeightedTerm & { times: number }>();
+  for (const term of terms) {
+    const seen = distinct.get(term.text);
+    if (seen) seen.weight = seen.term.weight * seen.term.rarity * Math.cbrt(++seen.times);
+    else distinct.set(term.text, { term, weight: term.weight * term.rarity, times: 1 });
   }
-  return {
-    search(query, { limit, accept }) {
-      if (Buffer.byteLength(query) > limits.queryBytes) {
-        throw new SkillwayError('query-too-long', `A query can hold at most ${formatBytes(limits.queryBytes)}.`);
-      }
-      const scores = new Map<number, number>();
-      for (const term of new Set(wordsOf(query).flatMap(termsOf))) {
-        const postings = postingsOf(term);
-        const rarity = Math.log(1 + (size - postings.length + 0.5) / (postings.length + 0.5));
-        for (const { id, score } of postings) scores.set(id, (scores.get(id) ?? 0) + rarity * score);
-      }
-      return Array.from(scores, ([id, score]) => ({ id, score }))
-        .filter(({ id }) => accept?.(id) ?? true)
-        .sort((a, b) => b.score - a.score || a.id - b.id)
-        .slice(0, limit);
-    },
-    matchedWords: (query, id) =>
-      [...new Set(wordsOf(query))].filter((word) =>
-        termsOf(word)
-          .flatMap(postingsOf)
-          .some((hit) => hit.id === id),
-      ),
-  };
+  return [...distinct.values()];
 }
 
-/** An index of a small set in memory. A document's id is its position. */
-export function indexDocuments(documents: readonly SearchDocument[]): SearchIndex {
-  const builder = new SegmentBuilder();
-  for (const document of documents) builder.add(document);
-  return createIndex([{ segment: builder.finish(), ids: Int32Array.from(documents.keys()) }]);
+/** What scores are divided by, since a long query matches more by chance. Words that no document has count half. */
+function lengthOf(terms: readonly WeightedTerm[]): number {
+  let squares = 0;
+  for (const { term, weight } of terms) {
+    if (term.kind !== 'prefix') squares += weight * weight * (term.documents > 0 ? 1 : 0.5);
+  }
+  return Math.max(squares, 0.1) ** 0.25;
 }
+
+/** The terms that give the most for their postings. In a large catalog the commonest cost most and change little. */
+function worthReading(terms: readonly WeightedTerm[], documents: number): WeightedTerm[] {
+  let budget = 10_000 + 2 * documents;
+  return terms
+    .filter(({ term }) => term.documents > 0)
+    .sort((a, b) => b.weight * a.term.documents - a.weight * b.term.documents)
+    .filter(({ term }) => (budget -= term.documents) >= 0);
+}
+
+/** Results depend only on the live documents and their ids, never on how they are split into parts. */
+export class SearchIndex {
+  readonly #parts: readonly IndexPart[];
+  readonly #vocabulary: Vocabulary;
+
+  constructor(parts: readonly IndexPart[]) {
+    this.#parts = parts;
+    this.#vocabulary = new Vocabulary(parts);
+  }
+
+  /** How many documents are live. */
+  get size(): number {
+    return this.#vocabulary.size;
+  }
+
+  /** Best first, ties by lower id. Throws `query-too-long`. */
+  search(query: string, { limit, accept }: IndexSearchOptions): IndexHit[] {
+    assertQueryFits(query);
+    const terms: Term[] = [];
+    for (const word of wordsOf(query)) for (const term of this.#vocabulary.termsOf(word)) terms.push(term);
+    const weighted = weigh(terms);
+    const size = limit > RERANKED ? Math.floor(limit) : RERANKED;
+    const contenders = shortlist(this.#parts, worthReading(weighted, this.size), size, accept);
+    rewardPhrases(terms, contenders.slice(0, RERANKED));
+    const length = lengthOf(weighted);
+    const hits = contenders.map(({ id, score }) => ({ id, score: score / length }));
+    return hits.sort(byRank).slice(0, Math.max(limit, 0));
+  }
+
+  /** The words of the query, other than grammar, that a document has. */
+  matchedWords(query: string, id: number): string[] {
+    assertQueryFits(query);
+    const part = id < 0 ? -1 : this.#parts.findIndex(({ ids }) => ids.includes(id));
+    if (part < 0) return [];
+    const { segment, ids } = this.#parts[part];
+    const doc = ids.indexOf(id);
+    const held = ({ kind, numbers: { [part]: term } }: Term): boolean =>
+      kind !== 'grammar' &&
+      term >= 0 &&
+      segment.docs.subarray(segment.starts[term], segment.starts[term + 1]).includes(doc);
+
+    const matched: string[] = [];
+    let afterSyllable = false;
+    for (const word of wordsOf(query)) {
+      const matches = this.#vocabulary.termsOf(word).some(held);
+      if (matches) matched.push(afterSyllable && isSyllable(word) ? matched.pop() + word : word.toLowerCase());
+      afterSyllable = matches && isSyllable(word);
+    }
+    return [...new Set(matched)];
+  }
+
+  /** An index that also has `documents`, with ids that count up from `firstId`. */
+  with(documents: readonly SearchDocument[], firstId: number): SearchIndex {
+    const parts = [...this.#parts];
+    for (let start = 0; start < documents.length; start += SEGMENT_DOCUMENTS) {
+      const batch = documents.slice(start, start + SEGMENT_DOCUMENTS);
+      const builder = new SegmentBuilder();
+      for (const document of batch) builder.add(document);
+      parts.push({ segment: builder.finish(), ids: Int32Array.from(batch, (_, doc) => firstId + start + doc) });
+    }
+    return new SearchIndex(parts);
+  }
+}
+
+export const createIndex = (parts: readonly IndexPart[]): SearchIndex => new SearchIndex(parts);
+
+/** An index of a set in memory. A document's id is its position. */
+export const indexDocuments = (documents: readonly SearchDocument[]): SearchIndex => createIndex([]).with(documents, 0);

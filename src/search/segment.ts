@@ -1,5 +1,5 @@
-import { GrowingLexicon, hashOf, lookUp, mix, withRoom, type Lexicon } from './lexicon.ts';
-import { termsOf, wordsOf } from './terms.ts';
+import { Looseness, Scanner } from './scanner.ts';
+import { withRoom } from './with-room.ts';
 
 export interface SearchDocument {
   name: string;
@@ -7,96 +7,142 @@ export interface SearchDocument {
   /** Words and phrases that should bring the document up. */
   triggers?: string;
   body?: string;
+  /** Text that can be found but says little about the subject, such as code samples. */
+  aside?: string;
 }
 
-/** An immutable inverted index. Each array owns its buffer, so it can be transferred. */
-export interface Segment extends Lexicon {
+/** An immutable index of up to 65,536 documents. Each array owns its buffer, so it can be transferred. */
+export interface Segment {
   documents: number;
+  /** The slots of a `HashTable` from terms to their numbers. */
+  terms: Int32Array;
   /** Term `n` has the postings `starts[n] .. starts[n + 1]`, in document order. */
-  starts: Uint32Array;
+  starts: Int32Array;
   docs: Uint16Array;
+  /** How much the document is about the term, from 1 to `FULL_IMPACT`. */
   impacts: Uint8Array;
+  /** The signatures of each document's first words, in their order. */
+  text: Uint16Array;
+  /** Where in `text` each of the `TEXT_FIELDS` of each document starts, and where the last one ends. */
+  fieldStarts: Int32Array;
 }
 
 /** Changes whenever the same documents would give another segment: part of the key of a cached one. */
-export const SEGMENT_VERSION = 1;
+export const SEGMENT_VERSION = 2;
+export const SEGMENT_DOCUMENTS = 2 ** 16;
+export const FULL_IMPACT = 255;
+/** The name, the description with the triggers, and the body. */
+export const TEXT_FIELDS = 3;
 
+/**
+ * BM25F. A field is measured against a usual length in characters, not against the catalog's average, so a document's
+ * impacts never depend on the other documents. `kept` is how many of its words go into `Segment.text`.
+ */
 const FIELDS = [
-  { field: 'name', weight: 10, pivot: 3, slope: 0.5 },
-  { field: 'description', weight: 9, pivot: 35, slope: 0.4 },
-  { field: 'triggers', weight: 5, pivot: 15, slope: 0.5 },
-  { field: 'body', weight: 1, pivot: 900, slope: 0.8 },
+  { field: 'name', weight: 14, usualLength: 20, slope: 0.5, looseness: Looseness.innerPrefixes, kept: 32 },
+  { field: 'description', weight: 4.5, usualLength: 250, slope: 0.15, looseness: Looseness.prefixes, kept: 300 },
+  { field: 'triggers', weight: 4, usualLength: 120, slope: 0.4, looseness: Looseness.prefixes, kept: 100 },
+  { field: 'body', weight: 1, usualLength: 5000, slope: 0.45, looseness: Looseness.stems, kept: 1200 },
+  { field: 'aside', weight: 0.15, usualLength: 2000, slope: 0.5, looseness: Looseness.stems, kept: 0 },
 ] as const;
-const SATURATION = 5;
+/** The weighted frequency at which a term has half of the full impact. */
+const SATURATION = 2.75;
 
-const IN_WORD = Uint8Array.from({ length: 256 }, (_, byte) =>
-  Number(/[a-z\d+#\x80-\xff]/i.test(String.fromCharCode(byte))),
-);
+/** Postings are gathered in blocks, which never have to be copied to make room. */
+const BLOCK_POSTINGS = 2 ** 18;
 
 export class SegmentBuilder {
-  #terms = new GrowingLexicon();
-  #runs = new GrowingLexicon();
-  #runTerms: number[][] = [];
-  #postings = new Uint32Array(1024);
-  #ends: number[] = [];
+  readonly #scanner = new Scanner();
+  /** By term, for the document in hand. */
+  #frequencies = new Float32Array(256);
+  /** The terms of the document in hand. */
+  #present = new Int32Array(256);
+  #presentCount = 0;
+  /** For each document, its terms' numbers, each with an impact in the lowest byte. */
+  readonly #postings: Int32Array[] = [];
+  #block = new Int32Array(0);
+  #text = new Uint16Array(256);
+  #textEnd = 0;
+  readonly #fieldStarts = [0];
 
   add(document: SearchDocument): void {
-    const frequencies = new Map<number, number>();
-    for (const { field, weight, pivot, slope } of FIELDS) {
-      const terms = this.#read(document[field] ?? '');
-      const share = weight / (1 - slope + (slope * terms.length) / pivot);
-      for (const term of terms) frequencies.set(term, (frequencies.get(term) ?? 0) + share);
+    for (const { field, weight, usualLength, slope, looseness, kept } of FIELDS) {
+      const text = document[field] ?? '';
+      const filled = this.#scanner.scan(text, looseness);
+      this.#count(filled, weight / (1 - slope + (slope * text.length) / usualLength));
+      this.#keepText(filled, kept);
+      if (field !== 'description' && field !== 'aside') this.#fieldStarts.push(this.#textEnd);
     }
-    let end = this.#ends.at(-1) ?? 0;
-    this.#postings = withRoom(this.#postings, end + frequencies.size);
-    for (const [term, frequency] of frequencies) {
-      this.#postings[end++] = (term << 8) | Math.ceil((255 * frequency) / (frequency + SATURATION));
-    }
-    this.#ends.push(end);
+    this.#post();
   }
 
   finish(): Segment {
-    const postings = this.#postings.subarray(0, this.#ends.at(-1) ?? 0);
-    const starts = new Uint32Array(this.#terms.size + 1);
-    for (let at = 0; at < postings.length; at++) starts[(postings[at] >>> 8) + 1]++;
-    for (let term = 1; term < starts.length; term++) starts[term] += starts[term - 1];
+    const { terms } = this.#scanner;
+    const starts = new Int32Array(terms.size + 1);
+    for (const postings of this.#postings) {
+      for (let at = 0; at < postings.length; at++) starts[(postings[at] >>> 8) + 1]++;
+    }
+    for (let term = 0; term < terms.size; term++) starts[term + 1] += starts[term];
+    const docs = new Uint16Array(starts[terms.size]);
+    const impacts = new Uint8Array(docs.length);
     const next = starts.slice();
-    const docs = new Uint16Array(postings.length);
-    const impacts = new Uint8Array(postings.length);
-    for (let at = 0, doc = 0; at < postings.length; at++) {
-      while (at >= this.#ends[doc]) doc++;
-      const to = next[postings[at] >>> 8]++;
-      docs[to] = doc;
-      impacts[to] = postings[at];
-    }
-    return { ...this.#terms.finish(), documents: this.#ends.length, starts, docs, impacts };
-  }
-
-  #read(text: string): number[] {
-    const bytes = Buffer.from(`${text} `);
-    const terms: number[] = [];
-    for (let at = 0; at < bytes.length; at++) {
-      const start = at;
-      let hash = 0;
-      while (IN_WORD[bytes[at]]) hash = mix(hash, bytes[at++]);
-      if (at === start) continue;
-      let run = lookUp(this.#runs, bytes, start, at, hash);
-      if (run < 0) {
-        run = this.#runs.add(bytes, start, at);
-        this.#runTerms.push(
-          wordsOf(bytes.toString('utf8', start, at))
-            .flatMap(termsOf)
-            .map((term) => this.#numberOf(term)),
-        );
+    this.#postings.forEach((postings, doc) => {
+      for (let at = 0; at < postings.length; at++) {
+        const to = next[postings[at] >>> 8]++;
+        docs[to] = doc;
+        impacts[to] = postings[at];
       }
-      for (const term of this.#runTerms[run]) terms.push(term);
-    }
-    return terms;
+    });
+    return {
+      documents: this.#postings.length,
+      terms: terms.slots.slice(),
+      starts,
+      docs,
+      impacts,
+      text: this.#text.slice(0, this.#textEnd),
+      fieldStarts: Int32Array.from(this.#fieldStarts),
+    };
   }
 
-  #numberOf(term: string): number {
-    const bytes = Buffer.from(term);
-    const known = lookUp(this.#terms, bytes, 0, bytes.length, hashOf(bytes));
-    return known < 0 ? this.#terms.add(bytes, 0, bytes.length) : known;
+  #count(filled: number, weight: number): void {
+    const { found, terms } = this.#scanner;
+    const frequencies = (this.#frequencies = withRoom(this.#frequencies, terms.size));
+    const present = (this.#present = withRoom(this.#present, this.#presentCount + filled));
+    let count = this.#presentCount;
+    for (let at = 0; at < filled; at += 2) {
+      const term = found[at];
+      present[count] = term;
+      count += Number(frequencies[term] === 0);
+      frequencies[term] += weight;
+    }
+    this.#presentCount = count;
+  }
+
+  #keepText(filled: number, words: number): void {
+    const { found } = this.#scanner;
+    let end = this.#textEnd;
+    const last = end + words;
+    const text = (this.#text = withRoom(this.#text, last));
+    for (let at = 1; at < filled && end < last; at += 2) {
+      if (found[at] !== 0) text[end++] = found[at];
+    }
+    this.#textEnd = end;
+  }
+
+  #post(): void {
+    const count = this.#presentCount;
+    if (this.#block.length < count) {
+      this.#block = new Int32Array(Math.min(count * (this.#postings.length + 1), Math.max(count, BLOCK_POSTINGS)));
+    }
+    const postings = this.#block.subarray(0, count);
+    const frequencies = this.#frequencies;
+    for (let at = 0; at < count; at++) {
+      const term = this.#present[at];
+      postings[at] = (term << 8) | Math.ceil((FULL_IMPACT * frequencies[term]) / (frequencies[term] + SATURATION));
+      frequencies[term] = 0;
+    }
+    this.#postings.push(postings);
+    this.#block = this.#block.subarray(count);
+    this.#presentCount = 0;
   }
 }

@@ -1,13 +1,86 @@
 import { stem } from 'porter2';
+import type { Key } from './hash-table.ts';
 
-const WORD = /\.net\b|\b[cfj](?:\+\+|#)|[\p{L}\p{N}\p{M}]+/giu;
+const SYLLABLE = String.raw`\p{sc=Han}\p{sc=Hangul}`;
+const KANA = String.raw`\p{sc=Hiragana}\p{sc=Katakana}ーｰﾞﾟ`;
 
-/** The words of a text, as written. */
-export const wordsOf = (text: string): string[] => text.match(WORD) ?? [];
+/** A Chinese character or a Korean syllable is a word of its own: phrase matching puts the longer words together. */
+const WORD = new RegExp(
+  [
+    String.raw`\.net(?![a-z\d])`,
+    String.raw`[cfj](?:\+\+|#)`,
+    `[${SYLLABLE}]`,
+    String.raw`\p{sc=Hiragana}+`,
+    String.raw`[\p{sc=Katakana}ー]+`,
+    String.raw`(?:(?![${SYLLABLE}${KANA}])[\p{L}\p{N}\p{M}])+`,
+  ].join('|'),
+  'giu',
+);
+const ONE_SYLLABLE = new RegExp(`^[${SYLLABLE}]$`, 'u');
+const UNSPACED = /[\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
+const HUMP = /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u;
+const PLAIN = /^[A-Z]?[a-z\d]+$/;
+const RUSSIAN_ENDING =
+  /(?<=[а-я]{3})(?:[аеиоуыя]ть(?:ся)?|[аиыя]ми|[ео](?:го|му)|и?[аиыя]х|[ео]в|[аеиоыя]м|[аеиоуыьюя]{1,3})$/;
+const SAME_LETTERS: Record<string, string> = { ß: 'ss', æ: 'ae', œ: 'oe', ø: 'o', ł: 'l', đ: 'd', ı: 'i', ς: 'σ' };
 
-/** The terms under which a word is indexed. */
-export function termsOf(word: string): string[] {
-  const plain = word.normalize('NFKD').replace(/[\u0300-\u036f]/g, '');
-  const parts = plain.split(/(?<=\p{Ll})(?=\p{Lu})/u);
-  return (parts.length > 1 ? [plain, ...parts] : parts).map((part) => stem(part.toLowerCase()));
+/** Anything longer is data, such as a digest: only its start is indexed. */
+const LONGEST_WORD = 48;
+
+let segmenter: Intl.Segmenter | undefined;
+
+function unspacedWords(run: string): string[] {
+  segmenter ??= new Intl.Segmenter('th', { granularity: 'word' });
+  // The segmenter's time grows with the square of a text's length.
+  return run.match(/.{1,500}/gu)!.flatMap((piece) => Array.from(segmenter!.segment(piece), ({ segment }) => segment));
 }
+
+/** The words of a text, in the letter case in which they were written. */
+export function wordsOf(text: string): string[] {
+  if (PLAIN.test(text)) return [text];
+  const words = text.normalize('NFKC').match(WORD) ?? [];
+  return UNSPACED.test(text) ? words.flatMap((word) => (UNSPACED.test(word) ? unspacedWords(word) : word)) : words;
+}
+
+export const isSyllable = (word: string): boolean => ONE_SYLLABLE.test(word);
+
+/** The parts of a camelCase word, or else the word alone, in lower case and without accents. */
+export function partsOf(word: string): string[] {
+  const start = word.slice(0, LONGEST_WORD);
+  if (PLAIN.test(start)) return [start.toLowerCase()];
+  return start.split(HUMP).map((part) =>
+    part
+      .toLowerCase()
+      .normalize('NFD')
+      .replace(/[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]/g, '')
+      .normalize()
+      .replace(/[ßæœøłđıς]/g, (letter) => SAME_LETTERS[letter]),
+  );
+}
+
+const SPELLED_OUT = new Map([
+  ['.net', 'dotnet'],
+  ['c++', 'cpp'],
+  ['c#', 'csharp'],
+  ['f#', 'fsharp'],
+]);
+
+/** The term that the English or Russian forms of a word share. */
+export function stemOf(part: string): string {
+  return part < '\x80' ? (SPELLED_OUT.get(part) ?? stem(part)) : part.replace(RUSSIAN_ENDING, '');
+}
+
+/** Words that begin alike are often kin that no stemmer joins, in any language: "photo" and "photography". */
+export function prefixesOf(part: string): string[] {
+  return [4, 5].filter((length) => part.length >= length).map((length) => `${part.slice(0, length)}*`);
+}
+
+/** The prefixes of whatever words may be run together in a name such as "stockquotes". */
+export function innerPrefixesOf(part: string): string[] {
+  return Array.from({ length: Math.max(0, part.length - 6) }, (_, skipped) =>
+    prefixesOf(part.slice(skipped + 3)),
+  ).flat();
+}
+
+/** What stands for a term in a document's running text: 16 bits, never 0. Only pairs are matched, so clashes do no harm. */
+export const signatureOf = ({ high }: Key): number => high >>> 16 || 1;

@@ -1,0 +1,52 @@
+import { SkillwayError } from '../errors.ts';
+import { formatBytes, limits } from '../limits.ts';
+import { isAsking, isGrammar } from './common-words.ts';
+import { isSyllable, partsOf, prefixesOf, stemOf, wordsOf } from './terms.ts';
+
+export interface Word {
+  stem: string;
+  /** `asking` words, such as "help" and "find", fit a request on any subject. */
+  kind: 'subject' | 'asking' | 'grammar';
+}
+
+export interface QueryTerm {
+  text: string;
+  /** How much it says about the subject, whatever the catalog: 1 for an ordinary word. */
+  weight: number;
+  /** A `prefix` or a `compound` is a further way to match words that also stand in the query as themselves. */
+  kind: Word['kind'] | 'prefix' | 'compound';
+}
+
+const WEIGHTS = { subject: 1, asking: 0.5, grammar: 0.15, prefix: 0.4, compound: 1 };
+/** What a piece of a word counts for: a part of a camelCase one, or a syllable of a Chinese or Korean one. */
+const SHARES = { part: 0.7, syllable: 0.45 };
+
+export function assertQueryFits(query: string): void {
+  if (Buffer.byteLength(query) <= limits.queryBytes) return;
+  throw new SkillwayError('query-too-long', `A query can hold at most ${formatBytes(limits.queryBytes)}.`, {
+    hint: 'Say in a few sentences what the task is.',
+  });
+}
+
+function wordOf(part: string): Word {
+  const stem = stemOf(part);
+  return { stem, kind: isGrammar(part) ? 'grammar' : isAsking(stem) ? 'asking' : 'subject' };
+}
+
+/** A text's words as search understands them. */
+export const analyze = (text: string): Word[] => wordsOf(text).flatMap(partsOf).map(wordOf);
+
+/** What to look for on account of one word of a query. A stem comes before its prefixes. */
+export function queryTermsOf(word: string): QueryTerm[] {
+  const parts = partsOf(word);
+  const terms: QueryTerm[] = [];
+  for (const part of parts) {
+    const { stem, kind } = wordOf(part);
+    const share = parts.length > 1 ? SHARES.part : kind === 'subject' && isSyllable(part) ? SHARES.syllable : 1;
+    terms.push({ text: stem, weight: share * WEIGHTS[kind], kind });
+    if (kind === 'subject')
+      for (const text of prefixesOf(part)) terms.push({ text, weight: share * WEIGHTS.prefix, kind: 'prefix' });
+  }
+  if (parts.length > 1) terms.push({ text: stemOf(parts.join('')), weight: WEIGHTS.compound, kind: 'compound' });
+  return terms;
+}

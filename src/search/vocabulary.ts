@@ -1,0 +1,85 @@
+import { keyOf, lookUp } from './hash-table.ts';
+import { queryTermsOf, type QueryTerm } from './query.ts';
+import type { Segment } from './segment.ts';
+import { signatureOf } from './terms.ts';
+
+export interface IndexPart {
+  segment: Segment;
+  /** The caller's number for each document, or -1 if it is gone. */
+  ids: Int32Array;
+}
+
+/** A query's term, as one index knows it. */
+export interface Term extends QueryTerm {
+  signature: number;
+  /** Its number in each part's segment, or -1. */
+  numbers: number[];
+  /** How many live documents hold it. */
+  documents: number;
+  /** From near 0, if every document holds it, to 1, if one does or none. */
+  rarity: number;
+}
+
+const REMEMBERED_WORDS = 8192;
+
+function countLive({ segment: { starts, docs }, ids }: IndexPart, term: number): number {
+  let dead = 0;
+  for (let at = starts[term], end = starts[term + 1]; at < end; at++) dead += ids[docs[at]] >>> 31;
+  return starts[term + 1] - starts[term] - dead;
+}
+
+/** Looks up the words of queries. Its statistics count live documents only, so dead ones change no score. */
+export class Vocabulary {
+  readonly size: number = 0;
+  readonly #parts: readonly IndexPart[];
+  readonly #intact: boolean[];
+  readonly #words = new Map<string, Term[]>();
+
+  constructor(parts: readonly IndexPart[]) {
+    this.#parts = parts;
+    this.#intact = parts.map(({ ids }) => !ids.includes(-1));
+    for (const { ids } of parts) this.size += ids.reduce((live, id) => live + Number(id >= 0), 0);
+  }
+
+  termsOf(word: string): Term[] {
+    let terms = this.#words.get(word);
+    if (!terms) {
+      if (this.#words.size >= REMEMBERED_WORDS) this.#words.clear();
+      this.#words.set(word, (terms = this.#lookUpWord(word)));
+    }
+    return terms;
+  }
+
+  #lookUpWord(word: string): Term[] {
+    const terms = queryTermsOf(word).map((term) => this.#lookUpTerm(term));
+    let [stem] = terms;
+    for (const term of terms) {
+      if (term.kind !== 'prefix') stem = term;
+      else {
+        // Bodies are indexed without prefixes, which makes them look rarer than they are.
+        term.rarity = Math.min(term.rarity, stem.rarity);
+        // The fewer documents have the word itself, the more its kin matter.
+        term.weight /= Math.cbrt(1 + stem.documents);
+      }
+    }
+    return terms;
+  }
+
+  #lookUpTerm({ text, weight, kind }: QueryTerm): Term {
+    const key = keyOf(text);
+    let documents = 0;
+    const numbers = this.#parts.map((part, at) => {
+      const { terms, starts } = part.segment;
+      const term = lookUp(terms, key.low, key.high);
+      if (term >= 0) documents += this.#intact[at] ? starts[term + 1] - starts[term] : countLive(part, term);
+      return term;
+    });
+    const rarity = this.#idf(Math.max(documents, 1)) / this.#idf(1);
+    return { text, weight, kind, signature: signatureOf(key), numbers, documents, rarity };
+  }
+
+  /** Counts a few documents more than there are: a word that two skills of three share is not yet a common one. */
+  #idf(documents: number): number {
+    return Math.log((this.size + 4) / (documents + 0.5));
+  }
+}
