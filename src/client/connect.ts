@@ -7,20 +7,8 @@ import {
 } from '@modelcontextprotocol/client';
 import { SkillwayError } from '../errors.ts';
 import { version } from '../version.ts';
-import {
-  authorization,
-  httpUrl,
-  labelOf,
-  refusal,
-  type RemoteOptions,
-  stalled,
-  TIMEOUT_MS,
-  tooLarge,
-  unreachable,
-} from './http.ts';
-
-/** Holds the largest file that may be served, however JSON escapes it. */
-const REPLY_BYTES = 128 << 20;
+import { authorization, httpUrl, labelOf, refusal, type RemoteOptions, stalled, TIMEOUT_MS } from './http.ts';
+import { leanFetch } from './lean-fetch.ts';
 
 /**
  * Connects an official MCP client over HTTP, in the newest protocol generation that the server speaks.
@@ -33,7 +21,7 @@ export async function connectTo(address: string | URL, options: RemoteOptions = 
   const client = new Client({ name: 'skillway', version }, { versionNegotiation: { mode: 'auto' } });
   const transport = new StreamableHTTPClientTransport(url, {
     requestInit: { headers: authorization(token) },
-    fetch: (target, init) => boundedFetch(new URL(target), init),
+    fetch: leanFetch,
   });
   // The SDK times its requests, but not the notification that ends a 2025 handshake.
   let isLate = false;
@@ -55,23 +43,6 @@ export async function connectTo(address: string | URL, options: RemoteOptions = 
     clearTimeout(timer);
     signal?.removeEventListener('abort', giveUp);
   }
-}
-
-async function boundedFetch(url: URL, init?: RequestInit): Promise<Response> {
-  const response = await fetch(url, init).catch((error: Error) => {
-    throw init?.signal?.aborted ? error : unreachable(url, error);
-  });
-  const { body, headers } = response;
-  const length = headers.has('content-encoding') ? null : headers.get('content-length');
-  if (!body || (length && Number(length) <= REPLY_BYTES)) return response;
-  let received = 0;
-  const counter = new TransformStream<Uint8Array, Uint8Array>({
-    transform(chunk, stream) {
-      if ((received += chunk.length) > REPLY_BYTES) throw tooLarge(url, REPLY_BYTES);
-      stream.enqueue(chunk);
-    },
-  });
-  return new Response(body.pipeThrough(counter), response);
 }
 
 /** The SDK's own messages quote the reply, which can be a whole page, or echo the token. */

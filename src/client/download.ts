@@ -33,6 +33,13 @@ export interface DownloadOptions extends RequestOptions {
   onChange?: (change: SkillChange) => void;
 }
 
+interface Target {
+  root: string;
+  replace: ReplaceFolder;
+  /** Nothing is written until this resolves. */
+  ready?: Promise<unknown>;
+}
+
 /** A hyphen stands for a slash, since hosts look for skills one folder deep. */
 export function folderNameFor(name: string): string {
   if (/(^|[\\/])\.{0,2}([\\/]|$)/.test(name)) {
@@ -48,7 +55,7 @@ export function folderNameFor(name: string): string {
 export async function download(
   client: Client,
   offer: Offer,
-  { root, replace }: { root: string; replace: ReplaceFolder },
+  { root, replace, ready }: Target,
   options: DownloadOptions,
 ): Promise<boolean> {
   const name = folderNameFor(offer.name);
@@ -77,6 +84,7 @@ export async function download(
   const fetched = files.filter((file) => file.isFetched).map(({ path }) => path);
   if (fetched.length === 0 && !(options.prune && leaves.size > files.length)) return false;
 
+  await ready;
   const localFiles = [...leaves].flatMap(([path, stats]) => (stats.isFile() ? { path } : []));
   const wasIgnored = await readIgnoreRules(localFiles, readLocal);
   const isExcluded = isExcludedAmong([...leaves.keys()]);

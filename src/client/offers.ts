@@ -33,23 +33,44 @@ export interface Offer extends SkillSummary {
   entry?: z.infer<typeof entrySchema>;
 }
 
-export async function listOffers(client: Client, options: RequestOptions): Promise<Offer[]> {
-  if (!hasExtension(client)) return listedResources(client, options);
+/** `onOffer` hears of each skill as soon as it is known, while later pages are still to come. */
+export async function listOffers(
+  client: Client,
+  options: RequestOptions,
+  onOffer?: (offer: Offer) => void,
+): Promise<Offer[]> {
+  const offers: Offer[] = [];
+  const add = (offer: Offer): void => {
+    offers.push(offer);
+    onOffer?.(offer);
+  };
+  if (!hasExtension(client)) {
+    for (const offer of await listedResources(client, options)) add(offer);
+    return offers;
+  }
   const [entries, resources] = await Promise.all([
-    allPages(async (params, sdk) => {
-      const { skills, nextCursor } = await client.request({ method: 'skills/list', params }, pageSchema, sdk);
-      return [skills, nextCursor];
-    }, options),
-    listedResources(client, options).catch((error) => (isSkillFault(error) ? [] : Promise.reject(error))),
+    allPages(
+      async (params, sdk) => {
+        const { skills, nextCursor } = await client.request({ method: 'skills/list', params }, pageSchema, sdk);
+        return [skills.map(offerOf), nextCursor];
+      },
+      options,
+      add,
+    ),
+    listedResources(client, options).catch(noneOnFault),
   ]);
   // `skills/list` may leave skills out, as it must leave out large ones.
   const unlisted = resources.filter(({ uri }) => !entries.has(uri));
-  const get = ({ uri }: Offer) =>
-    getOffer(client, uri, options).catch((error) => (isSkillFault(error) ? [] : Promise.reject(error)));
-  return [
-    ...Array.from(entries.values(), offerOf),
-    ...(await pMap(unlisted, get, { concurrency: PARALLEL_SKILLS })).flat(),
-  ];
+  const found = await pMap(unlisted, ({ uri }) => getOffer(client, uri, options).catch(noneOnFault), {
+    concurrency: PARALLEL_SKILLS,
+  });
+  for (const offer of found.flat()) add(offer);
+  return offers;
+}
+
+function noneOnFault(error: unknown): never[] {
+  if (isSkillFault(error)) return [];
+  throw error;
 }
 
 export async function findOffer(client: Client, name: string, options: RequestOptions): Promise<Offer> {

@@ -47,7 +47,7 @@ export function isSkillFault(error: unknown): error is Error {
   if (error instanceof ProtocolError) return true;
   return (
     SkillwayError.is(error) &&
-    !['timeout', 'unreachable', 'unauthorized', 'http-error', 'folder-busy'].includes(error.code)
+    !['timeout', 'unreachable', 'unauthorized', 'http-error', 'endless-list', 'folder-busy'].includes(error.code)
   );
 }
 
@@ -63,13 +63,18 @@ export async function allPages<Item extends { uri: string }>(
     options: SdkOptions,
   ) => Promise<[items: Item[], nextCursor: string | null | undefined]>,
   options: RequestOptions,
+  onItem?: (item: Item) => void,
 ): Promise<Map<string, Item>> {
   const all = new Map<string, Item>();
   let cursor: string | undefined;
   for (let pages = 0, idle = 0; pages < MOST_PAGES && idle < MOST_IDLE_PAGES && all.size <= MOST_ITEMS; pages++) {
     const [items, next] = await ask((sdk) => page(cursor ? { cursor } : {}, sdk), options);
     const before = all.size;
-    for (const item of items) if (!all.has(item.uri)) all.set(item.uri, item);
+    for (const item of items) {
+      if (all.has(item.uri)) continue;
+      all.set(item.uri, item);
+      onItem?.(item);
+    }
     if (!next) return all;
     idle = all.size > before ? 0 : idle + 1;
     cursor = next;

@@ -1,9 +1,11 @@
 import { lstatSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { Readable } from 'node:stream';
 import type { Client } from '@modelcontextprotocol/client';
 import pMap from 'p-map';
 import { explain, SkillwayError } from '../errors.ts';
+import { Pace } from '../pace.ts';
 import { download, type DownloadOptions, folderNameFor } from './download.ts';
 import { filesOf } from './manifest.ts';
 import { findOffer, listOffers, type Offer, PARALLEL_SKILLS, type SkillSummary } from './offers.ts';
@@ -68,7 +70,11 @@ export async function downloadSkill(
  */
 export async function syncSkills(client: Client, targetDir: string, options: DownloadOptions = {}): Promise<string[]> {
   const root = absolute(targetDir);
-  const offers = await listOffers(client, options);
+  // Folders are compared with each page while the server works on the next.
+  const offers = new Readable({ objectMode: true, read() {} });
+  const listed = listOffers(client, options, (offer) => offers.push(offer));
+  void listed.catch(() => {}).then(() => offers.push(null));
+  const pace = new Pace(options.signal);
   const owners = new Map<string, Offer>();
   const failures: [name: string, error: Error][] = [];
 
@@ -80,21 +86,23 @@ export async function syncSkills(client: Client, targetDir: string, options: Dow
         const owner = owners.get(foldPath(name));
         if (owner) throw pathClash(owner.name, offer.name);
         owners.set(foldPath(name), offer);
+        if (pace.due) await pace.rest();
         if (!options.overwrite && exists(join(root, name))) return [];
-        return (await download(client, offer, { root, replace }, options)) ? [join(root, name)] : [];
+        return (await download(client, offer, { root, replace, ready: listed }, options)) ? [join(root, name)] : [];
       }
       const noteFault = (offer: Offer, error: unknown): string[] => {
         if (!isSkillFault(error)) throw error;
         failures.push([offer.name, error]);
         return [];
       };
-      return pMap(offers, (offer) => sync(offer).catch((error) => noteFault(offer, error)), {
+      return pMap(offers, (offer: Offer) => sync(offer).catch((error) => noteFault(offer, error)), {
         concurrency: PARALLEL_SKILLS,
       });
     },
     options,
   );
-  if (failures.length > 0) throw incomplete(failures, offers.length);
+  const { length } = await listed;
+  if (failures.length > 0) throw incomplete(failures, length);
   return folders.flat();
 }
 

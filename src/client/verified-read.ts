@@ -1,11 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Client } from '@modelcontextprotocol/client';
-import { parse } from 'yaml';
+import { CORE_SCHEMA } from 'js-yaml';
 import { digestOf } from '../catalog/digest.ts';
 import { checkFileSize } from '../catalog/refusals.ts';
 import { MAIN_FILE } from '../catalog/source.ts';
 import { SkillwayError } from '../errors.ts';
-import { readSkill } from '../format/read-skill.ts';
+import { decode } from '../format/decode.ts';
+import { findFences } from '../format/header/fences.ts';
+import { exceedsBytes } from '../format/read-frontmatter.ts';
+import { parseYaml } from '../format/yaml.ts';
+import { limits } from '../limits.ts';
 import type { RemoteFile } from './manifest.ts';
 import type { Offer } from './offers.ts';
 import { readResource, type RequestOptions } from './requests.ts';
@@ -22,7 +26,7 @@ export async function readVerified(
   const content = (await readResource(client, file.uri, options)) ?? '';
   for (const bytes of typeof content === 'string' ? originalsOf(content) : [content]) {
     if (bytes.length !== file.size || digestOf(bytes) !== file.digest) continue;
-    if (!entry || file.path !== MAIN_FILE || hasHeader(bytes, entry.frontmatter)) return bytes;
+    if (!entry || file.path !== MAIN_FILE || (await hasHeader(bytes, entry.frontmatter))) return bytes;
     throw new SkillwayError(
       'frontmatter-mismatch',
       `The frontmatter of ${what} is not the one that the server listed.`,
@@ -43,14 +47,20 @@ function* originalsOf(text: string): Generator<Buffer> {
   }
 }
 
-/** By the letter of YAML 1.2, as the server must have read it: our own reader mends what authors get wrong. */
-function hasHeader(bytes: Uint8Array, listed: unknown): boolean {
-  const { text, fences, header } = readSkill(bytes);
-  if (!header || !fences) return false;
-  if (isDeepStrictEqual(header.frontmatter, listed)) return true;
+/** As plain YAML, which is how the server must have read it: our own reader would mend what authors get wrong. */
+async function hasHeader(bytes: Uint8Array, listed: unknown): Promise<boolean> {
+  const text = decode(bytes) ?? '';
+  const fences = findFences(text);
+  if (typeof fences === 'string') return false;
+  const yaml = text.slice(fences.start, fences.end);
+  if (isDeepStrictEqual(parseYaml(yaml, CORE_SCHEMA).value, listed)) return true;
+  // The quick parser departs from YAML 1.2 on a few numbers, such as `1_000`.
+  const { parse } = await import('yaml');
   try {
-    const strict: unknown = parse(text.slice(fences.start, fences.end), { logLevel: 'error' });
-    return isDeepStrictEqual(JSON.parse(JSON.stringify(strict)), listed);
+    return (
+      !exceedsBytes(yaml, limits.frontmatterBytes) &&
+      isDeepStrictEqual(JSON.parse(JSON.stringify(parse(yaml, { logLevel: 'error' }))), listed)
+    );
   } catch {
     return false;
   }

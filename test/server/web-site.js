@@ -1,7 +1,9 @@
 import { getRequestListener } from '@hono/node-server';
-import { webCatalog } from '../../src/server/web/index.ts';
 import { httpServer } from '../client/servers.js';
+import { serve } from './faces.js';
 
-/** The web catalog of a view, on a loopback port. */
-export const webSite = (view) =>
-  httpServer(getRequestListener(webCatalog(() => view).fetch, { overrideGlobalObjects: false }));
+/** The server of a catalog, on a loopback port where its requests are recorded. */
+export function webSite(skills) {
+  const server = serve({ skills });
+  return httpServer(getRequestListener((request) => server.fetch(request), { overrideGlobalObjects: false }));
+}
