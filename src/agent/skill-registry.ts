@@ -105,7 +105,8 @@ export class SkillRegistry {
       const skill = this.#own.get(name);
       return skill?.manualOnly ? entryOf(skill) : routable.find(name);
     };
-    this.#indexed = { revision, corpus: { ...routable, find } };
+    const offers = (entry: Entry) => ('registered' in entry ? isRoutable(entry.registered) : routable.offers(entry));
+    this.#indexed = { revision, corpus: { ...routable, find, offers } };
     return this.#indexed.corpus;
   }
 

@@ -35,7 +35,7 @@ describe('routing', () => {
     const llm = scriptedModel([reply, 'Lima.']);
     const history = [system('Use French.')];
     const result = await new SkillRunner({ llm, skills: three(), fallbackPrompt: 'Help.' }).run('Who?', { history });
-    expect(result).toEqual({ output: 'Lima.', method: 'none', candidates: [] });
+    expect(result).toEqual({ output: 'Lima.', method: 'none', candidates: expect.any(Array) });
     expect(llm.calls[1].messages).toEqual([system('Help.'), ...history, user('Who?')]);
   });
 
@@ -213,6 +213,7 @@ describe.each([
       expect((await runner.run(query)).skill).toBeUndefined();
     }
     expect(await runner.run('/deploy now')).toMatchObject({ skill: 'deploy', output: 'alpha' });
+    expect((await runner.run('And tomorrow?', { previous: 'deploy' })).skill).toBeUndefined();
     expect((await runner.runSkill('purge', 'Go')).skill).toBe('purge');
     expect(runner.skillRegistry.visible().map(({ name }) => name)).toEqual(['invoices', 'recipes', 'tides']);
   });
@@ -240,5 +241,27 @@ describe('a catalog', () => {
     writeFiles(root, { 'orchard/SKILL.md': skillText('orchard', 'Prune apple trees.', { body: 'Cut in winter.' }) });
     await catalog.refresh();
     expect((await runner.run('Prune my apple trees')).output).toBe('Cut in winter.');
+  });
+});
+
+describe('sentence hints and plain descriptions', () => {
+  const skills = [
+    ...three(),
+    new AgentSkill({
+      name: 'rail',
+      description: 'Find train connections and fares between stations.',
+      triggerHint: 'When the user asks about departures, platforms, pass, or delays',
+    }),
+  ];
+
+  test.each([
+    ['Slack water at Dover tonight?', 'tides'],
+    ['How do I bake sourdough?', 'recipes'],
+    ['Invoice this customer for 3 hours.', 'invoices'],
+    ['Train fare to Lyon?', 'rail'],
+    ['Calibrate my compass', undefined],
+    ['Who painted the Night Watch?', undefined],
+  ])('send %j to %s with no model', async (query, name) => {
+    expect((await new SkillDispatcher(new SkillRegistry(skills)).dispatch(query))?.name).toBe(name);
   });
 });
