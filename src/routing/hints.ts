@@ -34,6 +34,7 @@ export function hintSettles(
   const isHinted = ({ skill }: Candidate<Routable>): boolean =>
     hintsOf(skill)
       .flatMap((hint) => hint.split(separator))
-      .some((phrase = '') => says((words ??= analyze(query)), analyze(phrase)));
+      .filter(Boolean)
+      .some((phrase) => says((words ??= analyze(query)), analyze(phrase)));
   return isHinted(first) && !rivals.some(isHinted);
 }

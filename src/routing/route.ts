@@ -49,7 +49,7 @@ function byWords<S extends Routable>(corpus: Corpus<S>, query: string, options: 
   const candidates = corpus.search(query, { limit: SHORTLIST });
   const settled =
     !options.disableRuleRouting &&
-    (clearlyLeads(corpus, candidates) || hintSettles(query, candidates, options.triggerHintSeparator));
+    (clearlyLeads(corpus, query, candidates) || hintSettles(query, candidates, options.triggerHintSeparator));
   return settled ? { skill: candidates[0].skill, method: 'rule', candidates } : { method: 'none', candidates };
 }
 
@@ -89,7 +89,7 @@ export async function route<S extends Routable>(
   const previous = subject.skill && corpus.offers(subject.skill) ? subject.skill : undefined;
   if (previous && !options.disableRuleRouting && isFollowUp(query)) {
     const rival = ranked.find(({ skill }) => skill !== previous);
-    if (!isConvincing(corpus, rival))
+    if (!isConvincing(corpus, query, rival))
       return { skill: previous, method: 'context', candidates: including(ranked, [previous]) };
   }
   if (!llm) return decision;

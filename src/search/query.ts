@@ -7,6 +7,8 @@ export interface Word {
   stem: string;
   /** `asking` words, such as "help" and "find", fit a request on any subject. */
   kind: 'subject' | 'asking' | 'grammar';
+  /** 1, or less for a syllable, which is seldom a whole word. */
+  share: number;
 }
 
 export interface QueryTerm {
@@ -18,8 +20,9 @@ export interface QueryTerm {
 }
 
 const WEIGHTS = { subject: 1, asking: 0.5, grammar: 0.15, prefix: 0.4, compound: 1 };
-/** What a piece of a word counts for: a part of a camelCase one, or a syllable of a Chinese or Korean one. */
-const SHARES = { part: 0.7, syllable: 0.45 };
+const SYLLABLE_SHARE = 0.45;
+/** What a part of a camelCase word counts for. */
+const PART_SHARE = 0.7;
 
 export function assertQueryFits(query: string): void {
   if (Buffer.byteLength(query) <= limits.queryBytes) return;
@@ -30,19 +33,23 @@ export function assertQueryFits(query: string): void {
 
 function wordOf(part: string): Word {
   const stem = stemOf(part);
-  return { stem, kind: isGrammar(part) ? 'grammar' : isAsking(stem) ? 'asking' : 'subject' };
+  const kind = isGrammar(part) ? 'grammar' : isAsking(stem) ? 'asking' : 'subject';
+  return { stem, kind, share: isSyllable(part) ? SYLLABLE_SHARE : 1 };
 }
 
 /** A text's words as search understands them. */
 export const analyze = (text: string): Word[] => wordsOf(text).flatMap(partsOf).map(wordOf);
+
+/** The words that say what a text is about. */
+export const subjectsOf = (text: string): Word[] => analyze(text).filter(({ kind }) => kind === 'subject');
 
 /** What to look for on account of one word of a query. A stem comes before its prefixes. */
 export function queryTermsOf(word: string): QueryTerm[] {
   const parts = partsOf(word);
   const terms: QueryTerm[] = [];
   for (const part of parts) {
-    const { stem, kind } = wordOf(part);
-    const share = parts.length > 1 ? SHARES.part : kind === 'subject' && isSyllable(part) ? SHARES.syllable : 1;
+    const { stem, kind, share: ownShare } = wordOf(part);
+    const share = parts.length > 1 ? PART_SHARE : ownShare;
     terms.push({ text: stem, weight: share * WEIGHTS[kind], kind });
     if (kind === 'subject')
       for (const text of prefixesOf(part)) terms.push({ text, weight: share * WEIGHTS.prefix, kind: 'prefix' });

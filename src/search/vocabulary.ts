@@ -21,6 +21,8 @@ export interface Term extends QueryTerm {
 }
 
 const REMEMBERED_WORDS = 8192;
+/** Common words stay common, however few documents of a small catalog have them. */
+const GREATEST_RARITY: Partial<Record<Term['kind'], number>> = { grammar: 0.5, asking: 0.8 };
 
 function countLive({ segment: { starts, docs }, ids }: IndexPart, term: number): number {
   let dead = 0;
@@ -74,7 +76,7 @@ export class Vocabulary {
       if (term >= 0) documents += this.#intact[at] ? starts[term + 1] - starts[term] : countLive(part, term);
       return term;
     });
-    const rarity = this.#idf(Math.max(documents, 1)) / this.#idf(1);
+    const rarity = Math.min(this.#idf(Math.max(documents, 1)) / this.#idf(1), GREATEST_RARITY[kind] ?? 1);
     return { text, weight, kind, signature: signatureOf(key), numbers, documents, rarity };
   }
 
