@@ -1,8 +1,8 @@
 import { SkillwayError } from '../errors.ts';
 
 const SCHEME = /^\s*postgres(ql)?:\/\//i;
-/** An `@` past the host means that a password held a `/`, `?` or `#`, and part of it would pass for the host. */
-const AFTER_SCHEME = /^(?:[^/?#]*@)?(?<host>(?:\[[^\]@]*\]|[^/?#@:]*)(?::\d*)?)(?<path>\/[^?#@]*)?(?<query>\?[^#@]*)?$/;
+/** An `@` past the host shows a password with a bare `/`, `?` or `#`, part of which would pass for the host. */
+const PARTS = /^(?:[^/?#]*@)?(?<host>(?:\[[^\]@]*\]|[^/?#@:]*)(?::\d*)?)(?<path>\/[^?#@]*)?(?<query>\?[^#@]*)?$/;
 
 export function isPostgresUrl(text: string): boolean {
   return SCHEME.test(text);
@@ -10,13 +10,14 @@ export function isPostgresUrl(text: string): boolean {
 
 /** Names a database by its place alone, so it is safe in any message, log or key. */
 export function labelOf(url: string): string {
-  const parts = isPostgresUrl(url) ? AFTER_SCHEME.exec(url.trim().replace(SCHEME, ''))?.groups : undefined;
-  if (!parts) {
+  const parts = isPostgresUrl(url) ? PARTS.exec(url.trim().replace(SCHEME, ''))?.groups : undefined;
+  const { host = '', path = '', query } = parts ?? {};
+  const place = [...new URLSearchParams(query)].filter(([name]) => name === 'host' || name === 'port');
+  // A `=` there is a setting behind the wrong separator, and the setting may be the password.
+  if (!parts || [host, path, ...place.flat()].some((part) => part.includes('='))) {
     throw new SkillwayError('bad-database-url', 'That is not a URL like postgres://user:password@host:5432/database.', {
       hint: 'In a name or a password, write / as %2F, ? as %3F, # as %23 and @ as %40.',
     });
   }
-  const place = [...new URLSearchParams(parts.query)].filter(([name]) => name === 'host' || name === 'port');
-  const query = place.map(([name, value]) => `${name}=${value}`).join('&');
-  return `postgres://${parts.host}${parts.path ?? ''}${query && `?${query}`}`;
+  return `postgres://${host}${path}${place.map(([name, value], at) => `${at ? '&' : '?'}${name}=${value}`).join('')}`;
 }

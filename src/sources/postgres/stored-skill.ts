@@ -1,0 +1,74 @@
+import { type Entry, MAIN_FILE, type SkillFile } from '../../catalog/source.ts';
+import { fetchBlobs, inBatches } from '../../database/blobs.ts';
+import type { Session } from '../../database/database.ts';
+import type { EntryRow } from '../../database/versions.ts';
+import { Pace } from '../../pace.ts';
+
+/** Once a replica holds this much, deflated, it leaves further supporting files in the database. */
+const MOST_HELD_BYTES = 256 * 1024 * 1024;
+
+export interface StoredFile extends SkillFile {
+  /** Set once the replica holds the file. */
+  deflated?: Buffer;
+}
+
+/** An entry that carries its files, so a snapshot can read its own version for as long as anyone holds it. */
+export class StoredSkill implements Entry {
+  readonly location: string;
+  readonly version: string;
+  /** Private, since an entry's fields are copied to the indexing workers. Parsed when first needed. */
+  #files: StoredFile[] | string;
+
+  constructor({ location, digest, files }: EntryRow) {
+    this.location = location;
+    this.version = digest;
+    this.#files = files;
+  }
+
+  get digest(): string {
+    return this.version;
+  }
+
+  get files(): StoredFile[] {
+    return typeof this.#files === 'string' ? (this.#files = JSON.parse(this.#files) as StoredFile[]) : this.#files;
+  }
+
+  get main(): StoredFile {
+    return this.find(MAIN_FILE)!;
+  }
+
+  find(path: string): StoredFile | undefined {
+    return this.files.find((file) => file.path === path);
+  }
+
+  /** Takes over the files that an earlier version of the skill holds, where they have not changed. */
+  inherit(earlier: StoredSkill): void {
+    const held = new Map(earlier.files.map(({ digest, deflated }) => [digest, deflated]));
+    for (const file of this.files) file.deflated = held.get(file.digest);
+  }
+}
+
+/** Fetches those of the files that are not held yet, while there is room. */
+export async function hold(session: Session, files: StoredFile[], room = Infinity): Promise<void> {
+  for (const batch of inBatches(files.filter((file) => !file.deflated))) {
+    if (room <= 0) return;
+    for (const [at, deflated] of (await fetchBlobs(session, batch)).entries()) {
+      batch[at].deflated = deflated;
+      room -= deflated.length;
+    }
+  }
+}
+
+/** Makes `wanted`, which are some of `all` a version's skills, outlast an outage: the smallest files first. */
+export async function holdSkills(session: Session, wanted: StoredSkill[], all: Iterable<StoredSkill>): Promise<void> {
+  const pace = new Pace();
+  let room = MOST_HELD_BYTES;
+  for (const { files } of all) {
+    for (const { deflated } of files) room -= deflated?.length ?? 0;
+    if (pace.due) await pace.rest();
+  }
+  const mains = wanted.map(({ main }) => main);
+  await hold(session, mains);
+  const bySize = wanted.flatMap(({ files }) => files).sort((a, b) => a.size - b.size);
+  await hold(session, bySize, room);
+}
