@@ -128,6 +128,16 @@ export class Database implements Session {
   }
 }
 
+/** Opens a database for the time of one transaction. */
+export async function inTransaction<Result>(
+  url: string,
+  work: (session: Session) => Promise<Result>,
+  options?: { dryRun?: boolean },
+): Promise<Result> {
+  const database = new Database(url);
+  return database.transaction(work, options).finally(() => database.close());
+}
+
 /** By the system's error code, or by PostgreSQL's SQLSTATE. */
 const HINTS: Record<string, string | undefined> = {
   ECONNREFUSED: 'Is PostgreSQL running there?',

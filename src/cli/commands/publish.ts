@@ -1,0 +1,121 @@
+import { type Command, Option } from 'commander';
+import { SkillwayError } from '../../errors.ts';
+import { formatBytes } from '../../limits.ts';
+import type { Outcome, Publication, PublishOptions, PublishReport, Version } from '../../publish/index.ts';
+import { listVersions, publish, rollBack } from '../../publish/index.ts';
+import { asText } from '../check/text.ts';
+import { colour, count, oneLine, print, printJson, say } from '../output.ts';
+
+interface Options extends PublishOptions {
+  list?: boolean;
+  rollback?: string | true;
+  json?: boolean;
+}
+
+const MOST_NAMED = 10;
+const FOLDER_ONLY = ['prune', 'skipInvalid'];
+
+export function define(command: Command): void {
+  const options = [
+    new Option('--to <url>', 'the database: postgres://user@host/name').env('SKILLWAY_DATABASE').makeOptionMandatory(),
+    new Option('-m, --message <text>', 'a note to keep with the version'),
+    new Option('--prune', 'remove the published skills that the folder no longer has'),
+    new Option('--skip-invalid', 'leave out the skills that have errors, and publish the others'),
+    new Option('--ignore <codes>', "turn off these of the check's rules").env('SKILLWAY_IGNORE').argParser(codes),
+    new Option('--list', 'list the versions, the newest first').conflicts([...FOLDER_ONLY, 'rollback', 'message']),
+    new Option('--rollback [version]', 'restore a version (default: the one before)').conflicts(FOLDER_ONLY),
+    new Option('--dry-run', 'show what would change, and store nothing'),
+    new Option('--json', 'print JSON'),
+  ];
+  for (const option of options) command.addOption(option);
+  command.argument('[folder]', 'the skills to publish').action(run);
+}
+
+async function run(folder: string | undefined, options: Options): Promise<void> {
+  const { to, list, rollback, json } = options;
+  if (Boolean(folder) === Boolean(list || rollback !== undefined))
+    throw new SkillwayError('usage', 'Give one of a folder to publish, --list and --rollback.');
+  if (folder) return showReport(await withProgress(folder, options), options);
+  if (list) return (json ? printJson : showVersions)(await listVersions(to));
+  const outcome = await rollBack({ ...options, version: rollback === true ? undefined : rollback });
+  return json ? printJson(outcome) : showOutcome(outcome, options);
+}
+
+function withProgress(folder: string, options: Options): Promise<PublishReport> {
+  const status = (text: string) => process.stderr.isTTY && process.stderr.write(`\r\x1b[K${text}`);
+  const words = { checking: 'Checking skills', reading: 'Reading skills', storing: 'Storing files' };
+  const onProgress: Options['onProgress'] = ({ step, done, total }) => {
+    if (total > 1000 && (step !== 'reading' || done % 100 === 0)) status(`${words[step]}: ${done} of ${total}`);
+  };
+  return publish(folder, { ...options, onProgress }).finally(() => status(''));
+}
+
+function showReport({ findings, published }: PublishReport, options: Options): void {
+  if (!published) process.exitCode = 1;
+  if (options.json) return printJson({ findings, published });
+  const errors = findings.filter(({ severity }) => severity === 'error');
+  // Versions are kept for good, so a secret is worth seeing in full.
+  const shown = [...(published ? [] : errors), ...findings.filter(({ code }) => code === 'secret')];
+  if (shown.length > 0) say(asText(shown.slice(0, MOST_NAMED)));
+  if (published) showPublication(published, options);
+  else {
+    const canSkip = !options.skipInvalid && errors.some(({ code }) => code !== 'no-skills');
+    const advice = canSkip ? ' Mend them, or leave those skills out with --skip-invalid.' : '';
+    say(`Nothing was published: ${count(errors.length, 'error')}.${advice}`);
+  }
+  const unseen = findings.length - Math.min(shown.length, MOST_NAMED);
+  if (unseen > 0) say(`"skillway check" shows ${count(unseen, shown.length > 0 ? 'more finding' : 'finding')}.`);
+}
+
+function showPublication({ skipped, kept, stored, ...outcome }: Publication, options: Options): void {
+  name('skipped', skipped);
+  name('kept', kept);
+  showOutcome(outcome, options);
+  if (stored.files > 0) say(`That is ${count(stored.files, 'new file')}, ${formatBytes(stored.bytes)}.`);
+  if (skipped.length > 0) say(`Skipped for errors: ${count(skipped.length, 'skill')}. Any published copy stays.`);
+  if (kept.length > 0) say(`Kept, though not in the folder: ${count(kept.length, 'skill')}. --prune removes such.`);
+}
+
+function showOutcome({ version, added, changed, removed }: Outcome, { dryRun }: Options): void {
+  for (const [change, locations] of Object.entries({ added, changed, removed })) name(change, locations);
+  const title = `version ${version.number} (${shortDigest(version)}), with ${count(version.skills, 'skill')}`;
+  const restoring = version.restores ? `, as in version ${version.restores}` : '';
+  if (added.length + changed.length + removed.length === 0) print(`Nothing differs from ${title}.`);
+  else print(`${dryRun ? 'Would publish' : 'Published'} ${title}${restoring}.`);
+}
+
+function name(change: string, locations: string[]): void {
+  const more = locations.length - MOST_NAMED;
+  const lines = [...locations.slice(0, MOST_NAMED), ...(more > 0 ? [`and ${more.toLocaleString('en')} more`] : [])];
+  for (const line of lines) print(`${colour().dim(change.padEnd(8))} ${oneLine(line)}`);
+}
+
+function showVersions(versions: Version[]): void {
+  if (versions.length === 0) return say('Nothing has been published yet.');
+  const rows = versions.map((version) => [
+    String(version.number),
+    shortDigest(version),
+    version.publishedAt.replace(/T(.{8}).*/, ' $1'),
+    oneLine(version.publishedBy),
+    version.skills.toLocaleString('en'),
+    `+${version.added} ~${version.changed} -${version.removed}`,
+    oneLine(`${version.restores ? `(restores ${version.restores})` : ''} ${version.message ?? ''}`),
+  ]);
+  rows.unshift(['Version', 'Digest', 'Published (UTC)', 'By', 'Skills', 'Changes', 'Message']);
+  const widths = rows[0].map((_, column) => rows.reduce((widest, row) => Math.max(widest, row[column].length), 0));
+  for (const row of rows)
+    print(
+      row
+        .map((cell, column) => cell.padEnd(widths[column]))
+        .join('  ')
+        .trimEnd(),
+    );
+}
+
+function shortDigest({ digest }: Version): string {
+  return digest.replace('sha256:', '').slice(0, 12);
+}
+
+function codes(value: string, earlier: string[] = []): string[] {
+  return [...earlier, ...(value.match(/[^,\s]+/g) ?? [])];
+}

@@ -1,0 +1,62 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { openUsage, type ReportOptions, type SkillUsage, type Top, usagePlace } from '../../usage/index.ts';
+import type { UsageReport } from '../../usage/index.ts';
+import { DAYS_KEPT } from '../../usage/tally.ts';
+import { positiveInteger, resolveSources, type SourceOptions, useCatalog, withSources } from '../catalog.ts';
+import { colour, count, fitLine, print, printJson, say } from '../output.ts';
+
+interface Options extends SourceOptions, ReportOptions {
+  usage?: string;
+  json?: boolean;
+}
+
+export function define(command: Command): void {
+  withSources(command)
+    .addOption(
+      new Option(
+        '--usage <place>',
+        'the file or postgres:// URL that "serve" writes to (default: the same as its)',
+      ).env('SKILLWAY_USAGE'),
+    )
+    .option('--days <number>', `how many days to cover, at most ${DAYS_KEPT}`, days, 30)
+    .option('--limit <number>', 'the length of each list', positiveInteger, 10)
+    .option('--json', 'print JSON')
+    .action(async (options: Options) => {
+      const usage = openUsage({ to: options.usage ?? usagePlace(resolveSources(options.from, options)) });
+      const report = await useCatalog(options, (skills) => usage.report(skills, options)).finally(() => usage.close());
+      if (options.json) printJson(report);
+      else show(report, usage.label);
+    });
+}
+
+function show({ totals, days, mostUsed, shownNeverLoaded, neverShown, unanswered }: UsageReport, label: string): void {
+  const period = `the last ${count(days.length, 'day')}`;
+  if (totals.shown + totals.loaded + totals.unanswered === 0) {
+    return say(`Nothing is recorded for ${period} in ${label}.
+"skillway serve" records usage for each catalog apart, so name the same sources here, with --from.`);
+  }
+  const figure = (value: number): string => value.toLocaleString('en');
+  print(
+    `${count(totals.skills, 'skill')} in ${period}: shown ${count(totals.shown, 'time')}, ` +
+      `loaded ${count(totals.loaded, 'time')}; ${figure(totals.unanswered)} unanswered.`,
+  );
+  const column = (value: number): string => figure(value).padStart(8);
+  const both = ({ id, loaded, shown }: SkillUsage): string => `${column(loaded)} loaded ${column(shown)} shown  ${id}`;
+  section('Most used', mostUsed, both);
+  section('Shown, but never loaded', shownNeverLoaded, ({ id, shown }) => `${column(shown)} shown  ${id}`);
+  section('Never shown', neverShown, ({ id }) => `  ${id}`);
+  section('Unanswered', unanswered, ({ query, count }) => `${column(count)}  ${fitLine(query, 10)}`);
+  if (totals.unanswered > 0 && unanswered.total === 0)
+    say('\nTo see what the unanswered searches asked for, serve with --keep-queries.');
+}
+
+function section<Item>(title: string, { total, items }: Top<Item>, line: (item: Item) => string): void {
+  if (total === 0) return;
+  const extent = `${items.length < total ? `${items.length} of ` : ''}${total.toLocaleString('en')}`;
+  print(`\n${colour().bold(title)} (${extent})\n${items.map(line).join('\n')}`);
+}
+
+function days(value: string): number {
+  if (positiveInteger(value) <= DAYS_KEPT) return Number(value);
+  throw new InvalidArgumentError(`Usage is kept for ${DAYS_KEPT} days.`);
+}

@@ -1,0 +1,88 @@
+import type { Session } from '../database/database.ts';
+import { CHANNEL, digestOfVersion, type EntryRow, type Head, readEntries, readHead } from '../database/versions.ts';
+
+/** The key of the advisory lock that publishers take turns at. */
+const PUBLISH_LOCK = '8316857158296641914';
+
+export interface Version extends Head {
+  /** ISO 8601, in UTC. */
+  publishedAt: string;
+  /** The database role. */
+  publishedBy: string;
+  message?: string;
+  /** The version that a rollback brought back. */
+  restores?: number;
+  /** How many skills it has; and how many it added, changed and removed. */
+  skills: number;
+  added: number;
+  changed: number;
+  removed: number;
+}
+
+export interface Outcome {
+  /** The version in service afterwards. It is new unless all three lists are empty. */
+  version: Version;
+  /** Locations, sorted. */
+  added: string[];
+  changed: string[];
+  removed: string[];
+}
+
+export type Entries = Map<string, EntryRow>;
+
+/** The newest first. */
+export async function readVersions(session: Session, limit?: number): Promise<Version[]> {
+  const rows = await session.query<{ version: Version }>(
+    `select json_strip_nulls(json_build_object(
+       'number', number, 'digest', digest,
+       'publishedAt', to_char(published_at at time zone 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"'),
+       'publishedBy', published_by, 'message', message, 'restores', restores,
+       'skills', skills, 'added', added, 'changed', changed, 'removed', removed)) as version
+     from skillway.versions order by number desc limit $1`,
+    [limit],
+  );
+  return rows.map(({ version }) => version);
+}
+
+export async function entriesOf(session: Session, version: number): Promise<Entries> {
+  return new Map((await readEntries(session, version)).map((entry) => [entry.location, entry]));
+}
+
+/** Waits until no other publisher is at work, and gives the skills in service. They stay so for this transaction. */
+export async function takeTurn(session: Session): Promise<Entries> {
+  await session.query('select pg_advisory_xact_lock($1)', [PUBLISH_LOCK]);
+  return entriesOf(session, (await readHead(session))?.number ?? 0);
+}
+
+/** Stores what differs between the skills in service and the `next`, as a version. */
+export async function addVersion(
+  session: Session,
+  present: Entries,
+  next: Entries,
+  { message, restores }: Pick<Version, 'message' | 'restores'>,
+): Promise<Outcome> {
+  const differing = [...next.keys()].filter((at) => next.get(at)!.digest !== present.get(at)?.digest).sort();
+  const added = differing.filter((location) => !present.has(location));
+  const changed = differing.filter((location) => present.has(location));
+  const removed = [...present.keys()].filter((location) => !next.has(location)).sort();
+
+  if (differing.length + removed.length > 0) {
+    const [{ number }] = await session.query<Head>(
+      `insert into skillway.versions (number, digest, message, restores, skills, added, changed, removed)
+       select coalesce(max(number), 0) + 1, $1, $2, $3, $4, $5, $6, $7 from skillway.versions returning number`,
+      [digestOfVersion(next.values()), message, restores, next.size, added.length, changed.length, removed.length],
+    );
+    await session.query('update skillway.entries set until = $1 where until is null and location = any($2)', [
+      number,
+      [...changed, ...removed],
+    ]);
+    await session.query(
+      `insert into skillway.entries (since, location, digest, files)
+       select $1, * from json_to_recordset($2) as entry (location text, digest text, files text)`,
+      [number, JSON.stringify(differing.map((location) => next.get(location)))],
+    );
+    await session.query(`notify ${CHANNEL}`);
+  }
+  const [version] = await readVersions(session, 1);
+  return { version, added, changed, removed };
+}
