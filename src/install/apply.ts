@@ -10,9 +10,11 @@ import type { NewFile, ReplaceFolder } from '../client/replace-folder.ts';
 import { SkillwayError } from '../errors.ts';
 import { prepareState, writeLedger } from './ledger.ts';
 import { withDigest } from './line-endings.ts';
-import { syncLinks } from './links.ts';
-import { areSameFiles, isSameEntry, type LockEntry, writeLock } from './lock.ts';
+import { isLinkWarning, syncLinks } from './links.ts';
+import { LocalFolder } from './local-folder.ts';
+import { areSameFiles, isSameEntry, type LockEntry, readLock, writeLock } from './lock.ts';
 import { failure } from './outcome.ts';
+import { SEALED_FROM, surroundingsOf, writeSeal } from './seal.ts';
 import { abandon, type Change, fetchWrites, PARALLEL_SKILLS, pathsOf, type Step } from './step.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -25,12 +27,12 @@ export interface ApplyOptions {
 
 /** A step that fails loses its change, and its outcome says why. */
 export async function apply(workspace: Workspace, steps: Step[], options: ApplyOptions): Promise<void> {
-  const { place, ledger, originals } = workspace;
+  const { place, ledger } = workspace;
   const saveLock = lockSaver(workspace, options.isImported);
   const due = steps.filter(({ change }) => change && isDue(workspace, change));
   if (due.length > 0) prepareState(place.state);
   const noted = new Set(due.filter(({ change }) => notePending(workspace, change!)));
-  if (noted.size > 0) writeLedger(place.state, ledger);
+  if (noted.size > 0) writeLedger(place.ledgerFile, ledger);
   saveLock(steps);
 
   let done = 0;
@@ -50,10 +52,33 @@ export async function apply(workspace: Workspace, steps: Step[], options: ApplyO
   for (const { change } of due) if (change && !change.wanted) release(workspace, change);
 
   saveLock(steps);
-  if (due.length > 0 || hasCopied) writeLedger(place.state, ledger);
-  if (due.length === 0) return;
+  if (ledger.size === 0) return rmSync(place.state, { recursive: true, force: true });
+  if (due.length > 0 || hasCopied) writeLedger(place.ledgerFile, ledger);
+  if (due.length > 0) dropOriginals(workspace);
+  if (steps.length >= SEALED_FROM) seal(workspace, steps);
+}
+
+function dropOriginals({ ledger, originals }: Workspace): void {
   const entries = [...ledger.values()].flatMap(({ entry, pending }) => (pending ? [entry, pending.entry] : entry));
   originals.keepOnly(entries.flatMap(({ files }) => Array.from(files.values(), ({ digest }) => digest)));
+}
+
+/** Seals the skills if another `install` would have nothing to do or to say. */
+function seal({ place, ledger }: Workspace, steps: Step[]): void {
+  const isPlain = ({ change, outcome }: Step): boolean =>
+    Boolean(change?.wanted) && !outcome.edits?.length && !outcome.warnings?.some(isLinkWarning);
+  const held = [...ledger.values()].filter(({ entry }) => entry.files.size > 0);
+  if (!steps.every(isPlain) || held.length !== steps.length || held.some(({ copies }) => copies)) return;
+  const surroundings = surroundingsOf(place);
+  const locked = readLock(place.lockFile)?.skills;
+  const folders = new Map<string, LocalFolder>();
+  for (const { change } of steps) {
+    const { name, local } = change!.installed;
+    const folder = pathsOf(change!).length > 0 ? new LocalFolder(local.path) : local;
+    const { entry } = change!.wanted!;
+    if (isSameEntry(entry, locked?.get(name)) && folder.editsTo(entry.files).length === 0) folders.set(name, folder);
+  }
+  if (folders.size === steps.length && folders.size === locked?.size) writeSeal(place, surroundings, folders);
 }
 
 function isDue({ ledger }: Workspace, { installed, wanted, writes, removals }: Change): boolean {

@@ -20,11 +20,9 @@ export interface Held {
 
 export type Ledger = Map<string, Held>;
 
-const fileIn = (state: string): string => join(state, 'installed.json');
-
-export function readLedger(state: string): Ledger {
+export function readLedger(file: string): Ledger {
   try {
-    return readStored(fileIn(state), VERSION, ({ skills }) => entriesOf(skills, heldFrom)) ?? new Map();
+    return readStored(file, VERSION, ({ skills }) => entriesOf(skills, heldFrom)) ?? new Map();
   } catch (error) {
     const hint = 'Upgrade skillway, or delete that file: the lock is then taken to say what is installed.';
     throw new SkillwayError('unreadable-ledger', (error as Error).message, { hint });
@@ -40,13 +38,13 @@ function heldFrom({ entry, pending, copies }: Fields): Held {
   };
 }
 
-export function writeLedger(state: string, ledger: Ledger): void {
+export function writeLedger(file: string, ledger: Ledger): void {
   const skills = sortedFields(ledger, ({ entry, pending, copies }) => ({
     entry: entryToJson(entry),
     pending: pending && { ...pending, entry: entryToJson(pending.entry) },
     copies,
   }));
-  writeStored(fileIn(state), { version: VERSION, skills });
+  writeStored(file, { version: VERSION, skills });
 }
 
 /** Makes the folder of this machine's state, which keeps itself out of version control. */

@@ -10,7 +10,7 @@ import {
   symlinkSync,
 } from 'node:fs';
 import { join, relative, resolve, sep } from 'node:path';
-import { explain } from '../errors.ts';
+import { type Diagnostic, explain } from '../errors.ts';
 import { isUntouchedCopy, syncCopies } from './copies.ts';
 import { type HostFolder, nameIn, type Place, realPathOf } from './place.ts';
 import type { Step } from './step.ts';
@@ -58,6 +58,10 @@ export function checkLinks(workspace: Workspace, steps: Step[]): void {
         view.warnOfStranger(step);
     }
   }
+}
+
+export function isLinkWarning({ code }: Diagnostic): boolean {
+  return code === 'link-taken' || code === 'link-failed';
 }
 
 /** One host's folder, as it was found. */

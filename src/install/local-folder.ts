@@ -21,12 +21,14 @@ export class LocalFolder {
   readonly isObstacle: boolean;
   /** Files and links, excluded or not. */
   readonly files = new Map<string, Stats>();
+  readonly folders: ReadonlyMap<string, Stats>;
   readonly emptyFolders: string[] = [];
   readonly #digests = new Map<string, string>();
 
   constructor(path: string) {
     this.path = path;
     const { leaves, folders } = contentsOf(path);
+    this.folders = folders;
     this.isObstacle = folders.size === 0 && lstatSync(path, { throwIfNoEntry: false }) !== undefined;
     for (const [leaf, stats] of leaves) {
       if (stats.isDirectory()) this.emptyFolders.push(leaf);

@@ -23,6 +23,7 @@ export interface Place {
   lockFile: string;
   /** What only this machine knows. It is never committed. */
   state: string;
+  ledgerFile: string;
   /** The skill folders of the hosts that do not read `skills`. */
   hostFolders: HostFolder[];
 }
@@ -45,7 +46,8 @@ export function placeOf({ project = '.', user = false }: PlaceOptions): Place {
     return { host: id, folder: folders[0], isDefault: id === USUAL_HOST || existsSync(dirname(folders[0])) };
   });
   const lockFile = join(isUser ? dirname(skills) : root, LOCK_FILE);
-  return { root, isUser, skills, lockFile, state: join(realPathOf(dirname(skills)), '.skillway'), hostFolders };
+  const state = join(realPathOf(dirname(skills)), '.skillway');
+  return { root, isUser, skills, lockFile, state, ledgerFile: join(state, 'installed.json'), hostFolders };
 }
 
 /** Also of a path that does not exist yet, as when a fresh clone's link leads to a folder that we are to make. */

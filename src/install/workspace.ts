@@ -33,7 +33,7 @@ export class Workspace {
   constructor(place: Place, lock: Lock) {
     this.place = place;
     this.lock = lock;
-    this.ledger = readLedger(place.state);
+    this.ledger = readLedger(place.ledgerFile);
     this.originals = new Originals(place.state);
   }
 

@@ -1,6 +1,7 @@
-import { chmodSync, readlinkSync, statSync } from 'node:fs';
+import { chmodSync, existsSync, readlinkSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { manySkills } from '../support/catalog.js';
 import { folder } from '../support/folders.js';
 import { change, cloneOf, commitAll, git, project, steps, treeOf, withTides } from './project.js';
 
@@ -65,6 +66,35 @@ test.each([
   });
   expect(treeOf(here.root)).toEqual(before);
 });
+
+test('among many skills, any change since the last run is still found', async () => {
+  const here = project();
+  await here.run('add', folder(manySkills(100)));
+  const file = here.skill('skill-7', 'SKILL.md');
+  const [text, lock] = [here.files('skill-7')['SKILL.md'], here.lockText()];
+  const link = join(here.root, '.claude/skills/skill-7');
+  const statusOf = async () => (await here.report('install'))['skill-7'].status;
+  const changes = [
+    ['modified', () => here.edit('skill-7', { 'a.md': 'a' }), () => here.edit('skill-7', { 'a.md': null })],
+    ['modified', () => rewriteUnseen(file, text.toUpperCase()), () => rewriteUnseen(file, text)],
+    ['added', () => here.edit('skill-7', { '': null })],
+    ['unchanged', () => rmSync(link)],
+    ['removed', () => change(here.root, { 'skillway-lock.json': lock.replace('"skill-7"', '"other"') })],
+  ];
+  for (const [status, make, undo] of changes) {
+    expect(await statusOf()).toBe('unchanged');
+    expect([existsSync(link), existsSync(join(here.root, '.agents/.skillway/seal.json'))]).toEqual([true, true]);
+    make();
+    expect(await statusOf()).toBe(status);
+    undo?.();
+  }
+});
+
+function rewriteUnseen(file, text) {
+  const { atime, mtime } = statSync(file);
+  writeFileSync(file, text);
+  utimesSync(file, atime, mtime);
+}
 
 describe('a team that commits only the lock', () => {
   test("gets a teammate's update, merged with local edits", async () => {

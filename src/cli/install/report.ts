@@ -14,9 +14,11 @@ const FINDINGS: Partial<Record<Status, string>> = {
 
 export function exitCodeOf({ skills }: Report): number {
   if (skills.some(({ status }) => status === 'failed')) return 2;
-  const isFinding = ({ status, warnings = [] }: Outcome): boolean =>
-    status in FINDINGS || warnings.some(({ severity }) => severity === 'error');
   return Number(skills.some(isFinding));
+}
+
+function isFinding({ status, warnings = [] }: Outcome): boolean {
+  return status in FINDINGS || warnings.some(({ severity }) => severity === 'error');
 }
 
 /** The skills in `asked` have been described already, in a question. */
@@ -31,12 +33,11 @@ export function printReport(report: Report, { dryRun, asked }: { dryRun?: boolea
   for (const outcome of skills) {
     const { name, status } = outcome;
     tally.set(status, (tally.get(status) ?? 0) + 1);
-    const isFinding = exitCodeOf({ ...report, skills: [outcome] }) > 0;
-    const colours = colour(isFinding ? process.stderr : process.stdout);
+    if (status === 'unchanged' && !outcome.message && !outcome.warnings?.length) continue;
+    const colours = colour(isFinding(outcome) ? process.stderr : process.stdout);
     const details = describe(asked.has(name) ? { ...outcome, powers: [] } : outcome, colours);
     const paint = status in FINDINGS ? colours.red : status === 'modified' ? colours.yellow : colours.green;
-    if (status !== 'unchanged' || details.length > 0)
-      (isFinding ? findings : results).push([`${paint(status)} ${oneLine(name)}`, ...details].join('\n'));
+    (isFinding(outcome) ? findings : results).push([`${paint(status)} ${oneLine(name)}`, ...details].join('\n'));
   }
   if (results.length > 0) print(results.join('\n'));
   if (findings.length > 0) say(findings.join('\n'));
