@@ -1,12 +1,12 @@
-import { posix } from 'node:path';
+import { posix, resolve } from 'node:path';
 import { flatId } from '../catalog/ids.ts';
 import type { Skill } from '../catalog/skill.ts';
 import { MAIN_FILE } from '../catalog/source.ts';
-import { SkillwayError } from '../errors.ts';
+import { type Diagnostic, SkillwayError } from '../errors.ts';
 import { requireHost } from '../hosts/index.ts';
 import { isGitSpec, parseGitSpec } from '../sources/git/spec.ts';
 import { advance, offerOf } from './advance.ts';
-import type { Lock, LockEntry } from './lock.ts';
+import type { LockEntry } from './lock.ts';
 import type { Report } from './outcome.ts';
 import { nameIn, type Place, placeOf } from './place.ts';
 import { findLock, run } from './run.ts';
@@ -14,9 +14,6 @@ import { refusalOf, type Step } from './step.ts';
 import type { UpdateOptions } from './update.ts';
 import { Upstream } from './upstream.ts';
 import type { Installed, Workspace } from './workspace.ts';
-
-/** The warnings of a scan that mean a skill may be missing. */
-const SKIPPED = new Set(['link-leaves-source', 'dead-link', 'too-deep', 'submodule', 'misnamed-main-file']);
 
 export interface AddOptions extends UpdateOptions {
   /** The hosts to link for. Default: Claude Code, and each other host that has its folder here. */
@@ -31,20 +28,14 @@ export async function addSkills(source: string, options: AddOptions = {}): Promi
   findLock(place);
   const upstream = await open(place, source);
   try {
-    const catalog = await upstream.catalog();
-    const diagnostics = catalog.diagnostics.filter(({ severity, code }) => severity === 'error' || SKIPPED.has(code));
-    const chosen = options.skills?.length ? options.skills.map((id) => catalog.require(id)) : catalog.list();
-    if (chosen.length === 0) {
-      const hint = diagnostics[0] && `${diagnostics[0].path}: ${diagnostics[0].message}`;
-      throw new SkillwayError('no-skills', `${upstream.name} has no skills to install.`, { hint });
-    }
+    const chosen = await choose(upstream, options.skills);
     let byName: Map<string, Skill>;
     const report = await run(place, options, {
-      names: ({ lock }) => (byName = nameFolders(lock, upstream, chosen)).keys(),
+      names: (workspace) => (byName = nameFolders(workspace, upstream, chosen)).keys(),
       plan: (installed, workspace) =>
         planAddition(workspace, installed, { upstream, skill: byName.get(installed.name)!, hosts }, options),
     });
-    return { ...report, diagnostics: options.skills?.length ? [] : diagnostics };
+    return { ...report, diagnostics: options.skills?.length ? [] : await upstream.faults() };
   } finally {
     await upstream.close();
   }
@@ -59,10 +50,25 @@ async function open(place: Place, source: string): Promise<Upstream> {
   }
 }
 
+async function choose(upstream: Upstream, ids: readonly string[] = []): Promise<Skill[]> {
+  const catalog = await upstream.catalog();
+  const refusal = (message: string, fault?: Diagnostic): SkillwayError =>
+    new SkillwayError('no-skills', message, { hint: fault && `${fault.path}: ${fault.message}` });
+  for (const id of ids) {
+    const fault = catalog.get(id) ? undefined : await upstream.faultOf(id);
+    if (fault) throw refusal(`${JSON.stringify(id)} cannot be installed.`, fault);
+  }
+  const chosen = ids.length > 0 ? ids.map((id) => catalog.require(id)) : catalog.list();
+  if (chosen.length === 0) throw refusal(`${upstream.name} has no skills to install.`, (await upstream.faults())[0]);
+  return chosen;
+}
+
 /** A skill that is installed keeps its folder, even if its id has changed since. */
-function nameFolders(lock: Lock, upstream: Upstream, skills: Skill[]): Map<string, Skill> {
-  const names = new Map(Array.from(lock.skills, ([name, { source, location }]) => [addressOf(source, location), name]));
-  const nameOf = ({ location }: Skill): string | undefined => names.get(addressOf(upstream.name, location));
+function nameFolders({ place, lock }: Workspace, upstream: Upstream, skills: Skill[]): Map<string, Skill> {
+  const names = new Map(
+    Array.from(lock.skills, ([name, { source, location }]) => [addressOf(place, source, location), name]),
+  );
+  const nameOf = ({ location }: Skill): string | undefined => names.get(addressOf(place, upstream.name, location));
   const byName = new Map(skills.flatMap((skill) => (nameOf(skill) ? [[nameOf(skill)!, skill]] : [])));
   for (const skill of new Set(skills.filter((each) => !nameOf(each)))) {
     let name = flatId(skill.id);
@@ -73,16 +79,17 @@ function nameFolders(lock: Lock, upstream: Upstream, skills: Skill[]): Map<strin
 }
 
 /** Where a skill lives, whatever the ref, and however the source is spelled. */
-function addressOf(source: string, location = ''): string {
-  if (!isGitSpec(source)) return posix.join(source, location);
+function addressOf({ root }: Place, source: string, location = ''): string {
+  if (!isGitSpec(source))
+    return source.includes('://') ? posix.join(source, location) : resolve(root, source, location);
   const { url, folder } = parseGitSpec(source);
   return posix.join(url.replace(/\.git$/, ''), folder, location);
 }
 
 /** Whether the lock means this skill: at the same address, or in the same source and no longer where it was. */
-function isLockedSkill({ source, location }: LockEntry, { upstream, skill }: Choice): boolean {
-  if (addressOf(source, location) === addressOf(upstream.name, skill.location)) return true;
-  return addressOf(source) === addressOf(upstream.name) && !upstream.has(location);
+function isLockedSkill(place: Place, { source, location }: LockEntry, { upstream, skill }: Choice): boolean {
+  if (addressOf(place, source, location) === addressOf(place, upstream.name, skill.location)) return true;
+  return addressOf(place, source) === addressOf(place, upstream.name) && !upstream.has(location);
 }
 
 interface Choice {
@@ -102,7 +109,7 @@ async function planAddition(
   const refuse = (message: string): Step => ({ outcome: { name, status: 'refused', message } });
   const refusal = refusalOf(installed);
   if (refusal) return refusal;
-  if (locked && !isLockedSkill(locked, choice))
+  if (locked && !isLockedSkill(workspace.place, locked, choice))
     return refuse(`Another skill of this name is installed from ${locked.source}. Remove that one first.`);
 
   const allHosts = hosts ? [...new Set([...(locked?.hosts ?? []), ...hosts])].sort() : locked?.hosts;

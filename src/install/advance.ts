@@ -35,7 +35,7 @@ export async function findOffer(workspace: Workspace, name: string, locked: Lock
   const upstream = await workspace.upstream({ source: locked.source });
   const skill = (await upstream.skillAt(locked.location)) ?? (await findMoved(workspace, upstream, locked));
   if (skill) return offerOf(workspace, upstream, skill, locked);
-  const fault = await upstream.faultOf(locked.location);
+  const fault = await upstream.faultOf(locked.location ?? locked.id);
   const message = fault
     ? `Kept, as it cannot be loaded from ${locked.source}: ${fault.message}`
     : `Kept, but ${locked.source} no longer has it. "skillway remove" removes it.`;

@@ -11,7 +11,7 @@ const SCRIPT_ENDING =
   /\.((ba|z|k|c|fi)?sh|command|ps[dm]?1|bat|cmd|vbs|pyw?|ipynb|[cm]?[jt]sx?|rb|pl|php|lua|r|jl|go|rs|java|kts?|swift|cs|nu|awk|(apple)?script|scpt|mk|jar|exe|dll|so|dylib|wasm)$/i;
 const RUNS_COMMANDS = /(^|\/)((gnu)?makefile|justfile|dockerfile|(package|hooks|\.?mcp)\.json|agents\/openai\.yaml)$/i;
 /** Hosts run these when they load the skill. */
-const INLINE_COMMAND = /(?<![^\s([])!`[^`\n]+`|^[ \t]*```![^`]*(?:`{1,2}[^`]+)*/gm;
+const INLINE_COMMAND = /(?<![\w`])!`[^`\n]+`|^[ \t]*```![^`]*(?:`{1,2}[^`]+)*/gm;
 
 export interface Power {
   kind: 'script' | 'command' | 'allowed-tools' | 'hooks' | 'shell';

@@ -38,7 +38,7 @@ export function planRemoval(installed: Installed): Step {
         ? {
             name,
             status: 'refused',
-            message: 'It has local edits, which only --force or a yes on a terminal discards.',
+            message: 'It has local edits. --force discards them.',
             edits,
           }
         : undefined,

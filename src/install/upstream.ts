@@ -1,4 +1,4 @@
-import { dirname, isAbsolute, relative, resolve } from 'node:path';
+import { basename, dirname, isAbsolute, relative, resolve, sep } from 'node:path';
 import { isMainFile } from '../catalog/layout.ts';
 import { fileNotFound } from '../catalog/refusals.ts';
 import type { Entry, Scan, Source } from '../catalog/source.ts';
@@ -13,6 +13,8 @@ import { remoteSource } from '../sources/remote.ts';
 import type { FileState, Files, LockEntry } from './lock.ts';
 import { nameIn, type Place, realPathOf } from './place.ts';
 
+const MAY_HIDE_A_SKILL = new Set(['link-leaves-source', 'dead-link', 'too-deep', 'submodule', 'misnamed-main-file']);
+
 /** A source, as it was when it was opened. */
 export class Upstream {
   /** As a lock names it: without credentials, and a project's folder from the project's root. */
@@ -22,30 +24,31 @@ export class Upstream {
   readonly #scan: Scan;
   readonly #entries: Map<string, Entry>;
   readonly #place: Place;
+  #stall: SkillwayError | undefined;
   #catalog: Promise<Skills> | undefined;
   #byLocation: Map<string, Skill> | undefined;
 
   /** A source as the user typed it. */
   static async typed(place: Place, spec: string): Promise<Upstream> {
-    return Upstream.#open(place, (await remoteSource(spec)) ?? (await openSource(spec)));
+    return Upstream.#open(place, await openSource(spec), spec);
   }
 
   /** A source as a lock names it. */
   static async locked(place: Place, { source, commit }: Pick<LockEntry, 'source' | 'commit'>): Promise<Upstream> {
     const remote = source.startsWith('.') ? undefined : await remoteSource(source, { commit });
-    return Upstream.#open(place, remote ?? folderSource(resolve(place.root, source)));
+    return Upstream.#open(place, remote ?? folderSource(resolve(place.root, source)), source);
   }
 
-  static async #open(place: Place, source: Source): Promise<Upstream> {
+  static async #open(place: Place, source: Source, spec: string): Promise<Upstream> {
     try {
-      return new Upstream(place, source, await source.scan());
+      return new Upstream(place, source, spec, await source.scan());
     } catch (error) {
       await source.close?.();
       throw error;
     }
   }
 
-  private constructor(place: Place, source: Source, { entries, diagnostics }: Scan) {
+  private constructor(place: Place, source: Source, spec: string, { entries, diagnostics }: Scan) {
     const isFolder = source instanceof FolderSource;
     // A project can be its own source. What was installed in it is then no part of that source.
     const installed = [place.skills, ...place.hostFolders.map(({ folder }) => folder)].map(realPathOf);
@@ -56,7 +59,9 @@ export class Upstream {
     this.#place = place;
     this.commit = 'commit' in source ? (source.commit as string) : undefined;
     // A query can hold a token.
-    this.name = isFolder ? folderName(place, source.label) : source.label.replace(/^([^#?]*:\/\/[^#?]*)\?[^#]*/, '$1');
+    this.name = isFolder
+      ? folderName(place, source.label, spec)
+      : source.label.replace(/^([^#?]*:\/\/[^#?]*)\?[^#]*/, '$1');
   }
 
   /** Gives the skills their ids, which means reading every main file. */
@@ -82,21 +87,39 @@ export class Upstream {
     return location !== undefined && this.#entries.has(location);
   }
 
-  /** Why the skill at `location` is not in the catalog, if it is in the source. */
-  async faultOf(location: string | undefined): Promise<Diagnostic | undefined> {
-    const entry = this.#entries.get(location ?? '');
-    const { diagnostics } = await this.catalog();
-    return entry && diagnostics.find(({ path, severity }) => severity === 'error' && path === (entry.file ?? location));
+  /** Why skills of the source are not in its catalog. A path in the source is given as a location. */
+  async faults(): Promise<Diagnostic[]> {
+    const [{ file, location } = { file: '', location: '' }] = this.#scan.entries;
+    const root = file?.slice(0, -location.length) ?? '';
+    return (await this.catalog()).diagnostics
+      .filter(({ severity, code }) => severity === 'error' || MAY_HIDE_A_SKILL.has(code))
+      .map((fault) =>
+        fault.path.startsWith(root) ? { ...fault, path: fault.path.slice(root.length).replaceAll(sep, '/') } : fault,
+      );
+  }
+
+  /** The fault of the skill at a location, or in a folder of this name. A server names the skill in its message. */
+  async faultOf(place: string): Promise<Diagnostic | undefined> {
+    const folder = isMainFile(basename(place)) ? dirname(place) : place;
+    return (await this.faults()).find(
+      ({ path, message }) =>
+        path === place || `/${dirname(path)}`.endsWith(`/${folder}`) || message.startsWith(JSON.stringify(folder)),
+    );
   }
 
   /** A skill's files, and what was left out, by its path in the skill. */
   async list(location: string): Promise<{ files: Files; leftOut: Diagnostic[] }> {
     const entry = this.#entries.get(location)!;
     const home = entry.file && realPathOf(dirname(entry.file));
-    if (home && isMainFile(location) && isWithin(home, this.#place.root) && this.#source instanceof FolderSource) {
+    if (
+      home &&
+      isMainFile(basename(location)) &&
+      isWithin(home, this.#place.root) &&
+      this.#source instanceof FolderSource
+    ) {
       throw new SkillwayError('bad-source', 'A skill cannot be installed into its own folder.');
     }
-    const listing = await this.#source.files(entry);
+    const listing = await this.#ask(() => this.#source.files(entry));
     checkFileList(listing.files);
     const files = new Map<string, FileState>();
     for (const { path, digest, executable = false } of listing.files)
@@ -108,7 +131,16 @@ export class Upstream {
   async read(location: string | undefined, path: string): Promise<Uint8Array> {
     const entry = this.#entries.get(location ?? '');
     if (!entry) throw fileNotFound(path);
-    return (await this.#source.read(entry, path, { maxBytes: limits.skillBytes })).bytes;
+    return (await this.#ask(() => this.#source.read(entry, path, { maxBytes: limits.skillBytes }))).bytes;
+  }
+
+  /** Once a server has stalled, the other skills fail at once, where each would wait out the timeout in turn. */
+  async #ask<Reply>(request: () => Promise<Reply>): Promise<Reply> {
+    if (this.#stall) throw this.#stall;
+    return request().catch((error) => {
+      if (SkillwayError.is(error, 'timeout')) this.#stall = error;
+      throw error;
+    });
   }
 
   async close(): Promise<void> {
@@ -116,7 +148,10 @@ export class Upstream {
   }
 }
 
-function folderName(place: Place, folder: string): string {
+/** A folder outside the project that was named in full stays so, and is then found from any checkout on the machine. */
+function folderName(place: Place, folder: string, spec: string): string {
   const name = nameIn(place, folder);
-  return isAbsolute(name) || /^\.\.(\/|$)/.test(name) ? name : `./${name}`;
+  if (isAbsolute(name)) return name;
+  if (!/^\.\.(\/|$)/.test(name)) return `./${name}`;
+  return isAbsolute(spec) || /^(~|file:)/.test(spec) ? folder : name;
 }

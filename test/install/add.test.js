@@ -118,6 +118,24 @@ test('skills that share a name, or come from single folders of one repository, e
   expect(await here.report('remove', 'b/review')).toMatchObject({ 'b-review': { status: 'removed' } });
 });
 
+test('a skill that cannot be loaded is named with its fault, and the others are installed', async () => {
+  const { url } = repository({ 'sea/tides/SKILL.md': steps('tides'), 'sea/winds/SKILL.md': '---\nname: winds\n---\n' });
+  const here = project();
+  const stderr = expect.stringContaining(' sea/winds/SKILL.md: The skill has no description.');
+  expect(await here.run('add', url, 'winds')).toMatchObject({ status: 2, stderr });
+  expect(await here.run('add', url)).toMatchObject({ status: 1, stderr, stdout: 'added tides\n' });
+});
+
+test('a folder is locked as it was named, and is one source under any name', async () => {
+  const around = folder({ 'skills/tides/SKILL.md': steps('tides'), 'project/mine': '' });
+  const here = project(join(around, 'project'));
+  for (const source of ['../skills', join(around, 'skills'), '../skills/tides']) {
+    await here.run('add', source);
+    await here.run('update');
+    expect(here.lock().skills.tides.source).toBe(source);
+  }
+});
+
 test('a project can be its own source', async () => {
   const here = project(folder({ 'skills/tides/SKILL.md': steps('tides') }));
   await here.run('add', '.');

@@ -116,6 +116,8 @@ describe('on a terminal', () => {
     const { here, publish } = await withTides();
     publish({ 'run.sh': 'echo\n' });
     for (const typed of ['\r', 'no\r', '']) expect((await answer(here, ['update'], () => typed)).status).toBe(1);
+    const before = treeOf(here.root);
+    expect([(await answer(here, ['update'], () => '\x03')).status, treeOf(here.root)]).toEqual([2, before]);
     expect(await answer(here, ['update'], () => 'y\r')).toEqual({ status: 0, shown: expect.stringContaining('+echo') });
     expect(here.files('tides')['run.sh']).toBe('echo\n');
   });

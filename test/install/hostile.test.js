@@ -76,6 +76,13 @@ test.each([
   await expectRefusal(`${site.url}/.well-known/agent-skills/index.json`, reason);
 });
 
+test('a server that stalls is waited for once, not once for each skill', async () => {
+  const skills = Object.fromEntries(Array.from({ length: 30 }, (_, at) => [`s${at}`, { 'SKILL.md': steps(`s${at}`) }]));
+  const server = await mcpServer('extension', skills, (method) => (method === 'resources/read' ? null : undefined));
+  await expectRefusal(server.url, /did not answer in time/);
+  expect(server.reads.length).toBeLessThan(15);
+});
+
 describe('a repository', () => {
   test('with names that differ only by case', async () => {
     const { url } = repository({ 'tides/SKILL.md': steps('tides'), 'tides/a.md': 'x', 'tides/A.md': 'y' });

@@ -1,4 +1,5 @@
 import { createInterface } from 'node:readline';
+import { SkillwayError } from '../../errors.ts';
 import type { Outcome } from '../../install/outcome.ts';
 import { colour, say } from '../output.ts';
 import { describe } from './describe.ts';
@@ -7,16 +8,16 @@ import { describe } from './describe.ts';
 export function ask(question: Outcome): Promise<boolean> {
   const { name, status } = question;
   const colours = colour(process.stderr);
-  say([colours.bold(name), ...describe(question, colours)].join('\n'));
+  say([colours.bold(name), ...describe({ ...question, message: undefined }, colours)].join('\n'));
   const prompt =
     status === 'needs-consent' ? `Take these changes to ${name}?` : `Remove ${name}, and lose these edits?`;
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  return new Promise((resolve) => {
+  return new Promise((resolve, reject) => {
     terminal.on('close', () => resolve(false));
     terminal.on('SIGINT', () => {
-      // Nothing has been written yet, and the next run clears up after this one.
+      reject(new SkillwayError('stopped', 'Stopped. Nothing was changed.'));
       say('');
-      process.kill(process.pid, 'SIGINT');
+      terminal.close();
     });
     terminal.question(`${prompt} [y/N] `, (answer) => {
       resolve(/^y(es)?$/i.test(answer.trim()));

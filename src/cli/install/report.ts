@@ -12,9 +12,9 @@ const FINDINGS: Partial<Record<Status, string>> = {
   failed: '',
 };
 
-export function exitCodeOf({ skills }: Report): number {
+export function exitCodeOf({ skills, diagnostics }: Report): number {
   if (skills.some(({ status }) => status === 'failed')) return 2;
-  return Number(skills.some(isFinding));
+  return Number(skills.some(isFinding) || diagnostics.some(({ severity }) => severity === 'error'));
 }
 
 function isFinding({ status, warnings = [] }: Outcome): boolean {
