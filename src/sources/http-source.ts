@@ -4,7 +4,7 @@ import { tokenFor } from '../client/tokens.ts';
 import { SkillwayError } from '../errors.ts';
 import type { GitOptions } from './git/index.ts';
 import { DISCOVERY_FOLDER, indexUrlOf } from './web/discovery.ts';
-import { get } from './web/get.ts';
+import { get, getIndex } from './web/get.ts';
 
 type Options = GitOptions & RemoteOptions;
 
@@ -14,11 +14,11 @@ interface Kind {
   open(url: URL, options: Options): Promise<Source>;
 }
 
-const PROBE_BYTES = 64 << 20;
+const REFS_BYTES = 64 << 20;
 
 const web: Kind = {
   async probe(url, options) {
-    const { bytes } = await get(indexUrlOf(url), { ...options, maxBytes: PROBE_BYTES });
+    const { bytes } = await getIndex(indexUrlOf(url), options);
     // Many sites answer every path with a page.
     if (!/^\s*\{/.test(bytes.toString('utf8', 0, 100))) throw new SkillwayError('not-an-index', 'It is not JSON.');
   },
@@ -33,7 +33,7 @@ const mcp: Kind = {
 const git: Kind = {
   async probe(url, options) {
     const refs = new URL(`${labelOf(url).replace(/\/$/, '')}/info/refs?service=git-upload-pack`);
-    const { bytes } = await get(refs, { ...options, maxBytes: PROBE_BYTES });
+    const { bytes } = await get(refs, { ...options, maxBytes: REFS_BYTES });
     if (!bytes.subarray(0, 100).includes('# service=git-upload-pack'))
       throw new SkillwayError('not-git', 'It is not git.');
   },

@@ -60,7 +60,8 @@ export class ServerSource implements Source {
     const skills = new Map<string, RemoteSkill>();
     const diagnostics: Diagnostic[] = [];
     for (const skill of listed) {
-      const location = `${skill.name}/${MAIN_FILE}`;
+      // The first by path keeps the bare id. A tilde sorts last and is no part of an id, so the server's ids stand.
+      const location = `${skill.name.includes('/') ? '~' : ''}${skill.name}/${MAIN_FILE}`;
       if ('error' in skill) diagnostics.push(this.#diagnosticOf(skill));
       else if (!skills.has(location)) skills.set(location, skill);
       else

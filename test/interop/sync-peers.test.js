@@ -1,3 +1,5 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { getRequestListener } from '@hono/node-server';
@@ -5,7 +7,7 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { createMcpHandler, McpServer } from '@modelcontextprotocol/server';
 import { loadSkills } from '@modelcontextprotocol/server/ext/skills/node';
 import { listSkills, syncSkills } from 'skillway/client';
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished } from 'vitest';
 import { connected, httpServer, treeOf } from '../client/servers.js';
 import { clientOn } from '../server/faces.js';
 import { opened } from '../support/catalog.js';
@@ -38,7 +40,7 @@ from fastmcp.server.providers.skills import SkillsDirectoryProvider
 
 server = FastMCP("skills")
 server.add_provider(SkillsDirectoryProvider(sys.argv[1], supporting_files=sys.argv[2]))
-server.run(show_banner=False)
+server.run(show_banner=False, **(dict(transport="http", host="127.0.0.1", port=int(sys.argv[3])) if sys.argv[3:] else {}))
 `;
 
 it.each(['template', 'resources'])('syncs exact bytes from FastMCP in %s mode, less its secrets', async (mode) => {
@@ -50,6 +52,28 @@ it.each(['template', 'resources'])('syncs exact bytes from FastMCP in %s mode, l
     stderr: 'ignore',
   });
   await expectToSync(await clientOn(transport, { era: 'legacy' }));
+});
+
+it('syncs from FastMCP over HTTP, and as a source outlives its restart', async () => {
+  const free = await httpServer(() => {});
+  await free.stop();
+  const url = `${free.url}/mcp`;
+  async function start() {
+    const args = ['-c', FASTMCP_SERVER, folder(files), 'template', new URL(url).port];
+    const server = spawn('python', args, { env: { ...process.env, ...peerEnv }, stdio: 'ignore' });
+    const exited = once(server, 'exit');
+    const stop = () => server.kill('SIGKILL') && exited;
+    onTestFinished(stop);
+    await expect.poll(() => fetch(url).then(Boolean), { timeout: 60_000, interval: 200 }).toBe(true);
+    return stop;
+  }
+  const stop = await start();
+  await expectToSync(await connected(url));
+  const skills = await opened(url);
+  expect(skills.get('tides').description).toBe('Finds high water for a harbour.');
+  await stop();
+  await start();
+  expect(Buffer.from(await skills.read('tides', 'chart.png'))).toEqual(image);
 });
 
 it("syncs from the SDK's own skills server, and opens it as a source", async () => {

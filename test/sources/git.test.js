@@ -49,6 +49,7 @@ it.each([
   ['https://github.com/acme/kit/tree/main/my%20skills?tab=x', 'https://github.com/acme/kit#main:my skills'],
   ['https://gitlab.com/a/b/kit/-/tree/dev/x/', 'https://gitlab.com/a/b/kit#dev:x'],
   ['https://me:hush@example.test/kit.git/skills#release/2', 'https://example.test/kit.git#release/2:skills'],
+  ['https://example.test/kit?key=hush#main', 'https://example.test/kit#main'],
   ['git+https://hush@example.test/kit', 'git+https://example.test/kit'],
   ['git@example.test:acme/kit.git#:skills', 'git@example.test:acme/kit.git#:skills'],
   [' ssh://git@example.test:2222/kit \r\n', 'ssh://git@example.test:2222/kit'],
@@ -56,6 +57,15 @@ it.each([
 ])('names %j as %j, which names it again', async (spec, label) => {
   expect((await remoteSource(spec))?.label).toBe(label);
   if (label) expect((await remoteSource(label)).label).toBe(label);
+});
+
+it('knows a repository at a plain URL by its answer', async () => {
+  const { url } = await httpServer((request, response) =>
+    request.url.startsWith('/kit/info/refs')
+      ? response.end('001e# service=git-upload-pack\n')
+      : response.writeHead(404).end(),
+  );
+  expect((await remoteSource(`${url}/kit`)).label).toBe(`git+${url}/kit`);
 });
 
 it('opens a branch, a tag, a commit and a subfolder', async () => {

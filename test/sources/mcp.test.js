@@ -74,6 +74,12 @@ describe.each(['extension', 'manifest'])('by the %s', (kind) => {
   });
 });
 
+it("keeps the server's ids for skills that share a name", async () => {
+  const server = await mcpServer('extension', { 'coast/tides': tides(), tides: { ...tides(), 'a.md': 'bare' } });
+  const skills = await opened(server.url);
+  expect([idsOf(skills), await textOf(skills, 'a.md')]).toEqual([['coast/tides', 'tides'], 'bare']);
+});
+
 it('loads the other skills when one entry is bad', async () => {
   const server = await mcpServer('extension', { tides: tides(), bad: { ...tides(), '../x': '' } });
   const skills = await opened(server.url);

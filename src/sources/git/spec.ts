@@ -66,9 +66,11 @@ export function parseGitSpec(spec: string): GitSpec {
   return { url, ref, folder, label: isGitSpec(label) || !label.includes('://') ? label : `git+${label}` };
 }
 
-/** Over HTTP a user name alone can be a token; over SSH it is part of the address. */
+/** Over HTTP a user name or a query can be a token; over SSH the user is part of the address. */
 export function withoutCredentials(text: string): string {
-  return text.replace(/\b(https?:\/\/)[^/\s]*@/gi, '$1').replace(/(:\/\/[^/\s:@]*):[^/\s]*@/g, '$1@');
+  return text
+    .replace(/\b(https?:\/\/)(?:[^/\s]*@)?([^\s?#']*)(?:\?[^\s#']*)?/gi, '$1$2')
+    .replace(/(:\/\/[^/\s:@]*):[^/\s]*@/g, '$1@');
 }
 
 function badSpec(reason: string): SkillwayError {

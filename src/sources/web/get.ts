@@ -10,6 +10,10 @@ import {
 } from '../../client/http.ts';
 import { SkillwayError } from '../../errors.ts';
 
+const INDEX_BYTES = 64 << 20;
+/** A server may have to pack each skill to learn its digest before it can answer. */
+const INDEX_TIMEOUT_MS = 120_000;
+
 export interface GetOptions extends RemoteOptions {
   maxBytes: number;
   /** An earlier reply, which is given back if the server says that it still holds. */
@@ -52,4 +56,11 @@ export async function get(
     clearTimeout(silence);
     stop.abort();
   }
+}
+
+export function getIndex(
+  url: URL,
+  { timeout = INDEX_TIMEOUT_MS, ...options }: Omit<GetOptions, 'maxBytes'>,
+): Promise<Reply> {
+  return get(url, { ...options, timeout, maxBytes: INDEX_BYTES });
 }

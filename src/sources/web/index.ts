@@ -10,10 +10,9 @@ import { limits } from '../../limits.ts';
 import type { PollOptions } from '../poller.ts';
 import { KEPT_BYTES, type Remote, type RemoteSkill, ServerSource, type SkillFault } from '../server-source.ts';
 import { DISCOVERY_SCHEMA, indexUrlOf } from './discovery.ts';
-import { get, type Reply } from './get.ts';
+import { get, getIndex, type Reply } from './get.ts';
 import { unpack } from './unpack.ts';
 
-const INDEX_BYTES = 64 << 20;
 /** An index of more skills is searched by name and description, and each is downloaded when it is first read. */
 const MOST_DOWNLOADED_AT_SCAN = 100;
 const PARALLEL_DOWNLOADS = 6;
@@ -66,7 +65,7 @@ class WebRemote implements Remote {
   }
 
   async list(signal: AbortSignal): Promise<(RemoteSkill | SkillFault)[]> {
-    const index = await get(this.#url, { ...this.#options, signal, maxBytes: INDEX_BYTES, known: this.#index });
+    const index = await getIndex(this.#url, { ...this.#options, signal, known: this.#index });
     const items = this.#itemsIn(index);
     this.#index = index;
     const skillOrFault = (item: { name: string }): Promise<RemoteSkill | SkillFault> =>
