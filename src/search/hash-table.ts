@@ -1,6 +1,6 @@
 /**
  * Words are known by two 32-bit hashes, not by their spelling: a look-up then touches one place in memory, and a table
- * is one array that works straight from a cache. Among a million words, the odds of any clash are one in 30 million.
+ * is one array that works straight from a cache. Clashes are too unlikely to plan for.
  */
 export interface Key {
   low: number;
@@ -8,7 +8,7 @@ export interface Key {
 }
 
 export const mixLow = (hash: number, unit: number): number => Math.imul(hash ^ unit, 0x01000193);
-export const mixHigh = (hash: number, unit: number): number => Math.imul((hash ^ (hash >>> 15)) + unit, 0x2c1b3c6d);
+export const mixHigh = (hash: number, unit: number): number => Math.imul(hash + unit, 0x2c1b3c6d);
 
 export function keyOf(text: string): Key {
   let low = 1;
@@ -24,7 +24,8 @@ export function keyOf(text: string): Key {
 const SLOT = 3;
 
 function slotOf(slots: Int32Array, low: number, high: number): number {
-  const mask = ((slots.length / SLOT) | 0) - 1;
+  // One less than the number of slots, which is a power of two, without a division.
+  const mask = 0x7fffffff >>> (Math.clz32(slots.length) + 1);
   for (let probe = high >>> 8; ; probe++) {
     const at = (probe & mask) * SLOT;
     if ((slots[at] === low && slots[at + 1] === high) || slots[at + 2] === 0) return at;

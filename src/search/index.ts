@@ -1,4 +1,4 @@
 export { analyze, assertQueryFits, subjectsOf, type Word } from './query.ts';
 export { createIndex, indexDocuments, type SearchIndex } from './search-index.ts';
-export { SEGMENT_VERSION, SegmentBuilder, type SearchDocument, type Segment } from './segment.ts';
+export { SegmentBuilder, type SearchDocument, type Segment } from './segment.ts';
 export type { IndexPart } from './vocabulary.ts';

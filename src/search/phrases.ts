@@ -1,6 +1,7 @@
 import { TEXT_FIELDS } from './segment.ts';
 import type { Contender } from './shortlist.ts';
 import type { Term } from './vocabulary.ts';
+import { withRoom } from './with-room.ts';
 
 /** Phrases are matched for this many words at a query's start. */
 const MOST_WORDS = 255;
@@ -20,6 +21,8 @@ const wordNumbers = new Uint8Array(2 ** 16);
 const pairNumbers = new Uint16Array(2 ** 16);
 /** By word number, 1 unless it is grammar. */
 const meaningful = new Uint8Array(MOST_WORDS + 1);
+/** Where one field has the query's words: each a position, with the word's number in the lowest byte. */
+let places = new Int32Array(0);
 /** By contender and pair, how often the one has the other. */
 let counts = new Uint16Array(0);
 
@@ -50,24 +53,39 @@ function pairUp(words: readonly Term[]): { weights: number[]; cells: number[] } 
   return { weights, cells };
 }
 
+/** Fills `places` for `text[start .. end]`, and returns how many. It has no branch, since none could be predicted. */
+function findWords(text: Uint16Array, start: number, end: number): number {
+  const into = (places = withRoom(places, end - start + 1));
+  const numbers = wordNumbers;
+  let found = 0;
+  for (let at = start; at < end; at++) {
+    const word = numbers[text[at]];
+    into[found] = ((at - start) << 8) | word;
+    found += (word + 255) >> 8;
+  }
+  return found;
+}
+
 /** Adds the pairs of `text[start .. end]` to a row of `counts`, and returns how many of its words are the query's. */
 function countPairs(text: Uint16Array, start: number, end: number, row: number, weight: number): number {
+  const found = findWords(text, start, end);
   const into = counts;
-  let matched = 0;
-  let lastMeaningful = 0;
-  let lastMeaningfulAt = -1 - REACH;
-  for (let at = start; at < end; at++) {
-    const word = wordNumbers[text[at]];
-    if (word === 0) continue;
-    matched++;
-    const last = at > start ? wordNumbers[text[at - 1]] : 0;
-    if ((meaningful[word] & meaningful[last]) === 0) into[row + pairNumbers[(last << 8) | word]] += weight;
+  const from = places;
+  let last = from[0];
+  let lastMeaningful = meaningful[last & 255] ? last : 0;
+  for (let next = 1; next < found; next++) {
+    const place = from[next];
+    const word = place & 255;
+    if ((place >> 8) - (last >> 8) === 1 && (meaningful[word] & meaningful[last & 255]) === 0) {
+      into[row + pairNumbers[((last & 255) << 8) | word]] += weight;
+    }
+    last = place;
     if (meaningful[word] === 0) continue;
-    if (at - lastMeaningfulAt <= REACH) into[row + pairNumbers[(lastMeaningful << 8) | word]] += weight;
-    lastMeaningful = word;
-    lastMeaningfulAt = at;
+    if ((place >> 8) - (lastMeaningful >> 8) <= REACH)
+      into[row + pairNumbers[((lastMeaningful & 255) << 8) | word]] += weight;
+    lastMeaningful = place;
   }
-  return matched;
+  return found;
 }
 
 /** Raises the scores of the contenders that share pairs of words with the query, or whose name it spells out. */
@@ -75,7 +93,7 @@ export function rewardPhrases(terms: readonly Term[], contenders: readonly Conte
   const words = terms.filter(({ kind }) => kind !== 'prefix' && kind !== 'compound').slice(0, MOST_WORDS);
   const { weights, cells } = pairUp(words);
   const pairs = weights.length;
-  if (counts.length < pairs * contenders.length) counts = new Uint16Array(2 * pairs * contenders.length);
+  counts = withRoom(counts, pairs * contenders.length);
 
   const nameShares = contenders.map(({ segment: { text, fieldStarts }, doc }, rank) => {
     const name = doc * TEXT_FIELDS;

@@ -39,9 +39,13 @@ export class Scanner {
     const { written } = encoder.encodeInto(text, bytes);
     bytes[written] = 0;
     let filled = 0;
+    let { found } = this;
+    let runs = this.#runs.slots;
+    let records = this.#records;
+    const kinds = BYTE_KINDS;
     for (let at = 0; at < written;) {
       let byte = bytes[at];
-      const kind = BYTE_KINDS[byte];
+      const kind = kinds[byte];
       if (kind === GAP) {
         at++;
         continue;
@@ -53,23 +57,26 @@ export class Scanner {
         low = mixLow(low, byte);
         high = mixHigh(high, byte);
         byte = bytes[++at];
-      } while (kind === LETTER ? BYTE_KINDS[byte] === LETTER : at < start + 3);
+      } while (kind === LETTER ? kinds[byte] === LETTER : at < start + 3);
       // The dot may be that of ".NET".
       if (start > 0 && bytes[start - 1] === DOT && (bytes[start] | 0x20) === 0x6e) {
         start--;
         low = mixLow(low, DOT);
       }
 
-      let record = lookUp(this.#runs.slots, low, high);
+      let record = lookUp(runs, low, high);
       if (record < 0) {
         record = this.#record(bytes.toString('utf8', start, at), looseness);
         this.#runs.add(low, high, record);
+        runs = this.#runs.slots;
+        records = this.#records;
       }
-      const records = this.#records;
       const end = record + records[record];
-      if (filled + end - record > this.found.length) this.found = withRoom(this.found, filled + end - record);
-      const { found } = this;
-      while (record < end) found[filled++] = records[++record];
+      if (filled + end - record > found.length) found = this.found = withRoom(found, filled + end - record);
+      for (; record < end; record += 2) {
+        found[filled++] = records[record + 1];
+        found[filled++] = records[record + 2];
+      }
     }
     return filled;
   }

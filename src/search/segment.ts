@@ -27,8 +27,6 @@ export interface Segment {
   fieldStarts: Int32Array;
 }
 
-/** Changes whenever the same documents would give another segment: part of the key of a cached one. */
-export const SEGMENT_VERSION = 2;
 export const SEGMENT_DOCUMENTS = 2 ** 16;
 export const FULL_IMPACT = 255;
 /** The name, the description with the triggers, and the body. */

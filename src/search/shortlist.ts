@@ -14,25 +14,49 @@ export interface Contender {
   doc: number;
 }
 
-/** Weights are whole numbers of this many to the unit, so that sums are exact. */
-const UNIT = 1024;
+/** Weights are whole numbers of this many to the unit, so that sums are exact, and fit 31 bits. */
+const UNIT = 256;
 
 /** By document of the part in hand. Shared, since a search never waits. */
 let sums = new Int32Array(0);
 
 function accumulate({ starts, docs, impacts }: Segment, term: number, weight: number): void {
   const into = sums;
-  for (let at = starts[term], end = starts[term + 1]; at < end; at++) into[docs[at]] += Math.imul(weight, impacts[at]);
+  const end = starts[term + 1];
+  let at = starts[term];
+  // Four at a time: the engine checks the arrays once a round.
+  for (; at + 3 < end; at += 4) {
+    into[docs[at]] += Math.imul(weight, impacts[at]);
+    into[docs[at + 1]] += Math.imul(weight, impacts[at + 1]);
+    into[docs[at + 2]] += Math.imul(weight, impacts[at + 2]);
+    into[docs[at + 3]] += Math.imul(weight, impacts[at + 3]);
+  }
+  for (; at < end; at++) into[docs[at]] += Math.imul(weight, impacts[at]);
 }
 
 function nextAtLeast(least: number, from: number, end: number): number {
   const among = sums;
   let doc = from;
+  while (
+    doc + 3 < end &&
+    among[doc] < least &&
+    among[doc + 1] < least &&
+    among[doc + 2] < least &&
+    among[doc + 3] < least
+  )
+    doc += 4;
   while (doc < end && among[doc] < least) doc++;
   return doc;
 }
 
 export const byRank = (a: { id: number; score: number }, b: typeof a): number => b.score - a.score || a.id - b.id;
+
+/** Keeps `best` in order and no longer than `size`. */
+function enter(best: Contender[], contender: Contender, size: number): void {
+  let at = best.length;
+  for (; at > 0 && byRank(contender, best[at - 1]) < 0; at--) if (at < size) best[at] = best[at - 1];
+  if (at < size) best[at] = contender;
+}
 
 /** The `size` documents with the highest sums of weight times impact, best first. */
 export function shortlist(
@@ -41,9 +65,10 @@ export function shortlist(
   size: number,
   accept?: (id: number) => boolean,
 ): Contender[] {
-  let best: Contender[] = [];
+  const best: Contender[] = [];
   let least = 1;
-  parts.forEach(({ segment, ids }, part) => {
+  for (let part = 0; part < parts.length; part++) {
+    const { segment, ids } = parts[part];
     const { documents } = segment;
     if (sums.length < documents) sums = new Int32Array(documents);
     sums.fill(0, 0, documents);
@@ -53,13 +78,10 @@ export function shortlist(
     for (let doc = -1; (doc = nextAtLeast(least, doc + 1, documents)) < documents;) {
       const id = ids[doc];
       if (id < 0 || (accept && !accept(id))) continue;
-      const contender = { id, score: sums[doc], segment, doc };
-      if (best.push(contender) < 2 * size) continue;
-      best = best.sort(byRank).slice(0, size);
-      least = best[size - 1].score;
+      enter(best, { id, score: sums[doc], segment, doc }, size);
+      if (best.length === size) least = best[size - 1].score | 0;
     }
-  });
-  best = best.sort(byRank).slice(0, size);
+  }
   for (const contender of best) contender.score /= UNIT * FULL_IMPACT;
   return best;
 }

@@ -1,7 +1,8 @@
 import { stem } from 'porter2';
 import type { Key } from './hash-table.ts';
 
-const SYLLABLE = String.raw`\p{sc=Han}\p{sc=Hangul}`;
+/** The range is the one that the scanner knows by a character's first byte. */
+const SYLLABLE = String.raw`\u4000-\ud7ff\p{sc=Han}\p{sc=Hangul}`;
 const KANA = String.raw`\p{sc=Hiragana}\p{sc=Katakana}ーｰﾞﾟ`;
 
 /** A Chinese character or a Korean syllable is a word of its own: phrase matching puts the longer words together. */
