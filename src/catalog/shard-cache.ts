@@ -1,9 +1,8 @@
 import { hash, randomUUID } from 'node:crypto';
-import { mkdir, readdir, readFile, rm, stat, utimes, writeFile } from 'node:fs/promises';
+import { mkdir, readdir, readFile, rm, stat, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
-import { deserialize, serialize } from 'node:v8';
-import { crc32 } from 'node:zlib';
 import { workerFile } from './ingest.ts';
+import { readShard, writeShard } from './shard-file.ts';
 import type { PackedShard } from './shard.ts';
 
 const CATALOG_FOLDER = /^index-[0-9a-f]{32}$/;
@@ -11,7 +10,7 @@ const MOST_CATALOGS = 16;
 const LONGEST_UNUSED_MS = 30 * 24 * 60 * 60 * 1000;
 
 /**
- * The shards of one source, a file each, named with its checksum. A record counts only while its version is the
+ * The shards of one source, a file each. A record counts only while its version is the
  * source's, so any mix of files is safe, and every failure here is no more than a miss.
  */
 export class ShardCache {
@@ -32,7 +31,7 @@ export class ShardCache {
 
   async *load(): AsyncGenerator<[name: string, shard: PackedShard]> {
     for (const name of await readdir(this.#folder).catch(() => [])) {
-      const shard = await this.#read(name).catch(() => undefined);
+      const shard = await readShard(join(this.#folder, name)).catch(() => undefined);
       if (shard) yield [name, shard];
       else this.remove(name);
     }
@@ -40,27 +39,18 @@ export class ShardCache {
     this.#inTurn(() => this.#prune());
   }
 
-  async #read(name: string): Promise<PackedShard | undefined> {
-    const bytes = await readFile(join(this.#folder, name));
-    return bytes.length > 0 && name.endsWith(`.${crc32(bytes)}`) ? deserialize(bytes) : undefined;
-  }
-
   /** Writes in the background, and returns the name that `remove` takes. */
   save(shard: PackedShard): string {
-    const id = randomUUID();
+    const name = randomUUID();
     this.#inTurn(async () => {
       await mkdir(this.#folder, { recursive: true, mode: 0o700 });
-      const bytes = serialize(shard);
-      await writeFile(join(this.#folder, `${id}.${crc32(bytes)}`), bytes);
+      await writeShard(join(this.#folder, name), shard);
     });
-    return id;
+    return name;
   }
 
   remove(name: string): void {
-    this.#inTurn(async () => {
-      const files = (await readdir(this.#folder)).filter((file) => file.startsWith(name));
-      await Promise.all(files.map((file) => rm(join(this.#folder, file))));
-    });
+    this.#inTurn(() => rm(join(this.#folder, name)));
   }
 
   async flush(): Promise<void> {

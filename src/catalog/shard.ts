@@ -26,9 +26,10 @@ export interface Shard {
   segment: Segment;
 }
 
-/** A shard between threads or on disk. JSON also frees each string from the file that it was cut out of. */
+/** A shard between threads or on disk. */
 export interface PackedShard {
-  records: string[];
+  /** A line of JSON each, which also frees every string from the file that it was cut out of. */
+  records: Uint8Array;
   segment: Segment;
 }
 
@@ -43,12 +44,12 @@ export class ShardBuilder {
 
   add(input: ShardInput): void {
     const { body, ...record } = read(input);
-    this.#records.push(JSON.stringify(record));
+    this.#records.push(`${JSON.stringify(record)}\n`);
     this.#segment.add(record.header ? searchDocumentOf(record.header, body) : { name: '', description: '' });
   }
 
   finish(): PackedShard {
-    return { records: this.#records, segment: this.#segment.finish() };
+    return { records: new TextEncoder().encode(this.#records.join('')), segment: this.#segment.finish() };
   }
 }
 
@@ -74,10 +75,13 @@ function contentOf(file: string): Uint8Array | Error {
   }
 }
 
+const NEWLINE = 10;
+
 export async function unpack({ records, segment }: PackedShard, pace: Pace): Promise<Shard> {
   const parsed: SkillRecord[] = [];
-  for (const record of records) {
-    parsed.push(JSON.parse(record));
+  const lines = Buffer.from(records.buffer, records.byteOffset, records.length);
+  for (let start = 0, end; (end = lines.indexOf(NEWLINE, start)) >= 0; start = end + 1) {
+    parsed.push(JSON.parse(lines.toString('utf8', start, end)));
     if (pace.due) await pace.rest();
   }
   return { records: parsed, segment };

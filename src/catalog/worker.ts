@@ -10,5 +10,7 @@ for (const [at, input] of (workerData as ShardInput[]).entries()) {
   if ((at + 1) % PROGRESS_STEP === 0) parentPort!.postMessage(PROGRESS_STEP);
 }
 const shard = builder.finish();
-const buffers = Object.values(shard.segment).flatMap((part) => (ArrayBuffer.isView(part) ? [part.buffer] : []));
+const buffers = [shard.records, ...Object.values(shard.segment)].flatMap((part) =>
+  ArrayBuffer.isView(part) ? [part.buffer] : [],
+);
 parentPort!.postMessage(shard, [...new Set(buffers as ArrayBuffer[])]);
