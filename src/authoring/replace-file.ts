@@ -1,10 +1,7 @@
 import { accessSync, constants, readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
+import writeFileAtomic from 'write-file-atomic';
 import { SkillwayError } from '../errors.ts';
-
-// The package reads `__filename`, which it would not have inside the command's bundle.
-const writeFileAtomic: typeof import('write-file-atomic') = createRequire(import.meta.url)('write-file-atomic');
 
 /** `text` in the encoding of `original`, with its byte-order mark. */
 export function encodeLike(original: Uint8Array, text: string): Buffer {
