@@ -1,6 +1,8 @@
 import type { AuthInfo, Implementation, ServerNotifier, Transport } from '@modelcontextprotocol/server';
+import type { Diagnostic } from '../errors.ts';
 import type { OpenOptions, Skills, SourceInput } from '../skills/api.ts';
 import type { Awaitable, Definitions } from './definitions.ts';
+import type { ToolSearchOptions } from './tool-search/settings.ts';
 
 export interface CatalogOptions {
   /** `resources` offers only `list_resources` and `read_resource`. Default: `all`. */
@@ -11,7 +13,19 @@ export interface CatalogOptions {
   budget?: number;
 }
 
-export interface ServerOptions extends Definitions, CatalogOptions, Pick<OpenOptions, 'watch' | 'cache' | 'pin'> {
+export interface ExtraOptions extends ToolSearchOptions {
+  /** Folders whose Markdown files are served as prompts, and watched as skills are. */
+  promptFolders?: string | readonly string[];
+  /** Offers `prompt://catalog` and a document for each prompt. Default: true. */
+  promptResources?: boolean;
+  /** Offers the tools `list_prompts` and `get_prompt`. Default: false. */
+  promptTools?: boolean;
+  /** Hears of each prompt file that cannot be served. Default: a process warning. */
+  onDiagnostic?: (diagnostic: Diagnostic) => void;
+}
+
+export interface ServerOptions
+  extends Definitions, CatalogOptions, ExtraOptions, Pick<OpenOptions, 'watch' | 'cache' | 'pin'> {
   /** Default: skillway's own name and version. */
   info?: Implementation;
   /** For the model. They follow the instructions about skills. */

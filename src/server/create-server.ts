@@ -1,12 +1,14 @@
 import { setTimeout } from 'node:timers/promises';
 import { createRequestStateCodec, InMemoryServerEventBus, type Transport } from '@modelcontextprotocol/server';
 import { SkillwayError } from '../errors.ts';
-import type { Skills } from '../skills/api.ts';
+import type { Skills, SourceInput } from '../skills/api.ts';
 import { openSkills } from '../skills/open-skills.ts';
 import { version } from '../version.ts';
 import type { ServerOptions, SkillServer } from './api.ts';
 import { ServedCatalog, type Opener } from './catalog/served-catalog.ts';
-import type { Definitions } from './definitions.ts';
+import { SKILL_PROMPT } from './catalog/skill-prompt.ts';
+import type { Definitions, SkillDefinition } from './definitions.ts';
+import { extrasOf } from './extras.ts';
 import type { HttpFace } from './http/http-face.ts';
 import { notifierOf } from './mcp/changes.ts';
 import { serveConnection } from './mcp/connection.ts';
@@ -29,10 +31,14 @@ export function createServer(options: ServerOptions = {}): SkillServer {
   const bus = new InMemoryServerEventBus(onError);
   const notify = notifierOf(bus);
   const closing = new AbortController();
+  let definitions: Definitions = options;
+  const extras = extrasOf(options, () => [
+    ...(options.skills === undefined ? [] : [SKILL_PROMPT]),
+    ...(definitions.prompts ?? []).map(({ name }) => name),
+  ]);
   const catalog =
     options.skills === undefined ? undefined : new ServedCatalog(openerOf(options, closing.signal), options, notify);
   const connections = new Set<{ close(): Promise<void> }>();
-  let definitions: Definitions = options;
   let http: Promise<HttpFace> | undefined;
 
   async function closeCatalog(): Promise<void> {
@@ -47,7 +53,7 @@ export function createServer(options: ServerOptions = {}): SkillServer {
     core = {
       info: options.info ?? { name: 'skillway', version },
       instructions: [catalog?.instructions, options.instructions].filter(Boolean).join('\n\n') || undefined,
-      offer: new Offer(definitions, catalog),
+      offer: new Offer(extras.extend(definitions), catalog),
       stateCodec: createRequestStateCodec({
         key: options.stateKey ?? crypto.getRandomValues(new Uint8Array(32)),
         bind: ({ mcpReq, http }) => `${mcpReq.method} ${http?.authInfo?.clientId ?? ''}`,
@@ -61,6 +67,18 @@ export function createServer(options: ServerOptions = {}): SkillServer {
     throw error;
   }
 
+  function offerPromptFiles(textsDiffer: boolean): void {
+    try {
+      core.offer = new Offer(extras.extend(definitions), catalog);
+    } catch (error) {
+      return onError(error);
+    }
+    if (!textsDiffer) return;
+    notify.promptsChanged();
+    notify.resourcesChanged();
+  }
+  if (options.watch !== false) extras.library?.watch(offerPromptFiles);
+
   let stopping: Promise<void> | undefined;
   let onClosed!: () => void;
   const closed = new Promise<void>((resolve) => (onClosed = resolve));
@@ -68,6 +86,7 @@ export function createServer(options: ServerOptions = {}): SkillServer {
   async function stop(): Promise<void> {
     await Promise.all([
       http?.then((face) => face.close()),
+      extras.library?.close(),
       ...Array.from(connections, (connection) => connection.close()),
     ]);
     await closeCatalog();
@@ -109,11 +128,11 @@ export function createServer(options: ServerOptions = {}): SkillServer {
     closed,
     notify,
     update(changed) {
-      core.offer = new Offer({ ...definitions, ...changed }, catalog);
+      core.offer = new Offer(extras.extend({ ...definitions, ...changed }), catalog);
       definitions = { ...definitions, ...changed };
       if (changed.tools) notify.toolsChanged();
       if (changed.prompts) notify.promptsChanged();
-      if (changed.resources) notify.resourcesChanged();
+      if (changed.resources || changed.prompts) notify.resourcesChanged();
     },
     async listen(listenOptions) {
       const address = await (await httpFace()).listen(listenOptions);
@@ -127,9 +146,15 @@ export function createServer(options: ServerOptions = {}): SkillServer {
   };
 }
 
-function openerOf({ skills, watch = true, cache, pin }: ServerOptions, signal: AbortSignal): Opener {
-  return async (onProgress) =>
-    isOpen(skills) ? skills : openSkills(skills, { watch, cache, pin, onProgress, signal });
+function openerOf(options: ServerOptions, signal: AbortSignal): Opener {
+  const { skills = [], watch = true, cache, pin } = options;
+  if (isOpen(skills)) return async () => skills;
+  const sources = [skills].flat().map((source) => (namesTools(source) ? source.withTools(options) : source));
+  return (onProgress) => openSkills(sources, { watch, cache, pin, onProgress, signal });
+}
+
+function namesTools(source: SourceInput): source is SkillDefinition {
+  return typeof source === 'object' && 'withTools' in source;
 }
 
 function isOpen(skills: ServerOptions['skills']): skills is Skills {

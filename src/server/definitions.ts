@@ -14,6 +14,7 @@ import type {
   StandardSchemaWithJSON,
   Tool,
 } from '@modelcontextprotocol/server';
+import type { Source } from '../catalog/source.ts';
 
 export type Awaitable<T> = T | Promise<T>;
 
@@ -68,6 +69,8 @@ export type Completer = (typed: string, others: Record<string, string>, context:
 export interface PromptDefinition extends Pick<Prompt, 'name' | 'title' | 'description' | 'icons' | '_meta'> {
   /** A missing `required` one is refused before the handler runs. Undeclared ones are passed on. */
   arguments?: readonly (PromptArgument & { title?: string; complete?: Completer })[];
+  /** The Markdown of its document resource. Default: its description and arguments. */
+  document?: string;
   handler(args: Record<string, string>, context: RequestContext): Answer<GetPromptResult>;
 }
 
@@ -86,11 +89,19 @@ export interface ResourceTemplateDefinition extends Pick<ResourceTemplateType, R
   handler(uri: string, variables: Record<string, string>, context: RequestContext): Answer<ReadResourceResult>;
 }
 
+/** A source whose skills describe the tools that they name. */
+export interface SkillDefinition extends Source {
+  /** The same skills as a server of these definitions serves them. Throws if they cannot do without a tool. */
+  withTools(definitions: Definitions): Source;
+}
+
 /** All that a server offers beside its skills. A name or URI that is used twice is an error. */
 export interface Definitions {
   tools?: readonly ToolDefinition[];
   /** Callable, but left out of `tools/list`. */
   unlistedTools?: readonly ToolDefinition[];
+  /** Only for `callTool` in a handler. No client can call one. */
+  internalTools?: readonly ToolDefinition[];
   prompts?: readonly PromptDefinition[];
   resources?: readonly (ResourceDefinition | ResourceTemplateDefinition)[];
 }

@@ -1,16 +1,36 @@
 import { Client, InMemoryTransport, type ClientOptions } from '@modelcontextprotocol/client';
+import type { Class } from '../framework/declaration.ts';
+import type { BuildOptions } from '../framework/serve.ts';
 import type { SkillServer } from '../server/api.ts';
 
 export interface ConnectOptions extends Omit<ClientOptions, 'versionNegotiation'> {
   /** `legacy` opens with the 2025 handshake. Default: `modern`, the 2026 revision. */
   era?: 'legacy' | 'modern';
+  /** For a `@FrontMcp` class: what `serve` would take, such as folders of `skills`. */
+  server?: BuildOptions;
 }
 
-/** An official MCP client, connected in memory. Closing it leaves the server open; closing the server closes it. */
+/**
+ * An official MCP client, connected in memory. A server that you made stays open when the client closes. A
+ * `@FrontMcp` class is started for this client alone, and closes with it.
+ */
 export async function connect(
-  server: SkillServer,
-  { era = 'modern', ...options }: ConnectOptions = {},
+  target: SkillServer | Class,
+  { server: build, ...options }: ConnectOptions = {},
 ): Promise<Client> {
+  if (typeof target !== 'function') return connectTo(target, options);
+  const server = await (await import('../framework/serve.ts')).openServer(target, build);
+  try {
+    const client = await connectTo(server, options);
+    const close = client.close.bind(client);
+    return Object.assign(client, { close: () => close().finally(() => server.close()) });
+  } catch (error) {
+    await server.close();
+    throw error;
+  }
+}
+
+async function connectTo(server: SkillServer, { era = 'modern', ...options }: ConnectOptions): Promise<Client> {
   const [near, far] = InMemoryTransport.createLinkedPair();
   await server.connect(far);
   const client = new Client(

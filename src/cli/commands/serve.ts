@@ -1,17 +1,24 @@
 import { setImmediate } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { explain, SkillwayError } from '../../errors.ts';
+import { type Diagnostic, explain, SkillwayError } from '../../errors.ts';
+import { isModule, loadServer } from '../../framework/load-server.ts';
+import { logToStderr } from '../../framework/logger.ts';
+import type { BuildOptions } from '../../framework/serve.ts';
 import type { CatalogOptions, ListenOptions, SkillServer } from '../../server/api.ts';
 import { createServer } from '../../server/create-server.ts';
-import { positiveInteger, reportCatalog, resolveSources } from '../catalog.ts';
+import { userSources } from '../../skills/sources.ts';
+import { TOOL_SEARCH_MODES, type ToolSearchOptions } from '../../server/tool-search/settings.ts';
+import { collect, positiveInteger, reportCatalog, resolveSources } from '../catalog.ts';
 import { colour, count, oneLine, say } from '../output.ts';
 
-interface Options extends ListenOptions, Omit<CatalogOptions, 'skillTools'> {
+interface Options extends ListenOptions, Omit<CatalogOptions, 'skillTools'>, ToolSearchOptions {
   http?: boolean;
   allowHost?: string[];
   tools: CatalogOptions['skillTools'];
   pin?: string[];
+  prompts?: string[];
+  promptTools?: boolean;
   user?: boolean;
   watch: boolean;
   cache: boolean;
@@ -42,20 +49,38 @@ export function define(command: Command): void {
     new Option('--budget <tokens>', 'what the tools and instructions may cost (default: 1500)')
       .env('SKILLWAY_BUDGET')
       .argParser(positiveInteger),
+    new Option('--prompts <folder>', 'serve its Markdown files as prompts; repeatable')
+      .env('SKILLWAY_PROMPTS')
+      .argParser(collect),
+    new Option('--prompt-tools', 'offer list_prompts and get_prompt').default(
+      isOn('SKILLWAY_PROMPT_TOOLS') || undefined,
+      'SKILLWAY_PROMPT_TOOLS',
+    ),
+    new Option(
+      '--tool-search <mode>',
+      'list search_tools and call_tool in place of tools (env: SKILLWAY_TOOL_SEARCH)',
+    ).choices(TOOL_SEARCH_MODES),
+    new Option('--tool-search-max-results <number>', '(default: 5, env: SKILLWAY_TOOL_SEARCH_MAX_RESULTS)').argParser(
+      positiveInteger,
+    ),
     new Option('--user', "add the hosts' folders for this user"),
     new Option('--no-watch', 'do not follow changes'),
     new Option('--no-cache', 'neither read nor write the index cache'),
   ];
   for (const option of options) command.addOption(option);
-  command.argument('[source...]', "folders or URLs (default: the project's skill folders)").action(serve);
+  command
+    .argument('[source...]', "folders, URLs or one server.ts (default: the project's skill folders)")
+    .action(serve);
 }
 
 async function serve(sources: string[], options: Options, command: Command): Promise<void> {
   const stray = Object.entries(HTTP_ONLY).find(([key]) => command.getOptionValueSource(key) === 'cli');
   if (stray && !options.http) throw new SkillwayError('usage', `${stray[1]} goes with --http.`);
 
-  const server = createServer({
-    skills: resolveSources(sources, options),
+  const [module, another] = sources.filter(isModule);
+  if (another) throw new SkillwayError('usage', `Only one server file can be served, not ${module} and ${another}.`);
+
+  const settings: BuildOptions = {
     skillTools: options.tools,
     supportingFiles: options.supportingFiles,
     budget: options.budget,
@@ -64,16 +89,61 @@ async function serve(sources: string[], options: Options, command: Command): Pro
     cache: options.cache ? undefined : false,
     allowedHosts: options.allowHost,
     onError: sayFailure,
-  });
+    promptFolders: options.prompts,
+    promptTools: options.promptTools,
+    toolSearch: options.toolSearch,
+    toolSearchMaxResults: options.toolSearchMaxResults,
+    onDiagnostic: sayNotLoaded,
+  };
+  if (module)
+    return serveModule(
+      module,
+      sources.filter((source) => source !== module),
+      settings,
+      options,
+      command,
+    );
+  const skills = resolveSources(sources, options);
+  await runToEnd(
+    createServer({ ...settings, skills: skills.length === 0 && options.prompts ? undefined : skills }),
+    options,
+  );
+}
+
+/** Only the folders that are named are served beside a server's own skills. */
+async function serveModule(
+  module: string,
+  sources: string[],
+  settings: BuildOptions,
+  options: Options,
+  command: Command,
+): Promise<void> {
+  if (!options.http) logToStderr();
+  try {
+    const { buildServer } = await import('../../framework/serve.ts');
+    const skills = [...sources, ...(options.user ? userSources() : [])];
+    const server = await buildServer(await loadServer(module), { ...settings, skills });
+    const declared = Object.entries(server.scope.metadata.http ?? {});
+    const unset = declared.filter(([key]) => command.getOptionValueSource(key) === 'default');
+    const { tools, prompts } = server.scope;
+    const offer = [count(tools.getTools().length, 'tool'), count(prompts.getPrompts().length, 'prompt')];
+    await runToEnd(server, { ...options, ...Object.fromEntries(unset) }, offer);
+  } finally {
+    // A timer or a socket that the module left open must not keep a stopped server's process alive.
+    setTimeout(() => process.exit(), 500).unref();
+  }
+}
+
+async function runToEnd(server: SkillServer, options: Options, offer: string[] = []): Promise<void> {
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => void server.close());
   try {
-    await run(server, options);
+    await run(server, options, offer);
   } finally {
     await server.close();
   }
 }
 
-async function run(server: SkillServer, options: Options): Promise<void> {
+async function run(server: SkillServer, options: Options, offer: string[]): Promise<void> {
   if (options.http) sayHowToTry((await server.listen(options)).url);
   else await server.stdio();
   const skills = await server.ready.catch((error: unknown) => {
@@ -86,11 +156,20 @@ async function run(server: SkillServer, options: Options): Promise<void> {
     // Requests that waited for the catalog go first.
     await setImmediate();
     reportCatalog(skills);
-    const waiting =
-      !options.http && process.stdin.isTTY ? ' An MCP host should start this; to try it yourself, add --http.' : '';
-    say(`Serving ${count(skills.list().length, 'skill')}${options.http ? '' : ' over stdio'}.${waiting}`);
   }
+  const served = [
+    skills && count(skills.list().length, 'skill'),
+    ...offer,
+    options.prompts && `the prompts in ${options.prompts.join(', ')}`,
+  ].filter(Boolean);
+  const waiting =
+    !options.http && process.stdin.isTTY ? ' An MCP host should start this; to try it yourself, add --http.' : '';
+  if (served.length > 0) say(`Serving ${served.join(', ')}${options.http ? '' : ' over stdio'}.${waiting}`);
   await server.closed;
+}
+
+function sayNotLoaded({ path, line, message }: Diagnostic): void {
+  say(`${colour(process.stderr).red('not loaded:')} ${oneLine(`${path}${line ? `:${line}` : ''}: ${message}`)}`);
 }
 
 function sayHowToTry(url: string): void {

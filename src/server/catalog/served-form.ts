@@ -88,12 +88,13 @@ function isPlain(value: unknown, depth = 0): boolean {
   return Object.values(value).every((item) => isPlain(item, depth + 1));
 }
 
-function yamlKey(key: string): string {
+/** A word that YAML reads as text stays bare. */
+export function yamlKey(key: string): string {
   return /^(?!(?:true|false|null)$)[a-z][\w-]*$/i.test(key) ? key : oneLineJson(key);
 }
 
 /** JSON is YAML, once the characters that YAML takes for line breaks or refuses are escaped too. */
-function oneLineJson(value: unknown): string {
+export function oneLineJson(value: unknown): string {
   return JSON.stringify(value).replace(
     /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,

@@ -6,10 +6,12 @@ import { invalidParams } from '../mcp/failures.ts';
 import { completeId } from './complete-id.ts';
 import type { ServedCatalog } from './served-catalog.ts';
 
+export const SKILL_PROMPT = 'skill';
+
 /** Lets a person call any skill as a slash command, manual-only ones included. */
 export function skillPrompt(catalog: ServedCatalog): PromptDefinition {
   return {
-    name: 'skill',
+    name: SKILL_PROMPT,
     title: 'Use a skill',
     description: 'Follow one skill, chosen by name.',
     arguments: [

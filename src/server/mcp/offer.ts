@@ -35,20 +35,26 @@ export class Offer {
   /** The tools whose schemas mirror arguments in HTTP headers. */
   readonly headerTools: ReadonlyMap<string, ToolDefinition>;
   readonly #resources: DefinedResources;
+  /** With those that only a handler may call. */
+  readonly #allTools: ReadonlyMap<string, ToolDefinition>;
 
-  constructor({ tools = [], unlistedTools = [], prompts = [], resources }: Definitions, catalog?: ServedCatalog) {
+  constructor(definitions: Definitions, catalog?: ServedCatalog) {
+    const { tools = [], unlistedTools = [], internalTools = [], prompts = [], resources } = definitions;
     this.catalog = catalog;
     this.listedTools = [...(catalog ? skillTools(catalog, this) : []), ...tools];
     this.tools = indexBy([...this.listedTools, ...unlistedTools], ({ name }) => name, 'tool');
+    this.#allTools = indexBy([...this.tools.values(), ...internalTools], ({ name }) => name, 'tool');
     this.prompts = indexBy([...(catalog ? [skillPrompt(catalog)] : []), ...prompts], ({ name }) => name, 'prompt');
     this.#resources = new DefinedResources(resources);
     // Converting here also lets a schema that would break every listing stop the start instead.
-    const mirroring = this.listedTools.filter((tool) => JSON.stringify(jsonSchemasOf(tool)).includes('"x-mcp-header"'));
+    const mirroring = [...this.tools.values()].filter((tool) =>
+      JSON.stringify(jsonSchemasOf(tool)).includes('"x-mcp-header"'),
+    );
     this.headerTools = new Map(mirroring.map((tool) => [tool.name, tool]));
   }
 
   async callTool(name: string, input: unknown, call: Call): Promise<CallToolResult | InputRequiredResult> {
-    const tool = this.tools.get(name);
+    const tool = this.#allTools.get(name);
     return tool ? runTool(tool, input, call) : toolError(`Unknown tool: ${name}`);
   }
 

@@ -1,0 +1,132 @@
+import type { Implementation } from '@modelcontextprotocol/server';
+import * as z from 'zod';
+import type { ExtraOptions, ListenOptions } from '../server/api.ts';
+import type { Definitions, PromptDefinition, ToolDefinition } from '../server/definitions.ts';
+import type { SourceInput } from '../skills/api.ts';
+import {
+  aText,
+  checkOptions,
+  type Class,
+  type Declaration,
+  declarationOf,
+  type Decorator,
+  decorator,
+  isDeclared,
+} from './declaration.ts';
+import { isObject } from './json.ts';
+import { LOG_LEVELS, type LogLevel } from './logger.ts';
+import { aProvider, type ProviderEntry } from './providers/provider.ts';
+import { TOOL_VALIDATIONS, type ToolValidation } from './skills/metadata.ts';
+
+/** Each list takes decorated classes, function forms and plain definitions. */
+export interface Members {
+  /** An app's handlers see its own, then the server's. */
+  providers?: readonly ProviderEntry[];
+  tools?: readonly (Class | ToolDefinition)[];
+  prompts?: readonly (Class | PromptDefinition)[];
+  /** Templates too. */
+  resources?: readonly (Class | NonNullable<Definitions['resources']>[number])[];
+  /** Folders and other sources too. */
+  skills?: readonly (Class | SourceInput)[];
+}
+
+export interface AppOptions extends Members {
+  name: string;
+  /** Default: the name. */
+  id?: string;
+  description?: string;
+}
+
+export interface ServerMetadata extends Members, Omit<ExtraOptions, 'promptFolders' | 'onDiagnostic'> {
+  info: Implementation;
+  apps?: readonly Class[];
+  /** For the model. */
+  instructions?: string;
+  /** Where to listen when HTTP is asked for. */
+  http?: Pick<ListenOptions, 'port' | 'host'>;
+  /** Of `this.logger`. Default: `info`. */
+  logging?: { level?: LogLevel };
+  skillsConfig?: {
+    /** False serves no skills, from code or from folders. Default: whether there are any. */
+    enabled?: boolean;
+    /** `strict` stops the start when a skill lacks a required tool or its `url` fails. Default: `warn`. */
+    validation?: ToolValidation;
+  };
+}
+
+export interface AppDeclaration {
+  kind: 'app';
+  metadata: AppOptions;
+}
+
+export interface ServerDeclaration {
+  kind: 'server';
+  metadata: ServerMetadata;
+}
+
+/** A list of what is declared as `kind`, or passes `isPlain`. */
+function listOf(kind: Declaration['kind'], decoratorName: string, isPlain: (entry: unknown) => boolean) {
+  const fault = (entry: unknown): string => {
+    if (entry === undefined) return 'is undefined, as a circular import can leave it';
+    return `${typeof entry === 'function' ? entry.name : 'it'} is no class with ${decoratorName}`;
+  };
+  const check = (entry: unknown): boolean => declarationOf(entry, kind) !== undefined || isPlain(entry);
+  return z.array(z.custom(check, { error: ({ input }) => fault(input) })).optional();
+}
+
+const isPlainDefinition = (entry: unknown): boolean =>
+  isObject(entry) && typeof entry.handler === 'function' && !isDeclared(entry);
+const isSource = (entry: unknown): boolean =>
+  typeof entry === 'string' || entry instanceof URL || (isObject(entry) && 'scan' in entry);
+
+const members = {
+  providers: z.array(aProvider).optional(),
+  tools: listOf('tool', '@Tool', isPlainDefinition),
+  prompts: listOf('prompt', '@Prompt', isPlainDefinition),
+  resources: listOf('resource', '@Resource', isPlainDefinition),
+  skills: listOf('skill', '@Skill', isSource),
+};
+
+const appOptions = z.strictObject({
+  ...members,
+  name: aText,
+  id: aText.optional(),
+  description: z.string().optional(),
+});
+
+const serverOptions = z.strictObject({
+  ...members,
+  info: z.looseObject({ name: aText, version: aText }),
+  apps: listOf('app', '@App', () => false),
+  instructions: z.string().optional(),
+  http: z
+    .strictObject({ port: z.int().min(0).max(65_535), host: aText })
+    .partial()
+    .optional(),
+  logging: z.strictObject({ level: z.enum(LOG_LEVELS).optional() }).optional(),
+  skillsConfig: z
+    .strictObject({ enabled: z.boolean(), validation: z.enum(TOOL_VALIDATIONS) })
+    .partial()
+    .optional(),
+  toolSearch: z.enum(['none', 'regex', 'bm25']).optional(),
+  toolSearchMaxResults: z.int().positive().optional(),
+  alwaysVisible: z.array(aText).optional(),
+  promptTools: z.boolean().optional(),
+  promptResources: z.boolean().optional(),
+});
+
+/** Groups tools, prompts, resources and skills with the providers that they share. */
+export function App(options: AppOptions): Decorator {
+  return decorator({ name: 'App', options }, (subject): AppDeclaration => {
+    checkOptions(appOptions, options, subject);
+    return { kind: 'app', metadata: options };
+  });
+}
+
+/** Declares a server, and starts nothing: `serve`, `connect` or `skillway serve server.ts` does. */
+export function FrontMcp(options: ServerMetadata): Decorator {
+  return decorator({ name: 'FrontMcp', options }, (subject): ServerDeclaration => {
+    checkOptions(serverOptions, options, subject);
+    return { kind: 'server', metadata: options };
+  });
+}

@@ -1,0 +1,77 @@
+import { SkillwayError } from '../errors.ts';
+import type { SkillValidationReport, SkillValidationResult } from './skills/tool-validation.ts';
+
+/** A decorator or a function form was given options that cannot work. */
+export class InvalidOptionsError extends SkillwayError {
+  override name = 'InvalidOptionsError';
+
+  constructor(subject: string, fault: string, hint?: string) {
+    super('INVALID_OPTIONS', `${subject}: ${fault.replace(/\.?$/, '.')}`, { hint });
+  }
+}
+
+export class ProviderNotAvailableError extends SkillwayError {
+  override name = 'ProviderNotAvailableError';
+  /** From the provider that was asked for to the one that is missing. */
+  readonly chain: string[];
+
+  constructor(chain: string[]) {
+    const path = chain.length > 1 ? ` (${chain.join(' -> ')})` : '';
+    super('PROVIDER_NOT_AVAILABLE', `The provider ${chain.at(-1)} is not available${path}.`, {
+      hint: 'List it under "providers" of the app or the server.',
+    });
+    this.chain = chain;
+  }
+}
+
+export class CircularDependencyError extends SkillwayError {
+  override name = 'CircularDependencyError';
+  readonly chain: string[];
+
+  constructor(chain: string[]) {
+    super('CIRCULAR_DEPENDENCY', `Providers have a circular dependency: ${chain.join(' -> ')}.`);
+    this.chain = chain;
+  }
+}
+
+export class SkillContextNotImplementedError extends SkillwayError {
+  override name = 'SkillContextNotImplementedError';
+  readonly skillName: string;
+  readonly method: string;
+
+  constructor(skillName: string, method: string) {
+    super('SKILL_CONTEXT_NOT_IMPLEMENTED', `${method}() is not implemented for the skill "${skillName}".`, {
+      hint: 'Override it, or ask the SkillInstance in scope.skills.',
+    });
+    this.skillName = skillName;
+    this.method = method;
+  }
+}
+
+/** A skill's `{ file }` or `{ url }` could not be read. */
+export class SkillInstructionFetchError extends SkillwayError {
+  override name = 'SkillInstructionFetchError';
+  readonly skillName: string;
+
+  constructor(skillName: string, reason: string, options?: ErrorOptions) {
+    super('SKILL_INSTRUCTION_FETCH_FAILED', `The skill "${skillName}" has no instructions. ${reason}`, options);
+    this.skillName = skillName;
+  }
+}
+
+export class SkillValidationError extends SkillwayError {
+  override name = 'SkillValidationError';
+  readonly failedSkills: SkillValidationResult[];
+  readonly report: SkillValidationReport;
+
+  constructor(report: SkillValidationReport) {
+    const failed = report.results.filter(({ status }) => status === 'failed');
+    const faults = failed.map(
+      ({ skillName, missingTools }) =>
+        `The skill "${skillName}" failed tool validation, with missing tools: ${missingTools.join(', ')}.`,
+    );
+    super('SKILL_VALIDATION_FAILED', faults.join(' '), { hint: 'Add the tools, or mark them "required: false".' });
+    this.failedSkills = failed;
+    this.report = report;
+  }
+}

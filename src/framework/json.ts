@@ -1,0 +1,23 @@
+/** A handler's value as JSON. Throws for one that JSON would refuse, or would write as an empty object. */
+export function jsonOf(value: unknown, author: string): string {
+  const malformed = (what: string): Error => new Error(`${author} returned a malformed result: ${what}.`);
+  if (value instanceof Map || value instanceof Set || value instanceof Error || value instanceof Response)
+    throw malformed(`JSON cannot hold a value of the class ${value.constructor.name}`);
+  let json: string | undefined;
+  try {
+    json = JSON.stringify(value);
+  } catch {
+    throw malformed('it holds a cycle or a BigInt, which JSON cannot');
+  }
+  if (json === undefined) throw malformed(value === undefined ? 'nothing' : `a ${typeof value}`);
+  return json;
+}
+
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** Tells a result in the protocol's own shape from data that happens to have one of its keys. */
+export function hasOnly(value: object, keys: readonly string[]): boolean {
+  return Object.keys(value).every((key) => keys.includes(key));
+}

@@ -1,0 +1,49 @@
+import type { AppOptions, ServerMetadata } from './app.ts';
+import type { Providers } from './home.ts';
+import type { Logger } from './logger.ts';
+import type { PromptMetadata } from './prompts/prompt-context.ts';
+import { Registry, type RegistryEntry } from './registry.ts';
+import type { ResourceMetadata, ResourceTemplateMetadata } from './resources/resource-context.ts';
+import type { SkillRegistry } from './skills/skill-registry.ts';
+import { type ToolMetadata, visibilityOf } from './tools/metadata.ts';
+
+/** All that one running server has declared. */
+export interface Scope {
+  metadata: ServerMetadata;
+  logger: Logger;
+  apps: AppRegistry;
+  tools: ToolRegistry;
+  prompts: PromptRegistry;
+  resources: ResourceRegistry;
+  skills: SkillRegistry;
+  /** The server's own that all callers share. */
+  providers: Providers;
+}
+
+export class AppRegistry extends Registry<RegistryEntry<AppOptions>> {
+  getApps(): RegistryEntry<AppOptions>[] {
+    return this.all();
+  }
+}
+
+export class ToolRegistry extends Registry<RegistryEntry<ToolMetadata>> {
+  getTools(includeHidden = false): RegistryEntry<ToolMetadata>[] {
+    return this.all().filter(({ metadata }) => includeHidden || visibilityOf(metadata) === 'public');
+  }
+}
+
+export class PromptRegistry extends Registry<RegistryEntry<PromptMetadata>> {
+  getPrompts(): RegistryEntry<PromptMetadata>[] {
+    return this.all();
+  }
+}
+
+export class ResourceRegistry extends Registry<RegistryEntry<ResourceMetadata | ResourceTemplateMetadata>> {
+  getResources(): RegistryEntry<ResourceMetadata>[] {
+    return this.all().filter((entry): entry is RegistryEntry<ResourceMetadata> => 'uri' in entry.metadata);
+  }
+
+  getResourceTemplates(): RegistryEntry<ResourceTemplateMetadata>[] {
+    return this.all().filter((entry): entry is RegistryEntry<ResourceTemplateMetadata> => !('uri' in entry.metadata));
+  }
+}

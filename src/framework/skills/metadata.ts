@@ -1,0 +1,129 @@
+import * as z from 'zod';
+import { slugOf } from '../../catalog/ids.ts';
+import { exceedsBytes } from '../../format/read-frontmatter.ts';
+import { excess, MAX_COMPATIBILITY_LENGTH, MAX_DESCRIPTION_LENGTH } from '../../format/specification.ts';
+import { formatBytes, limits } from '../../limits.ts';
+import type { ToolDefinition } from '../../server/definitions.ts';
+import { aText, type Class, declarationOf, namedList } from '../declaration.ts';
+import { isObject } from '../json.ts';
+import type { ToolDeclaration } from '../tools/metadata.ts';
+import type { SkillContent, SkillToolRef } from './content.ts';
+
+/** A `file` is relative to the file that declares the skill, else to the working directory. */
+export type InstructionSource = string | { file: string } | { url: string; timeout?: number };
+
+type ToolItself = string | Class | ToolDefinition;
+
+export type SkillToolInput = ToolItself | SkillToolRef | ({ tool: ToolItself } & Omit<SkillToolRef, 'name'>);
+
+export const TOOL_VALIDATIONS = ['strict', 'warn', 'ignore'] as const;
+
+/** What a missing required tool does at start: stop it, log a warning, or nothing. */
+export type ToolValidation = (typeof TOOL_VALIDATIONS)[number];
+
+type Worked = 'id' | 'instructions' | 'tools' | 'resolvedReferences' | 'resolvedExamples';
+
+export interface SkillMetadata extends Omit<SkillContent, Worked> {
+  /** The skill's id in the catalog. Default: the name. */
+  id?: string;
+  instructions: InstructionSource;
+  tools?: readonly SkillToolInput[];
+  /** Words that should bring the skill up in a search. */
+  tags?: readonly string[];
+  /** A sort key of `listSkills`. Default: 0. */
+  priority?: number;
+  /** Like `disable-model-invocation`: no model is offered the skill, and a person can still pick it. */
+  hideFromDiscovery?: boolean;
+  /** `http` keeps the skill from MCP clients. Default: `both`. */
+  visibility?: 'mcp' | 'http' | 'both';
+  /** Default: the server's `skillsConfig.validation`. */
+  toolValidation?: ToolValidation;
+}
+
+export interface SkillDeclaration {
+  kind: 'skill';
+  metadata: SkillMetadata;
+  /** The folder of the file that declares the skill. */
+  baseDir: string | undefined;
+}
+
+/** Undefined for what is no tool. */
+function toolNameOf(tool: unknown): string | undefined {
+  if (typeof tool === 'string') return tool;
+  if (isObject(tool) && 'handler' in tool) return String(tool.name);
+  return declarationOf<ToolDeclaration>(tool, 'tool')?.metadata.name;
+}
+
+function toolRefOf(input: unknown): unknown {
+  const name = toolNameOf(input);
+  if (name !== undefined) return { name };
+  if (!isObject(input) || !('tool' in input)) return input;
+  const { tool, ...rest } = input;
+  return { name: toolNameOf(tool), ...rest };
+}
+
+export function toolRefsOf({ tools = [] }: SkillMetadata): SkillToolRef[] {
+  return tools.map((input) => {
+    const ref = toolRefOf(input) as SkillToolRef;
+    return { ...ref, required: ref.required ?? true };
+  });
+}
+
+const aSlug = z
+  .string()
+  .refine((name) => slugOf(name) === name, 'must be up to 64 lowercase letters, digits and single inner hyphens');
+const textUpTo = (limit: number) => aText.refine((text) => !excess(text, limit), `must be ${limit} characters at most`);
+const aJsonObject = z.record(z.string(), z.json().optional());
+
+const aToolRef = z.strictObject(
+  { name: aText, purpose: z.string().optional(), required: z.boolean().optional() },
+  { error: ({ code }) => (code === 'invalid_type' ? 'must be a name, a tool, or { name, purpose, required }' : null) },
+);
+
+export const skillOptions = z
+  .strictObject({
+    id: aSlug,
+    tools: namedList(z.preprocess(toolRefOf, aToolRef)),
+    parameters: namedList(
+      z.strictObject({
+        name: aText,
+        description: z.string().optional(),
+        required: z.boolean().optional(),
+        type: z.enum(['string', 'number', 'boolean', 'object', 'array']).optional(),
+        default: z.json().optional(),
+      }),
+    ),
+    examples: z.array(
+      z.strictObject({ scenario: aText, parameters: aJsonObject.optional(), expectedOutcome: z.string().optional() }),
+    ),
+    tags: z.array(aText),
+    priority: z.number(),
+    category: aText,
+    rating: z.number().min(0).max(5),
+    hideFromDiscovery: z.boolean(),
+    visibility: z.enum(['mcp', 'http', 'both']),
+    toolValidation: z.enum(TOOL_VALIDATIONS),
+    license: aText,
+    compatibility: textUpTo(MAX_COMPATIBILITY_LENGTH),
+    specMetadata: z.record(z.string(), z.string()),
+    allowedTools: z.string(),
+    resources: z.strictObject({ scripts: aText, references: aText, assets: aText, examples: aText }).partial(),
+    actions: z.array(z.looseObject({ actionId: aText, summary: z.string() })),
+    bundleVersion: aText,
+  })
+  .partial()
+  .extend({
+    name: aSlug,
+    description: textUpTo(MAX_DESCRIPTION_LENGTH),
+    instructions: z.union(
+      [
+        aText.refine(
+          (text) => !exceedsBytes(text, limits.mainFileBytes),
+          `must be ${formatBytes(limits.mainFileBytes)} at most`,
+        ),
+        z.strictObject({ file: aText }),
+        z.strictObject({ url: z.url({ protocol: /^https?$/ }), timeout: z.int().positive().optional() }),
+      ],
+      'must be text, { file } or { url } of http or https',
+    ),
+  });

@@ -1,0 +1,31 @@
+import type { Definitions, SkillDefinition } from '../../server/definitions.ts';
+import { checkOptions, declared, type Decorator, decorator, formSubject } from '../declaration.ts';
+import { noApp } from '../home.ts';
+import { CodeSource } from './code-source.ts';
+import { type SkillDeclaration, type SkillMetadata, skillOptions } from './metadata.ts';
+import { callerFolder } from './places.ts';
+import { SkillInstance } from './skill-instance.ts';
+import { enforce, servedTools, validateTools } from './tool-validation.ts';
+
+export function Skill(options: SkillMetadata): Decorator {
+  const baseDir = callerFolder(Skill);
+  return decorator({ name: 'Skill', options }, (subject) => declareSkill(options, subject, baseDir));
+}
+
+/** A skill without a class, for an app's `skills`. It is also a source, for `createServer` and `openSkills`. */
+export function skill(options: SkillMetadata): SkillDefinition {
+  const declaration = declareSkill(options, formSubject('skill', options), callerFolder(skill));
+  const instance = new SkillInstance(declaration, 'code');
+  const served = () => (options.visibility === 'http' ? [] : [instance]);
+  const withTools = (definitions: Definitions): CodeSource => {
+    const tools = servedTools(definitions);
+    enforce(validateTools([instance], tools), noApp.logger);
+    return new CodeSource(instance.fullName, served, tools);
+  };
+  return declared(Object.assign(new CodeSource(instance.fullName, served), { withTools }), declaration);
+}
+
+export function declareSkill(metadata: SkillMetadata, subject: string, baseDir?: string): SkillDeclaration {
+  checkOptions(skillOptions, metadata, subject);
+  return { kind: 'skill', metadata, baseDir };
+}

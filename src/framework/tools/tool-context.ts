@@ -1,0 +1,43 @@
+import { declarationOf } from '../declaration.ts';
+import { ExecutionContextBase } from '../execution-context-base.ts';
+import { type ContextInit, suppliedInit } from '../execution.ts';
+import type { ToolDeclaration, ToolMetadata } from './metadata.ts';
+
+export interface ToolContextInit<Input = unknown> extends ContextInit<ToolMetadata> {
+  input?: Input;
+}
+
+export abstract class ToolContext<Input = any, Output = unknown> extends ExecutionContextBase<Output> {
+  readonly metadata: ToolMetadata;
+  readonly #inputs: Input[];
+
+  constructor(init: ToolContextInit<Input> = suppliedInit()) {
+    super(init);
+    this.metadata = init.metadata ?? declarationOf<ToolDeclaration>(new.target, 'tool')!.metadata;
+    this.#inputs = [init.input as Input];
+  }
+
+  /** `input` has passed `inputSchema`. Return text, data, or a result in the protocol's shape. */
+  abstract execute(input: Input): unknown;
+
+  get toolName(): string {
+    return this.metadata.name;
+  }
+
+  get toolId(): string {
+    return this.metadata.id ?? this.metadata.name;
+  }
+
+  get input(): Input {
+    return this.#inputs.at(-1) as Input;
+  }
+
+  set input(value: Input) {
+    this.#inputs.push(value);
+  }
+
+  /** Every value that `input` has had, oldest first. */
+  get inputHistory(): ReadonlyArray<Input> {
+    return this.#inputs;
+  }
+}

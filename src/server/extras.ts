@@ -1,0 +1,36 @@
+import type { Diagnostic } from '../errors.ts';
+import type { ExtraOptions } from './api.ts';
+import type { Definitions } from './definitions.ts';
+import { PromptLibrary } from './prompt-files/prompt-library.ts';
+import { withPromptResources } from './prompt-files/prompt-resources.ts';
+import { withPromptTools } from './prompt-files/prompt-tools.ts';
+import { toolSearchSettings } from './tool-search/settings.ts';
+import { withToolSearch } from './tool-search/with-tool-search.ts';
+
+export interface Extras {
+  /** The prompts of `promptFolders`. */
+  library: PromptLibrary | undefined;
+  /** From an author's definitions to those that are offered. */
+  extend(definitions: Definitions): Definitions;
+}
+
+/** `takenPrompts` gives the names that a prompt file may not have. */
+export function extrasOf(options: ExtraOptions, takenPrompts: () => string[]): Extras {
+  const { promptResources = true, promptTools = false, onDiagnostic = warn } = options;
+  const search = toolSearchSettings(options);
+  const folders = [options.promptFolders ?? []].flat();
+  const library = folders.length > 0 ? new PromptLibrary(folders, { taken: takenPrompts, onDiagnostic }) : undefined;
+  return {
+    library,
+    extend(definitions) {
+      let offered = withToolSearch(definitions, search);
+      offered = { ...offered, prompts: [...(offered.prompts ?? []), ...(library?.prompts ?? [])] };
+      if (promptResources) offered = withPromptResources(offered);
+      return promptTools ? withPromptTools(offered) : offered;
+    },
+  };
+}
+
+function warn({ code, path, message }: Diagnostic): void {
+  process.emitWarning(`Not loaded: ${path}: ${message}`, { code });
+}
