@@ -4,9 +4,10 @@ import { once } from 'node:events';
 import { Agent, request } from 'node:http';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { bin } from '../timing.js';
+import { bin, inTurns } from '../timing.js';
 
 const CONNECTIONS = 16;
+const WARM_UP = 6000;
 const clientInfo = { name: 'bench', version: '1' };
 const hello = { protocolVersion: '2025-06-18', capabilities: {}, clientInfo };
 
@@ -113,6 +114,14 @@ export async function using(starting, work) {
   } finally {
     for (const { value } of settled) await value?.stop();
   }
+}
+
+/** Each contender is `[server, method, paramsList, era?]`. */
+export async function compare(count, contenders) {
+  const measure = (times, [server, ...request]) => server.cost(times, ...request);
+  for (const contender of Object.values(contenders)) await measure(WARM_UP, contender);
+  const measures = Object.entries(contenders).map(([name, contender]) => [name, () => measure(count, contender)]);
+  return inTurns(3, Object.fromEntries(measures));
 }
 
 export const search = (query) => ({ name: 'search_skills', arguments: { query } });

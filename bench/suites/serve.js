@@ -3,21 +3,12 @@
 // Reads go round 1,000 main files that all three servers serve; first reads are of files that no request has touched.
 // mcp-lite speaks only the 2025 protocol, so it is compared in that; all else is in the 2026 revision.
 import { firstSkills } from '../inputs.js';
-import { onHttp, peer, search, skillway, using } from '../servers/drive.js';
+import { compare, onHttp, peer, search, skillway, using } from '../servers/drive.js';
 import { inTurns } from '../timing.js';
 
-const WARM_UP = 6000;
 const SPREAD = 1000;
 const unit = 'µs';
 const ourServer = (folder) => onHttp(skillway(folder, '--http', '--port', '0'));
-
-/** Each contender is `[server, method, paramsList, era?]`. */
-async function compare(count, contenders) {
-  const measure = (times, [server, ...request]) => server.cost(times, ...request);
-  for (const contender of Object.values(contenders)) await measure(WARM_UP, contender);
-  const measures = Object.entries(contenders).map(([name, contender]) => [name, () => measure(count, contender)]);
-  return inTurns(3, Object.fromEntries(measures));
-}
 
 async function reads({ skills, requests, report }) {
   const folder = skills();
