@@ -30,4 +30,9 @@ await Promise.all([
     chunkNames: 'chunks/[name]-[hash]',
   }),
   build({ ...bundle, entryPoints: { worker: 'src/catalog/worker.ts' } }),
+  build({
+    entryPoints: ['src/console/index.html'],
+    outdir: 'dist/console',
+    loader: { '.html': 'copy' },
+  }),
 ]);

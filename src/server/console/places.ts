@@ -1,0 +1,57 @@
+import { basename, dirname, isAbsolute, sep } from 'node:path';
+import { isMainFile } from '../../catalog/layout.ts';
+import type { Skill } from '../../catalog/skill.ts';
+import type { Diagnostic } from '../../errors.ts';
+
+/** A diagnostic that may leave this machine. */
+export interface Problem extends Omit<Diagnostic, 'path'> {
+  /** A POSIX path in the source. Empty for the source as a whole. */
+  place: string;
+  /** The id of the skill whose main file this is, if it loaded. */
+  skill?: string;
+}
+
+/** The catalog's own words for these name another skill's file, which may be hidden, or quote another program. */
+const REWORDED: Record<string, (id?: string) => string> = {
+  'duplicate-name': (id) => `Another skill has the same name${id ? `, so this one is "${id}"` : ''}.`,
+  shadowed: () => 'Not loaded: an earlier source has a skill of this name.',
+  'source-down': () => 'The source cannot be read now, so its last good state is served.',
+};
+
+/** How Node's errors quote a path. */
+const QUOTED_PATH = /(?<=')(?:\/|[A-Z]:\\|\\\\).*(?=')/s;
+
+/** Turns paths on this machine into places in the sources of `skills`. */
+export class Places {
+  readonly #ids = new Map<string, string>();
+  readonly #roots: string[];
+
+  constructor(skills: readonly Skill[]) {
+    const roots = new Set<string>();
+    for (const { id, path, location } of skills) {
+      this.#ids.set(path, id);
+      if (path !== location) roots.add(path.slice(0, -location.length));
+    }
+    this.#roots = [...roots].sort((a, b) => b.length - a.length);
+  }
+
+  problemOf({ code, severity, message, path, line, column }: Diagnostic): Problem {
+    const skill = this.#ids.get(path);
+    const said = REWORDED[code]?.(skill) ?? this.inText(message);
+    return { code, severity, message: said, place: this.#of(path), line, column, skill };
+  }
+
+  inText(text: string): string {
+    const unquoted = text.replace(QUOTED_PATH, (path) => this.#of(path));
+    return this.#roots.reduce((rest, root) => (root === sep ? rest : rest.replaceAll(root, '')), unquoted);
+  }
+
+  #of(path: string): string {
+    if (path.includes('://')) return '';
+    if (!isAbsolute(path)) return path;
+    const root = this.#roots.find((each) => (path + sep).startsWith(each));
+    if (root) return path.slice(root.length).replaceAll(sep, '/');
+    // No skill of this source has loaded, so there is no telling where the source begins.
+    return isMainFile(basename(path)) ? `${basename(dirname(path))}/${basename(path)}` : basename(path);
+  }
+}

@@ -1,0 +1,38 @@
+import type { Diagnostic } from '../../errors.ts';
+import type { ConsoleCaller } from './caller.ts';
+import { Places, type Problem } from './places.ts';
+
+const PAGE_SIZE = 50;
+
+export interface ProblemKind extends Pick<Diagnostic, 'code' | 'severity'> {
+  count: number;
+}
+
+export interface ProblemPage {
+  /** Of the whole catalog: errors first, then the most frequent. */
+  kinds: ProblemKind[];
+  /** Errors first, then by place. */
+  problems: Problem[];
+  nextOffset?: number;
+}
+
+const errorsFirst = (a: Pick<Diagnostic, 'severity'>, b: Pick<Diagnostic, 'severity'>): number =>
+  Number(b.severity === 'error') - Number(a.severity === 'error');
+
+/** One page of what went wrong in loading the catalog, of one `code` if it is given. */
+export function problemPage(caller: ConsoleCaller, code: string | undefined, offset: number): ProblemPage {
+  const all = caller.diagnostics().toSorted(errorsFirst);
+  const kinds = new Map<string, ProblemKind>();
+  for (const { code, severity } of all) {
+    if (!kinds.has(code)) kinds.set(code, { code, severity, count: 0 });
+    kinds.get(code)!.count++;
+  }
+  const wanted = code ? all.filter((each) => each.code === code) : all;
+  const places = new Places(caller.skills.list());
+  const end = offset + PAGE_SIZE;
+  return {
+    kinds: [...kinds.values()].sort((a, b) => errorsFirst(a, b) || b.count - a.count),
+    problems: wanted.slice(offset, end).map((each) => places.problemOf(each)),
+    nextOffset: end < wanted.length ? end : undefined,
+  };
+}
