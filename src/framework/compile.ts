@@ -95,7 +95,7 @@ export async function compile(metadata: ServerMetadata, options: CompileOptions)
     await container.close();
     throw error;
   }
-  const offered = () => scope.skills.getSkills({ includeHidden: true, visibility: 'mcp' });
+  const offered = () => scope.skills.getSkills(true);
   const code = new CodeSource(`code:${root.name}`, offered, served);
   return {
     definitions,

@@ -144,6 +144,16 @@ describe('a skill in code', () => {
     expect([await listed(none), (await none.listTools()).tools.length]).toEqual([[], 1]);
   });
 
+  it('can be kept from the web catalog', async () => {
+    const server = await built({
+      skills: (['mcp', 'http'] as const).map((name) => pruning({ name, visibility: name })),
+    });
+    const get = (path: string) => server.fetch(new Request(`http://localhost/.well-known/agent-skills/${path}`));
+    expect(await (await get('index.json')).json()).toMatchObject({ skills: [{ name: 'http' }] });
+    expect([(await get('http/SKILL.md')).status, (await get('mcp/SKILL.md')).status]).toEqual([200, 404]);
+    expect(await listed(await connect(server))).toEqual(['mcp']);
+  });
+
   it('stops the start when it lacks a required tool under strict validation, or shares a name', async () => {
     const skills = [pruning({ tools: ['lopper', { name: 'ladder', required: false }] })];
     const starting = start({ skills }, { skillsConfig: { validation: 'strict' } });

@@ -95,19 +95,11 @@ async function serve(sources: string[], options: Options, command: Command): Pro
     toolSearchMaxResults: options.toolSearchMaxResults,
     onDiagnostic: sayNotLoaded,
   };
-  if (module)
-    return serveModule(
-      module,
-      sources.filter((source) => source !== module),
-      settings,
-      options,
-      command,
-    );
-  const skills = resolveSources(sources, options);
-  await runToEnd(
-    createServer({ ...settings, skills: skills.length === 0 && options.prompts ? undefined : skills }),
-    options,
-  );
+  const others = sources.filter((source) => source !== module);
+  if (module) return serveModule(module, others, settings, options, command);
+  const found = resolveSources(sources, options);
+  const skills = found.length === 0 && options.prompts ? undefined : found;
+  await runToEnd(createServer({ ...settings, skills }), options);
 }
 
 /** Only the folders that are named are served beside a server's own skills. */

@@ -34,7 +34,7 @@ export interface SkillMetadata extends Omit<SkillContent, Worked> {
   priority?: number;
   /** Like `disable-model-invocation`: no model is offered the skill, and a person can still pick it. */
   hideFromDiscovery?: boolean;
-  /** `http` keeps the skill from MCP clients. Default: `both`. */
+  /** `mcp` keeps the skill out of the web catalog, and `http` from MCP clients. Default: `both`. */
   visibility?: 'mcp' | 'http' | 'both';
   /** Default: the server's `skillsConfig.validation`. */
   toolValidation?: ToolValidation;

@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 
 /** The folder of the file that is calling `callee`. */
 export function callerFolder(callee: (...args: any[]) => unknown): string | undefined {
-  const { prepareStackTrace, stackTraceLimit }: Record<'prepareStackTrace' | 'stackTraceLimit', unknown> = Error;
+  const usual = { prepareStackTrace: Reflect.get(Error, 'prepareStackTrace'), stackTraceLimit: Error.stackTraceLimit };
   const trace: { stack?: string | null } = {};
   try {
     Object.assign(Error, {
@@ -16,7 +16,7 @@ export function callerFolder(callee: (...args: any[]) => unknown): string | unde
     const file = trace.stack?.startsWith('file:') ? fileURLToPath(trace.stack) : trace.stack;
     return file && isAbsolute(file) ? dirname(file) : undefined;
   } finally {
-    Object.assign(Error, { prepareStackTrace, stackTraceLimit });
+    Object.assign(Error, usual);
   }
 }
 

@@ -1,4 +1,5 @@
 // The SKILL.md of a skill in code. It holds all that a model needs, so every face shows the same skill.
+import { ONLY_ON } from '../../server/catalog/faces.ts';
 import { oneLineJson, yamlKey } from '../../server/catalog/served-form.ts';
 import { jsonSchemasOf } from '../../server/mcp/tools.ts';
 import type { SkillAction, SkillExample, SkillParameter, SkillToolRef } from './content.ts';
@@ -31,7 +32,7 @@ function header(skill: SkillInstance): string {
     category,
     rating: rating?.toString(),
     'bundle-version': bundleVersion,
-    visibility: visibility === 'both' ? undefined : visibility,
+    [ONLY_ON]: visibility === 'both' ? undefined : visibility,
   };
   const metadata = [...new Map([...present(extras), ...present(specMetadata ?? {})])];
   const fields = {

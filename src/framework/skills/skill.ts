@@ -16,7 +16,7 @@ export function Skill(options: SkillMetadata): Decorator {
 export function skill(options: SkillMetadata): SkillDefinition {
   const declaration = declareSkill(options, formSubject('skill', options), callerFolder(skill));
   const instance = new SkillInstance(declaration, 'code');
-  const served = () => (options.visibility === 'http' ? [] : [instance]);
+  const served = () => [instance];
   const withTools = (definitions: Definitions): CodeSource => {
     const tools = servedTools(definitions);
     enforce(validateTools([instance], tools), noApp.logger);

@@ -7,6 +7,7 @@ import { listing, MOST_LISTED_SKILLS } from '../../skills/listing.ts';
 import { modelInstructions } from '../../skills/model-tools.ts';
 import type { CatalogOptions } from '../api.ts';
 import type { Awaitable, RequestContext } from '../definitions.ts';
+import { type Face, viewsByFace } from './faces.ts';
 import { MANIFEST } from './skill-resources.ts';
 
 const RESOURCE_INSTRUCTIONS = [
@@ -32,6 +33,7 @@ export class ServedCatalog {
   readonly #budget: number | undefined;
   readonly #notify: ServerNotifier;
   #skills: Skills | undefined;
+  #views: Record<Face, SkillView> | undefined;
   #failed = false;
   /** The listing in the tools' descriptions, as clients may last have seen it. */
   #shown: string | undefined;
@@ -60,12 +62,15 @@ export class ServedCatalog {
   }
 
   /** The skills that a request's caller may see. No handler reaches a skill in any other way. */
-  view(caller: Pick<RequestContext, 'authInfo' | 'remote'>): Awaitable<SkillView> {
+  view(caller: Pick<RequestContext, 'authInfo' | 'remote'>, face: Face = 'mcp'): Awaitable<SkillView> {
     return (
-      this.#skills ??
-      this.ready.catch((cause: unknown) => {
-        throw caller.remote ? new SkillwayError('source-down', 'The skills could not be opened.', { cause }) : cause;
-      })
+      this.#views?.[face] ??
+      this.ready.then(
+        () => this.#views![face],
+        (cause: unknown) => {
+          throw caller.remote ? new SkillwayError('source-down', 'The skills could not be opened.', { cause }) : cause;
+        },
+      )
     );
   }
 
@@ -84,6 +89,7 @@ export class ServedCatalog {
 
   #serve(skills: Skills): Skills {
     this.#skills = skills;
+    this.#views = viewsByFace(skills);
     this.#announceListing(skills);
     this.#stopListening = skills.onChange(({ ids }) => {
       this.#notify.resourcesChanged();

@@ -23,7 +23,7 @@ export function createApp(core: Core, endpoint: Endpoint, guard: Guard): App {
   });
   app.route(
     '/',
-    webCatalog(({ env }) => core.offer.catalog?.view({ authInfo: env.authInfo, remote: true })),
+    webCatalog(({ env }) => core.offer.catalog?.view({ authInfo: env.authInfo, remote: true }, 'http')),
   );
   app.notFound((c) => c.text('Not found. The MCP endpoint is at /mcp.\n', 404));
   app.onError((error) => {
