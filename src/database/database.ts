@@ -1,4 +1,5 @@
-import type { Client, ClientBase, ClientConfig, Pool, QueryResultRow } from 'pg';
+import { Socket } from 'node:net';
+import type { ClientBase, ClientConfig, Pool, QueryResultRow } from 'pg';
 import { SkillwayError } from '../errors.ts';
 import { isUpToDate, migrate } from './schema.ts';
 import { labelOf } from './url.ts';
@@ -24,7 +25,8 @@ export interface Session {
 export class Database implements Session {
   readonly label: string;
   readonly #config: ClientConfig;
-  readonly #busy = new Set<Client>();
+  /** The driver leaves one open after a failed sign-in, and waits for a server that may never answer. */
+  readonly #sockets = new Set<Socket>();
   #pool: Promise<Pool> | undefined;
   /** Once only: a replica must not make an empty schema in a database that is being restored. */
   #isMigrated = false;
@@ -39,6 +41,11 @@ export class Database implements Session {
       query_timeout: QUERY_TIMEOUT_MS,
       keepAlive: true,
       keepAliveInitialDelayMillis: 10_000,
+      stream: () => {
+        const socket: Socket = new Socket().on('close', () => this.#sockets.delete(socket));
+        this.#sockets.add(socket);
+        return socket;
+      },
     };
   }
 
@@ -54,8 +61,9 @@ export class Database implements Session {
     return this.#use(async (client) => {
       if (!dryRun) await this.#migrate(client);
       const session = sessionOf(client, TRANSACTION_QUERY_TIMEOUT_MS);
+      const isBehind = dryRun && !(await isUpToDate(client));
       await client.query(BEGIN);
-      if (dryRun) await migrate(client);
+      if (isBehind) await migrate(client);
       const result = await work(session);
       await session.query(dryRun ? 'rollback' : 'commit');
       return result;
@@ -68,21 +76,23 @@ export class Database implements Session {
     if (this.#closed) return;
     const client = new Client(this.#config).on('notification', hear);
     const lost = new Promise((resolve) => client.on('error', resolve).on('end', () => resolve(undefined)));
-    this.#busy.add(client);
     // A standby refuses to listen, and is no reason to fail.
-    client
+    await client
       .connect()
       .then(() => client.query(`listen ${channel}`))
-      .catch(() => client.end());
-    await lost;
-    this.#busy.delete(client);
-    hangUp(client);
+      .then(
+        () => lost,
+        () => {},
+      );
+    client.connection.stream.destroy();
   }
 
   /** Gives up on whatever is under way. */
   close(): Promise<void> {
-    for (const client of this.#busy) hangUp(client);
-    return (this.#closed ??= Promise.resolve(this.#pool).then((pool) => pool?.end()));
+    return (this.#closed ??= Promise.resolve(this.#pool).then((pool) => {
+      void pool?.end();
+      for (const socket of this.#sockets) socket.destroy();
+    }));
   }
 
   async #migrate(client: ClientBase): Promise<void> {
@@ -99,7 +109,6 @@ export class Database implements Session {
     try {
       if (this.#closed) throw new Error('It has been closed');
       client = await (await (this.#pool ??= this.#openPool())).connect();
-      this.#busy.add(client);
       const result = await work(client);
       client.release();
       return result;
@@ -107,8 +116,6 @@ export class Database implements Session {
       // Ending the connection also ends its transaction.
       client?.release(true);
       throw SkillwayError.is(error) ? error : this.#failure(error as NodeJS.ErrnoException);
-    } finally {
-      if (client) this.#busy.delete(client);
     }
   }
 
@@ -153,10 +160,4 @@ function sessionOf(client: ClientBase, usualTimeoutMs: number): Session {
       return (await client.query<Row>(query)).rows;
     },
   };
-}
-
-/** Unlike `end` alone, this does not wait for a server that may never answer. */
-function hangUp(client: Client): void {
-  void client.end();
-  client.connection.stream.destroy();
 }

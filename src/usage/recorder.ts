@@ -1,8 +1,11 @@
+import { setTimeout as pause } from 'node:timers/promises';
 import { explain, SkillwayError } from '../errors.ts';
 import { reportOf, type ReportOptions, type UsageReport, type VisibleSkills } from './report.ts';
 import { addDay, dayOf, increase, increaseQuery, NO_TEXT, noCounts, type Tally, type UsageStore } from './tally.ts';
 
 const BATCH_MS = 5000;
+/** A store that hangs must not keep a server from stopping. */
+const CLOSE_WAIT_MS = 4000;
 const LONGEST_QUERY = 200;
 
 export interface RecorderOptions {
@@ -22,6 +25,7 @@ export class Usage {
   #timer: NodeJS.Timeout | undefined;
   #unwritten: Tally = new Map();
   #writing: Promise<void> = Promise.resolve();
+  #waiting: Promise<void> | undefined;
   #isDown = false;
   #closed: Promise<void> | undefined;
 
@@ -52,26 +56,30 @@ export class Usage {
   async report(skills: VisibleSkills, options: ReportOptions = {}): Promise<UsageReport> {
     await this.#flush();
     const tally = await this.#store.read();
-    for (const [day, counts] of this.#unwritten) addDay(tally, day, counts);
+    if (this.#isDown) for (const [day, counts] of this.#unwritten) addDay(tally, day, counts);
     return reportOf(tally, skills, options);
   }
 
   /** Writes what is left, if it can. Never rejects. */
   close(): Promise<void> {
-    return (this.#closed ??= this.#flush().then(() => this.#store.close?.()));
+    this.#closed ??= Promise.race([this.#flush(), pause(CLOSE_WAIT_MS, undefined, { ref: false })]).then(() =>
+      this.#store.close?.(),
+    );
+    return this.#closed;
   }
 
   #schedule(): void {
     if (!this.#closed) this.#timer ??= setTimeout(() => void this.#flush(), BATCH_MS).unref();
   }
 
+  /** Calls that arrive during a write share the next one. */
   #flush(): Promise<void> {
-    return (this.#writing = this.#writing.then(() => this.#write()));
+    return (this.#writing = this.#waiting ??= this.#writing.then(() => this.#write()));
   }
 
   async #write(): Promise<void> {
     clearTimeout(this.#timer);
-    this.#timer = undefined;
+    this.#timer = this.#waiting = undefined;
     if (Object.values(this.#counts).some(({ size }) => size > 0)) addDay(this.#unwritten, dayOf(), this.#counts);
     this.#counts = noCounts();
     if (this.#unwritten.size === 0) return;

@@ -72,16 +72,15 @@ class PostgresSource implements Source {
 
   watch(onChange: () => void): void {
     this.#isWatched = true;
+    // The first version is in service already, and its files follow in the background.
     let holding: Promise<unknown> | undefined;
-    const holdAll = (skills = [...this.#replica.skills.values()]): Promise<unknown> =>
-      holdSkills(this.#database, skills, skills).catch(() => (holding = undefined));
     follow(
       this.#database,
       {
         onNotified: onChange,
         onPolled: (head) => {
           if (this.#isDown || head?.digest !== this.#replica.head?.digest) onChange();
-          holding ??= holdAll();
+          holding ??= holdSkills(this.#database, this.#replica.skills.values()).catch(() => (holding = undefined));
         },
         onUnreachable: () => this.#isDown || onChange(),
       },

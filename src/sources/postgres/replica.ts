@@ -15,7 +15,7 @@ export class Replica {
     this.#database = database;
   }
 
-  /** Moves to the newest version, or fails and stays. With `holdFiles`, only once it holds what has changed. */
+  /** Moves to the newest version, or fails and stays. With `holdFiles`, only once it holds that version's files. */
   async catchUp({ holdFiles }: { holdFiles: boolean }): Promise<void> {
     const head = await readHead(this.#database);
     if (!head && this.head) throw new SkillwayError('database-failed', 'The database no longer has any version.');
@@ -23,8 +23,7 @@ export class Replica {
       // After a restore from backup, the numbers may stand for another history than the one that was followed.
       const skills = (this.head && (await this.#read(head, this.head.number))) ?? (await this.#read(head, 0));
       if (!skills) throw new SkillwayError('digest-mismatch', `Version ${head.number} does not match its digest.`);
-      const changed = [...skills.values()].filter((skill) => skill !== this.skills.get(skill.location));
-      if (holdFiles) await holdSkills(this.#database, changed, skills.values());
+      if (holdFiles) await holdSkills(this.#database, skills.values());
       this.skills = skills;
     }
     this.head = head;

@@ -4,7 +4,7 @@ import type { Session } from '../../database/database.ts';
 import type { EntryRow } from '../../database/versions.ts';
 import { Pace } from '../../pace.ts';
 
-/** Once a replica holds this much, deflated, it leaves further supporting files in the database. */
+/** Once a replica holds this much of supporting files, deflated, it leaves the others in the database. */
 const MOST_HELD_BYTES = 256 * 1024 * 1024;
 
 export interface StoredFile extends SkillFile {
@@ -59,16 +59,23 @@ export async function hold(session: Session, files: StoredFile[], room = Infinit
   }
 }
 
-/** Makes `wanted`, which are some of `all` a version's skills, outlast an outage: the smallest files first. */
-export async function holdSkills(session: Session, wanted: StoredSkill[], all: Iterable<StoredSkill>): Promise<void> {
+/** Makes a version outlast an outage: its main files first, then the others from the smallest up. */
+export async function holdSkills(session: Session, skills: Iterable<StoredSkill>): Promise<void> {
   const pace = new Pace();
+  const [mains, others]: StoredFile[][] = [[], []];
   let room = MOST_HELD_BYTES;
-  for (const { files } of all) {
-    for (const { deflated } of files) room -= deflated?.length ?? 0;
+  for (const { files } of skills) {
+    for (const file of files) {
+      if (file.path === MAIN_FILE) mains.push(file);
+      else if (file.deflated) room -= file.deflated.length;
+      else others.push(file);
+    }
     if (pace.due) await pace.rest();
   }
-  const mains = wanted.map(({ main }) => main);
   await hold(session, mains);
-  const bySize = wanted.flatMap(({ files }) => files).sort((a, b) => a.size - b.size);
-  await hold(session, bySize, room);
+  await hold(
+    session,
+    others.sort((a, b) => a.size - b.size),
+    room,
+  );
 }
