@@ -31,18 +31,19 @@ export async function apply(workspace: Workspace, steps: Step[], options: ApplyO
   const saveLock = lockSaver(workspace, options.isImported);
   const due = steps.filter(({ change }) => change && isDue(workspace, change));
   if (due.length > 0) prepareState(place.state);
-  const noted = new Set(due.filter(({ change }) => notePending(workspace, change!)));
-  if (noted.size > 0) writeLedger(place.ledgerFile, ledger);
+  const before = new Map(ledger);
+  if (due.filter(({ change }) => notePending(workspace, change!)).length > 0) writeLedger(place.ledgerFile, ledger);
   saveLock(steps);
 
   let done = 0;
   const carryOut = async (step: Step): Promise<void> => {
+    const { name } = step.outcome;
     try {
       await changeFolder(workspace, step, options.replace);
-      if (step.change!.wanted) hold(workspace, step.outcome.name, step.change!.wanted.entry);
+      if (step.change!.wanted) hold(workspace, name, step.change!.wanted.entry);
     } catch (error) {
-      const { name } = step.outcome;
-      if (noted.has(step)) delete ledger.get(name)!.pending;
+      if (before.has(name)) ledger.set(name, before.get(name)!);
+      else ledger.delete(name);
       abandon(step, failure(name, error));
     }
     options.onProgress?.({ done: ++done, total: due.length });

@@ -49,7 +49,7 @@ export class Workspace {
     let base = held ?? pinned;
     if (held && pinned && !areSameFiles(held.files, pinned.files) && !local.holdsAll(held.files)) {
       // A folder that is committed moves with the lock, behind the ledger's back.
-      const wasCutShort = pending !== undefined && areSameFiles(pending.entry.files, pinned.files);
+      const wasCutShort = pending !== undefined && recorded !== pending.entry;
       if (local.holdsAll(pinned.files) || (!wasCutShort && (await this.isTracked(name)))) base = pinned;
     }
     const files = [...(base?.files ?? [])];
