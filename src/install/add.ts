@@ -1,12 +1,13 @@
 import { posix, resolve } from 'node:path';
 import { flatId } from '../catalog/ids.ts';
-import type { Skill } from '../catalog/skill.ts';
 import { MAIN_FILE } from '../catalog/source.ts';
 import { type Diagnostic, SkillwayError } from '../errors.ts';
 import { requireHost } from '../hosts/index.ts';
 import { isGitSpec, parseGitSpec } from '../sources/git/spec.ts';
 import { advance, offerOf } from './advance.ts';
+import type { Identity } from './identify.ts';
 import type { LockEntry } from './lock.ts';
+import { nearestOf } from './names.ts';
 import type { Report } from './outcome.ts';
 import { nameIn, type Place, placeOf } from './place.ts';
 import { findLock, run } from './run.ts';
@@ -29,7 +30,7 @@ export async function addSkills(source: string, options: AddOptions = {}): Promi
   const upstream = await open(place, source);
   try {
     const chosen = await choose(upstream, options.skills);
-    let byName: Map<string, Skill>;
+    let byName: Map<string, Identity>;
     const report = await run(place, options, {
       names: (workspace) => (byName = nameFolders(workspace, upstream, chosen)).keys(),
       plan: (installed, workspace) =>
@@ -50,27 +51,40 @@ async function open(place: Place, source: string): Promise<Upstream> {
   }
 }
 
-async function choose(upstream: Upstream, ids: readonly string[] = []): Promise<Skill[]> {
-  const catalog = await upstream.catalog();
-  const refusal = (message: string, fault?: Diagnostic): SkillwayError =>
-    new SkillwayError('no-skills', message, { hint: fault && `${fault.path}: ${fault.message}` });
-  for (const id of ids) {
-    const fault = catalog.get(id) ? undefined : await upstream.faultOf(id);
-    if (fault) throw refusal(`${JSON.stringify(id)} cannot be installed.`, fault);
+async function choose(upstream: Upstream, ids: readonly string[] = []): Promise<Identity[]> {
+  const all = [...(await upstream.skills()).values()];
+  const hintOf = (fault?: Diagnostic): string | undefined => fault && `${fault.path}: ${fault.message}`;
+  if (all.length === 0) {
+    const hint = hintOf((await upstream.faults())[0]);
+    throw new SkillwayError('no-skills', `${upstream.name} has no skills to install.`, { hint });
   }
-  const chosen = ids.length > 0 ? ids.map((id) => catalog.require(id)) : catalog.list();
-  if (chosen.length === 0) throw refusal(`${upstream.name} has no skills to install.`, (await upstream.faults())[0]);
-  return chosen;
+  const chosen = new Set<Identity>();
+  for (const id of ids) {
+    const skill = await upstream.find(id);
+    if (!skill) {
+      const hint =
+        hintOf(await upstream.faultOf(id)) ??
+        nearestOf(
+          id,
+          all.map((each) => each.id),
+        );
+      throw new SkillwayError('skill-not-found', `${upstream.name} has no skill ${JSON.stringify(id)} that loads.`, {
+        hint,
+      });
+    }
+    chosen.add(skill);
+  }
+  return ids.length > 0 ? [...chosen] : all;
 }
 
 /** A skill that is installed keeps its folder, even if its id has changed since. */
-function nameFolders({ place, lock }: Workspace, upstream: Upstream, skills: Skill[]): Map<string, Skill> {
+function nameFolders({ place, lock }: Workspace, upstream: Upstream, skills: Identity[]): Map<string, Identity> {
   const names = new Map(
     Array.from(lock.skills, ([name, { source, location }]) => [addressOf(place, source, location), name]),
   );
-  const nameOf = ({ location }: Skill): string | undefined => names.get(addressOf(place, upstream.name, location));
+  const nameOf = ({ location }: Identity): string | undefined => names.get(addressOf(place, upstream.name, location));
   const byName = new Map(skills.flatMap((skill) => (nameOf(skill) ? [[nameOf(skill)!, skill]] : [])));
-  for (const skill of new Set(skills.filter((each) => !nameOf(each)))) {
+  for (const skill of skills.filter((each) => !nameOf(each))) {
     let name = flatId(skill.id);
     for (let number = 2; byName.has(name); number++) name = `${flatId(skill.id)}-${number}`;
     byName.set(name, skill);
@@ -94,7 +108,7 @@ function isLockedSkill(place: Place, { source, location }: LockEntry, { upstream
 
 interface Choice {
   upstream: Upstream;
-  skill: Skill;
+  skill: Identity;
   hosts: string[] | undefined;
 }
 

@@ -1,6 +1,6 @@
 // Brings a skill to what its source has now.
-import type { Skill } from '../catalog/skill.ts';
 import type { Diagnostic } from '../errors.ts';
+import type { Identity } from './identify.ts';
 import { hasImportedHash } from './imported-lock.ts';
 import type { LockEntry, Version } from './lock.ts';
 import { mergeFolder } from './merge-folder.ts';
@@ -18,7 +18,7 @@ export interface Offer extends Wanted {
 export async function offerOf(
   workspace: Workspace,
   upstream: Upstream,
-  { id, location }: Skill,
+  { id, location }: Identity,
   kept: Pick<LockEntry, 'hosts' | 'others'> = {},
 ): Promise<Offer> {
   const { files, leftOut } = await upstream.list(location);
@@ -33,7 +33,7 @@ export async function offerOf(
 /** Finds a locked skill in its source as that now is: where it was, or else under its id. */
 export async function findOffer(workspace: Workspace, name: string, locked: LockEntry): Promise<Offer | Outcome> {
   const upstream = await workspace.upstream({ source: locked.source });
-  const skill = (await upstream.skillAt(locked.location)) ?? (await findMoved(workspace, upstream, locked));
+  const skill = (await upstream.skills()).get(locked.location ?? '') ?? (await findMoved(workspace, upstream, locked));
   if (skill) return offerOf(workspace, upstream, skill, locked);
   const fault = await upstream.faultOf(locked.location ?? locked.id);
   const message = fault
@@ -43,8 +43,8 @@ export async function findOffer(workspace: Workspace, name: string, locked: Lock
 }
 
 /** An id passes to a namesake when its holder goes, and a namesake is another skill. */
-async function findMoved(workspace: Workspace, upstream: Upstream, locked: LockEntry): Promise<Skill | undefined> {
-  const skill = upstream.has(locked.location) ? undefined : (await upstream.catalog()).get(locked.id);
+async function findMoved(workspace: Workspace, upstream: Upstream, locked: LockEntry): Promise<Identity | undefined> {
+  const skill = upstream.has(locked.location) ? undefined : await upstream.find(locked.id);
   if (!skill) return undefined;
   const isOtherSkill = (entry: LockEntry): boolean =>
     entry.source === locked.source && entry.location === skill.location;

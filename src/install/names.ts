@@ -7,7 +7,11 @@ export function installedNames(typed: readonly string[], known: readonly string[
   return typed.map((text) => {
     const name = [text, flatId(text), slugOf(text)].find((each) => each !== undefined && known.includes(each));
     if (name) return name;
-    const hint = known.length > 0 ? `The nearest in the lock is "${closest(text.slice(0, 130), known)}".` : undefined;
+    const hint = nearestOf(text, known);
     throw new SkillwayError('skill-not-found', `No skill named ${JSON.stringify(text)} was installed here.`, { hint });
   });
+}
+
+export function nearestOf(typed: string, known: readonly string[]): string | undefined {
+  return known.length > 0 ? `The nearest is "${closest(typed.slice(0, 130), known)}".` : undefined;
 }

@@ -5,11 +5,11 @@ import type { Entry, Scan, Source } from '../catalog/source.ts';
 import { checkFileList } from '../client/safe-paths.ts';
 import { type Diagnostic, SkillwayError } from '../errors.ts';
 import { limits } from '../limits.ts';
-import { openSkills, type Skill, type Skills } from '../skills/index.ts';
 import { openSource } from '../skills/sources.ts';
 import { FolderSource, folderSource } from '../sources/folder/index.ts';
 import { isWithin } from '../sources/folder/stamp.ts';
 import { remoteSource } from '../sources/remote.ts';
+import { identify, type Identities, type Identity } from './identify.ts';
 import type { FileState, Files, LockEntry } from './lock.ts';
 import { nameIn, type Place, realPathOf } from './place.ts';
 
@@ -25,8 +25,7 @@ export class Upstream {
   readonly #entries: Map<string, Entry>;
   readonly #place: Place;
   #stall: SkillwayError | undefined;
-  #catalog: Promise<Skills> | undefined;
-  #byLocation: Map<string, Skill> | undefined;
+  #identities: Promise<Identities> | undefined;
 
   /** A source as the user typed it. */
   static async typed(place: Place, spec: string): Promise<Upstream> {
@@ -64,34 +63,30 @@ export class Upstream {
       : source.label.replace(/^([^#?]*:\/\/[^#?]*)\?[^#]*/, '$1');
   }
 
-  /** Gives the skills their ids, which means reading every main file. */
-  catalog(): Promise<Skills> {
-    const source = this.#source;
-    const scanned: Source = {
-      label: source.label,
-      scan: async () => this.#scan,
-      files: (entry) => source.files(entry),
-      read: (entry, path, options) => source.read(entry, path, options),
-      preview: source.preview?.bind(source),
-    };
-    return (this.#catalog ??= openSkills(scanned, { cache: false }));
+  /** The skills that load, by location. The first call reads every main file. */
+  async skills(): Promise<ReadonlyMap<string, Identity>> {
+    return (await this.#identify()).byLocation;
   }
 
-  async skillAt(location: string | undefined): Promise<Skill | undefined> {
-    const catalog = await this.catalog();
-    this.#byLocation ??= new Map(catalog.list().map((skill) => [skill.location, skill]));
-    return this.#byLocation.get(location ?? '');
+  /** By its id, or else by its name as written. */
+  async find(id: string): Promise<Identity | undefined> {
+    const skills = [...(await this.skills()).values()];
+    return skills.find((skill) => skill.id === id) ?? skills.find(({ name }) => name.normalize() === id.normalize());
+  }
+
+  #identify(): Promise<Identities> {
+    return (this.#identities ??= identify(this.#source, this.#scan.entries));
   }
 
   has(location: string | undefined): boolean {
     return location !== undefined && this.#entries.has(location);
   }
 
-  /** Why skills of the source are not in its catalog. A path in the source is given as a location. */
+  /** Why skills of the source do not load. A path in the source is given as a location. */
   async faults(): Promise<Diagnostic[]> {
     const [{ file, location } = { file: '', location: '' }] = this.#scan.entries;
     const root = file?.slice(0, -location.length) ?? '';
-    return (await this.catalog()).diagnostics
+    return [...(await this.#identify()).faults, ...this.#scan.diagnostics]
       .filter(({ severity, code }) => severity === 'error' || MAY_HIDE_A_SKILL.has(code))
       .map((fault) =>
         fault.path.startsWith(root) ? { ...fault, path: fault.path.slice(root.length).replaceAll(sep, '/') } : fault,

@@ -1,0 +1,37 @@
+import { assignIds, type Claim } from '../catalog/ids.ts';
+import { folderNameOf } from '../catalog/layout.ts';
+import type { Skill } from '../catalog/skill.ts';
+import { type Entry, MAIN_FILE, type Source } from '../catalog/source.ts';
+import { type Diagnostic, explain } from '../errors.ts';
+import { readSkill } from '../format/read-skill.ts';
+import { limits } from '../limits.ts';
+import { Pace } from '../pace.ts';
+
+export type Identity = Pick<Skill, 'id' | 'name' | 'location'>;
+
+export interface Identities {
+  byLocation: Map<string, Identity>;
+  /** Why an entry is no skill, with its location as the path. */
+  faults: Diagnostic[];
+}
+
+/** The ids that a catalog would give the entries, without the cost of its search index. */
+export async function identify(source: Source, entries: Entry[]): Promise<Identities> {
+  const previews = await source.preview?.(entries);
+  const faults: Diagnostic[] = [];
+  const claims: Claim[] = [];
+  for (const [at, entry] of entries.entries()) {
+    const path = entry.location;
+    try {
+      const bytes = previews?.[at] ?? (await source.read(entry, MAIN_FILE, { maxBytes: limits.mainFileBytes })).bytes;
+      const { header, diagnostics } = readSkill(bytes, { folder: folderNameOf(entry) });
+      if (header) claims.push({ name: header.name, entry, rank: 0, path });
+      else faults.push({ ...diagnostics.find(({ severity }) => severity === 'error')!, path });
+    } catch (error) {
+      faults.push({ code: 'unreadable', severity: 'error', message: explain(error), path });
+    }
+  }
+  const { byId } = await assignIds(claims, new Pace());
+  const identities = Array.from(byId, ([id, { name, path }]) => [path, { id, name, location: path }] as const);
+  return { byLocation: new Map(identities), faults };
+}
