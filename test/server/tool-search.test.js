@@ -49,6 +49,24 @@ it("keeps the catalog's tools, the prompt tools and those named in sight, and al
   );
 });
 
+it.each(faces)('sends any description intact, and a result as a handler altered it ($way, $era)', async ({ open }) => {
+  const description = 'Proves "dough" \\ \n 🍞 \ud800';
+  const relay = {
+    name: 'relay',
+    async handler(_, context) {
+      const result = await context.callTool('search_tools', { query: 'dough' });
+      result.content[0].text = 'Altered.';
+      return result;
+    },
+  };
+  const client = await open(serve({ tools: [define('prove', description), relay], toolSearch: 'bm25' }));
+  expect(JSON.parse(await call(client, 'search_tools', { query: 'dough' }))).toMatchObject([{ description }]);
+  expect(await client.callTool({ name: 'relay' })).toMatchObject({
+    content: [{ text: 'Altered.' }],
+    structuredContent: { result: [{ description }] },
+  });
+});
+
 it('neither finds nor calls what a caller could not discover', async () => {
   const hidden = { unlistedTools: [define('pantry', 'Opens it.')], internalTools: [define('till', 'Opens it.')] };
   const client = await connect(serve({ tools, ...hidden, toolSearch: 'bm25' }));

@@ -10,6 +10,7 @@ import {
   type TransportSendOptions,
 } from '@modelcontextprotocol/server';
 import { NOT_JSON } from '../mcp/failures.ts';
+import { resultJson } from '../mcp/written-list.ts';
 import { EventStream } from './event-stream.ts';
 
 /** A JSON-RPC response that lacks only its id and last brace, so that it can answer any caller. */
@@ -131,11 +132,15 @@ export class SharedTransport extends PerRequestHTTPServerTransport {
 }
 
 function openAnswer(response: JSONRPCResponse, isCurrent?: () => boolean): OpenAnswer {
-  const head = (field: string, value: unknown) => `{"${field}":${JSON.stringify(value)},"jsonrpc":"2.0","id":`;
+  const head = (field: string, json: string) => `{"${field}":${json},"jsonrpc":"2.0","id":`;
   try {
-    if ('error' in response) return { head: head('error', response.error), errorCode: response.error.code };
-    return { head: head('result', response.result), isCurrent: response.result.isError ? undefined : isCurrent };
+    if ('error' in response)
+      return { head: head('error', JSON.stringify(response.error)), errorCode: response.error.code };
+    return {
+      head: head('result', resultJson(response.result)),
+      isCurrent: response.result.isError ? undefined : isCurrent,
+    };
   } catch {
-    return { head: head('error', { code: ProtocolErrorCode.InternalError, message: NOT_JSON }) };
+    return { head: head('error', JSON.stringify({ code: ProtocolErrorCode.InternalError, message: NOT_JSON })) };
   }
 }

@@ -1,8 +1,8 @@
-import type { CallToolResult } from '@modelcontextprotocol/server';
 import * as z from 'zod';
 import { explain, SkillwayError } from '../../errors.ts';
 import type { Definitions, RequestContext, ToolDefinition } from '../definitions.ts';
 import { describeTool, jsonSchemasOf, toolError } from '../mcp/tools.ts';
+import { listResult, type WrittenItem, writtenItem } from '../mcp/written-list.ts';
 import type { Finder, ToolText } from './ranking.ts';
 import type { ToolSearchOptions } from './settings.ts';
 
@@ -43,12 +43,11 @@ function searchTool(
   limit: number,
 ): ToolDefinition<Record<string, string>> {
   const texts = tools.map(textOf);
-  const kept: { entry: unknown; json: string }[] = [];
+  const kept = Array.from<WrittenItem | undefined>({ length: tools.length });
   let finder: Promise<Finder> | undefined;
 
-  async function describe(id: number, context: RequestContext): Promise<(typeof kept)[number]> {
-    const json = JSON.stringify(await describeTool(tools[id], context));
-    const described = { entry: JSON.parse(json), json };
+  async function describe(id: number, context: RequestContext): Promise<WrittenItem> {
+    const described = writtenItem(await describeTool(tools[id], context));
     // A description that is a function may differ by caller.
     if (typeof tools[id].description !== 'function') kept[id] = described;
     return described;
@@ -66,20 +65,13 @@ function searchTool(
       try {
         const found = [];
         for (const id of find(given[input], limit)) found.push(kept[id] ?? (await describe(id, context)));
-        return resultOf(found);
+        return listResult(found);
       } catch (error) {
         if (!SkillwayError.is(error, 'invalid-pattern')) throw error;
-        const nothing = resultOf([]);
+        const nothing = listResult([]);
         return { ...nothing, content: [...nothing.content, { type: 'text', text: explain(error) }] };
       }
     },
-  };
-}
-
-function resultOf(found: { entry: unknown; json: string }[]): CallToolResult {
-  return {
-    content: [{ type: 'text', text: `[${found.map(({ json }) => json).join(',')}]` }],
-    structuredContent: { result: found.map(({ entry }) => entry) },
   };
 }
 
