@@ -121,6 +121,14 @@ it('refuses an index without digests', async () => {
   await expect(openSkills(`${url}/index.json`)).rejects.toMatchObject({ code: 'unknown-index' });
 });
 
+it.each([
+  ['{"skills":[],}', 'not valid JSON'],
+  ['{}', 'no "skills" list'],
+])('names the fault of the index %s', async (text, words) => {
+  const { url } = await httpServer((_, response) => response.end(text));
+  await expect(openSkills(`${url}/index.json`)).rejects.toThrow(words);
+});
+
 it('keeps a token from the other origin of a link or a redirect', async () => {
   const archive = tar(main);
   const other = await httpServer((_, response) => response.end(archive));

@@ -81,8 +81,9 @@ class WebRemote implements Remote {
     let index;
     try {
       index = indexSchema.parse(JSON.parse(new TextDecoder().decode(bytes)));
-    } catch {
-      throw new SkillwayError('not-an-index', `${labelOf(this.#url)} is not an index of skills.`);
+    } catch (error) {
+      const reason = error instanceof SyntaxError ? 'is not valid JSON' : 'has no "skills" list';
+      throw new SkillwayError('not-an-index', `The index at ${labelOf(this.#url)} ${reason}.`);
     }
     if (index.$schema === DISCOVERY_SCHEMA) return index.skills;
     throw new SkillwayError('unknown-index', `${labelOf(this.#url)} is not in version 0.2.0 of the discovery format.`, {
