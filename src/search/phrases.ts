@@ -1,5 +1,6 @@
 import { TEXT_FIELDS } from './segment.ts';
 import type { Contender } from './shortlist.ts';
+import { SIGNATURES } from './terms.ts';
 import type { Term } from './vocabulary.ts';
 import { withRoom } from './with-room.ts';
 
@@ -16,7 +17,7 @@ const WHOLE_NAME = 0.25;
 
 // Shared, since a search never waits. Each leaves them zeroed.
 /** By signature, a word's number in the query, from 1. */
-const wordNumbers = new Uint8Array(2 ** 16);
+const wordNumbers = new Uint8Array(SIGNATURES);
 /** By the numbers of two words, their pair's number, from 1. */
 const pairNumbers = new Uint16Array(2 ** 16);
 /** By word number, 1 unless it is grammar. */
@@ -58,11 +59,17 @@ function findWords(text: Uint16Array, start: number, end: number): number {
   const into = (places = withRoom(places, end - start + 1));
   const numbers = wordNumbers;
   let found = 0;
-  for (let at = start; at < end; at++) {
-    const word = numbers[text[at]];
-    into[found] = ((at - start) << 8) | word;
-    found += (word + 255) >> 8;
+  let at = start;
+  // Two at a time: the engine checks the arrays once a round.
+  for (; at + 1 < end; at += 2) {
+    const first = numbers[text[at]];
+    const second = numbers[text[at + 1]];
+    into[found] = ((at - start) << 8) | first;
+    found += (first + 255) >> 8;
+    into[found] = ((at + 1 - start) << 8) | second;
+    found += (second + 255) >> 8;
   }
+  if (at < end && numbers[text[at]] !== 0) into[found++] = ((at - start) << 8) | numbers[text[at]];
   return found;
 }
 

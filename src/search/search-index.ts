@@ -1,7 +1,7 @@
 import { rewardPhrases } from './phrases.ts';
 import { assertQueryFits } from './query.ts';
 import { SEGMENT_DOCUMENTS, SegmentBuilder, type SearchDocument } from './segment.ts';
-import { byRank, shortlist, type WeightedTerm } from './shortlist.ts';
+import { shortlist, type WeightedTerm } from './shortlist.ts';
 import { isSyllable, wordsOf } from './terms.ts';
 import { Vocabulary, type IndexPart, type Term } from './vocabulary.ts';
 
@@ -17,15 +17,18 @@ export interface IndexSearchOptions {
 }
 
 /** How many of the best documents are read again for the query's phrases. */
-const RERANKED = 24;
+const RERANKED = 40;
 
+const byRank = (a: IndexHit, b: IndexHit): number => b.score - a.score || a.id - b.id;
+
+/** Each term once. It counts for more when it is repeated, and when it comes early, as a request's point tends to. */
 function weigh(terms: readonly Term[]): WeightedTerm[] {
   const distinct = new Map<string, WeightedTerm & { times: number }>();
-  for (const term of terms) {
+  terms.forEach((term, at) => {
     const seen = distinct.get(term.text);
-    if (seen) seen.weight = seen.term.weight * seen.term.rarity * Math.cbrt(++seen.times);
-    else distinct.set(term.text, { term, weight: term.weight * term.rarity, times: 1 });
-  }
+    if (seen) seen.weight *= Math.cbrt(1 + 1 / seen.times++);
+    else distinct.set(term.text, { term, weight: term.weight * term.rarity * (0.65 + 0.45 / (1 + at / 40)), times: 1 });
+  });
   return [...distinct.values()];
 }
 

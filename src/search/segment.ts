@@ -37,10 +37,10 @@ export const TEXT_FIELDS = 3;
  * impacts never depend on the other documents. `kept` is how many of its words go into `Segment.text`.
  */
 const FIELDS = [
-  { field: 'name', weight: 14, usualLength: 20, slope: 0.5, looseness: Looseness.innerPrefixes, kept: 32 },
+  { field: 'name', weight: 10, usualLength: 20, slope: 0.5, looseness: Looseness.innerPrefixes, kept: 32 },
   { field: 'description', weight: 4.5, usualLength: 250, slope: 0.15, looseness: Looseness.prefixes, kept: 300 },
   { field: 'triggers', weight: 4, usualLength: 120, slope: 0.4, looseness: Looseness.prefixes, kept: 100 },
-  { field: 'body', weight: 1, usualLength: 5000, slope: 0.45, looseness: Looseness.stems, kept: 1200 },
+  { field: 'body', weight: 1, usualLength: 5000, slope: 0.35, looseness: Looseness.stems, kept: 1200 },
   { field: 'aside', weight: 0.15, usualLength: 2000, slope: 0.5, looseness: Looseness.stems, kept: 0 },
 ] as const;
 /** The weighted frequency at which a term has half of the full impact. */

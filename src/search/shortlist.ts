@@ -49,12 +49,15 @@ function nextAtLeast(least: number, from: number, end: number): number {
   return doc;
 }
 
-export const byRank = (a: { id: number; score: number }, b: typeof a): number => b.score - a.score || a.id - b.id;
-
-/** Keeps `best` in order and no longer than `size`. */
+/** Keeps `best` in order, ties by lower id, and no longer than `size`. */
 function enter(best: Contender[], contender: Contender, size: number): void {
+  const { id, score } = contender;
   let at = best.length;
-  for (; at > 0 && byRank(contender, best[at - 1]) < 0; at--) if (at < size) best[at] = best[at - 1];
+  for (; at > 0; at--) {
+    const above = best[at - 1];
+    if (above.score > score || (above.score === score && above.id < id)) break;
+    if (at < size) best[at] = above;
+  }
   if (at < size) best[at] = contender;
 }
 

@@ -83,5 +83,8 @@ export function innerPrefixesOf(part: string): string[] {
   ).flat();
 }
 
-/** What stands for a term in a document's running text: 16 bits, never 0. Only pairs are matched, so clashes do no harm. */
-export const signatureOf = ({ high }: Key): number => high >>> 16 || 1;
+/** Few enough for a table by signature to stay in the processor's nearest cache. */
+export const SIGNATURES = 2 ** 14;
+
+/** What stands for a term in a document's running text. It is never 0. Terms clash, but pairs of them seldom do. */
+export const signatureOf = ({ high }: Key): number => high >>> 18 || 1;

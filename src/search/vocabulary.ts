@@ -53,15 +53,17 @@ export class Vocabulary {
   }
 
   #lookUpWord(word: string): Term[] {
-    const terms = queryTermsOf(word).map((term) => this.#lookUpTerm(term));
-    let [stem] = terms;
-    for (const term of terms) {
-      if (term.kind !== 'prefix') stem = term;
+    const terms: Term[] = [];
+    let stem!: Term;
+    for (const sought of queryTermsOf(word)) {
+      if (sought.kind !== 'prefix') terms.push((stem = this.#lookUpTerm(sought)));
       else {
+        const prefix = this.#lookUpTerm(sought);
         // Bodies are indexed without prefixes, which makes them look rarer than they are.
-        term.rarity = Math.min(term.rarity, stem.rarity);
-        // The fewer documents have the word itself, the more its kin matter.
-        term.weight /= Math.cbrt(1 + stem.documents);
+        prefix.rarity = Math.min(prefix.rarity, stem.rarity);
+        // The more documents have the word itself, the less its kin matter.
+        prefix.weight /= Math.cbrt(1 + stem.documents);
+        terms.push(prefix);
       }
     }
     return terms;
