@@ -1,32 +1,39 @@
 import { searchDocumentOf } from '../catalog/search-document.ts';
 import { subjectsOf } from '../search/index.ts';
 import type { Candidate, Corpus, Routable } from './corpus.ts';
+import { isVague } from './vague-words.ts';
 
 /** A score that chance seldom reaches, in a catalog of any size. */
 const CONVINCING = 1.35;
 /** A score that is worth showing to a model. */
 const PLAUSIBLE = 0.8;
-/** As `overlap` counts: one subject word of five, or two of twenty. */
+/** Shared words over the root of all a query's subject words: one of five will do, or two of twenty. */
 const ON_TOPIC = 0.44;
+/** Too little to be on topic with one vague word alone. */
+const VAGUE_SHARE = 0.4;
 
 /** Among few skills a shared word is seldom luck, so a lower score will do. From about 180 skills it is `CONVINCING`. */
 const leastScore = ({ size }: { size: number }): number => CONVINCING * Math.min(0.3 + 0.135 * Math.log(size), 1);
 
-/** How many of the query's subject words a text has, and how many there are. */
-function overlap(query: string, text: string): { shared: number; all: number } {
-  const stems = new Set(subjectsOf(text).map(({ stem }) => stem));
-  const counts = { shared: 0, all: 0 };
-  for (const [stem, share] of new Map(subjectsOf(query).map((word) => [word.stem, word.share]))) {
-    counts.all += share;
-    if (stems.has(stem)) counts.shared += share;
-  }
-  return counts;
+const stemsOf = (text: string): Set<string> => new Set(subjectsOf(text).map(({ stem }) => stem));
+
+/** Whether a text has subject words, and `whole` has them all. */
+export function isSpelledOut(text: string, whole: string): boolean {
+  const [stems, among] = [stemsOf(text), stemsOf(whole)];
+  return stems.size > 0 && [...stems].every((stem) => among.has(stem));
 }
 
 /** Whether the query is about what the skill says of itself. The body is no guide: a long one has words for anything. */
 function isOnTopic(query: string, skill: Routable): boolean {
   const { name, description, triggers } = searchDocumentOf(skill, '');
-  const { shared, all } = overlap(query, `${name} ${description} ${triggers}`);
+  const [named, described] = [stemsOf(name), stemsOf(`${description} ${triggers}`)];
+  let all = 0;
+  let shared = 0;
+  for (const [stem, share] of new Map(subjectsOf(query).map((word) => [word.stem, word.share]))) {
+    all += share;
+    if (named.has(stem)) shared += share;
+    else if (described.has(stem)) shared += isVague(stem) ? VAGUE_SHARE : share;
+  }
   return shared > ON_TOPIC * Math.sqrt(all);
 }
 
@@ -34,8 +41,7 @@ function isOnTopic(query: string, skill: Routable): boolean {
 export function fits<S extends Routable>(corpus: Corpus<S>, query: string, [best]: readonly Candidate<S>[]): boolean {
   if (!best) return false;
   if (best.score >= PLAUSIBLE || isOnTopic(query, best.skill)) return true;
-  const { shared, all } = overlap(query, corpus.matchedWords(query, best.skill).join(' '));
-  return shared > 0 && shared === all;
+  return isSpelledOut(query, corpus.matchedWords(query, best.skill).join(' '));
 }
 
 /** Whether a candidate would be chosen if it had no rival. */

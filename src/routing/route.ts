@@ -1,5 +1,5 @@
 import { assertQueryFits } from '../search/index.ts';
-import { clearlyLeads, isConvincing } from './confidence.ts';
+import { clearlyLeads, isConvincing, isSpelledOut } from './confidence.ts';
 import type { Candidate, Corpus, Routable } from './corpus.ts';
 import { isFollowUp } from './follow-up.ts';
 import { hintSettles } from './hints.ts';
@@ -89,8 +89,8 @@ export async function route<S extends Routable>(
   const previous = subject.skill && corpus.offers(subject.skill) ? subject.skill : undefined;
   if (previous && !options.disableRuleRouting && isFollowUp(query)) {
     const rival = ranked.find(({ skill }) => skill !== previous);
-    if (!isConvincing(corpus, query, rival))
-      return { skill: previous, method: 'context', candidates: including(ranked, [previous]) };
+    const disputed = rival && (isConvincing(corpus, query, rival) || isSpelledOut(rival.skill.name, query));
+    if (!disputed) return { skill: previous, method: 'context', candidates: including(ranked, [previous]) };
   }
   if (!llm) return decision;
 

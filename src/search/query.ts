@@ -31,6 +31,17 @@ export function assertQueryFits(query: string): void {
   });
 }
 
+/** Of a longer query, this many words are read at each end: what lies between is pasted material. */
+const END_WORDS = 512;
+
+/** The words that stand for a query. Throws `query-too-long`. */
+export function queryWordsOf(query: string): string[] {
+  assertQueryFits(query);
+  return endsOf(wordsOf(query));
+}
+
+const endsOf = (words: string[]): string[] => words.toSpliced(END_WORDS, words.length - 2 * END_WORDS);
+
 function wordOf(part: string): Word {
   const stem = stemOf(part);
   const kind = isGrammar(part) ? 'grammar' : isAsking(stem) ? 'asking' : 'subject';
@@ -38,7 +49,7 @@ function wordOf(part: string): Word {
 }
 
 /** A text's words as search understands them. */
-export const analyze = (text: string): Word[] => wordsOf(text).flatMap(partsOf).map(wordOf);
+export const analyze = (text: string): Word[] => endsOf(wordsOf(text)).flatMap(partsOf).map(wordOf);
 
 /** The words that say what a text is about. */
 export const subjectsOf = (text: string): Word[] => analyze(text).filter(({ kind }) => kind === 'subject');

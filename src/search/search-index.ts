@@ -1,8 +1,8 @@
 import { rewardPhrases } from './phrases.ts';
-import { assertQueryFits } from './query.ts';
+import { queryWordsOf } from './query.ts';
 import { SEGMENT_DOCUMENTS, SegmentBuilder, type SearchDocument } from './segment.ts';
-import { shortlist, type WeightedTerm } from './shortlist.ts';
-import { isSyllable, wordsOf } from './terms.ts';
+import { shortlist, type Place, type WeightedTerm } from './shortlist.ts';
+import { isSyllable } from './terms.ts';
 import { Vocabulary, type IndexPart, type Term } from './vocabulary.ts';
 
 export interface IndexHit {
@@ -18,6 +18,15 @@ export interface IndexSearchOptions {
 
 /** How many of the best documents are read again for the query's phrases. */
 const RERANKED = 40;
+
+/** Below this score, a document that shares nothing but grammar with the query is no match. */
+const FAINT = 0.25;
+
+const isMeaningful = ({ kind }: Term): boolean => kind !== 'grammar';
+
+function holds({ part, segment: { starts, docs }, doc }: Place, { numbers }: Term): boolean {
+  return numbers[part] >= 0 && docs.subarray(starts[numbers[part]], starts[numbers[part] + 1]).includes(doc);
+}
 
 const byRank = (a: IndexHit, b: IndexHit): number => b.score - a.score || a.id - b.id;
 
@@ -67,34 +76,34 @@ export class SearchIndex {
 
   /** Best first, ties by lower id. Throws `query-too-long`. */
   search(query: string, { limit, accept }: IndexSearchOptions): IndexHit[] {
-    assertQueryFits(query);
     const terms: Term[] = [];
-    for (const word of wordsOf(query)) for (const term of this.#vocabulary.termsOf(word)) terms.push(term);
+    for (const word of queryWordsOf(query)) for (const term of this.#vocabulary.termsOf(word)) terms.push(term);
     const weighted = weigh(terms);
     const size = limit > RERANKED ? Math.floor(limit) : RERANKED;
     const contenders = shortlist(this.#parts, worthReading(weighted, this.size), size, accept);
     rewardPhrases(terms, contenders.slice(0, RERANKED));
     const length = lengthOf(weighted);
-    const hits = contenders.map(({ id, score }) => ({ id, score: score / length }));
-    return hits.sort(byRank).slice(0, Math.max(limit, 0));
+    const wordy = terms.some(isMeaningful);
+    const hits: IndexHit[] = [];
+    for (const contender of contenders.sort(byRank)) {
+      if (hits.length >= limit) break;
+      const score = contender.score / length;
+      if (wordy && score < FAINT && !terms.some((term) => isMeaningful(term) && holds(contender, term))) continue;
+      hits.push({ id: contender.id, score });
+    }
+    return hits;
   }
 
   /** The words of the query, other than grammar, that a document has. */
   matchedWords(query: string, id: number): string[] {
-    assertQueryFits(query);
     const part = id < 0 ? -1 : this.#parts.findIndex(({ ids }) => ids.includes(id));
     if (part < 0) return [];
     const { segment, ids } = this.#parts[part];
-    const doc = ids.indexOf(id);
-    const held = ({ kind, numbers: { [part]: term } }: Term): boolean =>
-      kind !== 'grammar' &&
-      term >= 0 &&
-      segment.docs.subarray(segment.starts[term], segment.starts[term + 1]).includes(doc);
-
+    const place = { part, segment, doc: ids.indexOf(id) };
     const matched: string[] = [];
     let afterSyllable = false;
-    for (const word of wordsOf(query)) {
-      const matches = this.#vocabulary.termsOf(word).some(held);
+    for (const word of queryWordsOf(query)) {
+      const matches = this.#vocabulary.termsOf(word).some((term) => isMeaningful(term) && holds(place, term));
       if (matches) matched.push(afterSyllable && isSyllable(word) ? matched.pop() + word : word.toLowerCase());
       afterSyllable = matches && isSyllable(word);
     }

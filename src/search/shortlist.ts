@@ -6,12 +6,17 @@ export interface WeightedTerm {
   weight: number;
 }
 
-/** A document in the running, and where it is. */
-export interface Contender {
-  id: number;
-  score: number;
+/** Where a document is. */
+export interface Place {
+  part: number;
   segment: Segment;
   doc: number;
+}
+
+/** A document in the running. */
+export interface Contender extends Place {
+  id: number;
+  score: number;
 }
 
 /** Weights are whole numbers of this many to the unit, so that sums are exact, and fit 31 bits. */
@@ -81,7 +86,7 @@ export function shortlist(
     for (let doc = -1; (doc = nextAtLeast(least, doc + 1, documents)) < documents;) {
       const id = ids[doc];
       if (id < 0 || (accept && !accept(id))) continue;
-      enter(best, { id, score: sums[doc], segment, doc }, size);
+      enter(best, { id, score: sums[doc], part, segment, doc }, size);
       if (best.length === size) least = best[size - 1].score | 0;
     }
   }

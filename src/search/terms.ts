@@ -20,6 +20,8 @@ const WORD = new RegExp(
 const ONE_SYLLABLE = new RegExp(`^[${SYLLABLE}]$`, 'u');
 const UNSPACED = /[\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
 const HUMP = /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u;
+/** Normalizing takes time by the square of their number, and no script needs more than a few. */
+const PILED_MARKS = /([\p{M}ﾞﾟ]{8})[\p{M}ﾞﾟ]+/gu;
 const PLAIN = /^[A-Z]?[a-z\d]+$/;
 const RUSSIAN_ENDING =
   /(?<=[а-я]{3})(?:[аеиоуыя]ть(?:ся)?|[аиыя]ми|[ео](?:го|му)|и?[аиыя]х|[ео]в|[аеиоыя]м|[аеиоуыьюя]{1,3})$/;
@@ -39,7 +41,7 @@ function unspacedWords(run: string): string[] {
 /** The words of a text, in the letter case in which they were written. */
 export function wordsOf(text: string): string[] {
   if (PLAIN.test(text)) return [text];
-  const words = text.normalize('NFKC').match(WORD) ?? [];
+  const words = text.replace(PILED_MARKS, '$1').normalize('NFKC').match(WORD) ?? [];
   return UNSPACED.test(text) ? words.flatMap((word) => (UNSPACED.test(word) ? unspacedWords(word) : word)) : words;
 }
 
@@ -68,7 +70,8 @@ const SPELLED_OUT = new Map([
 
 /** The term that the English or Russian forms of a word share. */
 export function stemOf(part: string): string {
-  return part < '\x80' ? (SPELLED_OUT.get(part) ?? stem(part)) : part.replace(RUSSIAN_ENDING, '');
+  if (part.charCodeAt(0) >= 0x80) return part.replace(RUSSIAN_ENDING, '');
+  return (part.length <= 4 && SPELLED_OUT.get(part)) || stem(part);
 }
 
 /** Words that begin alike are often kin that no stemmer joins, in any language: "photo" and "photography". */

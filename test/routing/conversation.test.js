@@ -53,6 +53,12 @@ it('follows a chain of follow-ups, but not across a change of subject', async ()
   expect(await after()).toBe('none');
 });
 
+it('leaves open a follow-up that names another skill', async () => {
+  const skills = await catalogOf({ ...everyday, ...fillers(300, () => 'Ties knots.'), knots: 'Teaches ropework.' });
+  expect(await routed(skills, 'And Rome?', { previous: 'weather' })).toBe('context weather');
+  expect(await routed(skills, 'And knots?', { previous: 'weather' })).toBe('none');
+});
+
 it('does not stay with a skill that is gone, hidden or manual-only', async () => {
   const skills = await catalogOf({ ...everyday, deploy: { description: 'Ships.', 'disable-model-invocation': true } });
   const view = skills.where(({ id }) => id !== 'weather');

@@ -15,6 +15,7 @@ describe('without a model', () => {
     ['Design a bumper sticker', 'none'],
     ['What is the capital of Chile?', 'none'],
     ['Check my spelling', 'none'],
+    ['How do I move a piano?', 'none'],
     ['Weather or calendar?', 'none'],
     ['', 'none'],
   ])('%j gets %s', async (query, expected) => {

@@ -40,9 +40,12 @@ describe('words', () => {
     expect(await names(skills, 'ticker')).toEqual([]);
   });
 
-  it.each(['', '  ', '?!', '🙂', '\ud800', 'constructor __proto__', 'zzz'])('finds nothing for %j', async (query) => {
-    expect(await names(await catalogOf({ tides: 'Predicts tides.' }), query)).toEqual([]);
-  });
+  it.each(['', '  ', '?!', '🙂', '\ud800', 'constructor __proto__', 'zzz', 'the size of a whale'])(
+    'finds nothing for %j',
+    async (query) => {
+      expect(await names(await catalogOf({ tides: 'Predicts the tides of a bay.' }), query)).toEqual([]);
+    },
+  );
 
   it('tells which words matched', async () => {
     const skills = await catalogOf({ tides: { description: 'Predicts the tides. 潮汐', body: 'Ask for a harbour.' } });
