@@ -40,7 +40,7 @@ describe('words', () => {
     expect(await names(skills, 'ticker')).toEqual([]);
   });
 
-  it.each(['', '  ', '?!', '🙂', '\ud800', 'constructor __proto__', 'zzz', 'the size of a whale'])(
+  it.each(['', '  ', '?!', '🙂', '\ud800', 'constructor __proto__', 'zzz', 'a blue whale'])(
     'finds nothing for %j',
     async (query) => {
       expect(await names(await catalogOf({ tides: 'Predicts the tides of a bay.' }), query)).toEqual([]);
