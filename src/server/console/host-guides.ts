@@ -11,26 +11,29 @@ export interface HostGuide {
   command: string;
   /** The same by hand: a project's file, and what goes in it. */
   config?: { file: string; text: string; approval?: string };
-  /** The variable that must hold the user's token. */
-  tokenVariable?: string;
+  /** The line that puts the user's token in the environment, where one is needed. */
+  variables?: string;
 }
 
 /** How each host gets the skills at `site`. Only the browser knows that address, since a proxy may stand between. */
 export function hostGuides(site: string | undefined, needsToken: boolean): HostGuide[] {
   // Nothing that a shell or a host would expand.
-  if (!site || !/^https?:\/\/[\w.:%~/[\]-]+$/.test(site))
+  if (!site || !URL.canParse(site) || !/^https?:\/\/[\w.:%~/[\]-]+$/.test(site))
     throw new SkillwayError('invalid-parameter', 'Give the plain http or https address of this server as "url".');
   const base = site.replace(/\/?$/, '/');
   const url = `${base}mcp`;
   const quoted = (address: string): string => (address.includes('[') ? `"${address}"` : address);
-  const tokenVariable = needsToken ? TOKEN_VARIABLE : undefined;
+  const exported = needsToken ? `export ${TOKEN_VARIABLE}=your-token` : undefined;
 
   return hosts.map(({ id, name, mcp }) => {
-    if (!mcp) return { id, name, tokenVariable, command: `skillway add ${quoted(url)} --host ${id}` };
+    if (!mcp) {
+      const variables = exported && `${exported} ${TOKEN_VARIABLE}_ORIGIN=${quoted(new URL(url).origin)}`;
+      return { id, name, variables, command: `skillway add --host ${id} ${quoted(url)}` };
+    }
     const { projectFiles, approval } = mcp.value;
     const command = `skillway connect ${id} --from ${quoted(url)}${needsToken ? ` --token-env ${TOKEN_VARIABLE}` : ''}`;
     const config = { file: projectFiles[0], text: configText(mcp.value, url, needsToken), approval };
-    return { id, name, tokenVariable, command, config };
+    return { id, name, variables: exported, command, config };
   });
 }
 

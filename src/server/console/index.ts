@@ -42,7 +42,7 @@ const routes: Record<string, (c: Context, caller: ConsoleCaller) => Awaitable<Re
     return sendJson(c, problemPage(caller, c.req.query('code'), offset));
   },
   usage: async (c, caller) => sendJson(c, { report: await caller.usage() }),
-  hosts: (c) => sendJson(c, { hosts: hostGuides(c.req.query('url'), c.req.query('token') !== undefined) }),
+  hosts: (c) => sendJson(c, { hosts: hostGuides(c.req.query('url'), c.req.query('auth') !== undefined) }),
   changes: (_, caller) => changeStream(caller),
 };
 

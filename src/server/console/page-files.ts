@@ -9,6 +9,7 @@ const POLICY = [
   "default-src 'none'",
   "script-src 'self'",
   "style-src 'self'",
+  "font-src 'self'",
   // A skill's own pictures are fetched with the caller's token, and shown from memory.
   "img-src 'self' data:",
   "connect-src 'self'",

@@ -1,0 +1,55 @@
+import { ChartColumn, Library, LogOut, Moon, Plug, Sun, TriangleAlert } from 'lucide-preact';
+import type { Overview } from '../server/console/index.ts';
+import { number } from './parts/numbers.ts';
+import { connection } from './state/live.ts';
+import { linkTo, route } from './state/route.ts';
+import { session } from './state/session.ts';
+import { useStore } from './state/store.ts';
+import { theme, toggleTheme } from './state/theme.ts';
+
+export const PAGES = [
+  { page: 'skills', label: 'Skills', Icon: Library },
+  { page: 'problems', label: 'Problems', Icon: TriangleAlert },
+  { page: 'usage', label: 'Usage', Icon: ChartColumn },
+  { page: 'connect', label: 'Connect', Icon: Plug },
+];
+
+const STATES = { connecting: 'Connecting', live: 'Live', offline: 'Offline' };
+
+export function Header({ overview }: { overview?: Overview }) {
+  const current = useStore(route).page;
+  const state = useStore(connection);
+  const isDark = useStore(theme) === 'dark';
+  const problems = overview ? overview.errors + overview.warnings : 0;
+  const themeLabel = `Use the ${isDark ? 'light' : 'dark'} theme`;
+  return (
+    <header class="top">
+      <a class="brand" href="#/">
+        <img src="console/icon.svg" alt="" width={26} height={26} />
+        skillway
+      </a>
+      <nav aria-label="Pages">
+        {PAGES.map(({ page, label, Icon }) => (
+          <a key={page} href={linkTo({ page })} aria-current={page === current && 'page'}>
+            <Icon size={16} />
+            {label}
+            {page === 'problems' && problems > 0 && (
+              <span class={`count ${overview?.errors ? 'error' : 'warning'}`}>{number(problems)}</span>
+            )}
+          </a>
+        ))}
+      </nav>
+      <span class={`connection ${state}`} role="status" title="The page follows edits to the skills while it is live.">
+        {STATES[state]}
+      </span>
+      <button class="quiet" onClick={toggleTheme} aria-label={themeLabel} title={themeLabel}>
+        {isDark ? <Sun size={17} /> : <Moon size={17} />}
+      </button>
+      {session.value.token && (
+        <button class="quiet" onClick={() => (session.value = {})} aria-label="Sign out" title="Sign out">
+          <LogOut size={17} />
+        </button>
+      )}
+    </header>
+  );
+}

@@ -1,0 +1,67 @@
+import type { HostGuide } from '../../server/console/host-guides.ts';
+import { Missing } from '../parts/notice.tsx';
+import { Snippet } from '../parts/snippet.tsx';
+import { linkTo, route, site } from '../state/route.ts';
+import { session } from '../state/session.ts';
+import { useStore } from '../state/store.ts';
+import { useReply } from '../state/use-reply.ts';
+
+export function Connect() {
+  const { host } = useStore(route);
+  const query = `url=${encodeURIComponent(site)}${session.value.token ? '&auth' : ''}`;
+  const reply = useReply<{ hosts: HostGuide[] }>(`console/hosts?${query}`);
+  const hosts = reply.data?.hosts;
+  const chosen = hosts?.find(({ id }) => id === host) ?? hosts?.[0];
+  return (
+    <div class="page">
+      <h1>Connect a host</h1>
+      <p class="lead">
+        A connected agent searches this catalog when it needs a skill, and loads only the one that fits.
+      </p>
+      {hosts && chosen ? (
+        <div class="sided">
+          <nav class="choices" aria-label="Hosts">
+            {hosts.map(({ id, name }) => (
+              <a key={id} href={linkTo({ page: 'connect', host: id })} aria-current={id === chosen.id}>
+                {name}
+              </a>
+            ))}
+          </nav>
+          <Guide {...chosen} />
+        </div>
+      ) : (
+        <Missing reply={reply} />
+      )}
+    </div>
+  );
+}
+
+function Guide({ name, command, config, variables }: HostGuide) {
+  return (
+    <section class="card guide">
+      <h2>{name}</h2>
+      {variables && (
+        <>
+          <p>This server needs your token. Put it in the environment, so that no file holds it.</p>
+          <Snippet label="Shell" text={variables} />
+        </>
+      )}
+      <p>
+        {config
+          ? 'Run this in your project. It tries the server, then writes the entry.'
+          : `${name} reads skills from a folder. Run this in your project, followed by the skills that you want.`}
+      </p>
+      <Snippet label="Shell" text={command} />
+      {config && (
+        <>
+          <p>Or add the entry yourself.</p>
+          <Snippet label={config.file} text={config.text} />
+          <p class="muted">
+            Then start {name}
+            {config.approval && `, and ${config.approval}`}.
+          </p>
+        </>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,24 @@
+import { CircleAlert, type LucideIcon } from 'lucide-preact';
+import type { ComponentChildren } from 'preact';
+import type { Reply } from '../state/use-reply.ts';
+
+/** Stands where there is nothing to list. */
+export function Notice(props: { icon: LucideIcon; title: string; children?: ComponentChildren }) {
+  return (
+    <div class="notice">
+      <props.icon size={22} />
+      <strong>{props.title}</strong>
+      {props.children && <p>{props.children}</p>}
+    </div>
+  );
+}
+
+/** Stands for a reply that has failed, or is still to come. */
+export function Missing({ reply: { error } }: { reply: Reply<unknown> }) {
+  if (!error) return <div class="loading" role="status" aria-label="Loading" />;
+  return (
+    <div role="alert">
+      <Notice icon={CircleAlert} title={error.message} />
+    </div>
+  );
+}

@@ -1,0 +1,72 @@
+import { Search } from 'lucide-preact';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { Overview } from '../../server/console/index.ts';
+import { counted } from '../parts/numbers.ts';
+import { amendRoute, route } from '../state/route.ts';
+import { useStore } from '../state/store.ts';
+import { walkList } from './keyboard.ts';
+import { Results } from './results.tsx';
+import { AllSkills } from './rows.tsx';
+import { Skill } from './skill.tsx';
+import { Welcome } from './welcome.tsx';
+
+/** Shorter than a glance, and longer than the gap between a quick typist's keys. */
+const TYPING_PAUSE_MS = 80;
+/** A query travels in the address, and a server takes only so long a request line. */
+const LONGEST_QUERY = 800;
+
+export function Skills({ overview }: { overview?: Overview }) {
+  const { q = '', skill } = useStore(route);
+  const box = useRef<HTMLInputElement>(null);
+  const [typed, setTyped] = useState(q);
+  /** The query whose best result is to be opened as soon as it is known. */
+  const [submitted, setSubmitted] = useState<string>();
+
+  useLayoutEffect(() => setTyped(q), [q]);
+  useEffect(() => {
+    const timer = setTimeout(() => typed !== q && amendRoute({ q: typed }), TYPING_PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [typed]);
+  // On a touch screen, focus would cover the list with a keyboard.
+  useEffect(() => void (!skill && matchMedia('(pointer: fine)').matches && box.current!.focus()), [skill]);
+
+  function submit(event: Event): void {
+    event.preventDefault();
+    amendRoute({ q: typed });
+    setSubmitted(typed);
+  }
+
+  return (
+    <div class={`skills ${skill ? 'has-skill' : ''}`}>
+      <section class="finder" aria-label="Find a skill" onKeyDown={walkList}>
+        <form role="search" onSubmit={submit}>
+          <Search size={16} />
+          <input
+            id="search"
+            ref={box}
+            type="search"
+            aria-label="Search the skills"
+            placeholder="Describe a task, as you would to an agent"
+            autocomplete="off"
+            spellcheck={false}
+            maxLength={LONGEST_QUERY}
+            value={typed}
+            onInput={(event) => setTyped(event.currentTarget.value)}
+          />
+          {!typed && <kbd aria-hidden="true">/</kbd>}
+        </form>
+        {q.trim() ? (
+          <Results query={q} opensBest={submitted === q} onOpened={() => setSubmitted(undefined)} />
+        ) : (
+          <div class="list" tabIndex={-1}>
+            <h2>{overview ? counted(overview.skills, 'skill') : 'Skills'}</h2>
+            <ul>
+              <AllSkills />
+            </ul>
+          </div>
+        )}
+      </section>
+      {skill ? <Skill key={skill} id={skill} /> : <Welcome overview={overview} />}
+    </div>
+  );
+}

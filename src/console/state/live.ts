@@ -1,0 +1,57 @@
+import { useEffect } from 'preact/hooks';
+import { get, pause } from './api.ts';
+import { Store } from './store.ts';
+
+const RETRY_MS = 2000;
+/** A run of edits costs one reload of the view in this time. */
+const SETTLE_MS = 250;
+
+/** Goes up whenever what the page shows may be out of date. */
+export const revision = new Store(0);
+export const connection = new Store<'connecting' | 'live' | 'offline'>('connecting');
+
+/** Follows the server's changes while the tab is in view: a browser allows only six connections to a server. */
+export function useLiveChanges(): void {
+  useEffect(() => {
+    let following = new AbortController();
+    const restart = (): void => {
+      following.abort();
+      if (!document.hidden) void follow((following = new AbortController()).signal);
+    };
+    restart();
+    document.addEventListener('visibilitychange', restart);
+    return () => {
+      following.abort();
+      document.removeEventListener('visibilitychange', restart);
+    };
+  }, []);
+}
+
+async function follow(signal: AbortSignal): Promise<void> {
+  while (!signal.aborted) {
+    try {
+      // Not an EventSource, which cannot send a token.
+      const reader = (await get('console/changes', signal)).body!.pipeThrough(new TextDecoderStream()).getReader();
+      connection.value = 'live';
+      // Anything may have changed while no stream was open.
+      revision.value++;
+      for await (const lines of linesOf(reader)) {
+        if (!lines.some((line) => line.startsWith('data:'))) continue;
+        revision.value++;
+        await pause(SETTLE_MS);
+      }
+    } catch {
+      if (!signal.aborted) connection.value = 'offline';
+    }
+    await pause(RETRY_MS);
+  }
+}
+
+async function* linesOf(reader: ReadableStreamDefaultReader<string>): AsyncGenerator<string[]> {
+  let unfinished = '';
+  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+    const lines = (unfinished + chunk.value).split('\n');
+    unfinished = lines.pop()!;
+    yield lines;
+  }
+}
