@@ -42,7 +42,7 @@ export interface ServerMetadata extends Members, Omit<ExtraOptions, 'promptFolde
   apps?: readonly Class[];
   /** For the model. */
   instructions?: string;
-  /** Where to listen when HTTP is asked for. */
+  /** Where `serve()` listens, and the command with `--http`. */
   http?: Pick<ListenOptions, 'port' | 'host'>;
   /** Of `this.logger`. Default: `info`. */
   logging?: { level?: LogLevel };

@@ -17,7 +17,13 @@ export async function loadServer(path: string): Promise<Class> {
   const file = resolve(path);
   if (!existsSync(file)) throw new SkillwayError('source-not-found', `There is no file ${path}.`);
   const exported = await run(file).catch((cause: unknown) => {
-    throw new SkillwayError('server-not-loaded', `${path} could not be loaded. ${explain(cause)}`, { cause });
+    const position =
+      String(Object(cause).stack)
+        .split(file)[1]
+        ?.match(/^:\d+:\d+/) ?? '';
+    throw new SkillwayError('server-not-loaded', `${path}${String(position)} could not be loaded. ${explain(cause)}`, {
+      cause,
+    });
   });
   const { declarationOf } = await import('./declaration.ts');
   // Node gives the whole of a CommonJS module as its default export.

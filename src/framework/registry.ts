@@ -57,17 +57,23 @@ export class Registry<Entry extends RegistryEntry> {
     return () => void this.#listeners.delete(tell);
   }
 
+  /** What no two entries may share. */
+  protected keyOf(entry: Entry): string {
+    return entry.name;
+  }
+
   protected all(): Entry[] {
     return [...this.#entries.values()];
   }
 
   protected add(entry: Entry): void {
-    const earlier = this.#entries.get(entry.name);
+    const key = this.keyOf(entry);
+    const earlier = this.#entries.get(key);
     if (earlier) {
-      const message = `The ${this.#kind} "${entry.name}" is defined twice: as ${earlier.fullName} and ${entry.fullName}.`;
+      const message = `The ${this.#kind} "${key}" is defined twice: as ${earlier.fullName} and ${entry.fullName}.`;
       throw new SkillwayError('duplicate-definition', message, { hint: 'Rename one of them.' });
     }
-    this.#entries.set(entry.name, entry);
+    this.#entries.set(key, entry);
     this.#changed('added');
   }
 

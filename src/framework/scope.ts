@@ -38,7 +38,18 @@ export class PromptRegistry extends Registry<RegistryEntry<PromptMetadata>> {
   }
 }
 
-export class ResourceRegistry extends Registry<RegistryEntry<ResourceMetadata | ResourceTemplateMetadata>> {
+type ResourceEntry = RegistryEntry<ResourceMetadata | ResourceTemplateMetadata>;
+
+/** Resources may share a name, and `findByName` then gives the first. */
+export class ResourceRegistry extends Registry<ResourceEntry> {
+  protected override keyOf({ metadata }: ResourceEntry): string {
+    return 'uri' in metadata ? metadata.uri : metadata.uriTemplate;
+  }
+
+  override findByName(name: string): ResourceEntry | undefined {
+    return this.all().find((entry) => entry.name === name);
+  }
+
   getResources(): RegistryEntry<ResourceMetadata>[] {
     return this.all().filter((entry): entry is RegistryEntry<ResourceMetadata> => 'uri' in entry.metadata);
   }

@@ -21,7 +21,7 @@ export interface DeclaredServer extends SkillServer {
 }
 
 export interface ServeOptions extends BuildOptions, ListenOptions {
-  /** Serve HTTP, as a `port` also asks for. Default: stdio. */
+  /** Serve HTTP, not stdio. Default: whether there is a `port`, or the decorator has `http`. */
   http?: boolean;
 }
 
@@ -81,10 +81,10 @@ export async function serve(
   Server: Class,
   options: ServeOptions = {},
 ): Promise<DeclaredServer & { url?: string; port?: number }> {
-  const { http = options.port !== undefined, port, host, public: isPublic, ...rest } = options;
+  const usual = metadataOf(Server).http;
+  const { http = (options.port ?? usual) !== undefined, port, host, public: isPublic, ...rest } = options;
   if (!http) logToStderr();
   const server = await openServer(Server, rest);
-  const usual = server.scope.metadata.http;
   if (!http) return closingOnFailure(server, server.stdio()).then(() => server);
   const listening = server.listen({ port: port ?? usual?.port, host: host ?? usual?.host, public: isPublic });
   return Object.assign(server, await closingOnFailure(server, listening));

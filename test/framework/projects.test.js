@@ -84,6 +84,7 @@ describe('serve with a server file', () => {
     [undefined, 'There is no file server.ts'],
     ['export default 1;', 'exports no class with @FrontMcp'],
     [source('apps: [1]'), '@FrontMcp on Server: apps.0'],
+    ['\n\nthrow new Error("No key.");', 'server.ts:3:7 could not be loaded. No key.'],
     ['let a = ;', 'server.ts:1:8'],
   ])('says what is wrong with it, with no stack (%#)', async (text, message) => {
     const { status, stderr } = await skillway(['serve', 'server.ts'], {

@@ -111,7 +111,7 @@ describe('a resource', () => {
         return `${this.params.year},${this.params.page}`;
       }
     }
-    @Resource({ name: 'gauge', uri: 'rain://gauge' })
+    @Resource({ name: 'diary', uri: 'rain://gauge' })
     class Gauge extends ResourceContext {
       execute() {
         this.notifyUpdated();

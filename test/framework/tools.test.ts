@@ -1,7 +1,7 @@
-import { App, prompt, resource, skill, Tool, tool, ToolContext, z } from 'skillway/framework';
-import { describe, expect, it } from 'vitest';
-import { call, faces, serve, textOf } from '../server/faces.js';
-import { start } from './start.ts';
+import { App, prompt, resource, serve as serveClass, skill, Tool, tool, ToolContext, z } from 'skillway/framework';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { call, faces, overHttp, serve, textOf } from '../server/faces.js';
+import { serverOf, start } from './start.ts';
 
 async function resultOf(value: unknown, outputSchema?: any) {
   const client = await start({ tools: [tool({ name: 'give', outputSchema, execute: () => value as never })] });
@@ -167,6 +167,14 @@ describe("a tool's context", () => {
     ]);
     await expect(call(client, 'safe')).rejects.toThrow('Unknown tool: safe');
   });
+});
+
+it('serve listens where the decorator says', async () => {
+  const server = await serveClass(
+    serverOf({ tools: [tool({ name: 'dig', execute: () => 'dug' })] }, { http: { port: 0 } }),
+  );
+  onTestFinished(() => server.close());
+  expect(await call(await overHttp(server.url), 'dig')).toBe('dug');
 });
 
 it.each(faces)('createServer takes the function forms ($way, $era)', async ({ open }) => {

@@ -12,6 +12,7 @@ description: Writes a toast.
 arguments:
   - name: guest
     description: Whom it is for
+    required: true
   - name: mood
     default: warm
     values: [warm, wry, brief]
@@ -40,6 +41,7 @@ describe('a Markdown prompt', () => {
     ['clean', toast],
     ['saved on Windows', `\ufeff${toast.replaceAll('\n', '\r\n')}`],
     ['in UTF-16', Buffer.from(`\ufeff${toast}`, 'utf16le')],
+    ['pasted with no-break spaces', toast.replace('{{ mood }}', '{{\u00a0mood\u00a0}}')],
     ['under a blank line', `\n${toast}`],
   ])('is listed, filled and completed (%s)', async (_, content) => {
     const { client } = await open({ 'toast.md': content });

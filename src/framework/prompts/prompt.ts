@@ -20,7 +20,7 @@ import { PromptContext, type PromptDeclaration, type PromptMetadata, type Prompt
 type Arguments = NonNullable<PromptMetadata['arguments']>;
 
 /** The required arguments are strings, and the others may be absent. */
-export type PromptArgs<Declared extends Arguments> = {
+type PromptArgs<Declared extends Arguments> = {
   [Each in Declared[number] as Each extends { required: true } ? Each['name'] : never]: string;
 } & { [Each in Declared[number] as Each['name']]?: string };
 

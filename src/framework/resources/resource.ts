@@ -33,7 +33,7 @@ type Variables<Template> = Template extends `${string}{${infer List}}${infer Res
   : never;
 
 /** The variables of a URI template. */
-export type TemplateParams<Template extends string> = Record<
+type TemplateParams<Template extends string> = Record<
   string extends Template ? string : Variables<Template> & string,
   string
 >;

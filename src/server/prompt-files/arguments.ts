@@ -41,7 +41,7 @@ function argumentOf(item: unknown): FileArgument {
 
   const unknown = Object.keys(item).find((key) => !FIELDS.includes(key));
   if (unknown) throw fault(`has the field "${unknown}", which is none of ${FIELDS.join(', ')}`);
-  const required = text('required') ?? String(!('default' in item));
+  const required = text('required') ?? 'false';
   if (!/^(true|yes|on|1|false|no|off|0)$/i.test(required))
     throw fault(`has "required: ${required}"; write true or false`);
   if (values && !(Array.isArray(values) && values.every((value) => typeof value === 'string')))

@@ -6,7 +6,7 @@ export type Part = { role: 'user' | 'assistant' } & ({ text: string } | { embeds
 
 /** `{{name}}`, which `${{ name }}` is not; VS Code's `${input:name}`; Claude Code's `$ARGUMENTS`. */
 const SLOT =
-  /(?<!\$)\{\{ {0,8}([\p{L}\p{N}_-]{1,64}) {0,8}\}\}|\$\{input:([\p{L}\p{N}_-]{1,64})(?::[^}\n]{0,200})?\}|\$ARGUMENTS\b/gu;
+  /(?<!\$)\{\{\p{Zs}{0,8}([\p{L}\p{N}_-]{1,64})\p{Zs}{0,8}\}\}|\$\{input:([\p{L}\p{N}_-]{1,64})(?::[^}\n]{0,200})?\}|\$ARGUMENTS\b/gu;
 const ROLE = /^<!-- *(user|assistant) *-->$/i;
 /** An image on a line of its own, with a relative path. */
 const EMBED = /^!\[[^\]]*\]\((?![a-z][a-z\d+.-]*:|\/)(?:<([^<>]+)>|([^"()]*[^\s"()]))(?: "[^"]*")?\)$/i;
