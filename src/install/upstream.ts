@@ -105,13 +105,8 @@ export class Upstream {
   /** A skill's files, and what was left out, by its path in the skill. */
   async list(location: string): Promise<{ files: Files; leftOut: Diagnostic[] }> {
     const entry = this.#entries.get(location)!;
-    const home = entry.file && realPathOf(dirname(entry.file));
-    if (
-      home &&
-      isMainFile(basename(location)) &&
-      isWithin(home, this.#place.root) &&
-      this.#source instanceof FolderSource
-    ) {
+    const home = (): string => realPathOf(dirname(entry.file!));
+    if (this.#source instanceof FolderSource && isMainFile(basename(location)) && isWithin(home(), this.#place.root)) {
       throw new SkillwayError('bad-source', 'A skill cannot be installed into its own folder.');
     }
     const listing = await this.#ask(() => this.#source.files(entry));
@@ -119,7 +114,7 @@ export class Upstream {
     const files = new Map<string, FileState>();
     for (const { path, digest, executable = false } of listing.files)
       files.set(path, { digest: await digest(), executable });
-    const inSkill = (path: string): string => (home && isAbsolute(path) ? relative(home, path) : path);
+    const inSkill = (path: string): string => (entry.file && isAbsolute(path) ? relative(home(), path) : path);
     return { files, leftOut: listing.diagnostics.map((each) => ({ ...each, path: inSkill(each.path) })) };
   }
 
