@@ -1,3 +1,4 @@
+import { folderNameOf } from '../catalog/layout.ts';
 import type { Finding } from '../check/finding.ts';
 import { inBatches, missingBlobs, storeBlobs } from '../database/blobs.ts';
 import { inTransaction, type Session } from '../database/database.ts';
@@ -30,6 +31,8 @@ export interface Publication extends Outcome {
   skipped: string[];
   /** The published skills that the folder does not have, and that stay. */
   kept: string[];
+  /** The kept skills that seem to have moved. The old copy stays beside the new one, and may keep its id. */
+  moved: { from: string; to: string }[];
   /** The files that the database did not have yet, and their size before deflating. */
   stored: { files: number; bytes: number };
 }
@@ -43,6 +46,7 @@ export interface PublishReport {
 /** Stores a folder's skills as the next version, whole or not at all. Once it resolves, the version is durable. */
 export async function publish(folder: string, options: PublishOptions): Promise<PublishReport> {
   const { to, prune, skipInvalid, ignore, dryRun, onProgress } = options;
+  // A mistyped URL is refused before the long check.
   labelOf(to);
   // Not quoted back, since a URL in the folder's place may hold a password.
   if (folder.includes('://'))
@@ -70,9 +74,18 @@ export async function publish(folder: string, options: PublishOptions): Promise<
     const differing = skills.filter(({ row }) => row.digest !== present.get(row.location)?.digest);
     const stored = await storeFiles(session, differing, options);
     const outcome = await addVersion(session, present, next, { message: options.message });
-    return { ...outcome, skipped: invalid, kept: staying.filter((at) => !isAtFault(at)).sort(), stored };
+    const kept = staying.filter((at) => !isAtFault(at)).sort();
+    return { ...outcome, skipped: invalid, kept, moved: movesAmong(kept, outcome.added), stored };
   }
   return { findings, published: await inTransaction(to, store, { dryRun }) };
+}
+
+function movesAmong(kept: string[], added: string[]): Publication['moved'] {
+  const arrivals = new Map(added.map((location) => [folderNameOf({ location }), location]));
+  return kept.flatMap((from) => {
+    const to = arrivals.get(folderNameOf({ location: from }));
+    return to ? [{ from, to }] : [];
+  });
 }
 
 async function storeFiles(

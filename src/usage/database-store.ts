@@ -1,7 +1,8 @@
 import { Database } from '../database/database.ts';
+import { Pace } from '../pace.ts';
 import { addDay, EVENTS, MOST_QUERIES_A_DAY, oldestDayKept, type Tally, type UsageStore } from './tally.ts';
 
-/** Rows are written in one order, so that two replicas cannot deadlock. */
+/** New queries past a day's room lose their text. Rows are written in one order, so two replicas cannot deadlock. */
 const ADD = `
   with batch as (
     select *, event = 'unanswered' and subject <> '' and not exists (
@@ -45,10 +46,14 @@ export class DatabaseStore implements UsageStore {
     await this.#database.query(ADD, [JSON.stringify(rows), MOST_QUERIES_A_DAY, oldestDayKept()]);
   }
 
-  async read(): Promise<Tally> {
+  async read(firstDay: string): Promise<Tally> {
     const tally: Tally = new Map();
-    for (const { day, event, counts } of await this.#database.query(READ, [oldestDayKept()]))
+    const rows = await this.#database.query(READ, [firstDay]);
+    const pace = new Pace();
+    for (const { day, event, counts } of rows) {
       addDay(tally, day, { [event]: counts });
+      if (pace.due) await pace.rest();
+    }
     return tally;
   }
 

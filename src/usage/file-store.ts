@@ -64,7 +64,7 @@ export class FileStore implements UsageStore {
   async #compact(): Promise<void> {
     const newestFirst = [...(await this.read())].sort(([a], [b]) => (a < b ? 1 : -1)).map(lineOf);
     let room = LARGEST_FILE_BYTES / 2;
-    const kept = newestFirst.filter((line) => (room -= Buffer.byteLength(line)) >= 0);
+    const kept = newestFirst.filter((line, age) => (room -= Buffer.byteLength(line)) >= 0 || age === 0);
     const { default: writeFileAtomic } = await import('write-file-atomic');
     await writeFileAtomic(this.label, HEADER + kept.reverse().join(''));
   }

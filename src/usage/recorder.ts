@@ -1,7 +1,17 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import { explain, SkillwayError } from '../errors.ts';
 import { reportOf, type ReportOptions, type UsageReport, type VisibleSkills } from './report.ts';
-import { addDay, dayOf, increase, increaseQuery, NO_TEXT, noCounts, type Tally, type UsageStore } from './tally.ts';
+import {
+  addDay,
+  dayOf,
+  DAYS_KEPT,
+  increase,
+  increaseQuery,
+  NO_TEXT,
+  noCounts,
+  type Tally,
+  type UsageStore,
+} from './tally.ts';
 
 const BATCH_MS = 5000;
 /** A store that hangs must not keep a server from stopping. */
@@ -53,11 +63,11 @@ export class Usage {
   }
 
   /** Covers every process that shares the store. Rejects if the store cannot be read. */
-  async report(skills: VisibleSkills, options: ReportOptions = {}): Promise<UsageReport> {
+  async report(skills: VisibleSkills, { days = 30, limit = 20 }: ReportOptions = {}): Promise<UsageReport> {
     await this.#flush();
-    const tally = await this.#store.read();
+    const tally = await this.#store.read(dayOf(Math.min(days, DAYS_KEPT) - 1));
     if (this.#isDown) for (const [day, counts] of this.#unwritten) addDay(tally, day, counts);
-    return reportOf(tally, skills, options);
+    return reportOf(tally, skills, { days, limit });
   }
 
   /** Writes what is left, if it can. Never rejects. */

@@ -48,7 +48,7 @@ export interface UsageReport {
 }
 
 /** A skill that is not among `visible` leaves no mark on any figure. */
-export function reportOf(tally: Tally, visible: VisibleSkills, { days = 30, limit = 20 }: ReportOptions): UsageReport {
+export function reportOf(tally: Tally, visible: VisibleSkills, { days, limit }: Required<ReportOptions>): UsageReport {
   const listed = 'list' in visible ? visible.list() : visible;
   const skills = new Map(listed.map(({ id }) => [id, { id, shown: 0, loaded: 0 }]));
   const queries = new Map<string, number>();

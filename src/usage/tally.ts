@@ -16,7 +16,8 @@ export interface UsageStore {
   /** Names the store to a person, without credentials. */
   readonly label: string;
   add(tally: Tally): Promise<void>;
-  read(): Promise<Tally>;
+  /** Gives at least the days from `firstDay` on. */
+  read(firstDay: string): Promise<Tally>;
   close?(): Promise<void>;
 }
 

@@ -71,6 +71,13 @@ describe('publishing', () => {
     expect(await idsAt(to)).toEqual(['knots', 'tides']);
   });
 
+  it('warns that a skill which has moved is now there twice', async () => {
+    const to = await postgres.database();
+    await publish(folder(skillsNamed('tides')), { to });
+    const { stderr } = await command(to, folder({ 'sea/tides/SKILL.md': skillText('tides') }));
+    expect(stderr).toContain('If tides/SKILL.md has moved to sea/tides/SKILL.md');
+  });
+
   it('refuses errors; told to skip them, it keeps the good copies even with --prune', async () => {
     const [to, root] = [await postgres.database(), folder(skillsNamed('tides', 'bread', 'knots'))];
     await publish(root, { to });

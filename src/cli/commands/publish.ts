@@ -67,13 +67,15 @@ function showReport({ findings, published }: PublishReport, options: Options): v
   if (unseen > 0) say(`"skillway check" shows ${count(unseen, shown.length > 0 ? 'more finding' : 'finding')}.`);
 }
 
-function showPublication({ skipped, kept, stored, ...outcome }: Publication, options: Options): void {
+function showPublication({ skipped, kept, moved, stored, ...outcome }: Publication, options: Options): void {
   name('skipped', skipped);
   name('kept', kept);
   showOutcome(outcome, options);
-  if (stored.files > 0) say(`That is ${count(stored.files, 'new file')}, ${formatBytes(stored.bytes)}.`);
+  if (stored.files > 0) say(`New to the database: ${count(stored.files, 'file')}, ${formatBytes(stored.bytes)}.`);
   if (skipped.length > 0) say(`Skipped for errors: ${count(skipped.length, 'skill')}. Any published copy stays.`);
-  if (kept.length > 0) say(`Kept, though not in the folder: ${count(kept.length, 'skill')}. --prune removes such.`);
+  if (kept.length > 0) say(`Kept without --prune, though not in the folder: ${count(kept.length, 'skill')}.`);
+  for (const { from, to } of moved.slice(0, MOST_NAMED))
+    say(oneLine(`If ${from} has moved to ${to}, use --prune: the old copy is still served, and may hold the id.`));
 }
 
 function showOutcome({ version, added, changed, removed }: Outcome, { dryRun }: Options): void {

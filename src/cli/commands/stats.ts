@@ -13,10 +13,9 @@ interface Options extends SourceOptions, ReportOptions {
 export function define(command: Command): void {
   withSources(command)
     .addOption(
-      new Option(
-        '--usage <place>',
-        'the file or postgres:// URL that "serve" writes to (default: the same as its)',
-      ).env('SKILLWAY_USAGE'),
+      new Option('--usage <place>', "a usage file or a postgres:// URL (default: the catalog's own)").env(
+        'SKILLWAY_USAGE',
+      ),
     )
     .option('--days <number>', `how many days to cover, at most ${DAYS_KEPT}`, days, 30)
     .option('--limit <number>', 'the length of each list', positiveInteger, 10)

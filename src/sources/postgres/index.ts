@@ -64,9 +64,11 @@ class PostgresSource implements Source {
     const file = skill.find(path);
     if (!file) throw fileNotFound(path);
     checkFileSize(path, file.size, options);
+    // Callers keep `isCurrent` for long, and it must not keep the skill's files.
+    const { location, version } = skill;
     return {
       bytes: inflateBlob(file.deflated ?? (await this.#fetch(file)), file.size),
-      isCurrent: () => this.#replica.skills.get(skill.location)?.version === skill.version,
+      isCurrent: () => this.#replica.skills.get(location)?.version === version,
     };
   }
 

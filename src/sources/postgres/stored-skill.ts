@@ -2,6 +2,7 @@ import { type Entry, MAIN_FILE, type SkillFile } from '../../catalog/source.ts';
 import { fetchBlobs, inBatches } from '../../database/blobs.ts';
 import type { Session } from '../../database/database.ts';
 import type { EntryRow } from '../../database/versions.ts';
+import { limits } from '../../limits.ts';
 import { Pace } from '../../pace.ts';
 
 /** Once a replica holds this much of supporting files, deflated, it leaves the others in the database. */
@@ -59,7 +60,7 @@ export async function hold(session: Session, files: StoredFile[], room = Infinit
   }
 }
 
-/** Makes a version outlast an outage: its main files first, then the others from the smallest up. */
+/** Makes a version outlast an outage: its main files first, then the others that can be served, from the smallest up. */
 export async function holdSkills(session: Session, skills: Iterable<StoredSkill>): Promise<void> {
   const pace = new Pace();
   const [mains, others]: StoredFile[][] = [[], []];
@@ -68,7 +69,7 @@ export async function holdSkills(session: Session, skills: Iterable<StoredSkill>
     for (const file of files) {
       if (file.path === MAIN_FILE) mains.push(file);
       else if (file.deflated) room -= file.deflated.length;
-      else others.push(file);
+      else if (file.size <= limits.fileBytes) others.push(file);
     }
     if (pace.due) await pace.rest();
   }
