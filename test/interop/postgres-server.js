@@ -9,6 +9,7 @@ import {
   mkdirSync,
   mkdtempSync,
   readdirSync,
+  readFileSync,
   realpathSync,
   rmSync,
   writeFileSync,
@@ -97,7 +98,7 @@ async function freePort() {
   return port;
 }
 
-/** The folder of PostgreSQL's programs, or of a copy if its account cannot reach them. They find the rest by relative paths. */
+/** The folder of PostgreSQL's programs, or of a copy if its account cannot reach them, as under root's home. */
 function programsFor(options) {
   const found = peerEnv.PATH.split(delimiter).find((folder) => existsSync(join(folder, 'initdb')));
   if (!found) throw new Error('PostgreSQL is not installed. Run .ci/install-peers.');
@@ -113,7 +114,7 @@ function programsFor(options) {
     ...ask('ldd', ...binaries).flatMap((line) => /=> (.+) \(/.exec(line)?.[1] ?? []),
     ...['plpgsql.so', 'dict_snowball.so'].map((name) => join(modules, name)),
     ...readdirSync(share)
-      .filter((name) => /\.(bki|sample|sql|txt)$|^(extension|timezone(sets)?|tsearch_data)$/.test(name))
+      .filter((name) => /\.(bki|sample|sql|txt)$|^(extension|timezonesets|zoneinfo|tsearch_data)$/.test(name))
       .map((name) => join(share, name)),
   ];
   const copy = join(options.cwd, 'programs');
@@ -121,7 +122,19 @@ function programsFor(options) {
     mkdirSync(dirname(join(copy, path)), { recursive: true });
     cpSync(join(prefix, path), join(copy, path), { recursive: true, dereference: true });
   }
+  for (const path of binaries) relocate(join(copy, relative(prefix, path)), prefix, copy);
   for (const path of ['', ...readdirSync(copy, { recursive: true })])
     chownSync(join(copy, path), options.uid, options.gid);
   return join(copy, 'bin');
+}
+
+/** Conda writes an installation's place into its programs, and leaves zeros after it as room for a longer one. */
+function relocate(program, from, to) {
+  const bytes = readFileSync(program);
+  for (let at = -1; (at = bytes.indexOf(from, at + 1)) >= 0;) {
+    const end = bytes.indexOf(0, at);
+    const moved = Buffer.from(`${bytes.toString('utf8', at, end).replace(from, () => to)}\0`);
+    if (bytes.subarray(end, at + moved.length).every((byte) => byte === 0)) moved.copy(bytes, at);
+  }
+  writeFileSync(program, bytes);
 }
