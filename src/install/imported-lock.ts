@@ -35,7 +35,7 @@ function convert(json: Fields): LockEntry {
 function sourceOf({ source, sourceType, sourceUrl, sourceBaseUrl, ref }: Fields): string | undefined {
   if (typeof source !== 'string') return undefined;
   const given = [sourceBaseUrl, sourceUrl].find((each) => typeof each === 'string');
-  const address = withoutCredentials(given ?? source).replace(/\?.*/s, '');
+  const address = withoutCredentials(given ?? source);
   const fragment = typeof ref === 'string' ? `#${ref}` : '';
   switch (sourceType) {
     case 'local':

@@ -57,10 +57,7 @@ export class Upstream {
     this.#source = source;
     this.#place = place;
     this.commit = 'commit' in source ? (source.commit as string) : undefined;
-    // A query can hold a token.
-    this.name = isFolder
-      ? folderName(place, source.label, spec)
-      : source.label.replace(/^([^#?]*:\/\/[^#?]*)\?[^#]*/, '$1');
+    this.name = isFolder ? folderName(place, source.label, spec) : source.label;
   }
 
   /** The skills that load, by location. The first call reads every main file. */
