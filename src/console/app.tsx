@@ -27,11 +27,12 @@ function Console() {
   const known = PAGES.find((each) => each.page === page);
   useLiveChanges();
   useSearchShortcut();
+  useEffect(() => scrollTo(0, 0), [page]);
   useEffect(() => void (document.title = `${skill ?? known?.label ?? 'Not found'} · skillway`), [known, skill]);
   return (
     <>
       <Header overview={overview} />
-      <main key={page}>
+      <main>
         {page === 'skills' && <Skills overview={overview} />}
         {page === 'problems' && <Problems />}
         {page === 'usage' && <Usage />}

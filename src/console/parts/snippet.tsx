@@ -20,9 +20,7 @@ export function Snippet({ label, text }: { label: string; text: string }) {
           {copied === text ? 'Copied' : 'Copy'}
         </button>
       </figcaption>
-      <pre ref={code} tabIndex={0}>
-        {text}
-      </pre>
+      <pre ref={code}>{text}</pre>
     </figure>
   );
 }

@@ -63,7 +63,7 @@ function Text({ skill, file: { path }, files }: FileProps) {
   if (reply.data.includes('\0')) return <Notice icon={FileQuestion} title="This file is not text." />;
   // The main file is rendered under Instructions, so here it shows as it is served.
   if (/\.md$/i.test(path) && path !== 'SKILL.md') return <Markdown text={reply.data} home={{ skill, path, files }} />;
-  return <pre tabIndex={0}>{reply.data}</pre>;
+  return <pre>{reply.data}</pre>;
 }
 
 /** A plain link could not carry the token. */

@@ -1,8 +1,9 @@
 import { CircleCheck, CircleSlash, Split } from 'lucide-preact';
 import { useEffect, useRef } from 'preact/hooks';
+import type { Namesake } from '../../server/console/namesakes.ts';
 import { Bar } from '../parts/figures.tsx';
 import { Missing } from '../parts/notice.tsx';
-import type { Ranking } from '../state/replies.ts';
+import type { Hit, Ranking } from '../state/replies.ts';
 import { skillLink } from '../state/route.ts';
 import { useReply } from '../state/use-reply.ts';
 import { Row } from './rows.tsx';
@@ -50,7 +51,24 @@ export function Results({ query, opensBest, onOpened }: { query: string; opensBe
           </Row>
         ))}
       </ol>
+      {!/\s/.test(query.trim()) && <ByName part={query} ranked={results} />}
     </div>
+  );
+}
+
+function ByName({ part, ranked }: { part: string; ranked: Hit[] }) {
+  const { data } = useReply<{ skills: Namesake[] }>(`console/names?${new URLSearchParams({ q: part })}`);
+  const others = data?.skills.filter(({ id }) => !ranked.some((hit) => hit.id === id));
+  if (!others?.length) return null;
+  return (
+    <>
+      <h2>Found by name only</h2>
+      <ul>
+        {others.map((skill, at) => (
+          <Row key={skill.id} skill={skill} isFirst={at === 0} />
+        ))}
+      </ul>
+    </>
   );
 }
 

@@ -10,7 +10,7 @@ import { useReply } from '../state/use-reply.ts';
 const DESCRIPTION_LENGTH = 300;
 
 interface RowProps {
-  skill: SkillSummary;
+  skill: Pick<SkillSummary, 'id' | 'description' | 'manualOnly'>;
   isFirst: boolean;
   /** Words to mark. */
   words?: string[];
@@ -20,11 +20,13 @@ interface RowProps {
 
 export function Row({ skill, isFirst, words = [], aside, children }: RowProps) {
   const isOpen = route.value.skill === skill.id;
+  const [name, prefix] = skill.id.split('/').reverse();
   return (
     <li>
       <a class="row" href={skillLink(skill.id)} aria-current={isOpen} tabIndex={isFirst ? 0 : -1}>
         <span class="title">
-          <strong>{skill.id}</strong>
+          <strong>{name}</strong>
+          {prefix && <small>in {prefix}</small>}
           {skill.manualOnly && <span class="tag">manual only</span>}
           {aside}
         </span>
@@ -65,7 +67,7 @@ export function AllSkills({ cursor = '' }: { cursor?: string }) {
         <Row key={skill.id} skill={skill} isFirst={!cursor && at === 0} />
       ))}
       {nextCursor && (
-        <More key="">
+        <More>
           <AllSkills cursor={nextCursor} />
         </More>
       )}

@@ -18,7 +18,9 @@ export function Skill({ id }: { id: string }) {
   const review = useReply<Review>(`console/${skillPath(id)}`);
   const back = useRef<HTMLAnchorElement>(null);
   // On a narrow screen the skill takes the list's place, and the focus with it.
-  useEffect(() => void (back.current!.offsetParent && back.current!.parentElement!.focus()), []);
+  useEffect(() => {
+    if (back.current!.offsetParent) back.current!.parentElement!.focus();
+  }, []);
 
   return (
     <article class="pane" tabIndex={-1} aria-label={id}>
@@ -59,7 +61,7 @@ function Loaded(props: { skill: SkillDetails; listing: Reply<{ files: FileEntry[
         figures={[
           { label: 'In a shortlist', value: review.data?.listedTokens, note: 'tokens' },
           { label: 'When loaded', value: skill.tokens, note: 'tokens' },
-          { label: 'Files', value: files?.length, note: size === undefined ? '' : bytes(size) },
+          { label: 'Files', value: files?.length, note: size === undefined ? '' : `(${bytes(size)})` },
         ]}
       />
       <nav class="tabs" aria-label="Parts of the skill">

@@ -10,8 +10,8 @@ import { AllSkills } from './rows.tsx';
 import { Skill } from './skill.tsx';
 import { Welcome } from './welcome.tsx';
 
-/** Shorter than a glance, and longer than the gap between a quick typist's keys. */
-const TYPING_PAUSE_MS = 80;
+/** A burst of keys makes one request. */
+const TYPING_PAUSE_MS = 100;
 /** A query travels in the address, and a server takes only so long a request line. */
 const LONGEST_QUERY = 800;
 
@@ -28,7 +28,9 @@ export function Skills({ overview }: { overview?: Overview }) {
     return () => clearTimeout(timer);
   }, [typed]);
   // On a touch screen, focus would cover the list with a keyboard.
-  useEffect(() => void (!skill && matchMedia('(pointer: fine)').matches && box.current!.focus()), [skill]);
+  useEffect(() => {
+    if (!skill && matchMedia('(pointer: fine)').matches) box.current!.focus();
+  }, [skill]);
 
   function submit(event: Event): void {
     event.preventDefault();
@@ -46,7 +48,7 @@ export function Skills({ overview }: { overview?: Overview }) {
             ref={box}
             type="search"
             aria-label="Search the skills"
-            placeholder="Describe a task, as you would to an agent"
+            placeholder="Describe a task, or name a skill"
             autocomplete="off"
             spellcheck={false}
             maxLength={LONGEST_QUERY}

@@ -4,7 +4,6 @@ export interface SkillSummary {
   id: string;
   name: string;
   description: string;
-  uri: string;
   origin?: string;
   manualOnly: boolean;
 }

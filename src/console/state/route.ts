@@ -31,8 +31,8 @@ export function skillLink(skill: string | undefined, part: Pick<Route, 'tab' | '
 
 /** Changes the view without a new step for the Back button. */
 export function amendRoute(fields: Partial<Route>): void {
-  history.replaceState(null, '', linkTo({ ...route.value, ...fields }));
-  route.value = current();
+  route.value = { ...route.value, ...fields };
+  history.replaceState(null, '', linkTo(route.value));
 }
 
 /** The server's address as its users reach it, with a final slash. */

@@ -1,7 +1,6 @@
 import { useEffect, useState } from 'preact/hooks';
 import { get } from './api.ts';
 import { revision } from './live.ts';
-import { useStore } from './store.ts';
 
 export interface Reply<Data> {
   data?: Data;
@@ -13,7 +12,7 @@ export interface Reply<Data> {
 interface ReplyOptions<Data> {
   /** Default: as JSON. */
   read?: (response: Response) => Promise<Data>;
-  /** Also asks again this long after each answer. */
+  /** Also asks again this often. */
   refreshMs?: number;
 }
 
@@ -23,24 +22,33 @@ export function useReply<Data>(
   { read = (response) => response.json(), refreshMs }: ReplyOptions<Data> = {},
 ): Reply<Data> {
   const [reply, setReply] = useState<Reply<Data>>({});
-  const [round, setRound] = useState(0);
-  const at = useStore(revision);
-  useEffect(() => {
-    const timer = refreshMs && setTimeout(() => setRound(round + 1), refreshMs);
-    return () => clearTimeout(timer);
-  }, [reply]);
   useEffect(() => {
     const request = new AbortController();
-    const settle = (outcome: Reply<Data>): void => {
-      if (!request.signal.aborted) setReply({ ...outcome, path });
+    let [isAsking, isStale] = [false, false];
+    // Changes that come during a request share one more, so a busy catalog cannot starve the view.
+    async function ask(): Promise<void> {
+      isStale = true;
+      if (isAsking) return;
+      for (isAsking = true; isStale;) {
+        isStale = false;
+        const outcome = await get(path, request.signal)
+          .then(read)
+          .then(
+            (data) => ({ data }),
+            (error: Error) => ({ error }),
+          );
+        if (request.signal.aborted) return;
+        setReply({ ...outcome, path });
+      }
+      isAsking = false;
+    }
+    const stopFollowing = revision.follow(() => void ask());
+    const timer = refreshMs && setInterval(() => document.hidden || void ask(), refreshMs);
+    return () => {
+      request.abort();
+      stopFollowing();
+      clearInterval(timer);
     };
-    get(path, request.signal)
-      .then(read)
-      .then(
-        (data) => settle({ data }),
-        (error: Error) => settle({ error }),
-      );
-    return () => request.abort();
-  }, [path, at, round]);
+  }, [path]);
   return reply;
 }

@@ -8,6 +8,7 @@ import { sendFailure, sendJson } from '../web/replies.ts';
 import type { ConsoleCaller } from './caller.ts';
 import { changeStream } from './change-stream.ts';
 import { hostGuides } from './host-guides.ts';
+import { namesakes } from './namesakes.ts';
 import { sendPageFile } from './page-files.ts';
 import { problemPage } from './problems.ts';
 import { reviewSkill } from './review.ts';
@@ -35,6 +36,7 @@ const routes: Record<string, (c: Context, caller: ConsoleCaller) => Awaitable<Re
   },
   'skills/:name': async (c, caller) =>
     sendJson(c, await reviewSkill(caller, skillAt(caller.skills, c.req.param('name')!))),
+  names: (c, caller) => sendJson(c, { skills: namesakes(caller.skills, c.req.query('q') ?? '') }),
   problems(c, caller) {
     const offset = Number(c.req.query('offset') ?? 0);
     if (!Number.isInteger(offset) || offset < 0)
