@@ -110,7 +110,7 @@ describe('skillway stats', () => {
       usage.loaded('tides');
       usage.unanswered('mend a \x1b[2Jsail');
     });
-    const { stdout } = await skillway(['stats'], { cwd });
+    const { stdout } = await skillway(['stats'], { cwd, env: { SKILLWAY_USAGE: 'off' } });
     expect(stdout).toMatch(/Most used.*\n.*tides\n\nShown, but.*\n.*bread\n\nNever shown.*\n.*knots\n\nUnanswered/);
     expect(stdout).toContain('mend a [2Jsail');
     expect(JSON.parse((await skillway(['stats', '--json', '--days', '7'], { cwd })).stdout).days).toHaveLength(7);

@@ -13,15 +13,16 @@ interface Options extends SourceOptions, ReportOptions {
 export function define(command: Command): void {
   withSources(command)
     .addOption(
-      new Option('--usage <place>', "a usage file or a postgres:// URL (default: the catalog's own)").env(
-        'SKILLWAY_USAGE',
-      ),
+      new Option('--usage <place>', "a usage file or a postgres:// URL (default: the catalog's own)")
+        .env('SKILLWAY_USAGE')
+        // The variable also turns off the recording of `serve`, and then names no place.
+        .argParser((place) => (/^(|0|false|no|off)$/i.test(place) ? '' : place)),
     )
     .option('--days <number>', `how many days to cover, at most ${DAYS_KEPT}`, days, 30)
     .option('--limit <number>', 'the length of each list', positiveInteger, 10)
     .option('--json', 'print JSON')
     .action(async (options: Options) => {
-      const usage = openUsage({ to: options.usage ?? usagePlace(resolveSources(options.from, options)) });
+      const usage = openUsage({ to: options.usage || usagePlace(resolveSources(options.from, options)) });
       const report = await useCatalog(options, (skills) => usage.report(skills, options)).finally(() => usage.close());
       if (options.json) printJson(report);
       else show(report, usage.label);
