@@ -1,10 +1,9 @@
 import { searchDocumentOf } from '../catalog/search-document.ts';
-import { subjectsOf } from '../search/index.ts';
+import { isVague, subjectsOf } from '../search/index.ts';
 import type { Candidate, Corpus, Routable } from './corpus.ts';
-import { isVague } from './vague-words.ts';
 
-/** A score that chance seldom reaches, in a catalog of any size. */
-const CONVINCING = 1.35;
+/** A score that chance seldom reaches in a large catalog. */
+const CONVINCING = 1.32;
 /** A score that is worth showing to a model. */
 const PLAUSIBLE = 0.8;
 /** Shared words over the root of all a query's subject words: one of five will do, or two of twenty. */
@@ -47,7 +46,8 @@ export function fits<S extends Routable>(corpus: Corpus<S>, query: string, [best
 /** Whether a candidate would be chosen if it had no rival. */
 export function isConvincing<S extends Routable>(corpus: Corpus<S>, query: string, candidate?: Candidate<S>): boolean {
   if (!candidate || candidate.score < leastScore(corpus)) return false;
-  return candidate.score >= CONVINCING || isOnTopic(query, candidate.skill);
+  // A few skills cannot show which words are common, so the score alone has to be higher there.
+  return candidate.score >= CONVINCING + 1 / corpus.size || isOnTopic(query, candidate.skill);
 }
 
 /** Whether the first candidate is convincing, and far enough ahead of the second. */

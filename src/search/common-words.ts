@@ -32,10 +32,21 @@ const ASKING = `
   list main necessary numerous offer option overall perfect popular potential precise proper quick recent relevant
   simple suitable thorough top unique useful wide`;
 
+/** Words that turn up in talk on any subject, as "time" does in "real-time prices". */
+const VAGUE = `
+  access action add amount answer app area basic big call case change clean close common condition content control cost
+  create data date day end fast field first follow form free full group handle high home important improve issue item
+  keep kind large last learn level life line live local long low manage market mean month move name next note number
+  old open order part people performance person place plan point power problem process put question rate read real
+  reason result rule run safe safety send service set short side size small source start state step stop support
+  system task team text time today tool turn type update value week word world write year`;
+
 const listed = (words: string): string[] => words.trim().split(/\s+/).flatMap(partsOf);
 const grammar = new Set(listed(GRAMMAR));
 const asking = new Set(listed(ASKING).map(stemOf));
+const vague = new Set(listed(VAGUE).map(stemOf));
 
 /** Japanese writes its particles and endings in hiragana. */
 export const isGrammar = (part: string): boolean => grammar.has(part) || /^\p{sc=Hiragana}+$/u.test(part);
 export const isAsking = (stem: string): boolean => asking.has(stem);
+export const isVague = (stem: string): boolean => vague.has(stem);

@@ -1,3 +1,4 @@
+export { isVague } from './common-words.ts';
 export { analyze, assertQueryFits, subjectsOf, type Word } from './query.ts';
 export { createIndex, indexDocuments, type SearchIndex } from './search-index.ts';
 export { SegmentBuilder, type SearchDocument, type Segment } from './segment.ts';

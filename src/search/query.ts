@@ -1,6 +1,6 @@
 import { SkillwayError } from '../errors.ts';
 import { formatBytes, limits } from '../limits.ts';
-import { isAsking, isGrammar } from './common-words.ts';
+import { isAsking, isGrammar, isVague } from './common-words.ts';
 import { isSyllable, partsOf, prefixesOf, stemOf, wordsOf } from './terms.ts';
 
 export interface Word {
@@ -19,7 +19,7 @@ export interface QueryTerm {
   kind: Word['kind'] | 'prefix' | 'compound';
 }
 
-const WEIGHTS = { subject: 1, asking: 0.5, grammar: 0.15, prefix: 0.4, compound: 1 };
+const WEIGHTS = { subject: 1, vague: 0.7, asking: 0.5, grammar: 0.15, prefix: 0.4, compound: 1 };
 const SYLLABLE_SHARE = 0.45;
 /** What a part of a camelCase word counts for. */
 const PART_SHARE = 0.7;
@@ -61,7 +61,7 @@ export function queryTermsOf(word: string): QueryTerm[] {
   for (const part of parts) {
     const { stem, kind, share: ownShare } = wordOf(part);
     const share = parts.length > 1 ? PART_SHARE : ownShare;
-    terms.push({ text: stem, weight: share * WEIGHTS[kind], kind });
+    terms.push({ text: stem, weight: share * WEIGHTS[kind === 'subject' && isVague(stem) ? 'vague' : kind], kind });
     if (kind === 'subject')
       for (const text of prefixesOf(part)) terms.push({ text, weight: share * WEIGHTS.prefix, kind: 'prefix' });
   }

@@ -20,7 +20,7 @@ export interface IndexSearchOptions {
 const RERANKED = 40;
 
 /** Below this score, a document that shares nothing but grammar with the query is no match. */
-const FAINT = 0.12;
+const FAINT = 0.08;
 
 const isMeaningful = ({ kind }: Term): boolean => kind !== 'grammar';
 
