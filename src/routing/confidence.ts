@@ -3,7 +3,7 @@ import { isVague, subjectsOf } from '../search/index.ts';
 import type { Candidate, Corpus, Routable } from './corpus.ts';
 
 /** A score that chance seldom reaches in a large catalog. */
-const CONVINCING = 1.32;
+const CONVINCING = 1.34;
 /** A score that is worth showing to a model. */
 const PLAUSIBLE = 0.8;
 /** Shared words over the root of all a query's subject words: one of five will do, or two of twenty. */

@@ -88,8 +88,9 @@ export async function route<S extends Routable>(
   const subject = subjectOf(corpus, options);
   const previous = subject.skill && corpus.offers(subject.skill) ? subject.skill : undefined;
   if (previous && !options.disableRuleRouting && isFollowUp(query)) {
-    const rival = ranked.find(({ skill }) => skill !== previous);
-    const disputed = rival && (isConvincing(corpus, query, rival) || isSpelledOut(rival.skill.name, query));
+    const rivals = ranked.filter(({ skill }) => skill !== previous);
+    const disputed =
+      isConvincing(corpus, query, rivals[0]) || rivals.some(({ skill }) => isSpelledOut(skill.name, query));
     if (!disputed) return { skill: previous, method: 'context', candidates: including(ranked, [previous]) };
   }
   if (!llm) return decision;

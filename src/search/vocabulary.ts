@@ -21,6 +21,8 @@ export interface Term extends QueryTerm {
 }
 
 const REMEMBERED_WORDS = 8192;
+/** A subject that every document shares still counts for more than grammar. */
+const LEAST_SUBJECT_RARITY = 0.1;
 /** Common words stay common, however few documents of a small catalog have them. */
 const GREATEST_RARITY: Partial<Record<Term['kind'], number>> = { grammar: 0.5, asking: 0.8 };
 
@@ -79,7 +81,8 @@ export class Vocabulary {
       return term;
     });
     const rarity = Math.min(this.#idf(Math.max(documents, 1)) / this.#idf(1), GREATEST_RARITY[kind] ?? 1);
-    return { text, weight, kind, signature: signatureOf(key), numbers, documents, rarity };
+    const least = kind === 'subject' ? LEAST_SUBJECT_RARITY : 0;
+    return { text, weight, kind, signature: signatureOf(key), numbers, documents, rarity: Math.max(rarity, least) };
   }
 
   /** Counts a few documents more than there are: a word that two skills of three share is not yet a common one. */

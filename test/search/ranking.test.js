@@ -82,6 +82,11 @@ describe('ranking', () => {
     expect(await names(skills, 'open a pull request')).toEqual(['b', 'a']);
   });
 
+  it('prefers a subject that nearly all share to rare grammar', async () => {
+    const skills = await catalogOf({ ...fillers(200), a: 'Cuts and pastes.' });
+    expect((await names(skills, 'and maintains'))[0]).toMatch(/^filler/);
+  });
+
   it('gives the same first results at any limit', async () => {
     const skills = await catalogOf(fillers(80));
     const all = await skills.search('maintains gadget3', { limit: 100 });
