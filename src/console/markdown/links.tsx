@@ -43,7 +43,7 @@ export function Image({ from, alt, home }: { from: string; alt: string; home: Ho
 
 function fileAt(address: string, { path, files }: Home): string | undefined {
   const steps = path.split('/').slice(0, -1);
-  for (const step of address.replace(/[#?].*/s, '').split('/')) {
+  for (const step of decoded(address.replace(/[#?].*/s, '')).split('/')) {
     if (step === '..' && steps.length > 0 && steps.at(-1) !== '..') steps.pop();
     else if (step !== '.') steps.push(step);
   }
@@ -51,10 +51,19 @@ function fileAt(address: string, { path, files }: Home): string | undefined {
   return files?.find((file) => file.path.normalize() === wanted)?.path;
 }
 
+/** The parser percent-encodes every address. One whose escapes are not UTF-8 stays as it is. */
+function decoded(address: string): string {
+  try {
+    return decodeURIComponent(address);
+  } catch {
+    return address;
+  }
+}
+
 /** Headings get no `id`, with which a skill could stand in for one of the page's own elements. */
 function showHeading(event: Event, fragment: string): void {
   event.preventDefault();
   const letters = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
   const headings = document.querySelectorAll('.markdown :is(h2, h3, h4, h5, h6)');
-  [...headings].find((heading) => letters(heading.textContent) === letters(fragment))?.scrollIntoView();
+  [...headings].find((heading) => letters(heading.textContent) === letters(decoded(fragment)))?.scrollIntoView();
 }

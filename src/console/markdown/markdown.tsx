@@ -43,7 +43,7 @@ function elementsOf(tokens: Token[], home: Home): ComponentChildren[] {
 function parentOf(token: Token, children: ComponentChildren[], home: Home): ComponentChildren {
   const { tag, hidden } = token;
   if (hidden) return h(Fragment, null, children);
-  if (tag === 'a') return h(Link, { to: addressOf(token, 'href'), home, children });
+  if (tag === 'a') return h(Link, { to: String(token.attrGet('href')), home, children });
   if (tag === 'ol') return <ol start={Number(token.attrGet('start') ?? 1)}>{children}</ol>;
   if (tag === 'table') return <table tabIndex={0}>{children}</table>;
   if (tag === 'th' || tag === 'td') return h(tag, { class: String(token.attrGet('style')).split(':')[1] }, children);
@@ -61,7 +61,7 @@ function leafOf(token: Token, home: Home): ComponentChildren {
     case 'code_block':
       return <pre tabIndex={0}>{token.content}</pre>;
     case 'image':
-      return <Image from={addressOf(token, 'src')} alt={token.content} home={home} />;
+      return <Image from={String(token.attrGet('src'))} alt={token.content} home={home} />;
     case 'softbreak':
       return ' ';
     case 'hardbreak':
@@ -70,10 +70,4 @@ function leafOf(token: Token, home: Home): ComponentChildren {
     default:
       return token.content;
   }
-}
-
-/** The parser percent-encodes an address. A web address stays so; a file's name or a heading is wanted as typed. */
-function addressOf(token: Token, attribute: string): string {
-  const address = String(token.attrGet(attribute));
-  return /^\w+:/.test(address) ? address : parser.normalizeLinkText(address);
 }

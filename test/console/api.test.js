@@ -1,0 +1,164 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { checkSkills } from 'skillway/authoring';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { opened } from '../support/catalog.js';
+import { skillway } from '../support/command.js';
+import { folder, skillText, writeFiles } from '../support/folders.js';
+import { consoleSite } from './site.js';
+
+async function siteOf(source, options) {
+  const skills = await opened(source);
+  const { url } = await consoleSite(skills, options);
+  const json = async (path) => (await fetch(`${url}/api/console/${path}`)).json();
+  return { skills, url, json };
+}
+
+const tides = { 'tides/SKILL.md': skillText('tides') };
+const isOpen = ({ path }) => !path.includes('payroll');
+
+describe('the page', () => {
+  it('is served under a strict policy, and holds nothing of the catalog', async () => {
+    const { url } = await siteOf(folder(tides), { gate: (c) => c.text('', 401) });
+    const page = await fetch(url);
+    const html = await page.text();
+    expect(page.headers.get('content-security-policy')).toMatch(/^default-src 'none'; script-src 'self';/);
+    expect(page.headers.get('content-security-policy')).not.toMatch(/unsafe|\*|http/);
+    expect(html).not.toContain('tides');
+    const types = [];
+    for (const [path] of html.matchAll(/console\/[\w.]+/g))
+      types.push((await fetch(`${url}/${path}`)).headers.get('content-type').split(';')[0]);
+    expect(types).toEqual(['image/svg+xml', 'text/css', 'text/javascript']);
+    expect((await fetch(url, { headers: { 'if-none-match': page.headers.get('etag') } })).status).toBe(304);
+  });
+
+  it.each(['missing.js', '..%2F..%2Fpackage.json', '__proto__'])('has no file %s', async (name) => {
+    const { url } = await siteOf(folder(tides));
+    expect((await fetch(`${url}/console/${name}`)).status).toBe(404);
+  });
+});
+
+describe('problems', () => {
+  it('names places in the source, and never a path on the machine', async () => {
+    const base = folder({
+      "Ann's skills/a/review/SKILL.md": skillText('review'),
+      "Ann's skills/b/review/SKILL.md": skillText('review'),
+      "Ann's skills/b/review/id_rsa": '-----BEGIN OPENSSH PRIVATE KEY-----\n',
+      "Ann's skills/gone": { symlink: 'nowhere' },
+      "Ann's skills/empty/SKILL.md": '---\nname: empty\n---\n',
+      'all shadowed/review/SKILL.md': skillText('review'),
+    });
+    const { json } = await siteOf([join(base, "Ann's skills"), join(base, 'all shadowed')]);
+    const review = await json('skills/b-review');
+    const page = await json('problems');
+    expect(page.problems.map(({ code, place, skill }) => [code, place, skill])).toEqual([
+      ['missing-description', 'empty/SKILL.md', undefined],
+      ['duplicate-name', 'b/review/SKILL.md', 'b/review'],
+      ['key-file', 'b/review/id_rsa', undefined],
+      ['dead-link', 'gone', undefined],
+      ['shadowed', 'review/SKILL.md', undefined],
+    ]);
+    expect(review.findings.map(({ code }) => code)).toEqual(['duplicate-name', 'key-file']);
+    expect(JSON.stringify([page, review])).not.toMatch(/skillway-test-|Ann|all shadowed/);
+    expect(await json('overview')).toMatchObject({ skills: 2, errors: 1, warnings: 4 });
+  });
+
+  it("keeps paths and addresses out of a source's own words", async () => {
+    const diagnostics = [
+      { code: 'unreadable', path: '/srv/my skills/locked', message: "EACCES: denied, scandir '/srv/my skills/locked'" },
+      { code: 'source-down', path: 'file:///srv/skills.git', message: 'fatal: /srv/skills.git is no repository' },
+    ].map((each) => ({ ...each, severity: 'error' }));
+    const { json } = await siteOf({ label: 'test', scan: async () => ({ entries: [], diagnostics }) });
+    const { problems } = await json('problems');
+    expect(problems[0]).toMatchObject({ place: 'locked', message: "EACCES: denied, scandir 'locked'" });
+    expect(problems[1].place).toBe('');
+    expect(JSON.stringify(problems)).not.toContain('srv');
+  });
+
+  it('comes in pages, and by kind', async () => {
+    const files = Array.from({ length: 60 }, (_, n) => [`folder-${n}/SKILL.md`, skillText(`name-${n}`)]);
+    const { json } = await siteOf(folder({ ...Object.fromEntries(files), 'z/SKILL.md': '---\nname: z\n---\n' }));
+    const first = await json('problems?code=name-mismatch');
+    const second = await json(`problems?code=name-mismatch&offset=${first.nextOffset}`);
+    expect(first.kinds).toEqual([
+      { code: 'missing-description', severity: 'error', count: 1 },
+      { code: 'name-mismatch', severity: 'warning', count: 60 },
+    ]);
+    expect(new Set([...first.problems, ...second.problems].map(({ place }) => place)).size).toBe(60);
+    expect(second.nextOffset).toBeUndefined();
+    expect((await json('problems?offset=-1')).error.code).toBe('invalid-parameter');
+  });
+});
+
+it('finds in a skill what check finds', async () => {
+  const root = folder({
+    'team/announce/SKILL.md': skillText('announce', 'Posts to #releases', { body: 'See [it](notes/gone.md).\n' }),
+    'team/announce/notes/hidden.md': 'A\u{e0041}\u{e0042}B\n',
+  });
+  const { findings, place, listedTokens } = await (await siteOf(root)).json('skills/announce');
+  const checked = (await checkSkills(root)).findings;
+  expect(findings.map(({ code }) => code)).toEqual(['comment-cuts-value', 'missing-file', 'hidden-unicode']);
+  expect(findings.map(({ skill: _, place, ...rest }) => ({ ...rest, path: join(root, place) }))).toEqual(
+    expect.arrayContaining(checked),
+  );
+  expect(place).toBe('team/announce/SKILL.md');
+  expect(listedTokens).toBeGreaterThan(0);
+});
+
+it('finds skills by part of a name, the manual-only too', async () => {
+  const manual = skillText('Tide Tables', 'Prints them.', { fields: 'disable-model-invocation: true' });
+  const { json } = await siteOf(folder({ ...tides, 'tables/SKILL.md': manual, 'moon/SKILL.md': skillText('moon') }));
+  expect((await json('names?q=/TID')).skills.map(({ id }) => id)).toEqual(['tides', 'tide-tables']);
+  expect((await json('names')).skills).toEqual([]);
+});
+
+it('says nothing of a hidden skill, even one with the same name', async () => {
+  const root = folder({
+    'payroll/review/SKILL.md': skillText('review'),
+    'team/review/SKILL.md': skillText('review'),
+    'payroll/bonus/SKILL.md': skillText('bonus'),
+  });
+  const { json } = await siteOf(root, { visible: isOpen });
+  const replies = await Promise.all(['overview', 'problems', 'names?q=e', 'names?q=b', 'skills/team-review'].map(json));
+  expect(replies[0].skills).toBe(1);
+  expect(replies[1].problems).toMatchObject([{ code: 'duplicate-name' }]);
+  expect(JSON.stringify(replies)).not.toMatch(/payroll|bonus/);
+  expect((await json('skills/bonus')).error.code).toBe('skill-not-found');
+});
+
+it.each([
+  ['an edit', { 'tides/SKILL.md': skillText('tides', 'Now with the moon.') }],
+  ['a new file that fails to load', { 'broken/SKILL.md': '---\nname: broken\n---\n' }],
+])('announces %s, and no more than that something changed', async (_, files) => {
+  const root = folder(tides);
+  const { skills, url } = await siteOf(root);
+  const reader = (await fetch(`${url}/api/console/changes`)).body.pipeThrough(new TextDecoderStream()).getReader();
+  onTestFinished(() => reader.cancel());
+  expect((await reader.read()).value).not.toContain('data:');
+  writeFiles(root, files);
+  await skills.refresh();
+  expect((await reader.read()).value).toBe('event: message\ndata: {}\n\n');
+});
+
+describe('host guides', () => {
+  it.each(['', '&auth'])('give by hand what their command writes (%s)', async (auth) => {
+    const { json, url } = await siteOf(folder(tides));
+    const guides = (await json(`hosts?url=${url}/team${auth}`)).hosts.filter(({ config }) => config);
+    expect(guides.length).toBeGreaterThan(5);
+    for (const { command, config } of guides) {
+      const cwd = folder();
+      const args = [...command.split(' ').slice(1), '--no-verify'];
+      expect(await skillway(args, { cwd, env: { SKILLWAY_TOKEN: 'secret' } })).toMatchObject({ status: 0 });
+      expect(config.text).toContain(`${url}/team/mcp`);
+      expect(readFileSync(join(cwd, config.file), 'utf8').replace(/\s/g, '')).toBe(config.text.replace(/\s/g, ''));
+    }
+  });
+
+  it.each(['', 'ftp://example.com', 'http://example.com/$(id)', 'http://a b', 'http://['])(
+    'refuse "%s"',
+    async (site) => {
+      const { json } = await siteOf(folder(tides));
+      expect((await json(`hosts?url=${encodeURIComponent(site)}`)).error.code).toBe('invalid-parameter');
+    },
+  );
+});
