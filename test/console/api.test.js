@@ -98,7 +98,7 @@ it('finds in a skill what check finds', async () => {
   const { findings, place, listedTokens } = await (await siteOf(root)).json('skills/announce');
   const checked = (await checkSkills(root)).findings;
   expect(findings.map(({ code }) => code)).toEqual(['comment-cuts-value', 'missing-file', 'hidden-unicode']);
-  expect(findings.map(({ skill: _, place, ...rest }) => ({ ...rest, path: join(root, place) }))).toEqual(
+  expect(findings.map(({ place, ...rest }) => ({ ...rest, path: join(root, place) }))).toEqual(
     expect.arrayContaining(checked),
   );
   expect(place).toBe('team/announce/SKILL.md');

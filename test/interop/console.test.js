@@ -168,6 +168,17 @@ it("keeps a hostile skill's text as text", async () => {
   expect(elsewhere.requests).toEqual([]);
 });
 
+it('bounds what one text can make the page do', async () => {
+  const body = `${'![dot](dot.gif) '.repeat(500)}\n\n${'Many words. '.repeat(20_000)}The end.`;
+  const files = { 'long/SKILL.md': skillText('long', 'Goes on.', { body }), 'long/dot.gif': DOT };
+  const { page } = await open(files, { hash: '#/skills?skill=long' });
+  await expect.poll(() => page.locator('.markdown img').count()).toBe(20);
+  expect(await page.locator('.markdown a').count()).toBe(480);
+  expect(await page.textContent('.markdown')).not.toContain('The end.');
+  await page.getByText('Show all').click();
+  await texts(page, '.markdown').toEqual([expect.stringContaining('The end.')]);
+});
+
 it('has a policy that would stop markup, should any get through', async () => {
   const site = await consoleSite(await opened(folder(harbour)));
   const page = await browser.newPage();

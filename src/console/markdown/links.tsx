@@ -4,6 +4,8 @@ import type { FileEntry } from '../state/replies.ts';
 import { skillLink } from '../state/route.ts';
 import { isPicture, Picture } from './picture.tsx';
 
+const LARGEST_INLINE_PICTURE = 2 * 1024 * 1024;
+
 /** The file that a text comes from, among its skill's. */
 export interface Home {
   skill: string;
@@ -27,13 +29,15 @@ export function Link({ to, home, children }: { to: string; home: Home; children:
       </a>
     );
   }
-  const file = fileAt(to, home);
+  const file = fileAt(to, home)?.path;
   return file ? <a href={skillLink(home.skill, { file })}>{children}</a> : <span title={to}>{children}</span>;
 }
 
-export function Image({ from, alt, home }: { from: string; alt: string; home: Home }) {
-  const path = fileAt(from, home);
-  if (path && isPicture(path)) return <Picture skill={home.skill} path={path} alt={alt} />;
+export function Image({ from, alt, home, mayLoad }: { from: string; alt: string; home: Home; mayLoad: boolean }) {
+  const file = fileAt(from, home);
+  if (file && mayLoad && isPicture(file.path) && file.size <= LARGEST_INLINE_PICTURE)
+    return <Picture skill={home.skill} path={file.path} alt={alt} />;
+  if (file) return <a href={skillLink(home.skill, { file: file.path })}>{alt || file.path}</a>;
   return (
     <span class="tag" title={`Not loaded: ${from}`}>
       <ImageOff size={13} /> {alt || 'image'}
@@ -41,14 +45,14 @@ export function Image({ from, alt, home }: { from: string; alt: string; home: Ho
   );
 }
 
-function fileAt(address: string, { path, files }: Home): string | undefined {
+function fileAt(address: string, { path, files }: Home): FileEntry | undefined {
   const steps = path.split('/').slice(0, -1);
   for (const step of decoded(address.replace(/[#?].*/s, '')).split('/')) {
     if (step === '..' && steps.length > 0 && steps.at(-1) !== '..') steps.pop();
     else if (step !== '.') steps.push(step);
   }
   const wanted = steps.join('/').normalize();
-  return files?.find((file) => file.path.normalize() === wanted)?.path;
+  return files?.find((file) => file.path.normalize() === wanted);
 }
 
 /** The parser percent-encodes every address. One whose escapes are not UTF-8 stays as it is. */

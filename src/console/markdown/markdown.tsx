@@ -8,6 +8,14 @@ import { type Home, Image, Link } from './links.tsx';
 const FIRST_CHARACTERS = 200_000;
 /** Emphasis nests without limit, and rendering recurses. */
 const DEEPEST = 40;
+/** Each is a request, which counts against the reader's rate limit. Later ones are links. */
+const MOST_PICTURES = 20;
+
+interface Rendering {
+  home: Home;
+  /** How many have been met so far. */
+  pictures: number;
+}
 
 const parser = new MarkdownIt({ html: false });
 
@@ -16,7 +24,7 @@ export function Markdown({ text, home }: { text: string; home: Home }) {
   const [isWhole, setWhole] = useState(false);
   const shown = isWhole ? text : text.slice(0, FIRST_CHARACTERS);
   const tokens = useMemo(() => parser.parse(shown, {}), [shown]);
-  const elements = useMemo(() => elementsOf(tokens, home), [tokens, home.files]);
+  const elements = useMemo(() => elementsOf(tokens, { home, pictures: 0 }), [tokens, home.files]);
   return (
     <div class="markdown">
       {elements}
@@ -25,16 +33,16 @@ export function Markdown({ text, home }: { text: string; home: Home }) {
   );
 }
 
-function elementsOf(tokens: Token[], home: Home): ComponentChildren[] {
+function elementsOf(tokens: Token[], rendering: Rendering): ComponentChildren[] {
   const open: { token?: Token; children: ComponentChildren[] }[] = [{ children: [] }];
   let skipped = 0;
   for (const token of tokens) {
     if (token.nesting !== 0 && (skipped > 0 || (token.nesting > 0 && open.length > DEEPEST))) skipped += token.nesting;
     else if (token.nesting > 0) open.push({ token, children: [] });
-    else if (token.nesting === 0) open.at(-1)!.children.push(leafOf(token, home));
+    else if (token.nesting === 0) open.at(-1)!.children.push(leafOf(token, rendering));
     else {
       const closed = open.pop()!;
-      open.at(-1)!.children.push(parentOf(closed.token!, closed.children, home));
+      open.at(-1)!.children.push(parentOf(closed.token!, closed.children, rendering.home));
     }
   }
   return open[0].children;
@@ -51,17 +59,24 @@ function parentOf(token: Token, children: ComponentChildren[], home: Home): Comp
   return h(/^h[1-5]$/.test(tag) ? `h${Number(tag[1]) + 1}` : tag, null, children);
 }
 
-function leafOf(token: Token, home: Home): ComponentChildren {
+function leafOf(token: Token, rendering: Rendering): ComponentChildren {
   switch (token.type) {
     case 'inline':
-      return elementsOf(token.children!, home);
+      return elementsOf(token.children!, rendering);
     case 'code_inline':
       return <code>{token.content}</code>;
     case 'fence':
     case 'code_block':
       return <pre tabIndex={0}>{token.content}</pre>;
     case 'image':
-      return <Image from={String(token.attrGet('src'))} alt={token.content} home={home} />;
+      return (
+        <Image
+          from={String(token.attrGet('src'))}
+          alt={token.content}
+          home={rendering.home}
+          mayLoad={rendering.pictures++ < MOST_PICTURES}
+        />
+      );
     case 'softbreak':
       return ' ';
     case 'hardbreak':
