@@ -54,7 +54,7 @@ export function addSkills(mcp: McpServer, skills: Skills, { remote = true, ...op
   const changing = { listChanged: true };
   server.registerCapabilities({ tools: changing, prompts: {}, resources: changing, completions: {} });
 
-  const catalog = new ServedCatalog(async () => skills, options, notify);
+  const catalog = new ServedCatalog(async () => skills, options, { bus });
   const offer = new Offer({}, catalog);
   const channel: Channel = {
     remote,

@@ -1,7 +1,9 @@
 import type { AuthInfo, Implementation, ServerNotifier, Transport } from '@modelcontextprotocol/server';
 import type { Diagnostic } from '../errors.ts';
 import type { OpenOptions, Skills, SourceInput } from '../skills/api.ts';
+import type { AccessOptions } from './access/options.ts';
 import type { Awaitable, Definitions } from './definitions.ts';
+import type { ObserveOptions } from './observe/activity.ts';
 import type { ToolSearchOptions } from './tool-search/settings.ts';
 
 export interface CatalogOptions {
@@ -25,7 +27,13 @@ export interface ExtraOptions extends ToolSearchOptions {
 }
 
 export interface ServerOptions
-  extends Definitions, CatalogOptions, ExtraOptions, Pick<OpenOptions, 'watch' | 'cache' | 'pin'> {
+  extends
+    Definitions,
+    CatalogOptions,
+    ExtraOptions,
+    AccessOptions,
+    ObserveOptions,
+    Pick<OpenOptions, 'watch' | 'cache' | 'pin'> {
   /** Default: skillway's own name and version. */
   info?: Implementation;
   /** For the model. They follow the instructions about skills. */
@@ -47,8 +55,18 @@ export interface ListenOptions {
   port?: number;
   /** Default: 127.0.0.1. */
   host?: string;
-  /** Allows an address other than loopback, where anyone who can reach it may use the server. */
+  /** Allows an address other than loopback without sign-in, so that anyone who can reach it may use the server. */
   public?: boolean;
+}
+
+export interface Listening {
+  /** The MCP endpoint. */
+  url: string;
+  port: number;
+  /** The console's page, for a server that has skills. */
+  consoleUrl?: string;
+  /** Whether callers need a token. */
+  signIn: boolean;
 }
 
 export interface SkillServer {
@@ -60,13 +78,13 @@ export interface SkillServer {
   readonly notify: ServerNotifier;
   /** Replaces the kinds of definition that are given, and tells clients. */
   update(definitions: Definitions): void;
-  /** Serves Streamable HTTP. `url` is the MCP endpoint's. */
-  listen(options?: ListenOptions): Promise<{ url: string; port: number }>;
+  /** Serves Streamable HTTP. */
+  listen(options?: ListenOptions): Promise<Listening>;
   /** Serves this process's stdin and stdout, and closes the server when stdin ends. */
   stdio(): Promise<void>;
   /** Serves one client on any transport, in the protocol generation that it opens with. */
   connect(transport: Transport): Promise<void>;
-  /** The routes of `listen`, for a web framework of your own. */
+  /** The routes of `listen`, for a web framework of your own. With `authInfo`, the caller counts as signed in. */
   fetch(request: Request, options?: { authInfo?: AuthInfo }): Promise<Response>;
   close(): Promise<void>;
 }

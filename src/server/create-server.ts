@@ -4,6 +4,9 @@ import { SkillwayError } from '../errors.ts';
 import type { Skills, SourceInput } from '../skills/api.ts';
 import { openSkills } from '../skills/open-skills.ts';
 import { version } from '../version.ts';
+import { Access } from './access/access.ts';
+import { subjectOf } from './access/identity.ts';
+import { perGrant } from './access/policy.ts';
 import type { ServerOptions, SkillServer } from './api.ts';
 import { ServedCatalog, type Opener } from './catalog/served-catalog.ts';
 import { SKILL_PROMPT } from './catalog/skill-prompt.ts';
@@ -15,6 +18,7 @@ import { serveConnection } from './mcp/connection.ts';
 import { Offer } from './mcp/offer.ts';
 import type { Core } from './mcp/sdk-server.ts';
 import { StdioTransport } from './mcp/stdio-transport.ts';
+import { Activity } from './observe/activity.ts';
 
 /** A source that fails this soon, as a mistyped folder does, fails the start. A slower one holds nothing up. */
 const EARLY_FAILURE_MS = 100;
@@ -28,6 +32,9 @@ const EARLY_FAILURE_MS = 100;
  */
 export function createServer(options: ServerOptions = {}): SkillServer {
   const { onError = () => {} } = options;
+  const access = new Access(options);
+  const { policy } = access;
+  const activity = new Activity(options, isOpen(options.skills) ? [] : [options.skills ?? []].flat(), onError);
   const bus = new InMemoryServerEventBus(onError);
   const notify = notifierOf(bus);
   const closing = new AbortController();
@@ -37,7 +44,14 @@ export function createServer(options: ServerOptions = {}): SkillServer {
     ...(definitions.prompts ?? []).map(({ name }) => name),
   ]);
   const catalog =
-    options.skills === undefined ? undefined : new ServedCatalog(openerOf(options, closing.signal), options, notify);
+    options.skills === undefined
+      ? undefined
+      : new ServedCatalog(openerOf(options, closing.signal), options, { bus, policy, usage: activity });
+  if (policy)
+    catalog?.ready.then(
+      (skills) => policy.unmatched(skills.list()).forEach((warning) => onError(warning)),
+      () => {},
+    );
   const connections = new Set<{ close(): Promise<void> }>();
   let http: Promise<HttpFace> | undefined;
 
@@ -48,15 +62,29 @@ export function createServer(options: ServerOptions = {}): SkillServer {
     if (skills !== options.skills) await skills?.close();
   }
 
+  /** Throws for a fault in any definition. Each grant's part of them is worked out when it is first needed. */
+  function offersOf(given: Definitions): Core['offerTo'] {
+    const whole = new Offer(extras.extend(given), catalog);
+    const part = perGrant((grant) => new Offer(extras.extend(given, grant), catalog));
+    return (caller) => {
+      const grant = policy?.grantOf(caller);
+      return grant ? part(grant) : whole;
+    };
+  }
+
   let core: Core;
   try {
     core = {
       info: options.info ?? { name: 'skillway', version },
       instructions: [catalog?.instructions, options.instructions].filter(Boolean).join('\n\n') || undefined,
-      offer: new Offer(extras.extend(definitions), catalog),
+      catalog,
+      offerTo: offersOf(definitions),
+      access,
+      activity,
       stateCodec: createRequestStateCodec({
         key: options.stateKey ?? crypto.getRandomValues(new Uint8Array(32)),
-        bind: ({ mcpReq, http }) => `${mcpReq.method} ${http?.authInfo?.clientId ?? ''}`,
+        bind: ({ mcpReq, http }) =>
+          JSON.stringify([mcpReq.method, http?.authInfo?.clientId, subjectOf(http?.authInfo)]),
       }),
       bus,
       notify,
@@ -69,7 +97,7 @@ export function createServer(options: ServerOptions = {}): SkillServer {
 
   function offerPromptFiles(textsDiffer: boolean): void {
     try {
-      core.offer = new Offer(extras.extend(definitions), catalog);
+      core.offerTo = offersOf(definitions);
     } catch (error) {
       return onError(error);
     }
@@ -89,7 +117,7 @@ export function createServer(options: ServerOptions = {}): SkillServer {
       extras.library?.close(),
       ...Array.from(connections, (connection) => connection.close()),
     ]);
-    await closeCatalog();
+    await Promise.all([closeCatalog(), activity.usage?.close()]);
     await options.onClose?.();
   }
   const close = (): Promise<void> => (stopping ??= stop().finally(onClosed));
@@ -100,7 +128,7 @@ export function createServer(options: ServerOptions = {}): SkillServer {
 
   function httpFace(): Promise<HttpFace> {
     requireOpen();
-    return (http ??= import('./http/http-face.ts').then(({ openHttp }) => openHttp(core, options.allowedHosts)));
+    return (http ??= import('./http/http-face.ts').then(({ openHttp }) => openHttp(core, options)));
   }
 
   async function failEarly(): Promise<void> {
@@ -115,6 +143,8 @@ export function createServer(options: ServerOptions = {}): SkillServer {
 
   async function connect(transport: Transport, onEnd?: () => void): Promise<void> {
     requireOpen();
+    if (options.policy !== undefined)
+      throw new SkillwayError('bad-setting', 'A policy holds only over HTTP, where callers sign in.');
     const connection = serveConnection(core, transport, () => {
       connections.delete(connection);
       onEnd?.();
@@ -128,7 +158,7 @@ export function createServer(options: ServerOptions = {}): SkillServer {
     closed,
     notify,
     update(changed) {
-      core.offer = new Offer(extras.extend({ ...definitions, ...changed }), catalog);
+      core.offerTo = offersOf({ ...definitions, ...changed });
       definitions = { ...definitions, ...changed };
       if (changed.tools) notify.toolsChanged();
       if (changed.prompts) notify.promptsChanged();

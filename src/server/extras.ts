@@ -1,4 +1,5 @@
 import type { Diagnostic } from '../errors.ts';
+import type { Grant } from './access/policy.ts';
 import type { ExtraOptions } from './api.ts';
 import type { Definitions } from './definitions.ts';
 import { PromptLibrary } from './prompt-files/prompt-library.ts';
@@ -10,8 +11,8 @@ import { withToolSearch } from './tool-search/with-tool-search.ts';
 export interface Extras {
   /** The prompts of `promptFolders`. */
   library: PromptLibrary | undefined;
-  /** From an author's definitions to those that are offered. */
-  extend(definitions: Definitions): Definitions;
+  /** From an author's definitions to those that are offered. What searches or lists them knows only the granted ones. */
+  extend(definitions: Definitions, grant?: Grant): Definitions;
 }
 
 /** `takenPrompts` gives the names that a prompt file may not have. */
@@ -22,9 +23,9 @@ export function extrasOf(options: ExtraOptions, takenPrompts: () => string[]): E
   const library = folders.length > 0 ? new PromptLibrary(folders, { taken: takenPrompts, onDiagnostic }) : undefined;
   return {
     library,
-    extend(definitions) {
-      let offered = withToolSearch(definitions, search);
-      offered = { ...offered, prompts: [...(offered.prompts ?? []), ...(library?.prompts ?? [])] };
+    extend(definitions, grant) {
+      const all = { ...definitions, prompts: [...(definitions.prompts ?? []), ...(library?.prompts ?? [])] };
+      let offered = withToolSearch(grant?.narrow(all) ?? all, search);
       if (promptResources) offered = withPromptResources(offered);
       return promptTools ? withPromptTools(offered) : offered;
     },

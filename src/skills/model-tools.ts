@@ -21,11 +21,21 @@ export const modelInstructions = [
   'actual project before you change anything.',
 ].join(' ');
 
+/** Hears what the tools do. Its methods must neither wait nor throw. */
+export interface UsageListener {
+  /** A search found skills that fit, and offered these. */
+  shown(ids: string[]): void;
+  /** Reading on in a long skill is not another load. */
+  loaded(id: string): void;
+  unanswered(query: string): void;
+}
+
 export interface ToolCall {
   /** What the caller may see. The tools themselves leave out manual-only skills. */
   skills: SkillView;
   /** The caller is on another machine, and must learn no path on this one. */
   remote?: boolean;
+  usage?: UsageListener;
 }
 
 export interface ModelTool<Input> {
@@ -65,12 +75,16 @@ export const searchSkills: ModelTool<{ query: string; limit?: number }> = {
     },
     ['query'],
   ),
-  async run({ query, limit = 5 }, { skills }) {
+  async run({ query, limit = 5 }, { skills, usage }) {
     const corpus = skills.corpus();
     const hits = corpus.search(query, { limit: Math.max(2, Math.min(limit, MOST_RESULTS)) });
-    const lines = hits.slice(0, limit).map(({ skill }) => `${skillLine(skill)}\n  ${skill.uri}`);
-    if (fits(corpus, query, hits))
+    const shown = hits.slice(0, limit).map(({ skill }) => skill);
+    const lines = shown.map((skill) => `${skillLine(skill)}\n  ${skill.uri}`);
+    if (fits(corpus, query, hits)) {
+      usage?.shown(shown.map(({ id }) => id));
       return `Best match first. Call load_skill with the id that fits.\n${lines.join('\n')}`;
+    }
+    usage?.unanswered(query);
     const advice = 'Go on without one, or search again with other words.';
     if (hits.length === 0) return `No skill fits this request. ${advice}`;
     return `No skill clearly fits this request. ${advice} The closest are:\n${lines.join('\n')}`;
@@ -82,9 +96,9 @@ export const loadSkill: ModelTool<{ name: string; offset?: number }> = {
   name: 'load_skill',
   description: "Returns a skill's instructions, to follow for the task at hand, and the URIs of its supporting files.",
   inputSchema: flatSchema({ name: { type: 'string', description: "The skill's id." }, offset }, ['name']),
-  run({ name, offset }, { skills, remote }) {
-    const offered = forModels(skills);
-    return presentSkill(resolveSkillUri(name, offered)?.skill.id ?? name, { skills: offered, remote }, offset);
+  run({ name, offset }, call) {
+    const skills = forModels(call.skills);
+    return presentSkill(resolveSkillUri(name, skills)?.skill.id ?? name, { ...call, skills }, offset);
   },
 };
 
@@ -102,7 +116,7 @@ export const readResource: ModelTool<{ uri: string; offset?: number }> = {
 };
 
 /** A skill as a model reads it: its instructions, tagged with where they come from, and its other files. */
-export async function presentSkill(id: string, { skills, remote }: ToolCall, offset = 0): Promise<string> {
+export async function presentSkill(id: string, { skills, remote, usage }: ToolCall, offset = 0): Promise<string> {
   const skill = await skills.load(id);
   const folder = remote ? undefined : folderOf(skill);
   const attributes = Object.entries({ id: skill.id, uri: skill.uri, origin: skill.origin, folder })
@@ -111,6 +125,7 @@ export async function presentSkill(id: string, { skills, remote }: ToolCall, off
   // The body stays as written, but for the one tag with which it could end its own quotation.
   const body = skill.body.trim().replace(/<(?=\/?skill_content\b)/gi, '&lt;');
   const files = offset === 0 ? fileList(skill.id, await skills.paths(skill.id)) : '';
+  if (offset === 0) usage?.loaded(skill.id);
   return `<skill_content${attributes}>\n${pageOf(body, offset)}\n</skill_content>${files}`;
 }
 

@@ -57,7 +57,7 @@ export async function serveCommand(args, env) {
     child.stderr.on('data', (chunk) => /Serving \d/.test((stderr += chunk)) && resolve());
     void exited.then(() => reject(new Error(stderr)));
   });
-  return { child, exited, stderr, url: /http:\S+/.exec(stderr)[0] };
+  return { child, exited, stderr, url: /http:\S+?\/mcp/.exec(stderr)[0] };
 }
 
 /** The `fetch` options of one request, as a client of that generation sends it. */

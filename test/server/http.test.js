@@ -190,17 +190,23 @@ describe.each(eras)('%s', (era) => {
       expect(await text(url, 3)).not.toContain('black');
     });
 
-    test('are kept for one caller, and not for a tool that only passes one on', async () => {
+    test('are shared by callers with the same grant, and not for a tool that only passes one on', async () => {
       let calls = 0;
       const handler = async (_, context) =>
         say(textOf(await context.callTool('load_skill', { name: 'tea' })) + ++calls);
       const source = counted(folder(tea('green')));
-      const server = serve({ skills: source, tools: [{ name: 'wrap', handler }] });
-      const as = (token, ...args) =>
-        server.fetch(new Request('http://localhost/mcp', rpc(era, ...args)), { authInfo: { token } });
+      const server = serve({
+        skills: source,
+        tools: [{ name: 'wrap', handler }],
+        policy: { version: 1, rules: ['a', 'b'].map((groups) => ({ groups, skills: '*', tools: '*' })) },
+      });
+      const as = (group, ...args) =>
+        server.fetch(new Request('http://localhost/mcp', rpc(era, ...args)), {
+          authInfo: { token: crypto.randomUUID(), extra: { groups: [group] } },
+        });
       await as('a', ...requests[0]);
       const { reads } = source;
-      await as('b', ...requests[0]);
+      for (const group of ['a', 'b']) await as(group, ...requests[0]);
       expect(source.reads).toBe(reads + 1);
       for (const _ of [1, 2]) await as('a', 'tools/call', { name: 'wrap' });
       expect(calls).toBe(2);

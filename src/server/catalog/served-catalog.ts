@@ -1,12 +1,14 @@
-import type { ServerNotifier } from '@modelcontextprotocol/server';
+import type { Skill } from '../../catalog/skill.ts';
 import { MAIN_FILE } from '../../catalog/source.ts';
-import { skillUri } from '../../catalog/uri.ts';
+import { resolveSkillUri, skillUri } from '../../catalog/uri.ts';
 import { SkillwayError } from '../../errors.ts';
 import type { OpenOptions, Skills, SkillView } from '../../skills/api.ts';
 import { listing, MOST_LISTED_SKILLS } from '../../skills/listing.ts';
-import { modelInstructions } from '../../skills/model-tools.ts';
+import { modelInstructions, type UsageListener } from '../../skills/model-tools.ts';
+import { type Caller, perGrant, type Policy } from '../access/policy.ts';
 import type { CatalogOptions } from '../api.ts';
 import type { Awaitable, RequestContext } from '../definitions.ts';
+import type { Change } from '../mcp/changes.ts';
 import { type Face, viewsByFace } from './faces.ts';
 import { MANIFEST } from './skill-resources.ts';
 
@@ -23,6 +25,12 @@ const MOST_SKILLS_DETAILED = 100;
 
 export type Opener = (onProgress: NonNullable<OpenOptions['onProgress']>) => Promise<Skills>;
 
+export interface Surroundings {
+  bus: { publish(change: Change): void };
+  policy?: Policy;
+  usage?: UsageListener;
+}
+
 /** A catalog in a server's service, from before it has opened. */
 export class ServedCatalog {
   readonly skillTools: NonNullable<CatalogOptions['skillTools']>;
@@ -30,8 +38,11 @@ export class ServedCatalog {
   readonly ready: Promise<Skills>;
   /** Settles once the catalog is open, or is known to be too large to list. */
   readonly sized: Promise<unknown>;
+  readonly usage: UsageListener | undefined;
   readonly #budget: number | undefined;
-  readonly #notify: ServerNotifier;
+  readonly #bus: Surroundings['bus'];
+  readonly #policy: Policy | undefined;
+  readonly #grantedViews = perGrant((grant) => viewsByFace(this.#skills!.where(grant.sees)));
   #skills: Skills | undefined;
   #views: Record<Face, SkillView> | undefined;
   #failed = false;
@@ -39,11 +50,13 @@ export class ServedCatalog {
   #shown: string | undefined;
   #stopListening: (() => void) | undefined;
 
-  constructor(open: Opener, options: CatalogOptions, notify: ServerNotifier) {
+  constructor(open: Opener, options: CatalogOptions, { bus, policy, usage }: Surroundings) {
     this.skillTools = oneOf('skillTools', options.skillTools, ['all', 'resources']);
     this.supportingFiles = oneOf('supportingFiles', options.supportingFiles, ['template', 'resources']);
     this.#budget = options.budget;
-    this.#notify = notify;
+    this.#bus = bus;
+    this.#policy = policy;
+    this.usage = usage;
     let tooLarge!: () => void;
     const knownTooLarge = new Promise<void>((resolve) => (tooLarge = resolve));
     this.ready = open(({ found }) => found > MOST_LISTED_SKILLS && tooLarge()).then((skills) => this.#serve(skills));
@@ -62,16 +75,22 @@ export class ServedCatalog {
   }
 
   /** The skills that a request's caller may see. No handler reaches a skill in any other way. */
-  view(caller: Pick<RequestContext, 'authInfo' | 'remote'>, face: Face = 'mcp'): Awaitable<SkillView> {
+  view(caller: Caller, face: Face = 'mcp'): Awaitable<SkillView> {
     return (
-      this.#views?.[face] ??
+      this.#viewsOf(caller)?.[face] ??
       this.ready.then(
-        () => this.#views![face],
+        () => this.view(caller, face),
         (cause: unknown) => {
           throw caller.remote ? new SkillwayError('source-down', 'The skills could not be opened.', { cause }) : cause;
         },
       )
     );
+  }
+
+  /** Whether the URI is under one of the caller's skills. */
+  holds(uri: string, caller: Caller): boolean {
+    const views = this.#viewsOf(caller);
+    return views !== undefined && resolveSkillUri(uri, views.mcp) !== undefined;
   }
 
   /** What `load_skill`'s description says of the skills. It does not wait for a large catalog to open. */
@@ -87,31 +106,50 @@ export class ServedCatalog {
     this.ready.then(() => this.#stopListening?.()).catch(() => {});
   }
 
+  #viewsOf(caller: Caller): Record<Face, SkillView> | undefined {
+    const grant = this.#policy?.grantOf(caller);
+    return grant && this.#views ? this.#grantedViews(grant) : this.#views;
+  }
+
   #serve(skills: Skills): Skills {
     this.#skills = skills;
     this.#views = viewsByFace(skills);
     this.#announceListing(skills);
+    let before = skills.list();
     this.#stopListening = skills.onChange(({ ids }) => {
-      this.#notify.resourcesChanged();
-      this.#announceListing(skills);
-      for (const id of ids) this.#announceFiles(skills, id, ids.length <= MOST_SKILLS_DETAILED);
+      const now = skills.list();
+      // As they were and as they are, since a skill that has gone or moved concerns those who could see it.
+      const versions = new Map(ids.map((id) => [id, new Set<Skill>()]));
+      for (const skill of [...before, ...now]) versions.get(skill.id)?.add(skill);
+      before = now;
+      const changed = [...versions.values()].flatMap((each) => [...each]);
+      this.#bus.publish({ kind: 'resources_list_changed', skills: changed });
+      this.#announceListing(skills, changed);
+      for (const [id, each] of versions) this.#announceFiles(skills, id, [...each], ids.length <= MOST_SKILLS_DETAILED);
     });
     return skills;
   }
 
-  #announceListing(skills: Skills): void {
+  #announceListing(skills: Skills, changed?: Skill[]): void {
     if (this.#shown === undefined) return;
     const before = this.#shown;
     this.#shown = listing(skills, this.#budget);
-    if (this.#shown !== before) this.#notify.toolsChanged();
+    // Under a policy, a caller's part of the catalog may be listed though the whole is not.
+    if (this.#shown !== before || this.#policy) this.#bus.publish({ kind: 'tools_list_changed', skills: changed });
   }
 
-  #announceFiles(skills: Skills, id: string, detailed: boolean): void {
-    const announce = (paths: string[]) => paths.forEach((path) => this.#notify.resourceUpdated(skillUri(id, path)));
-    announce([MAIN_FILE, MANIFEST]);
-    if (!detailed || !skills.get(id)) return;
+  #announceFiles(skills: Skills, id: string, versions: Skill[], detailed: boolean): void {
+    const announce = (paths: string[], of: Skill[]) =>
+      paths.forEach((path) => this.#bus.publish({ kind: 'resource_updated', uri: skillUri(id, path), skills: of }));
+    announce([MAIN_FILE, MANIFEST], versions);
+    const skill = skills.get(id);
+    if (!detailed || !skill) return;
     skills.paths(id).then(
-      (paths) => announce(paths.filter((path) => path !== MAIN_FILE)),
+      (paths) =>
+        announce(
+          paths.filter((path) => path !== MAIN_FILE),
+          [skill],
+        ),
       () => {},
     );
   }

@@ -31,11 +31,13 @@ export function skillPrompt(catalog: ServedCatalog): PromptDefinition {
     ],
     async handler({ name, request }, context) {
       const skills = await catalog.view(context);
-      const instructions = await presentSkill(name.trim(), { skills, remote: context.remote }).catch(
-        (error: unknown) => {
-          throw SkillwayError.is(error, 'skill-not-found') ? invalidParams(explain(error)) : error;
-        },
-      );
+      const instructions = await presentSkill(name.trim(), {
+        skills,
+        remote: context.remote,
+        usage: catalog.usage,
+      }).catch((error: unknown) => {
+        throw SkillwayError.is(error, 'skill-not-found') ? invalidParams(explain(error)) : error;
+      });
       const texts = [`Follow this skill.\n\n${instructions}`, ...(request ? [request] : [])];
       return {
         description: skills.get(name.trim())?.description,

@@ -10,9 +10,9 @@ import { MAIN_FILE } from '../../catalog/source.ts';
 import { resolveSkillUri, skillUri } from '../../catalog/uri.ts';
 import { explain, SkillwayError } from '../../errors.ts';
 import type { SkillView } from '../../skills/api.ts';
-import { forModels } from '../../skills/model-tools.ts';
+import { forModels, type UsageListener } from '../../skills/model-tools.ts';
 import type { Completer, RequestContext } from '../definitions.ts';
-import { Call } from '../mcp/call.ts';
+import { Call, type Replay } from '../mcp/call.ts';
 import { completeId } from './complete-id.ts';
 import { mediaTypeOf, resourceContents } from './media-types.ts';
 import { pageOf, type PageRequest } from './pages.ts';
@@ -80,17 +80,18 @@ export async function readSkillResource(
   context: RequestContext,
 ): Promise<ReadResourceResult | undefined> {
   if (!isSkillUri(uri)) return undefined;
-  const file = await readSkillUri(await catalog.view(context), uri, context);
+  const file = await readSkillUri(await catalog.view(context), uri, context, catalog.usage);
   return file && { contents: [resourceContents(uri, file.name, file.bytes)] };
 }
 
 export const isSkillUri = (uri: string): boolean => uri.startsWith(skillUri(''));
 
-/** The bytes served at a URI, and a file name that tells their type. */
+/** The bytes served at a URI, and a file name that tells their type. `usage` hears of a main file as a load. */
 export async function readSkillUri(
   view: SkillView,
   uri: string,
   context: RequestContext,
+  usage: UsageListener | undefined,
 ): Promise<{ name: string; bytes: Uint8Array } | undefined> {
   const { revision } = view;
   const target = resolveSkillUri(uri, view);
@@ -100,7 +101,9 @@ export async function readSkillUri(
     if (path === MANIFEST && !(await view.paths(skill.id)).includes(MANIFEST))
       return { name: `${MANIFEST}.json`, bytes: Buffer.from(await manifestOf(view, skill.id)) };
     const { bytes, isCurrent } = await openServed(view, skill.id, path);
-    Call.allowReplay(context, unchanged(view, revision, isCurrent));
+    const countLoad = path === MAIN_FILE ? usage?.loaded.bind(usage, skill.id) : undefined;
+    countLoad?.();
+    Call.allowReplay(context, whileUnchanged(view, revision, isCurrent, countLoad));
     return { name: path, bytes };
   } catch (error) {
     throw notFoundAs(uri, error);
@@ -108,8 +111,13 @@ export async function readSkillUri(
 }
 
 /** Made apart from its caller's scope, so that a kept answer does not also keep the file's bytes. */
-export function unchanged(view: SkillView, revision: number, isCurrent: () => boolean): () => boolean {
-  return () => view.revision === revision && isCurrent();
+export function whileUnchanged(
+  view: SkillView,
+  revision: number,
+  isCurrent: () => boolean,
+  onReplay?: () => void,
+): Replay {
+  return { isCurrent: () => view.revision === revision && isCurrent(), onReplay };
 }
 
 async function manifestOf(view: SkillView, id: string): Promise<string> {

@@ -15,7 +15,7 @@ import type { Offer } from '../mcp/offer.ts';
 import { toolError } from '../mcp/tools.ts';
 import type { PageSize } from './pages.ts';
 import type { ServedCatalog } from './served-catalog.ts';
-import { isSkillUri, readSkillUri, unchanged } from './skill-resources.ts';
+import { isSkillUri, readSkillUri, whileUnchanged } from './skill-resources.ts';
 
 /** A model reads all of a page, and hosts cut tool results at about 25,000 tokens. */
 const TOOL_PAGE: PageSize = { skills: 100, bytes: 60 * 1024 };
@@ -37,7 +37,7 @@ function searchTool(catalog: ServedCatalog): ToolDefinition<InputOf<typeof searc
     ...factsOf(searchSkills),
     _meta: ALWAYS_LOAD,
     handler: async (input, context) =>
-      textResult(await searchSkills.run(input, { skills: await catalog.view(context) })),
+      textResult(await searchSkills.run(input, { skills: await catalog.view(context), usage: catalog.usage })),
   };
 }
 
@@ -49,10 +49,16 @@ function loadTool(catalog: ServedCatalog): ToolDefinition<InputOf<typeof loadSki
     async handler(input, context) {
       const skills = await catalog.view(context);
       const { revision } = skills;
+      const usage = input.offset ? undefined : catalog.usage;
+      const skill = context.remote && forModels(skills).get(input.name);
       // Taken first, so that an edit during the load spoils the kept answer.
-      const main = context.remote && forModels(skills).get(input.name) && (await skills.open(input.name, MAIN_FILE));
-      const text = await loadSkill.run(input, { skills, remote: context.remote });
-      if (main) Call.allowReplay(context, unchanged(skills, revision, main.isCurrent));
+      const main = skill && (await skills.open(skill.id, MAIN_FILE));
+      const text = await loadSkill.run(input, { skills, remote: context.remote, usage });
+      if (main)
+        Call.allowReplay(
+          context,
+          whileUnchanged(skills, revision, main.isCurrent, usage?.loaded.bind(usage, skill.id)),
+        );
       return textResult(text);
     },
   };
@@ -64,7 +70,9 @@ function readTool(catalog: ServedCatalog, resources: Resources): ToolDefinition<
     ...factsOf(readResource),
     async handler({ uri, offset }, context) {
       try {
-        const file = isSkillUri(uri) && (await readSkillUri(forModels(await catalog.view(context)), uri, context));
+        const usage = offset ? undefined : catalog.usage;
+        const file =
+          isSkillUri(uri) && (await readSkillUri(forModels(await catalog.view(context)), uri, context, usage));
         if (file) return textResult(pageOf(file.bytes, offset));
         const result = await resources.readDefined(uri, context);
         return isInputRequiredResult(result) ? result : textResult(pageOf(contentOf(result), offset));

@@ -1,30 +1,84 @@
-import type { AuthInfo } from '@modelcontextprotocol/server';
-import { Hono } from 'hono';
+import { Hono, type HonoRequest } from 'hono';
+import { routePath } from 'hono/route';
 import type { Core } from '../mcp/sdk-server.ts';
+import { METRICS_TYPE, serverMetrics } from '../observe/metrics.ts';
+import type { Monitor, Visit } from '../observe/monitor.ts';
 import { webCatalog } from '../web/index.ts';
-import { errorResponse, type Endpoint } from './endpoint.ts';
+import { consoleRoutes } from './console-routes.ts';
+import type { Endpoint } from './endpoint.ts';
+import { errorResponse } from './error-response.ts';
 import type { Guard } from './guard.ts';
 
-export type App = Hono<{ Bindings: { authInfo?: AuthInfo } }>;
+export type AppEnv = { Bindings: { visit: Visit } };
+export type App = Hono<AppEnv>;
 
-/** Every route, behind the Host and Origin checks. It is loaded when a request first needs it. */
-export function createApp(core: Core, endpoint: Endpoint, guard: Guard): App {
+/** What the routes of one server share. */
+export interface Site {
+  endpoint: Endpoint;
+  guard: Guard;
+  monitor: Monitor;
+}
+
+/** All that is served without sign-in: the console's page and files, health, and where clients look for an issuer. */
+const OPEN_PATHS = /^\/(|console\/[^/]+|healthz|\.well-known\/(oauth|openid)-.*)$/;
+
+const hostOf = (request: HonoRequest): string => request.header('host') ?? new URL(request.url).host;
+
+/** Every route, behind the Host and Origin checks and sign-in. It is loaded when a request first needs it. */
+export function createApp(core: Core, site: Site): App {
+  const { access, catalog, activity } = core;
+  const { endpoint, guard, monitor } = site;
   const app: App = new Hono({ strict: false });
 
-  app.use(async ({ req }, next) => {
-    const refusal = guard.refusal(req.header('host') ?? new URL(req.url).host, req.header('origin'));
-    return refusal ? errorResponse(403, refusal) : next();
+  app.use(async (c, next) => {
+    const { visit } = c.env;
+    visit.operation = routePath(c, -1);
+    visit.target = c.req.path;
+    await next();
+    monitor.answered(visit, c.res.status);
   });
-  app.all('/mcp', ({ req, env }) => endpoint.fetch(req.raw, env.authInfo));
+  app.use(async ({ req, env }, next) => {
+    const [host, origin] = [hostOf(req), req.header('origin')];
+    // Browsers leave the origin out of a page's reads from its own site, except for its scripts.
+    const isOwnRead = req.method === 'GET' && URL.parse(origin ?? '')?.host === host;
+    const refusal = guard.refusal(host, isOwnRead ? undefined : origin);
+    if (refusal) return errorResponse(403, refusal);
+    if (OPEN_PATHS.test(req.path)) return next();
+    return (await access.admit(env.visit, req.header('authorization'), host)) ?? next();
+  });
+
+  app.all('/mcp', ({ req, env }) => endpoint.fetch(req.raw, env.visit));
   app.get('/healthz', (c) => {
-    const status = core.offer.catalog?.health ?? 'ok';
+    const status = catalog?.health ?? 'ok';
     // A degraded server still answers from what it holds, so it should stay in rotation.
     return c.json({ status }, status === 'ok' || status === 'degraded' ? 200 : 503);
   });
-  app.route(
-    '/',
-    webCatalog(({ env }) => core.offer.catalog?.view({ authInfo: env.authInfo, remote: true }, 'http')),
-  );
+  app.get('/.well-known/oauth-protected-resource/*', async (c) => {
+    const metadata = await access.signIn.metadata(hostOf(c.req));
+    return metadata ? c.json(metadata) : c.notFound();
+  });
+  app.get('/metrics', async (c) => {
+    const { authInfo } = c.env.visit;
+    if (!access.mayReadUsage(authInfo)) return errorResponse(403, 'The policy does not let this caller read usage.');
+    const health = catalog?.health ?? 'ok';
+    const isOpen = health === 'ok' || health === 'degraded';
+    const skills = isOpen ? await catalog?.view({ authInfo, remote: true }) : undefined;
+    const text = serverMetrics({
+      requests: monitor.requests,
+      events: activity.counts,
+      skills: skills?.list().length ?? 0,
+      healthy: health === 'ok',
+      listeners: endpoint.listeners.size,
+    });
+    return c.body(text, 200, { 'content-type': METRICS_TYPE, 'cache-control': 'no-store' });
+  });
+  if (catalog) {
+    app.route(
+      '/',
+      webCatalog(({ env }) => catalog.view({ authInfo: env.visit.authInfo, remote: true }, 'http')),
+    );
+    app.route('/', consoleRoutes(core, catalog, site));
+  }
   app.notFound((c) => c.text('Not found. The MCP endpoint is at /mcp.\n', 404));
   app.onError((error) => {
     core.onError(error);

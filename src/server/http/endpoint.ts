@@ -6,20 +6,23 @@ import {
   LATEST_PROTOCOL_VERSION,
   ProtocolErrorCode,
   readRequestBody,
-  type AuthInfo,
   type McpHttpHandler,
   type McpServerFactory,
   type ProtocolEra,
 } from '@modelcontextprotocol/server';
-import { formatBytes, limits } from '../../limits.ts';
+import { limits } from '../../limits.ts';
+import { subjectOf } from '../access/identity.ts';
 import { notificationOf, Subscriptions } from '../mcp/changes.ts';
 import { MODERN_REVISION, sdkServer, type Core } from '../mcp/sdk-server.ts';
+import type { Visit } from '../observe/monitor.ts';
+import { noteMessage } from '../observe/operations.ts';
+import { bodyTooLarge, errorResponse } from './error-response.ts';
 import { EventStream } from './event-stream.ts';
+import { Listeners } from './listeners.ts';
 import { ordinaryRequest, type HeaderValues } from './ordinary-request.ts';
 import { Replays, replayKey } from './replay.ts';
 import { closingOf, SharedTransport } from './shared-transport.ts';
 
-const MOST_CHANGE_STREAMS = 1024;
 /** The methods whose handlers may allow a replay. */
 const REPLAYABLE = new Set(['resources/read', 'tools/call']);
 
@@ -27,7 +30,8 @@ const REPLAYABLE = new Set(['resources/read', 'tools/call']);
 export interface Post {
   headers: HeaderValues;
   body: string;
-  authInfo?: AuthInfo;
+  /** It has been admitted. */
+  visit: Visit;
   /** The body is `head`, then `tail`: kept bytes go out without being copied. */
   json(status: number, head: string | Buffer, tail: string): void;
   respond(response: Response): void;
@@ -36,42 +40,32 @@ export interface Post {
   toRequest(): Request;
 }
 
-export function errorResponse(status: number, message: string, code: number = -32_000): Response {
-  return Response.json({ jsonrpc: '2.0', error: { code, message }, id: null }, { status });
-}
-
-export const bodyTooLarge = (): Response =>
-  errorResponse(413, `A request body may hold at most ${formatBytes(limits.httpBodyBytes)}.`);
-
 /**
  * Streamable HTTP without sessions. Ordinary requests go to one long-lived SDK server for each protocol generation;
  * handshakes, listening, batches and every refusal go to the SDK's own handler.
  */
 export class Endpoint {
+  readonly listeners: Listeners;
   readonly #core: Core;
   readonly #sdk: McpHttpHandler;
   readonly #shared: Record<ProtocolEra, SharedTransport>;
   readonly #subscriptions = new Subscriptions();
   readonly #replays = new Replays();
-  readonly #changeStreams = new Set<EventStream>();
+  readonly #factory: McpServerFactory = ({ authInfo, requestInfo }) => {
+    const { headerTools } = this.#core.offerTo({ authInfo, remote: true });
+    const checkedTool = headerTools.get(requestInfo?.headers.get('mcp-name') ?? '');
+    return sdkServer(this.#core, { remote: true, subscriptions: this.#subscriptions, checkedTool });
+  };
 
   private constructor(core: Core) {
     this.#core = core;
-    const factory: McpServerFactory = ({ requestInfo }) => {
-      const checkedTool = core.offer.headerTools.get(requestInfo?.headers.get('mcp-name') ?? '');
-      return sdkServer(core, { remote: true, subscriptions: this.#subscriptions, checkedTool });
-    };
-    this.#sdk = createMcpHandler(factory, { bus: core.bus });
+    this.listeners = new Listeners(core);
+    this.#sdk = createMcpHandler(this.#factory);
     this.#shared = {
       legacy: new SharedTransport({ classification: { era: 'legacy' } }),
       modern: new SharedTransport({ classification: { era: 'modern', revision: MODERN_REVISION } }),
     };
-    core.bus.subscribe((event) => {
-      this.#replays.clear();
-      if (!this.#subscriptions.wants(event)) return;
-      const json = JSON.stringify({ jsonrpc: '2.0', ...notificationOf(event) });
-      for (const stream of this.#changeStreams) stream.send(json);
-    });
+    core.bus.subscribe(() => this.#replays.clear());
   }
 
   static async open(core: Core): Promise<Endpoint> {
@@ -87,7 +81,7 @@ export class Endpoint {
       remote: true,
       modern: era === 'modern',
       subscriptions: this.#subscriptions,
-      allowReplay: (id, isCurrent) => transport.allowReplay(id, isCurrent),
+      allowReplay: (id, replay) => transport.allowReplay(id, replay),
     }).connect(transport);
   }
 
@@ -101,31 +95,41 @@ export class Endpoint {
     } catch {
       return post.respond(errorResponse(400, 'The request body is not JSON.', ProtocolErrorCode.ParseError));
     }
+    const { visit } = post;
+    const { access, offerTo } = this.#core;
+    const caller = { authInfo: visit.authInfo, remote: true };
+    noteMessage(visit, body);
+    // A batch counts as its requests, the first of which was counted at the door.
+    const overLimit = Array.isArray(body) && body.length > 1 && access.charge(visit, body.length - 1);
+    if (overLimit) return post.respond(overLimit);
+    if (visit.operation === 'subscriptions/listen') return this.#listen(post, body);
     const ordinary = ordinaryRequest(body, post.headers);
-    const hasParamHeaders = this.#core.offer.headerTools.has(String(post.headers['mcp-name']));
+    const hasParamHeaders = offerTo(caller).headerTools.has(String(post.headers['mcp-name']));
     if (!ordinary || hasParamHeaders) return this.#handOver(post, body);
 
     const { request, era } = ordinary;
-    const key = REPLAYABLE.has(request.method) ? replayKey(request, era, post.authInfo) : undefined;
+    const key = REPLAYABLE.has(request.method) ? replayKey(request, era, access.policy?.grantOf(caller)) : undefined;
     const tail = closingOf(request.id);
-    const kept = key && this.#replays.get(key);
+    const kept = key && this.#replays.take(key);
     if (kept) return post.json(200, kept, tail);
     const cancel = this.#shared[era].dispatch(request, {
-      authInfo: post.authInfo,
+      authInfo: visit.authInfo,
       refused: () => this.#handOver(post, body),
       reply: (answer) => {
         if (!('head' in answer)) return post.respond(answer);
-        const { head, errorCode, isCurrent } = answer;
+        const { head, errorCode, replay } = answer;
+        visit.errorCode = errorCode;
         const lacking = era === 'modern' && errorCode === ProtocolErrorCode.MissingRequiredClientCapability;
-        post.json(lacking ? 400 : 200, key && isCurrent ? this.#replays.offer(key, head, isCurrent) : head, tail);
+        post.json(lacking ? 400 : 200, key && replay ? this.#replays.offer(key, head, replay) : head, tail);
       },
     });
     post.onGone(cancel);
   }
 
-  async fetch(request: Request, authInfo?: AuthInfo): Promise<Response> {
+  async fetch(request: Request, visit: Visit): Promise<Response> {
     if (request.method === 'GET' && request.headers.get('accept')?.includes('text/event-stream')) {
-      if (request.headers.get('mcp-protocol-version') !== MODERN_REVISION) return this.#changeStream(request.signal);
+      if (request.headers.get('mcp-protocol-version') !== MODERN_REVISION)
+        return this.listeners.refusal() ?? this.#changeStream(request.signal, visit);
     }
     if (request.method !== 'POST') return this.#sdk.fetch(request);
     const read = await readRequestBody(request, limits.httpBodyBytes);
@@ -134,7 +138,7 @@ export class Endpoint {
       this.post({
         headers: Object.fromEntries(request.headers),
         body: read.text,
-        authInfo,
+        visit,
         json: (status, head, tail) =>
           respond(new Response(head.toString() + tail, { status, headers: { 'content-type': 'application/json' } })),
         respond,
@@ -155,26 +159,45 @@ export class Endpoint {
   async close(graceMs: number): Promise<void> {
     const deadline = performance.now() + graceMs;
     while ((this.#shared.legacy.busy || this.#shared.modern.busy) && performance.now() < deadline) await setTimeout(10);
-    for (const stream of this.#changeStreams) stream.end();
+    this.listeners.close();
     await Promise.all([this.#sdk.close(), this.#shared.legacy.close(), this.#shared.modern.close()]);
   }
 
-  #handOver(post: Post, body: unknown): void {
+  #handOver(post: Post, body: unknown, handler = this.#sdk): void {
     if (isJSONRPCResponse(body)) this.#shared.legacy.answer(body);
-    void this.#sdk
-      .fetch(post.toRequest(), { parsedBody: body, authInfo: post.authInfo })
+    void handler
+      .fetch(post.toRequest(), { parsedBody: body, authInfo: post.visit.authInfo })
       .catch(() => errorResponse(503, 'The server is stopping.'))
       .then((response) => post.respond(response));
   }
 
+  /** The SDK tells each listener of all on its bus, so a 2026 client gets a handler with a bus of its own. */
+  #listen(post: Post, body: unknown): void {
+    const refusal = this.listeners.refusal();
+    if (refusal) return post.respond(refusal);
+    const { authInfo } = post.visit;
+    const handler: McpHttpHandler = createMcpHandler(this.#factory, {
+      bus: {
+        publish() {},
+        subscribe: (hear) => this.listeners.add({ authInfo, hear, end: () => void handler.close() }),
+      },
+    });
+    this.#handOver(post, body, handler);
+  }
+
   /** The GET stream on which a 2025 client hears of changes. */
-  #changeStream(signal: AbortSignal): Response {
-    if (this.#changeStreams.size >= MOST_CHANGE_STREAMS)
-      return errorResponse(503, `At most ${MOST_CHANGE_STREAMS} clients may listen for changes.`);
-    const stream = new EventStream(() => this.#changeStreams.delete(stream));
+  #changeStream(signal: AbortSignal, { authInfo }: Visit): Response {
     // The body of a response that was never sent is never cancelled.
-    if (signal.aborted) stream.end();
-    else this.#changeStreams.add(stream);
+    if (signal.aborted) return new Response(null, { status: 499 });
+    const stream = new EventStream(() => remove());
+    const remove = this.listeners.add({
+      authInfo,
+      hear: (change) => {
+        if (this.#subscriptions.wants(change, subjectOf(authInfo)))
+          stream.send(JSON.stringify({ jsonrpc: '2.0', ...notificationOf(change) }));
+      },
+      end: () => stream.end(),
+    });
     return stream.response;
   }
 }

@@ -1,5 +1,7 @@
 import { localhostAllowedHostnames, validateHostHeader, validateOriginHeader } from '@modelcontextprotocol/server';
 
+export const isLoopback = (host: string): boolean => /^(localhost|127(\.\d{1,3}){3}|::1|\[::1\])$/.test(host);
+
 /** Keeps other sites' pages out: by `Origin`, and by `Host` against DNS rebinding. */
 export class Guard {
   readonly #names: string[];
@@ -11,11 +13,16 @@ export class Guard {
     this.#names = [...localhostAllowedHostnames(), ...allowedHosts];
   }
 
+  /** Whether the server is meant for this machine alone. */
+  get isLocal(): boolean {
+    return !this.#anyHost && this.#names.every(isLoopback);
+  }
+
   allow(name: string): void {
     this.#names.push(name);
   }
 
-  /** For a public server whose names are not known. Pages are still held to the known ones. */
+  /** For a server beyond loopback whose names are not known. Pages are still held to the known ones. */
   allowAnyHost(): void {
     this.#anyHost = true;
   }

@@ -3,52 +3,61 @@ import { createServer, type Server } from 'node:http';
 import { isIPv6, type AddressInfo, type Socket } from 'node:net';
 import type { AuthInfo } from '@modelcontextprotocol/server';
 import { explain, SkillwayError } from '../../errors.ts';
-import type { ListenOptions } from '../api.ts';
+import type { Listening, ListenOptions, ServerOptions } from '../api.ts';
 import type { Core } from '../mcp/sdk-server.ts';
+import { Monitor, Visit } from '../observe/monitor.ts';
 import type { App } from './app.ts';
 import { Endpoint } from './endpoint.ts';
-import { Guard } from './guard.ts';
+import { Guard, isLoopback } from './guard.ts';
 import { nodeListener } from './node-listener.ts';
 
 /** How long requests in flight may take to finish when the server stops. */
 const GRACE_MS = 2000;
 /** Longer than proxies and clients keep an idle connection, so that none sends into one that is closing. */
 const KEEP_ALIVE_MS = 65_000;
+const SIGN_IN = 'Set SKILLWAY_TOKENS, or pass --tokens-file or --issuer';
 
 export interface HttpFace {
-  listen(options?: ListenOptions): Promise<{ url: string; port: number }>;
+  listen(options?: ListenOptions): Promise<Listening>;
   fetch(request: Request, authInfo?: AuthInfo): Promise<Response>;
   close(): Promise<void>;
 }
 
-export async function openHttp(core: Core, allowedHosts: readonly string[] = []): Promise<HttpFace> {
-  const endpoint = await Endpoint.open(core);
+export async function openHttp(core: Core, { allowedHosts = [], log }: ServerOptions): Promise<HttpFace> {
+  const { signIn, policy } = core.access;
+  const closing = new AbortController();
+  const [endpoint] = await Promise.all([Endpoint.open(core), signIn.open(core.onError, closing.signal)]);
   const guard = new Guard(allowedHosts);
+  if (signIn.publicEndpoint) guard.allow(signIn.publicEndpoint.hostname);
+  const site = { endpoint, guard, monitor: new Monitor(log) };
   const servers: Server[] = [];
   const sockets = new Set<Socket>();
   let app: Promise<App> | undefined;
 
-  async function fetch(request: Request, authInfo?: AuthInfo): Promise<Response> {
-    app ??= import('./app.ts').then(({ createApp }) => createApp(core, endpoint, guard));
-    return (await app).fetch(request, { authInfo });
+  async function fetch(request: Request, visit: Visit): Promise<Response> {
+    app ??= import('./app.ts').then(({ createApp }) => createApp(core, site));
+    return (await app).fetch(request, { visit });
   }
 
   return {
-    fetch,
+    fetch: (request, authInfo) => fetch(request, new Visit(undefined, authInfo)),
     async listen({ port = 3000, host = '127.0.0.1', public: isPublic = false } = {}) {
       const name = isIPv6(host) ? `[${host}]` : host;
-      const loopback = /^(localhost|127(\.\d{1,3}){3}|::1)$/.test(host);
-      if (!loopback && !isPublic)
+      if (policy && !signIn.isOn)
+        throw new SkillwayError('bad-setting', 'A policy needs sign-in, to know who is calling.', {
+          hint: `${SIGN_IN}.`,
+        });
+      if (!isLoopback(host) && !isPublic && !signIn.isOn)
         throw new SkillwayError(
           'public-address',
           `Anyone who can reach "${host}" could use this server without signing in.`,
           {
-            hint: 'To allow that, pass --public (in code, `public: true`).',
+            hint: `${SIGN_IN}; or, to let anyone in, --public (in code, \`public: true\`).`,
           },
         );
       guard.allow(name);
-      if (isPublic && allowedHosts.length === 0) guard.allowAnyHost();
-      const listener = nodeListener({ endpoint, guard, fetch, onError: core.onError });
+      if ((isPublic || !isLoopback(host)) && allowedHosts.length === 0) guard.allowAnyHost();
+      const listener = nodeListener(core, site, fetch);
       const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, listener);
       server.on('connection', (socket) => sockets.add(socket.on('close', () => sockets.delete(socket))));
       await once(server.listen(port, host), 'listening').catch((cause: NodeJS.ErrnoException) => {
@@ -60,9 +69,11 @@ export async function openHttp(core: Core, allowedHosts: readonly string[] = [])
       });
       servers.push(server.on('error', core.onError));
       const bound = (server.address() as AddressInfo).port;
-      return { url: `http://${name}:${bound}/mcp`, port: bound };
+      const root = `http://${name}:${bound}/`;
+      return { url: `${root}mcp`, port: bound, consoleUrl: core.catalog && root, signIn: signIn.isOn };
     },
     async close() {
+      closing.abort();
       const stopped = Promise.all(servers.map((server) => new Promise((done) => server.close(done))));
       await endpoint.close(GRACE_MS);
       // Node closes neither a connection that was opened ahead of need, nor one that falls idle from now on.

@@ -1,32 +1,44 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
 import { limits } from '../../limits.ts';
-import { bodyTooLarge, errorResponse, type Endpoint } from './endpoint.ts';
-import type { Guard } from './guard.ts';
+import type { Core } from '../mcp/sdk-server.ts';
+import { Visit } from '../observe/monitor.ts';
+import type { Site } from './app.ts';
+import { bodyTooLarge, errorResponse } from './error-response.ts';
 
 type Fetch = (request: Request) => Response | Promise<Response>;
 
-export interface Routes {
-  endpoint: Endpoint;
-  guard: Guard;
-  fetch: Fetch;
-  onError: (error: unknown) => void;
-}
-
-/** Takes MCP's POSTs on bare `node:http`, since web requests and responses would cost more than the work itself. */
-export function nodeListener({ endpoint, guard, fetch, onError }: Routes): RequestListener {
+/**
+ * Takes MCP's POSTs on bare `node:http`, since web requests and responses would cost more than the work itself. They
+ * pass the same checks as in the app, which `fetch` leads to.
+ */
+export function nodeListener(
+  { access, onError }: Core,
+  { endpoint, guard, monitor }: Site,
+  fetch: (request: Request, visit: Visit) => Promise<Response>,
+): RequestListener {
   return (request, response) => {
     const { method, url, headers } = request;
+    const visit = new Visit(request.socket.remoteAddress);
     const serve = (answer: Fetch) => void serveWeb(answer, request, response).catch(onError);
-    if (method !== 'POST' || url !== '/mcp' || guard.refusal(headers.host, headers.origin)) return serve(fetch);
-    const respond = (answer: Response) => serve(() => answer);
-    readBody(request, (body) => {
+    if (method !== 'POST' || url !== '/mcp' || guard.refusal(headers.host, headers.origin))
+      return serve((web) => fetch(web, visit));
+
+    const respond = (answer: Response): void => {
+      monitor.answered(visit, answer.status);
+      serve(() => answer);
+    };
+    const post = (body: string | undefined): void => {
       if (body === undefined) return respond(bodyTooLarge());
       try {
         endpoint.post({
           headers,
           body,
+          visit,
           respond,
-          json: (status, head, tail) => writeJson(response, status, head, tail),
+          json: (status, head, tail) => {
+            writeJson(response, status, head, tail);
+            monitor.answered(visit, status);
+          },
           onGone: (cancel) => response.on('close', cancel),
           toRequest: () => webRequest(request, response),
         });
@@ -34,7 +46,11 @@ export function nodeListener({ endpoint, guard, fetch, onError }: Routes): Reque
         onError(error);
         respond(errorResponse(400, 'The request could not be read.'));
       }
-    });
+    };
+    const enter = (refusal: Response | undefined) => (refusal ? respond(refusal) : readBody(request, post));
+    const admitted = access.admit(visit, headers.authorization, headers.host ?? '');
+    if (admitted instanceof Promise) admitted.then(enter, onError);
+    else enter(admitted);
   };
 }
 

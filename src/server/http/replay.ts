@@ -2,11 +2,12 @@ import {
   CLIENT_CAPABILITIES_META_KEY,
   CLIENT_INFO_META_KEY,
   LOG_LEVEL_META_KEY,
-  type AuthInfo,
   type JSONRPCRequest,
   type ProtocolEra,
 } from '@modelcontextprotocol/server';
 import { LRUCache } from 'lru-cache';
+import type { Grant } from '../access/policy.ts';
+import type { Replay } from '../mcp/call.ts';
 
 const REPLAY_BYTES = 32 * 1024 * 1024;
 const LARGEST_REPLAY_BYTES = 1024 * 1024;
@@ -17,26 +18,28 @@ const ENTRY_BYTES = 400;
 
 /** Answers that the SDK has given, kept as bytes for identical requests while their handler vouches for them. */
 export class Replays {
-  readonly #kept = new LRUCache<string, { head: Buffer; isCurrent: () => boolean }>({
+  readonly #kept = new LRUCache<string, { head: Buffer; replay: Replay }>({
     maxSize: REPLAY_BYTES,
     maxEntrySize: LARGEST_REPLAY_BYTES,
     sizeCalculation: ({ head }, key) => head.length + key.length + ENTRY_BYTES,
   });
   #offers = 0;
 
-  get(key: string): Buffer | undefined {
+  /** An answer that is returned counts as given. */
+  take(key: string): Buffer | undefined {
     const kept = this.#kept.get(key);
-    if (!kept || kept.isCurrent()) return kept?.head;
-    this.#kept.delete(key);
-    return undefined;
+    if (!kept) return undefined;
+    if (!kept.replay.isCurrent()) return void this.#kept.delete(key);
+    kept.replay.onReplay?.();
+    return kept.head;
   }
 
   /** Returns the answer, as bytes if it was kept. */
-  offer(key: string, answer: string, isCurrent: () => boolean): string | Buffer {
+  offer(key: string, answer: string, replay: Replay): string | Buffer {
     const isFull = this.#kept.calculatedSize + answer.length > REPLAY_BYTES - LARGEST_REPLAY_BYTES;
     if (isFull && ++this.#offers % ADMITTED_ONE_IN !== 0) return answer;
     const head = Buffer.from(answer);
-    this.#kept.set(key, { head, isCurrent });
+    this.#kept.set(key, { head, replay });
     return head;
   }
 
@@ -47,18 +50,14 @@ export class Replays {
 
 /**
  * All that an answer, or the SDK's acceptance of the request, can depend on. What a caller may see follows from
- * `authInfo`. The rest of `_meta`, such as a progress token or a trace id, is new in every request and changes nothing.
+ * `grant`. The rest of `_meta`, such as a progress token or a trace id, is new in every request and changes nothing.
  */
-export function replayKey(
-  { method, params }: JSONRPCRequest,
-  era: ProtocolEra,
-  authInfo: AuthInfo | undefined,
-): string {
+export function replayKey({ method, params }: JSONRPCRequest, era: ProtocolEra, grant: Grant | undefined): string {
   const { _meta: meta, ...rest } = params ?? {};
   const envelope = meta && {
     info: meta[CLIENT_INFO_META_KEY],
     capabilities: meta[CLIENT_CAPABILITIES_META_KEY],
     level: meta[LOG_LEVEL_META_KEY],
   };
-  return JSON.stringify([era, authInfo, method, rest, envelope]);
+  return JSON.stringify([era, grant?.key, method, rest, envelope]);
 }

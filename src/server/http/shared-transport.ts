@@ -9,6 +9,7 @@ import {
   type RequestId,
   type TransportSendOptions,
 } from '@modelcontextprotocol/server';
+import type { Replay } from '../mcp/call.ts';
 import { NOT_JSON } from '../mcp/failures.ts';
 import { resultJson } from '../mcp/written-list.ts';
 import { EventStream } from './event-stream.ts';
@@ -18,7 +19,7 @@ export interface OpenAnswer {
   head: string;
   errorCode?: number;
   /** Set when the answer may be replayed. */
-  isCurrent?: () => boolean;
+  replay?: Replay;
 }
 
 export interface Exchange {
@@ -33,7 +34,7 @@ interface Pending {
   exchange: Exchange;
   callerId: RequestId;
   stream?: EventStream;
-  isCurrent?: () => boolean;
+  replay?: Replay;
   /** The ids under which this caller was asked something. */
   asked?: string[];
 }
@@ -72,9 +73,9 @@ export class SharedTransport extends PerRequestHTTPServerTransport {
     if (id !== undefined) this.onmessage?.({ ...response, id });
   }
 
-  allowReplay(id: RequestId, isCurrent: () => boolean): void {
+  allowReplay(id: RequestId, replay: Replay): void {
     const pending = this.#pending.get(id);
-    if (pending) pending.isCurrent = isCurrent;
+    if (pending) pending.replay = replay;
   }
 
   override async send(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void> {
@@ -84,7 +85,7 @@ export class SharedTransport extends PerRequestHTTPServerTransport {
     if ('method' in message) return this.#stream(id, pending, message);
     this.#forget(id, pending);
     if (id === this.#dispatching) return pending.exchange.refused();
-    const answer = openAnswer(message, pending.isCurrent);
+    const answer = openAnswer(message, pending.replay);
     if (!pending.stream) return pending.exchange.reply(answer);
     pending.stream.send(answer.head + closingOf(pending.callerId));
     pending.stream.end();
@@ -131,14 +132,14 @@ export class SharedTransport extends PerRequestHTTPServerTransport {
   }
 }
 
-function openAnswer(response: JSONRPCResponse, isCurrent?: () => boolean): OpenAnswer {
+function openAnswer(response: JSONRPCResponse, replay?: Replay): OpenAnswer {
   const head = (field: string, json: string) => `{"${field}":${json},"jsonrpc":"2.0","id":`;
   try {
     if ('error' in response)
       return { head: head('error', JSON.stringify(response.error)), errorCode: response.error.code };
     return {
       head: head('result', resultJson(response.result)),
-      isCurrent: response.result.isError ? undefined : isCurrent,
+      replay: response.result.isError ? undefined : replay,
     };
   } catch {
     return { head: head('error', JSON.stringify({ code: ProtocolErrorCode.InternalError, message: NOT_JSON })) };

@@ -11,6 +11,13 @@ import {
 } from '@modelcontextprotocol/server';
 import type { RequestContext } from '../definitions.ts';
 
+/** The terms on which an answer may be given again. */
+export interface Replay {
+  isCurrent(): boolean;
+  /** Does what the handler would have done beside answering. */
+  onReplay?(): void;
+}
+
 /** What the requests on one SDK server have in common. */
 export interface Channel {
   remote: boolean;
@@ -20,7 +27,7 @@ export interface Channel {
   /** What a 2025 client declared when it connected. */
   clientCapabilities?: () => ClientCapabilities | undefined;
   /** Set where answers can be kept. */
-  allowReplay?: (id: RequestId, isCurrent: () => boolean) => void;
+  allowReplay?: (id: RequestId, replay: Replay) => void;
 }
 
 /** The context of one request, over the SDK's own. */
@@ -33,9 +40,9 @@ export class Call implements RequestContext {
     this.#channel = channel;
   }
 
-  /** Lets an identical request of the same caller get this answer again, for as long as `isCurrent` holds. */
-  static allowReplay(context: RequestContext, isCurrent: () => boolean): void {
-    if (#sdk in context) context.#channel.allowReplay?.(context.#sdk.mcpReq.id, isCurrent);
+  /** Lets an identical request get this answer again, from any caller to whom the policy grants the same. */
+  static allowReplay(context: RequestContext, replay: Replay): void {
+    if (#sdk in context) context.#channel.allowReplay?.(context.#sdk.mcpReq.id, replay);
   }
 
   /** Tells the server's owner. */

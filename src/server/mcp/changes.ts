@@ -1,4 +1,8 @@
 import type { ServerEvent, ServerEventBus, ServerNotifier } from '@modelcontextprotocol/server';
+import type { Skill } from '../../catalog/skill.ts';
+
+/** With `skills`, it is told only to callers who may see one of them. */
+export type Change = ServerEvent & { skills?: readonly Skill[] };
 
 export function notifierOf(bus: ServerEventBus): ServerNotifier {
   return {
@@ -18,22 +22,26 @@ export function notificationOf(event: ServerEvent): { method: string; params?: {
 /** Past this, the oldest subscription is forgotten. */
 const MOST_SUBSCRIBED_URIS = 10_000;
 
-/** What 2025 clients asked for with `resources/subscribe`. It counts, since those on HTTP share one. */
+/** What 2025 clients asked for with `resources/subscribe`. It counts, since on HTTP one `caller` can be many clients. */
 export class Subscriptions {
   readonly #counts = new Map<string, number>();
 
-  add(uri: string): void {
-    this.#counts.set(uri, (this.#counts.get(uri) ?? 0) + 1);
+  add(uri: string, caller?: string): void {
+    const key = keyOf(uri, caller);
+    this.#counts.set(key, (this.#counts.get(key) ?? 0) + 1);
     if (this.#counts.size > MOST_SUBSCRIBED_URIS) this.#counts.delete(this.#counts.keys().next().value!);
   }
 
-  remove(uri: string): void {
-    const count = this.#counts.get(uri) ?? 0;
-    if (count > 1) this.#counts.set(uri, count - 1);
-    else this.#counts.delete(uri);
+  remove(uri: string, caller?: string): void {
+    const key = keyOf(uri, caller);
+    const count = this.#counts.get(key) ?? 0;
+    if (count > 1) this.#counts.set(key, count - 1);
+    else this.#counts.delete(key);
   }
 
-  wants(event: ServerEvent): boolean {
-    return event.kind !== 'resource_updated' || this.#counts.has(event.uri);
+  wants(event: ServerEvent, caller?: string): boolean {
+    return event.kind !== 'resource_updated' || this.#counts.has(keyOf(event.uri, caller));
   }
 }
+
+const keyOf = (uri: string, caller: string | undefined): string => JSON.stringify([caller, uri]);

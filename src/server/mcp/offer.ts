@@ -7,6 +7,7 @@ import type {
   ReadResourceResult,
   ResourceTemplateType,
 } from '@modelcontextprotocol/server';
+import type { Caller } from '../access/policy.ts';
 import type { PageSize } from '../catalog/pages.ts';
 import type { ServedCatalog } from '../catalog/served-catalog.ts';
 import { skillPrompt } from '../catalog/skill-prompt.ts';
@@ -26,7 +27,7 @@ import { jsonSchemasOf, runTool, toolError } from './tools.ts';
 
 const MOST_COMPLETIONS = 100;
 
-/** All that a server offers at one moment, its catalog included, indexed so that no lookup grows with it. */
+/** All that a server offers a caller at one moment, its catalog included, indexed so that no lookup grows with it. */
 export class Offer {
   readonly catalog: ServedCatalog | undefined;
   readonly listedTools: readonly ToolDefinition[];
@@ -82,6 +83,10 @@ export class Offer {
   async readResource(uri: string, context: RequestContext): Promise<ReadResourceResult | InputRequiredResult> {
     const skillFile = this.catalog && (await readSkillResource(this.catalog, uri, context));
     return skillFile ?? this.readDefined(uri, context);
+  }
+
+  hasResource(uri: string, caller: Caller): boolean {
+    return this.#resources.has(uri) || (this.catalog?.holds(uri, caller) ?? false);
   }
 
   readDefined(uri: string, context: RequestContext): Promise<ReadResourceResult | InputRequiredResult> {

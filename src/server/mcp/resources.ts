@@ -41,6 +41,10 @@ export class DefinedResources {
     return Array.from(this.#templates, ([uriTemplate, { definition }]) => ({ uriTemplate, ...factsOf(definition) }));
   }
 
+  has(uri: string): boolean {
+    return this.#fixed.has(uri) || [...this.#templates.values()].some(({ pattern }) => pattern.match(uri));
+  }
+
   completers(uriTemplate: string): Record<string, Completer> | undefined {
     if (this.#fixed.has(uriTemplate)) return {};
     const template = this.#templates.get(uriTemplate);

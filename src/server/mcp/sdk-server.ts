@@ -7,8 +7,13 @@ import {
   type ServerEventBus,
   type ServerNotifier,
 } from '@modelcontextprotocol/server';
+import type { Access } from '../access/access.ts';
+import { subjectOf } from '../access/identity.ts';
+import type { Caller } from '../access/policy.ts';
+import type { ServedCatalog } from '../catalog/served-catalog.ts';
 import { serveSkillsExtension } from '../catalog/skills-extension.ts';
 import type { ToolDefinition } from '../definitions.ts';
+import type { Activity } from '../observe/activity.ts';
 import { Call, type Channel } from './call.ts';
 import type { Subscriptions } from './changes.ts';
 import { answer, offerMethods } from './handlers.ts';
@@ -20,8 +25,11 @@ export const MODERN_REVISION = '2026-07-28';
 export interface Core {
   info: Implementation;
   instructions: string | undefined;
-  /** Replaced when the definitions change. */
-  offer: Offer;
+  catalog: ServedCatalog | undefined;
+  /** The only way to a tool, prompt or resource. Replaced when the definitions change. */
+  offerTo: (caller: Caller) => Offer;
+  access: Access;
+  activity: Activity;
   bus: ServerEventBus;
   notify: ServerNotifier;
   stateCodec: RequestStateCodec<string>;
@@ -59,25 +67,26 @@ export function sdkServer(core: Core, { remote, allowReplay, subscriptions, mode
     allowReplay,
     notify: core.notify,
     onError: core.onError,
-    callTool: (name, input, call) => core.offer.callTool(name, input, call),
+    callTool: (name, input, call) => core.offerTo(call).callTool(name, input, call),
     clientCapabilities: remote ? undefined : () => server.getClientCapabilities(),
   };
 
   for (const method of offerMethods) {
     server.setRequestHandler(method, async ({ params }, context) => {
-      const result = await answer(method, params, { offer: core.offer, call: new Call(context, channel), server });
+      const call = new Call(context, channel);
+      const result = await answer(method, params, { offer: core.offerTo(call), call, server });
       if (!isInputRequiredResult(result) || result.requestState === undefined) return result;
       return { ...result, requestState: await core.stateCodec.mint(result.requestState, context) };
     });
   }
-  server.setRequestHandler('resources/subscribe', ({ params }) => {
-    subscriptions.add(params.uri);
+  server.setRequestHandler('resources/subscribe', ({ params }, { http }) => {
+    subscriptions.add(params.uri, subjectOf(http?.authInfo));
     return {};
   });
-  server.setRequestHandler('resources/unsubscribe', ({ params }) => {
-    subscriptions.remove(params.uri);
+  server.setRequestHandler('resources/unsubscribe', ({ params }, { http }) => {
+    subscriptions.remove(params.uri, subjectOf(http?.authInfo));
     return {};
   });
-  if (core.offer.catalog) serveSkillsExtension(server, core.offer.catalog, (context) => new Call(context, channel));
+  if (core.catalog) serveSkillsExtension(server, core.catalog, (context) => new Call(context, channel));
   return mcp;
 }

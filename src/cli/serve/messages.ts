@@ -1,0 +1,73 @@
+// What `serve` says on stderr: lines for a person, or JSON for a log collector.
+import { type Diagnostic, explain, SkillwayError } from '../../errors.ts';
+import type { Listening } from '../../server/api.ts';
+import { jsonLog, type Log, logEntry } from '../../server/observe/log.ts';
+import type { Skills } from '../../skills/api.ts';
+import { reportCatalog } from '../catalog.ts';
+import { colour, oneLine, say } from '../output.ts';
+
+export interface Messages {
+  /** For each request. */
+  log?: Log;
+  listening(address: Listening): void;
+  catalog(skills: Skills): void;
+  serving(sentence: string): void;
+  notLoaded: (diagnostic: Diagnostic) => void;
+  failure: (error: unknown) => void;
+}
+
+/** Any other `SkillwayError` is a caller's mistake, such as a name that no skill has, and the caller has been told. */
+const FOR_THE_OWNER = new Set(['not-listed', 'unmatched-pattern', 'issuer-down', 'usage-not-written']);
+
+function levelOf(error: unknown): 'warning' | 'error' | undefined {
+  if (!SkillwayError.is(error)) return 'error';
+  return FOR_THE_OWNER.has(error.code) ? 'warning' : undefined;
+}
+
+export function textMessages(): Messages {
+  const { red, yellow } = colour(process.stderr);
+  return {
+    listening: sayHowToTry,
+    catalog: reportCatalog,
+    serving: say,
+    notLoaded: ({ path, line, message }) =>
+      say(`${red('not loaded:')} ${oneLine(`${path}${line ? `:${line}` : ''}: ${message}`)}`),
+    failure(error) {
+      const level = levelOf(error);
+      if (level) say(`${(level === 'error' ? red : yellow)(`${level}:`)} ${oneLine(explain(error))}`);
+    },
+  };
+}
+
+export function jsonMessages(): Messages {
+  const log = jsonLog(process.stderr);
+  const notLoaded = ({ code, path, line, message }: Diagnostic): void =>
+    log(logEntry('error', 'not-loaded', { code, path, line, message }));
+  return {
+    log,
+    listening: (address) => log(logEntry('info', 'listening', address)),
+    catalog: ({ diagnostics }) => diagnostics.filter(({ severity }) => severity === 'error').forEach(notLoaded),
+    serving: (message) => log(logEntry('info', 'serving', { message })),
+    notLoaded,
+    failure(error) {
+      const level = levelOf(error);
+      if (level) log(logEntry(level, SkillwayError.is(error) ? error.code : 'failure', { message: explain(error) }));
+    },
+  };
+}
+
+function sayHowToTry({ url, consoleUrl, signIn }: Listening): void {
+  const { bold } = colour(process.stderr);
+  const call = { jsonrpc: '2.0', id: 1, method: 'tools/list' };
+  const header = signIn ? ' --header "Authorization: Bearer $SKILLWAY_TOKEN"' : '';
+  if (consoleUrl) say(`Console:      ${bold(consoleUrl)}`);
+  say(`MCP endpoint: ${bold(url)}
+
+Add it to an agent${signIn ? ', with a token in SKILLWAY_TOKEN' : ''}:
+  claude mcp add --transport http skills ${url}${header}
+  codex mcp add skills --url ${url}${signIn ? ' --bearer-token-env-var SKILLWAY_TOKEN' : ''}
+Or see what an agent sees:
+  curl ${url}${header} -H 'accept: application/json, text/event-stream' \\
+    -H 'content-type: application/json' -d '${JSON.stringify(call)}'
+`);
+}

@@ -1,0 +1,137 @@
+import { InvalidArgumentError, Option } from 'commander';
+import type { BuildOptions } from '../../framework/serve.ts';
+import type { AccessOptions } from '../../server/access/options.ts';
+import type { CatalogOptions, ListenOptions } from '../../server/api.ts';
+import { TOOL_SEARCH_MODES, type ToolSearchOptions } from '../../server/tool-search/settings.ts';
+import { collect, positiveInteger } from '../catalog.ts';
+
+export interface Options extends ListenOptions, Omit<CatalogOptions, 'skillTools'>, ToolSearchOptions, AccessOptions {
+  http?: boolean;
+  allowHost?: string[];
+  tools: CatalogOptions['skillTools'];
+  pin?: string[];
+  prompts?: string[];
+  promptTools?: boolean;
+  usage?: string | boolean;
+  keepQueries: boolean;
+  log: 'text' | 'json';
+  user?: boolean;
+  watch: boolean;
+  cache: boolean;
+}
+
+const YES = /^(1|true|yes|on)$/i;
+const NO = /^(0|false|no|off)$/i;
+
+/** The variables of sign-in and the policy are read by the server itself, so that they hold in code too. */
+export function httpOptions(): Option[] {
+  return [
+    new Option('--port <number>', 'the port; 0 takes any free one').env('SKILLWAY_PORT').argParser(port).default(3000),
+    new Option('--host <address>', 'the address to listen on').env('SKILLWAY_HOST').default('127.0.0.1'),
+    new Option('--public', 'allow an address other than loopback without sign-in').default(
+      isOn('SKILLWAY_PUBLIC'),
+      'SKILLWAY_PUBLIC',
+    ),
+    new Option('--allow-host <name>', 'a name that Host and Origin may carry; repeatable')
+      .env('SKILLWAY_ALLOW_HOST')
+      .argParser(names),
+    new Option('--public-url <url>', 'where clients reach the server (env: SKILLWAY_PUBLIC_URL)'),
+    new Option('--tokens-file <file>', 'lines of TOKEN NAME GROUP… (env: SKILLWAY_TOKENS_FILE, or SKILLWAY_TOKENS)'),
+    new Option('--issuer <url>', "accept this OIDC issuer's access tokens (env: SKILLWAY_ISSUER)"),
+    new Option('--audience <value>', 'what their "aud" must hold (default: the public URL, env: SKILLWAY_AUDIENCE)'),
+    new Option('--groups-claim <name>', 'where they list groups (default: "groups", env: SKILLWAY_GROUPS_CLAIM)'),
+    new Option('--scopes <list>', 'scopes that they must have (env: SKILLWAY_SCOPES)'),
+    new Option('--policy <file>', 'which groups may see what (env: SKILLWAY_POLICY)'),
+    new Option('--rate-limit <number>', 'requests a minute for each caller (env: SKILLWAY_RATE_LIMIT)'),
+  ];
+}
+
+export function commonOptions(): Option[] {
+  return [
+    new Option('--http', 'serve Streamable HTTP at /mcp, not stdio').default(isOn('SKILLWAY_HTTP'), 'SKILLWAY_HTTP'),
+    new Option('--tools <set>', '"resources" offers only list_resources and read_resource')
+      .env('SKILLWAY_TOOLS')
+      .choices(['all', 'resources'])
+      .default('all'),
+    new Option('--supporting-files <mode>', '"resources" lists every file')
+      .env('SKILLWAY_SUPPORTING_FILES')
+      .choices(['template', 'resources'])
+      .default('template'),
+    new Option('--pin <skill>', 'a skill that models are always told of; repeatable')
+      .env('SKILLWAY_PIN')
+      .argParser(names),
+    new Option('--budget <tokens>', 'what the tools and instructions may cost (default: 1500)')
+      .env('SKILLWAY_BUDGET')
+      .argParser(positiveInteger),
+    new Option('--prompts <folder>', 'serve its Markdown files as prompts; repeatable')
+      .env('SKILLWAY_PROMPTS')
+      .argParser(collect),
+    new Option('--prompt-tools', 'offer list_prompts and get_prompt').default(
+      isOn('SKILLWAY_PROMPT_TOOLS') || undefined,
+      'SKILLWAY_PROMPT_TOOLS',
+    ),
+    new Option(
+      '--tool-search <mode>',
+      'list search_tools and call_tool in place of tools (env: SKILLWAY_TOOL_SEARCH)',
+    ).choices(TOOL_SEARCH_MODES),
+    new Option('--tool-search-max-results <number>', '(default: 5, env: SKILLWAY_TOOL_SEARCH_MAX_RESULTS)').argParser(
+      positiveInteger,
+    ),
+    new Option('--usage <place>', 'a file or postgres:// URL for usage figures (default: where "stats" looks)')
+      .env('SKILLWAY_USAGE')
+      .argParser((place) => YES.test(place) || (!NO.test(place) && place)),
+    new Option('--no-usage', 'record no usage'),
+    new Option('--keep-queries', 'keep the text of unanswered searches').default(
+      isOn('SKILLWAY_KEEP_QUERIES'),
+      'SKILLWAY_KEEP_QUERIES',
+    ),
+    new Option('--log <format>', '"json" logs each message and request as a line of JSON')
+      .env('SKILLWAY_LOG')
+      .choices(['text', 'json'])
+      .default('text'),
+    new Option('--user', "add the hosts' folders for this user"),
+    new Option('--no-watch', 'do not follow changes'),
+    new Option('--no-cache', 'neither read nor write the index cache'),
+  ];
+}
+
+export function settingsOf(options: Options): BuildOptions {
+  return {
+    publicUrl: options.publicUrl,
+    tokensFile: options.tokensFile,
+    issuer: options.issuer,
+    audience: options.audience,
+    groupsClaim: options.groupsClaim,
+    scopes: options.scopes,
+    policy: options.policy,
+    rateLimit: options.rateLimit,
+    skillTools: options.tools,
+    supportingFiles: options.supportingFiles,
+    budget: options.budget,
+    pin: options.pin,
+    watch: options.watch,
+    cache: options.cache ? undefined : false,
+    allowedHosts: options.allowHost,
+    promptFolders: options.prompts,
+    promptTools: options.promptTools,
+    toolSearch: options.toolSearch,
+    toolSearchMaxResults: options.toolSearchMaxResults,
+    usage: options.usage ?? true,
+    keepQueries: options.keepQueries,
+    stateKey: process.env.SKILLWAY_STATE_KEY || undefined,
+  };
+}
+
+/** Commander would take any value of a flag's variable for a yes, "false" included. */
+function isOn(variable: string): boolean {
+  return YES.test(process.env[variable] ?? '');
+}
+
+function port(value: string): number {
+  if (/^\d{1,5}$/.test(value) && Number(value) <= 65_535) return Number(value);
+  throw new InvalidArgumentError('Give a number from 0 to 65535.');
+}
+
+function names(value: string, earlier: string[] = []): string[] {
+  return [...earlier, ...value.split(',').map((name) => name.trim())].filter(Boolean);
+}

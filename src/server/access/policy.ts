@@ -1,0 +1,110 @@
+import type { AuthInfo } from '@modelcontextprotocol/server';
+import { LRUCache } from 'lru-cache';
+import type { Skill } from '../../catalog/skill.ts';
+import { SkillwayError } from '../../errors.ts';
+import type { Definitions, RequestContext } from '../definitions.ts';
+import { groupsOf } from './identity.ts';
+import { matches, namePattern, pathPattern, pathSubject, type Pattern } from './patterns.ts';
+import type { Rule } from './policy-file.ts';
+
+/** Past this many sets of rules, the least recently used grant is built again when it is next needed. */
+const MOST_GRANTS = 1000;
+
+export type Caller = Pick<RequestContext, 'authInfo' | 'remote'>;
+
+/** What a policy allows. Callers to whom the same rules apply share one, and all that is derived from it. */
+export interface Grant {
+  readonly key: string;
+  readonly usage: boolean;
+  readonly sees: (skill: Skill) => boolean;
+  /** Whether a skill would be seen at this path in its source. */
+  readonly covers: (location: string) => boolean;
+  /** Leaves out the tools, prompts and resources that no rule grants. */
+  narrow(definitions: Definitions): Definitions;
+}
+
+type CompiledRule = Pick<Rule, 'groups' | 'usage'> & Record<'skills' | 'tools' | 'prompts' | 'resources', Pattern[]>;
+
+export class Policy {
+  readonly #rules: CompiledRule[];
+  readonly #grants = new LRUCache<string, Grant>({ max: MOST_GRANTS });
+  readonly #byCaller = new WeakMap<AuthInfo, Grant>();
+  /** The numbers of the rules that grant a skill. */
+  readonly #granting = new WeakMap<Skill, number[]>();
+
+  constructor(rules: readonly Rule[]) {
+    this.#rules = rules.map(({ groups, usage, skills, tools, prompts, resources }) => ({
+      groups: groups.map((group) => group.normalize()),
+      usage,
+      skills: skills.map(pathPattern),
+      tools: tools.map(namePattern),
+      prompts: prompts.map(namePattern),
+      resources: resources.map(namePattern),
+    }));
+  }
+
+  /** Undefined for a local caller, who could read the sources anyway. */
+  grantOf({ authInfo, remote }: Caller): Grant | undefined {
+    if (!remote) return undefined;
+    if (!authInfo) return this.#grantTo([]);
+    let grant = this.#byCaller.get(authInfo);
+    if (!grant) this.#byCaller.set(authInfo, (grant = this.#grantTo(['*', ...groupsOf(authInfo)])));
+    return grant;
+  }
+
+  /** A warning for each skill pattern that matches nothing, as a typing mistake or an id in place of a path does. */
+  unmatched(skills: readonly Skill[]): SkillwayError[] {
+    const paths = skills.map(({ location }) => pathSubject(location));
+    const idle = this.#rules
+      .flatMap((rule) => rule.skills)
+      .filter(({ expression }) => !paths.some((path) => expression.test(path)));
+    const hint = 'A pattern is a path from the root of a source, not an id.';
+    return [...new Set(idle.map(({ text }) => text))].map(
+      (text) => new SkillwayError('unmatched-pattern', `The policy's "${text}" matches no skill.`, { hint }),
+    );
+  }
+
+  #grantTo(groups: string[]): Grant {
+    const held = new Set(groups);
+    const applies = this.#rules.map((rule) => rule.groups.some((group) => held.has(group)));
+    const key = applies.flatMap((yes, number) => (yes ? number : [])).join();
+    const grant = this.#grants.get(key) ?? this.#build(key, applies);
+    this.#grants.set(key, grant);
+    return grant;
+  }
+
+  #build(key: string, applies: boolean[]): Grant {
+    const rules = this.#rules.filter((_, number) => applies[number]);
+    const allows = (kind: 'tools' | 'prompts' | 'resources', name: string): boolean =>
+      rules.some((rule) => matches(rule[kind], name.normalize()));
+    return {
+      key,
+      usage: rules.some(({ usage }) => usage),
+      sees: (skill) => this.#rulesGranting(skill).some((number) => applies[number]),
+      covers: (location) => rules.some((rule) => matches(rule.skills, pathSubject(location))),
+      narrow: ({ tools, unlistedTools, internalTools, prompts, resources }) => ({
+        tools: tools?.filter(({ name }) => allows('tools', name)),
+        unlistedTools: unlistedTools?.filter(({ name }) => allows('tools', name)),
+        internalTools,
+        prompts: prompts?.filter(({ name }) => allows('prompts', name)),
+        resources: resources?.filter((each) => allows('resources', 'uri' in each ? each.uri : each.uriTemplate)),
+      }),
+    };
+  }
+
+  #rulesGranting(skill: Skill): number[] {
+    let numbers = this.#granting.get(skill);
+    if (!numbers) {
+      const path = pathSubject(skill.location);
+      numbers = this.#rules.flatMap((rule, number) => (matches(rule.skills, path) ? number : []));
+      this.#granting.set(skill, numbers);
+    }
+    return numbers;
+  }
+}
+
+/** Remembers what `make` gives for each grant, for as long as the grant is in use. */
+export function perGrant<Value extends object>(make: (grant: Grant) => Value): (grant: Grant) => Value {
+  const made = new WeakMap<Grant, Value>();
+  return (grant) => made.get(grant) ?? made.set(grant, make(grant)).get(grant)!;
+}

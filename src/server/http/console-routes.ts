@@ -1,0 +1,49 @@
+import { Hono } from 'hono';
+import type { UsageReport } from '../../usage/index.ts';
+import type { ServedCatalog } from '../catalog/served-catalog.ts';
+import { consoleApp, type ConsoleCaller } from '../console/index.ts';
+import type { Core } from '../mcp/sdk-server.ts';
+import type { Visit } from '../observe/monitor.ts';
+import type { AppEnv, Site } from './app.ts';
+
+/** The console, with each request held to what its caller may see. */
+export function consoleRoutes(core: Core, catalog: ServedCatalog, { endpoint, guard }: Site): Hono<AppEnv> {
+  const { listeners } = endpoint;
+  const endings = new WeakMap<Visit, () => void>();
+
+  async function callerOf(visit: Visit): Promise<ConsoleCaller> {
+    const { authInfo } = visit;
+    const caller = { authInfo, remote: true };
+    const [skills, whole] = [await catalog.view(caller, 'http'), await catalog.ready];
+    const usage = core.access.mayReadUsage(authInfo) ? core.activity.usage : undefined;
+    return {
+      skills,
+      diagnostics: () => core.access.diagnosticsFor(caller, whole),
+      // What people searched for is not for everyone who can reach a public server.
+      usage: () =>
+        usage?.report(skills).then((report) => (authInfo || guard.isLocal ? report : withoutQueries(report))),
+      onChange: (listener) =>
+        listeners.add({
+          authInfo,
+          hear: ({ kind }) => kind === 'resources_list_changed' && listener(),
+          end: () => endings.get(visit)?.(),
+        }),
+    };
+  }
+
+  return new Hono<AppEnv>({ strict: false })
+    .use('/api/console/changes', async (c, next) => {
+      const refusal = listeners.refusal();
+      if (refusal) return refusal;
+      await next();
+      const { body } = c.res;
+      // The body of a response that is never sent is never cancelled.
+      if (c.req.method === 'HEAD' || c.req.raw.signal.aborted) return body?.cancel();
+      const endable = new TransformStream({ start: (stream) => endings.set(c.env.visit, () => stream.terminate()) });
+      c.res = new Response(body?.pipeThrough(endable), c.res);
+      return undefined;
+    })
+    .route('/', consoleApp({ callerOf: ({ env }) => callerOf(env.visit) }));
+}
+
+const withoutQueries = (report: UsageReport): UsageReport => ({ ...report, unanswered: { total: 0, items: [] } });

@@ -1,0 +1,72 @@
+import type { AuthInfo } from '@modelcontextprotocol/server';
+import { millisecondsLeft } from '../access/identity.ts';
+import type { Change } from '../mcp/changes.ts';
+import type { Core } from '../mcp/sdk-server.ts';
+import { errorResponse } from './error-response.ts';
+
+const MOST_LISTENERS = 1024;
+/** A longer delay would make a timer fire at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+export interface Listener {
+  authInfo: AuthInfo | undefined;
+  hear(change: Change): void;
+  /** Ends its stream. */
+  end(): void;
+}
+
+/** The open streams of changes. Each hears only of what its caller may see, and only until its token expires. */
+export class Listeners {
+  readonly #core: Core;
+  /** The function that ends each. */
+  readonly #open = new Set<() => void>();
+  #isClosed = false;
+
+  constructor(core: Core) {
+    this.#core = core;
+  }
+
+  /** The answer for one more, when there is no room. */
+  refusal(): Response | undefined {
+    if (this.#isClosed) return errorResponse(503, 'The server is stopping.');
+    if (this.#open.size < MOST_LISTENERS) return undefined;
+    return errorResponse(503, `At most ${MOST_LISTENERS} clients may listen for changes.`);
+  }
+
+  get size(): number {
+    return this.#open.size;
+  }
+
+  /** Returns the function to call when the stream has gone. */
+  add(listener: Listener): () => void {
+    const { authInfo } = listener;
+    const unsubscribe = this.#core.bus.subscribe((change) => {
+      if (millisecondsLeft(authInfo) > 0 && this.#concerns(change, authInfo)) listener.hear(change);
+    });
+    const remove = (): void => {
+      clearTimeout(expiry);
+      unsubscribe();
+      this.#open.delete(end);
+    };
+    const end = (): void => {
+      remove();
+      listener.end();
+    };
+    const expiry = setTimeout(end, Math.max(0, Math.min(millisecondsLeft(authInfo), LONGEST_TIMER_MS))).unref();
+    this.#open.add(end);
+    return remove;
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    for (const end of this.#open) end();
+  }
+
+  #concerns(change: Change, authInfo: AuthInfo | undefined): boolean {
+    const caller = { authInfo, remote: true };
+    const grant = this.#core.access.policy?.grantOf(caller);
+    if (!grant) return true;
+    if (change.skills) return change.skills.some(grant.sees);
+    return change.kind !== 'resource_updated' || this.#core.offerTo(caller).hasResource(change.uri, caller);
+  }
+}

@@ -1,0 +1,41 @@
+import type { SourceInput } from '../../skills/api.ts';
+import type { UsageListener } from '../../skills/model-tools.ts';
+import { openUsage, type Usage, usagePlace } from '../../usage/index.ts';
+import type { Log } from './log.ts';
+
+export interface ObserveOptions {
+  /** Records usage: in this file or `postgres://` URL, or with `true` where `skillway stats` looks. Default: false. */
+  usage?: boolean | string;
+  /** Keeps the text of unanswered searches, which can be private. Default: false. */
+  keepQueries?: boolean;
+  /** Hears of each HTTP request. */
+  log?: Log;
+}
+
+/** What models do with the catalog: counted for the metrics, and passed on to the usage store if there is one. */
+export class Activity implements UsageListener {
+  readonly usage: Usage | undefined;
+  readonly counts = { shown: 0, loaded: 0, unanswered: 0 };
+
+  constructor({ usage, keepQueries }: ObserveOptions, sources: SourceInput[], onError: (error: unknown) => void) {
+    // `stats` can name only folders and URLs, so skills in code play no part in the place.
+    const named = sources.filter((source) => typeof source === 'string' || source instanceof URL);
+    const to = usage === true ? usagePlace(named) : usage;
+    this.usage = typeof to === 'string' ? openUsage({ to, keepQueries, onError }) : undefined;
+  }
+
+  shown(ids: string[]): void {
+    this.counts.shown += ids.length;
+    this.usage?.shown(ids);
+  }
+
+  loaded(id: string): void {
+    this.counts.loaded++;
+    this.usage?.loaded(id);
+  }
+
+  unanswered(query: string): void {
+    this.counts.unanswered++;
+    this.usage?.unanswered(query);
+  }
+}
