@@ -6,7 +6,7 @@ import pg from 'pg';
 import { listVersions, publish } from 'skillway/publish';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { rpc, serveCommand } from '../server/faces.js';
-import { bin } from '../support/command.js';
+import { bin, skillway } from '../support/command.js';
 import { folder, skillText } from '../support/folders.js';
 import { PASSWORD, sql, startPostgres } from './postgres-server.js';
 
@@ -163,4 +163,19 @@ it('keeps three replicas right under load, through publishes, a kill and a crash
   expect(await listVersions(to)).toEqual(acknowledged);
   expect(successor.stderr).not.toContain(PASSWORD);
   for (const { child, exited } of survivors) expect(child.kill() && (await exited)).toEqual([0, null]);
+});
+
+it('sums up the usage of all replicas, repeated requests included', async () => {
+  const to = await postgres.database();
+  await publish(folder({ 'tides/SKILL.md': skillText('tides', 'Looks up high water.') }), { to });
+  for (const replica of await Promise.all([1, 2].map(() => serveCommand([to, '--keep-queries'])))) {
+    for (let n = 0; n < 3; n++) await ask(replica, 'tools/call', { name: 'load_skill', arguments: { name: 'tides' } });
+    await ask(replica, 'tools/call', { name: 'search_skills', arguments: { query: 'bake sourdough' } });
+    replica.child.kill();
+    await replica.exited;
+  }
+  expect(JSON.parse((await skillway(['stats', '--from', to, '--json'])).stdout)).toMatchObject({
+    mostUsed: { items: [{ id: 'tides', loaded: 6 }] },
+    unanswered: { items: [{ query: 'bake sourdough', count: 2 }] },
+  });
 });
