@@ -68,6 +68,7 @@ describe('the file', () => {
   test.each([
     ['plain', text],
     ['with a mark and CRLF', `\ufeff${text.replaceAll('\n', '\r\n')}`],
+    ['with no-break spaces', text.replaceAll(' ', '\u00a0')],
     ['in UTF-16', Buffer.from(`\ufeff${text}`, 'utf16le')],
     ['as JSON', JSON.stringify({ version: 1, rules: [{ groups: ['0123'], skills: 'eng', usage: true }] }, null, '\t')],
   ])('is read %s', async (_, content) => {

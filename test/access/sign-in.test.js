@@ -70,6 +70,14 @@ describe('static tokens', () => {
     expect((await get(url, '/.well-known/oauth-protected-resource')).status).toBe(404);
   });
 
+  test('allow an address other than loopback', async () => {
+    // The server does not take this spelling for loopback, so the test opens no port to the network.
+    const address = { host: '127.1', port: 0 };
+    await expect(serve().listen(address)).rejects.toThrow('without signing in');
+    const { url } = await serve({ tokens: FIRST }).listen(address);
+    expect([await statusOf(url), await statusOf(url, FIRST)]).toEqual([401, 200]);
+  });
+
   test('without a policy, open everything', async () => {
     const { url } = await company({ policy: undefined });
     expect(await (await get(url, '/llms.txt', tokens.nobody)).text()).toContain(SECRET);

@@ -11,7 +11,8 @@ export type Rule = ReturnType<typeof rulesIn>[number];
 /** Throws unless all of the policy is understood: a misspelt key would otherwise change who sees what. */
 export function readPolicy(policy: string | PolicyDocument): Rule[] {
   if (typeof policy !== 'string') return rulesIn(policy, 'The policy');
-  const text = readSettingsFile(policy, 'policy');
+  // Text that is copied from a web page brings no-break spaces.
+  const text = readSettingsFile(policy, 'policy').replaceAll('\u00a0', ' ');
   try {
     // Every value stays text, so that a group called 0123 or 1e3 keeps its name.
     return rulesIn(load(text, { schema: FAILSAFE_SCHEMA, listener: refuseBareTag }), `The policy ${policy}`);
