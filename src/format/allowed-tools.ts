@@ -8,15 +8,23 @@ function asTyped(value: unknown): string {
   return value.map(item).join(', ');
 }
 
+/** What is left of a list that was typed as text, such as `"Read", "Grep"`. */
+const LIST_MARKS = /^\[?["']?|["']?\]?$/g;
+
 /** The tools that `allowed-tools` grants, from a list or from text parted by spaces or commas outside brackets. */
 export function splitTools(value: unknown): string[] {
-  const tools = [''];
-  let depth = 0;
-  for (const character of asTyped(value)) {
+  const text = asTyped(value);
+  const tools: string[] = [];
+  let [depth, start] = [0, 0];
+  for (let index = 0; index <= text.length; index++) {
+    const character = text[index];
     if (character === '(') depth++;
     else if (character === ')' && depth > 0) depth--;
-    if (depth === 0 && /[\s,]/.test(character)) tools.push('');
-    else tools[tools.length - 1] += character;
+    // `Bash (git *)` is one tool. Read as two, it would grant all of Bash.
+    else if (index === text.length || (depth === 0 && /^(?:,|\s(?!\())/.test(text.slice(index, index + 2)))) {
+      tools.push(text.slice(start, index).trim().replace(LIST_MARKS, ''));
+      start = index + 1;
+    }
   }
   return tools.filter(Boolean);
 }

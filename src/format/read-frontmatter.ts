@@ -1,8 +1,7 @@
 import { formatBytes, limits } from '../limits.ts';
 import { type Edit, type Fault, locator } from './fault.ts';
-import { type Fences, findFences } from './header/fences.ts';
+import { type Fences, findFences, isBlank, isPlainFence } from './header/fences.ts';
 import { outline } from './header/outline.ts';
-import { readPlainYaml } from './header/plain-yaml.ts';
 import { repairHeader } from './header/repair.ts';
 import { fitsLimits, isMapping, type Mapping, MAX_NESTING, type Parsed, parseYaml } from './yaml.ts';
 
@@ -17,6 +16,9 @@ export interface Frontmatter {
 
 /** Signs that valid YAML may not say what its author meant: a hash, an anchor, or odd indentation. */
 const SUSPECT = /[ \t]#|:[ \t]+&|[\r\n][\t\u00a0\u3000]/;
+const SUSPECT_MARKS = ['#', '&', '\t', '\u00a0', '\u3000'];
+// A search for one character is many times quicker than the pattern.
+const isSuspect = (yaml: string): boolean => SUSPECT_MARKS.some((mark) => yaml.includes(mark)) && SUSPECT.test(yaml);
 
 export function exceedsBytes(text: string, limit: number): boolean {
   return text.length > limit || (text.length * 3 > limit && new TextEncoder().encode(text).length > limit);
@@ -44,7 +46,7 @@ export function readFrontmatter(text: string): Frontmatter {
     return refuse('missing-frontmatter', 'The file does not start with frontmatter, so it has no description.', hint);
   }
   result.fences = fences;
-  result.faults.push(...fenceFaults(text, fences));
+  result.faults = fenceFaults(text, fences);
 
   const { start, end } = fences;
   let yaml = text.slice(start, end);
@@ -55,14 +57,10 @@ export function readFrontmatter(text: string): Frontmatter {
   };
   if (exceedsBytes(yaml, limits.frontmatterBytes)) return tooLarge();
 
-  const fields = readPlainYaml(yaml);
-  if (fields && !hasStructuredText(fields)) {
-    return { faults: result.faults, fences, unrepaired: { value: fields }, repaired: { yaml, fields } };
-  }
   const unrepaired = (result.unrepaired = parseYaml(yaml));
   let { value } = unrepaired;
   if (unrepaired.error?.reason.includes('maxDepth')) return tooLarge();
-  if (!isMapping(value) || SUSPECT.test(yaml) || hasStructuredText(value)) {
+  if (!isMapping(value) || isSuspect(yaml) || hasStructuredText(value)) {
     const conflict = unrepaired.error ? yaml.search(/^(?:<{7}|>{7})/m) : -1;
     if (conflict >= 0) {
       return refuse('merge-conflict', 'The frontmatter holds a merge conflict.', 'Resolve it.', start + conflict);
@@ -87,7 +85,7 @@ export function readFrontmatter(text: string): Frontmatter {
   if (!isMapping(value)) {
     return refuse('unreadable-header', 'The frontmatter is not a set of fields.', 'Write "key: value" lines.', start);
   }
-  if (!fitsLimits(value)) return tooLarge();
+  if (yaml.includes('*') && !fitsLimits(value)) return tooLarge();
   if (result.faults.every(({ severity }) => severity === 'warning')) result.repaired = { yaml, fields: value };
   return result;
 }
@@ -109,15 +107,15 @@ function fenceFaults(text: string, { open, start, end, body }: Fences): Fault[] 
     faults.push({ code: 'misplaced-fence', severity: 'warning', message, hint, ...locator(text)(offset), edits });
   if (open > 0) {
     // Moving a banner would change the body, so only white space is mended.
-    const edits = text.slice(0, open).trim() ? undefined : [{ start: 0, end: open, text: '' }];
+    const edits = isBlank(text.slice(0, open)) ? [{ start: 0, end: open, text: '' }] : undefined;
     add(0, 'The frontmatter is not at the very start of the file.', 'Make "---" the first line.', edits);
   }
   for (const [from, to] of [
     [open, start],
     [end, body],
   ]) {
+    if (isPlainFence(text, from)) continue;
     const fence = text.slice(from, to).replace(/[\r\n]+/, '');
-    if (fence[0] === '-' && !fence.includes('\u00a0')) continue;
     add(from, 'This fence is not three plain dashes.', 'Write "---".', [
       { start: from, end: from + fence.length, text: '---' },
     ]);

@@ -1,4 +1,4 @@
-import { CORE_SCHEMA, dump, FAILSAFE_SCHEMA, load, Type, YAMLException } from 'js-yaml';
+import { CORE_SCHEMA, dump, FAILSAFE_SCHEMA, load, type LoadOptions, Type, YAMLException } from 'js-yaml';
 import { limits } from '../limits.ts';
 
 export type Mapping = Record<string, unknown>;
@@ -26,7 +26,7 @@ export function isMapping(value: unknown): value is Mapping {
 /** By default every scalar stays the text that was typed, and an absent value is null. */
 export function parseYaml(yaml: string, schema = AS_TYPED): Parsed {
   try {
-    return { value: load(yaml, { schema }) };
+    return { value: load(yaml, { schema, maxDepth: MAX_NESTING } as LoadOptions) };
   } catch (error) {
     const { reason = String(error), mark } = error instanceof YAMLException ? error : {};
     return { error: { reason, line: mark?.line ?? 0, column: mark?.column ?? 0 } };

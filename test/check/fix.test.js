@@ -47,6 +47,7 @@ test.each([
   ['a long description', skillText('kite', 'a'.repeat(2000))],
   ['a banner', `<!-- generated -->\n${skillText('kite')}`],
   ['stray words', skillText('kite', 'Flies.', { fields: 'license: MIT\n\nKeep these words.\nNote: see: this' })],
+  ['prose that may be the body', '---\nname: kite\ndescription: Flies.\n\nFind wind.\nThen run.\n\n---\n'],
   ['two values', skillText('kite', 'Flies.', { fields: 'v: 1\nv: 2' })],
   ['a field that may be indented by mistake', skillText('kite', 'Flies.\n  allowed-tools: Read')],
 ])('what takes a decision is left alone: %s', async (_, content) => expect(await fixed(content)).toBe(content));

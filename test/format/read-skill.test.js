@@ -26,6 +26,7 @@ describe('other fields', () => {
     ['a: &shared [x]\nb: *shared\nc: !!int 7', { a: ['x'], b: ['x'], c: 7 }],
     ['a: &shared [x]\nb: *shared\nc: one: two', { a: ['x'], b: ['x'], c: 'one: two' }, 'unquoted-colon'],
     ['argument-hint: [file]', { 'argument-hint': '[file]' }, 'argument-hint-list'],
+    ['argument-hint:\n  - file', { 'argument-hint': ['file'] }, 'argument-hint-list'],
     ['argument-hint: [from] [to]', { 'argument-hint': '[from] [to]' }, 'invalid-yaml'],
     ['tags: [@Input, on push]', { tags: ['@Input', 'on push'] }, 'invalid-yaml'],
     ['paths: **/*.ts', { paths: '**/*.ts' }, 'invalid-yaml'],
@@ -57,6 +58,9 @@ describe('other fields', () => {
     ['[Read, Bash(git add: *)]', ['Read', 'Bash(git add: *)']],
     ['\n  - Read\n  - Bash(git add: *)', ['Read', 'Bash(git add: *)']],
     ['[Bash(a, b), Bash(npm: test)]', ['Bash(a, b)', 'Bash(npm: test)']],
+    ['"Read", "Grep"', ['Read', 'Grep']],
+    [`"['Read', 'Bash(ls [a])']"`, ['Read', 'Bash(ls [a])']],
+    ['Read Bash (git *)', ['Read', 'Bash (git *)']],
     ['', []],
   ])('allowed-tools: %j', (typed, tools) => {
     expect(read(`description: x\nallowed-tools: ${typed}`).header.allowedTools).toEqual(tools);
@@ -106,6 +110,11 @@ describe('the file around the header', () => {
     ['a title first', `# Kite\n\n${plain}`, 'misplaced-fence'],
     ['dots for the closing fence', plain.replace('---\nBody', '...\nBody'), 'misplaced-fence'],
     ['dots and then the fence', plain.replace('---\nBody', '...\n---\nBody')],
+    ['four dashes for the closing fence', plain.replace('---\nBody', '----\nBody'), 'misplaced-fence'],
+    ['a long dash for the opening fence', plain.replace('---', '—'), 'misplaced-fence'],
+    ['a language after the opening fence', plain.replace('---', '---yaml'), 'misplaced-fence'],
+    ['a zero-width space first', `\u200b${plain}`, 'misplaced-fence'],
+    ['a space before the first field', plain.replace('name', ' name'), 'invalid-yaml'],
     ['spaces after the fences', plain.replaceAll('---', '--- \t')],
     ['an indented header', file('  name: kite\n  description: Flies a kite.')],
     ['a header in JSON', file('{"name": "kite", "description": "Flies a kite."}')],
@@ -118,6 +127,11 @@ describe('the file around the header', () => {
   test('the body is all that follows the closing fence', () => {
     expect(readSkill(`${plain}\n---\nname: other\n---\n \ufffd`).body).toBe('Body.\n\n---\nname: other\n---\n \ufffd');
     expect(readSkill('---\nname: a\ndescription: b\n---')).toMatchObject({ body: '', diagnostics: [] });
+  });
+
+  test('a mistyped closing fence keeps the body out of the description, though a rule follows', () => {
+    const { header, body } = readSkill('---\nname: a\ndescription: b\n----\nSteps.\n\n---\n');
+    expect([header.description, body]).toEqual(['b', 'Steps.\n\n---\n']);
   });
 
   test('a diagnostic points at the fault', () => {
@@ -136,6 +150,7 @@ describe('what cannot be loaded says why', () => {
   test.each([
     ['an empty file', '', 'missing-frontmatter'],
     ['only prose', '# Kite\n\n---\n\nNotes.\n\n---\n', 'missing-frontmatter'],
+    ['prose between long rules', '-----\nNotes: some.\n-----\n', 'missing-frontmatter'],
     ['no closing fence', '---\nname: a\ndescription: b\n\n# Steps\n', 'unclosed-frontmatter'],
     [
       'a rule in the body for a fence',
@@ -156,6 +171,7 @@ describe('what cannot be loaded says why', () => {
     ['a huge header', file(`description: ${'a'.repeat(2 ** 16)}`), 'frontmatter-too-large'],
     ['an alias bomb', file(`name: a\ndescription: b\nk0: &k0 x\n${bomb}`), 'frontmatter-too-large'],
     ['a cycle', file('name: a\ndescription: b\nloop: &loop [*loop]'), 'frontmatter-too-large'],
+    ['65 levels', file(`name: a\ndescription: b\nx: ${'['.repeat(65)}${']'.repeat(65)}`), 'frontmatter-too-large'],
     [
       'deep nesting',
       file(`name: a\ndescription: b\nx: ${'['.repeat(9000)}${']'.repeat(9000)}`),

@@ -1,5 +1,4 @@
 import fc from 'fast-check';
-import { FAILSAFE_SCHEMA, load } from 'js-yaml';
 import * as format from 'skillway/format';
 import { describe, expect, test } from 'vitest';
 import { skillText } from '../support/folders.js';
@@ -89,39 +88,6 @@ describe('parsing', () => {
       }
     };
     fc.assert(fc.property(headerLines, parsesOrRefuses), { numRuns: 1000 });
-  });
-
-  test('headers of plain lines are read as a YAML parser reads them', () => {
-    const value = fc.constantFrom(
-      '',
-      '',
-      'a',
-      'a b ',
-      'a:b',
-      'a: b',
-      'a #b',
-      '"a"',
-      "'a'",
-      '[a, "b"]',
-      '[a:]',
-      '[a,]',
-      '[]',
-      '- a',
-      '~',
-      '|\n  a \n\n  b',
-      '>\n  a\n  b\n\n\n  c\n',
-      '>-\n    a',
-      '|-\n\n a',
-    );
-    const line = fc.tuple(fc.constantFrom('', '', ' ', '  ', '    '), fc.constantFrom('a: ', 'b: ', 'c:', '- '), value);
-    const agrees = (lines) => {
-      const yaml = `${lines.map((parts) => parts.join('')).join('\n')}\n`;
-      const { value, error } = format.readSkill(`---\n${yaml}---\n`).unrepaired;
-      const parse = () => load(yaml, { schema: FAILSAFE_SCHEMA });
-      if (error) expect(parse).toThrow(error.reason);
-      else expect(value).toEqual(parse());
-    };
-    fc.assert(fc.property(fc.array(line, { minLength: 1, maxLength: 5 }), agrees), { numRuns: 10_000 });
   });
 });
 

@@ -11,11 +11,19 @@ export interface Fences {
 }
 
 /** What editors and generators leave above a header: white space, an HTML comment, a `#` line, a chat's code fence. */
-const PREAMBLE = /\s+|<!--[^]*?-->|(?:#|^```)[^\r\n]*/y;
-const OPENING = /---[ \t\u00a0]*(?:\r\n?|\n|$)/y;
-/** A fence is a whole line. YAML's `...` also closes, unless a real fence follows it. */
-const CLOSING = /[\r\n](?:---|\.\.\.(?![ \t]*[\r\n]+---))[ \t\u00a0]*(?:\r\n?|\n|$)/g;
+const PREAMBLE = /[\s\u200b]+|<!--[^]*?-->|(?:#|^```)[^\r\n]*/y;
+/** A fence is a whole line. People also type too many dashes, and editors make a long dash of three. */
+const OPENING = /(?:-{3,}(?: ?ya?ml)?|—-?)[ \t\u00a0]*(?:\r\n?|\n|$)/y;
+/** YAML's `...` also closes, unless a real fence follows it. */
+const CLOSING = /[\r\n](?:-{3,}|(?:—-?|\.\.\.)(?![ \t]*[\r\n]+---))[ \t\u00a0]*(?:\r\n?|\n|$)/g;
+const PLAIN = /---[ \t]*(?:[\r\n]|$)/y;
 const FIELD = /^(?:name|description):/m;
+
+/** Whether the fence at `offset` is one that every program knows. */
+export function isPlainFence(text: string, offset: number): boolean {
+  PLAIN.lastIndex = offset;
+  return PLAIN.test(text);
+}
 
 export function findFences(text: string): Fences | 'missing' | 'unclosed' {
   let open = 0;
@@ -25,7 +33,10 @@ export function findFences(text: string): Fences | 'missing' | 'unclosed' {
   const start = OPENING.lastIndex;
   CLOSING.lastIndex = start - 1;
   const closing = CLOSING.exec(text);
-  // Below a title, dashes are a rule or an underline unless a skill's field follows them.
-  if (open > 0 && text.slice(0, open).trim() && !FIELD.test(text.slice(start, closing?.index))) return 'missing';
+  // Other dashes, or any below a title, are a rule or an underline unless a skill's field follows them.
+  const isDoubtful = !isPlainFence(text, open) || !isBlank(text.slice(0, open));
+  if (isDoubtful && !FIELD.test(text.slice(start, closing?.index))) return 'missing';
   return closing ? { open, start, end: closing.index + 1, body: CLOSING.lastIndex } : 'unclosed';
 }
+
+export const isBlank = (preamble: string): boolean => !/[^\s\u200b]/.test(preamble);

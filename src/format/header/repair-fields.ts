@@ -56,7 +56,15 @@ export function repairFields(text: string, topLevel: Field[]): Repair[] {
     return [...colon, ...repairValue(text, field).map((repair) => ({ ...repair, isGuess: true }))];
   }
 
-  return repairBlock(topLevel, 0);
+  return [...strayIndent(topLevel), ...repairBlock(topLevel, 0)];
+}
+
+/** A first field that is indented when the next is not. */
+function strayIndent([first, second]: Field[]): Repair[] {
+  if (!first?.key || !second || first.indent <= second.indent) return [];
+  const message = `"${first.key}" is indented further than the next field.`;
+  const edits = [{ start: first.start, end: first.start + first.indent - second.indent, text: '' }];
+  return [{ code: 'invalid-yaml', message, hint: 'Indent the fields alike.', offset: first.start, edits }];
 }
 
 /** `key:value`, a full-width colon, or a special space after the colon. */

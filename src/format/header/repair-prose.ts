@@ -16,6 +16,10 @@ export function repairProse(text: string, field: Field, isValid: boolean): Repai
   const typed = text.slice(offset, field.end);
   const isBelow = /[\r\n]/.test(text.slice(field.valueStart, offset));
   const isNested = isBelow && /^(?:-|[\w-]+:)\s/.test(typed);
+  if (isNested && isValid && key === 'argument-hint') {
+    const message = `YAML reads "${key}" as a ${typed[0] === '-' ? 'list' : 'map'}, not as text.`;
+    return [{ code: 'argument-hint-list', message, hint: 'Write one line of text.', offset, edits: [], isGuess: true }];
+  }
   if (isNested || /^#(?:\s|$)/.test(typed)) return undefined;
   const isCutAndWrapped = /^[\p{L}\p{N}][^#:]*[ \t]#[^\s#]/u.test(typed) && SENTENCES.has(key);
   if (!isValid && !isCutAndWrapped) return repairValue(text, field, ALWAYS_TEXT.has(key));

@@ -16,6 +16,7 @@ export interface Repair extends Pick<Fault, 'code' | 'message' | 'hint'> {
 /** In text that is not YAML anyway, a hash starts a comment only after a sentence, a closing mark or a wide gap. */
 export const CLEAR_COMMENT = /(?<=[ \t.!?"'\])])[ \t]#(?: [^\r\n]*)?$/;
 const BLOCK_HEADER = /^[|>][+-]?[ \t]*(?=[\r\n])/;
+const PARAGRAPH_AT_MARGIN = /(?<=\n\r?\n)\S/;
 const INDENTED_FIELD = /[\r\n] +(name|description|license|metadata|allowed-tools|disable-model-invocation):\s/;
 
 /** Replaces a field's value, and leaves the comment after it. */
@@ -54,6 +55,16 @@ function asList(text: string, field: Field): Edit {
 
 /** Mends a value that YAML refuses. One that `isProse` is never a list. */
 export function repairValue(text: string, field: Field, isProse = false): Repair[] {
+  const repairs = repairTyped(text, field, isProse);
+  const gap = text.slice(field.valueStart, field.end).search(PARAGRAPH_AT_MARGIN);
+  if (gap < 0 || /^["'|>]/.test(text[valueOffset(text, field)])) return repairs;
+  // This is also how a body looks when the closing fence is missing and a rule comes later.
+  const message = `The value of "${field.key}" runs on past a blank line, into text that is not indented.`;
+  const hint = 'If the header ends before that text, add a "---" line. If not, quote the value and indent it.';
+  return [{ ...repairs[0], code: 'invalid-yaml', message, hint, offset: field.valueStart + gap, isGuess: true }];
+}
+
+function repairTyped(text: string, field: Field, isProse: boolean): Repair[] {
   const offset = valueOffset(text, field);
   const typed = text.slice(offset, field.end);
   const subject = field.key === '-' ? 'This list item' : `The value of "${field.key}"`;

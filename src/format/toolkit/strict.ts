@@ -1,5 +1,6 @@
 // The specification's verdict on what the lenient reader found.
 import { locator } from '../fault.ts';
+import { isPlainFence } from '../header/fences.ts';
 import { outline } from '../header/outline.ts';
 import { isMapping, type Mapping } from '../yaml.ts';
 import { fieldPosition, type Document } from '../read-document.ts';
@@ -29,10 +30,10 @@ export function strictShape(document: Document): Shape {
 function syntaxIssue({ text, fences, unrepaired, faults }: Document): SkillIssue | undefined {
   const refusal = faults.find((fault) => fault.severity === 'error');
   const at = (offset: number) => locator(text)(offset);
-  if (fences ? fences.open > 0 : refusal?.code === 'missing-frontmatter') {
+  if (fences ? fences.open > 0 || !isPlainFence(text, 0) : refusal?.code === 'missing-frontmatter') {
     return { code: fences ? 'misplaced-fence' : 'missing-frontmatter', message: NO_OPENING_FENCE, ...at(0) };
   }
-  if (fences ? text[fences.end] !== '-' : refusal?.code === 'unclosed-frontmatter') {
+  if (fences ? !isPlainFence(text, fences.end) : refusal?.code === 'unclosed-frontmatter') {
     const code = fences ? 'misplaced-fence' : 'unclosed-frontmatter';
     return { code, message: 'SKILL.md frontmatter is not properly closed with ---', ...at(fences?.end ?? 0) };
   }
