@@ -2,13 +2,13 @@ import { basename } from 'node:path';
 import { comparePaths } from '../catalog/layout.ts';
 import type { Source } from '../catalog/source.ts';
 import type { Diagnostic } from '../errors.ts';
+import { Pace } from '../pace.ts';
 import { checkSkill, type Verdict } from './check-skill.ts';
 import { duplicateNames } from './duplicate-names.ts';
 import type { CheckOptions, Finding } from './finding.ts';
 import { createJudge } from './judge.ts';
 import { breaksSkill } from './rules.ts';
 import { fromDiagnostic, scanAll } from './scan-all.ts';
-import { checkPlainSkills } from './share-work.ts';
 
 export interface CheckReport {
   /** How many skills were checked. */
@@ -18,7 +18,7 @@ export interface CheckReport {
 }
 
 export async function checkSources(sources: readonly Source[], options: CheckOptions = {}): Promise<CheckReport> {
-  const { strict, signal } = options;
+  const { strict, signal, onProgress } = options;
   const judge = createJudge(options);
   const { skills, diagnostics } = await scanAll(sources, signal);
   const observed = diagnostics.filter((diagnostic) => !strict || breaksSpecification(diagnostic)).map(fromDiagnostic);
@@ -27,11 +27,14 @@ export async function checkSources(sources: readonly Source[], options: CheckOpt
     observed.push({ code: 'no-skills', message: 'No skills were found.', hint });
   }
 
-  const plain = await checkPlainSkills(strict ? [] : skills.map(({ entry }) => entry.file), options);
   const verdicts: Verdict[] = [];
-  for (const [index, skill] of skills.entries()) {
+  const pace = new Pace(signal);
+  for (const skill of skills) {
     signal?.throwIfAborted();
-    verdicts.push(plain.get(index) ?? (await checkSkill(skill, judge, strict)));
+    verdicts.push(await checkSkill(skill, judge, strict));
+    if (!pace.due) continue;
+    onProgress?.({ found: skills.length, checked: verdicts.length });
+    await pace.rest();
   }
   const findings = [
     judge(observed, sources[0]?.label ?? '.'),

@@ -43,3 +43,6 @@ export interface CheckOptions {
   onProgress?: (progress: { found: number; checked: number }) => void;
   signal?: AbortSignal;
 }
+
+/** A copy to keep. A slice of a file, and any text built from one, would keep the whole file in memory. */
+export const detach = (text: string): string => ` ${text}`.slice(1);

@@ -1,5 +1,5 @@
 import { type Host, hosts, hostsOfferingManualOnly, isFault, requireHost, treatmentOf } from '../hosts/index.ts';
-import type { CheckOptions, Excerpt, Finding, HostEffect, Observation } from './finding.ts';
+import { type CheckOptions, detach, type Excerpt, type Finding, type HostEffect, type Observation } from './finding.ts';
 import { breaksSkill, requireRule } from './rules.ts';
 import { maskSecrets } from './secrets.ts';
 
@@ -26,10 +26,9 @@ export function createJudge({ strict, hosts: ids = [], ignore = [] }: CheckOptio
       const finding: Finding = {
         code,
         severity: isError ? 'error' : 'warning',
-        message,
+        message: detach(message),
         path,
-        line,
-        column,
+        ...(line && { line, column }),
         hint,
         fixable,
       };
@@ -69,5 +68,5 @@ function excerptOf(line: string, column: number): Excerpt {
   const margin = Math.min(start, LONGEST_SECRET);
   const masked = maskSecrets(line.slice(start - margin, end + LONGEST_SECRET));
   const shown = masked.slice(margin, margin + EXCERPT_LENGTH).replace(/\p{Cs}/gu, ' ');
-  return { text: before + shown + after, column: column - start + before.length };
+  return { text: detach(before + shown + after), column: column - start + before.length };
 }

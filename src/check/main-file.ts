@@ -8,6 +8,7 @@ import { judge } from '../format/toolkit/validate.ts';
 import type { Observation } from './finding.ts';
 import { fixableFaults } from './fix-text.ts';
 import { hiddenUnicodeIn } from './hidden-unicode.ts';
+import { misreadDescription } from './misread-description.ts';
 import { secretIn } from './secrets.ts';
 
 /** The specification's advice for a body. */
@@ -29,6 +30,7 @@ export function mainFileObservations(reading: Reading): Observation[] {
   const { text } = reading;
   return [
     ...readerObservations(reading),
+    ...misreadDescription(reading),
     ...manualOnly(reading),
     ...longBody(reading),
     ...hiddenUnicodeIn(text),

@@ -9,8 +9,16 @@ import type { Observation } from './finding.ts';
 /** `[text](url)` and `[text]({path})` are blanks for the model to fill in. A file has an ending or a folder. */
 const isPlaceholder = (path: string): boolean => /[{}<>$*…]|\.{3}|^www\./.test(path) || !/\.\w|\//.test(path);
 
-/** Links in the body that lead to nothing that goes with the skill. `paths` are its files, and `file` is a local main file. */
-export function missingFiles({ text, body }: Reading, paths: readonly string[], file?: string): Observation[] {
+interface OnDisk {
+  /** Absent when the skill is not on this machine. */
+  mainFile?: string;
+  /** Whether the folder holds no file but those listed. */
+  areAllListed: boolean;
+}
+
+/** Links in the body that lead to nothing that goes with the skill, whose files are `paths`. */
+export function missingFiles({ text, body }: Reading, paths: readonly string[], disk: OnDisk): Observation[] {
+  const { mainFile: file, areAllListed } = disk;
   const files = paths.map((path) => path.normalize());
   let known: Set<string> | undefined;
   const isMissing = (typed: string): boolean => {
@@ -31,7 +39,7 @@ export function missingFiles({ text, body }: Reading, paths: readonly string[], 
     .map(({ path, offset }) => ({
       code: 'missing-file',
       message: `The link to "${path}" leads to no file of the skill.`,
-      hint: hintFor(path, byName.get(nameOf(path)), file),
+      hint: hintFor(path, byName.get(nameOf(path)), areAllListed ? undefined : file),
       ...locate(text.length - body.length + offset),
     }));
 }

@@ -1,4 +1,4 @@
-import { closest } from 'fastest-levenshtein';
+import { closest, distance } from 'fastest-levenshtein';
 import { SkillwayError } from '../errors.ts';
 
 /** These lose text, or stop a host from loading the skill. */
@@ -31,6 +31,7 @@ const ERRORS = [
 
 const WARNINGS = [
   'ambiguous-comment',
+  'misread-description',
   'invalid-name',
   'name-mismatch',
   'duplicate-name',
@@ -55,6 +56,8 @@ export const breaksSkill = (code: string): boolean => ERRORS.includes(code);
 /** Throws `unknown-rule`, so that a mistyped code is not taken for a rule that is off. */
 export function requireRule(code: string): string {
   if (ruleCodes.includes(code)) return code;
-  const hint = `Did you mean "${closest(code, ruleCodes)}"?`;
+  const near = closest(code, ruleCodes);
+  const isTypo = distance(code, near) <= code.length / 2;
+  const hint = isTypo ? `Did you mean "${near}"?` : `The codes are ${ruleCodes.join(', ')}.`;
   throw new SkillwayError('unknown-rule', `No rule has the code "${code}".`, { hint });
 }

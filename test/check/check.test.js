@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, truncateSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { checkSkills, ruleCodes } from 'skillway/authoring';
 import { describe, expect, test } from 'vitest';
@@ -21,6 +21,13 @@ describe('the default rules', () => {
     ['a cut description', kite({}, 'Posts to #sky'), 'kite/SKILL.md:3:23 error comment-cuts-value'],
     ['a colon', kite({}, 'Use when: windy'), 'kite/SKILL.md:3:22 error unquoted-colon'],
     ['a long description', kite({}, 'a'.repeat(1025)), 'kite/SKILL.md:3:14 error description-too-long'],
+    [
+      'a wrapped line that is a field',
+      kite({}, 'Flies.\nUse when: windy'),
+      'kite/SKILL.md:4:1 warning misread-description',
+    ],
+    ['a path that is escapes', kite({}, '"Reads C:\\temp"'), 'kite/SKILL.md:3:14 warning misread-description'],
+    ['a line break after a capital', kite({}, '|\n  Plan B:\n  land.')],
     ['another folder', { 'b/SKILL.md': skillText('a') }, 'b/SKILL.md:2:7 warning name-mismatch'],
     ['a lowercase main file', { 'a/skill.md': skillText('a') }, 'a/skill.md error main-file-case'],
     ['a huge main file', kite({ body: 'a'.repeat(2 ** 22) }), 'kite/SKILL.md error file-too-large'],
@@ -76,11 +83,10 @@ describe('the default rules', () => {
     expect(await checkSkills(paths)).toEqual({ skills: 1, findings: [] });
   });
 
-  test('a tree that takes several threads gives every finding once', async () => {
-    const names = Array.from({ length: 2100 }, (_, index) => `s${1000 + index}`);
-    const files = Object.fromEntries(names.map((name) => [`${name}/SKILL.md`, skillText('same', 'Use when: a')]));
-    const found = await check(files, { ignore: ['name-mismatch', 'duplicate-name'] });
-    expect(found).toEqual(names.map((name) => `${name}/SKILL.md:3:22 error unquoted-colon`));
+  test('a plain folder is held to the limits of a skill too', async () => {
+    const root = folder({ ...kite(), 'kite/data.csv': '' });
+    truncateSync(join(root, 'kite/data.csv'), 2 ** 28 + 1);
+    expect((await checkSkills(root)).findings).toMatchObject([{ code: 'skill-too-large' }]);
   });
 });
 
@@ -98,6 +104,7 @@ test.each([
     'kite/SKILL.md:4:1 error unknown-field',
     'kite/SKILL.md:5:16 error field-type',
   ],
+  [{ 'a/SKILL.md': skillText('a').replace('---', '----') }, 'a/SKILL.md:1:1 error misplaced-fence'],
   [kite({ fields: 'metadata:\n\ta: b' }), 'kite/SKILL.md:5:1 error invalid-yaml'],
 ])('strict, case %#', async (files, ...expected) => expect(await check(files, { strict: true })).toEqual(expected));
 
@@ -121,6 +128,9 @@ test('a mistyped rule, host or path is refused', async () => {
   const root = folder(kite());
   await expect(checkSkills(root, { ignore: ['long-bdy'] })).rejects.toMatchObject({
     hint: 'Did you mean "long-body"?',
+  });
+  await expect(checkSkills(root, { ignore: ['x'] })).rejects.toMatchObject({
+    hint: expect.stringContaining('codes are'),
   });
   await expect(checkSkills(root, { hosts: ['nobody'] })).rejects.toMatchObject({ code: 'unknown-host' });
   await expect(checkSkills(join(root, 'nowhere'))).rejects.toMatchObject({ code: 'source-not-found' });
