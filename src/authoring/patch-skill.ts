@@ -86,7 +86,9 @@ function readPatch(given: unknown): SkillPatch | PatchIssue[] {
     const { patch, errors } = validateSkillPatch(typeof text === 'string' ? JSON.parse(text) : text);
     return patch ?? errors;
   } catch (error) {
-    return [{ code: 'PATCH_NOT_JSON', message: `The patch is not JSON: ${explain(error)}` }];
+    const isFenced = typeof text === 'string' && /^```/m.test(text);
+    const cause = isFenced ? 'it is wrapped in a Markdown code fence. Give the JSON alone.' : explain(error);
+    return [{ code: 'PATCH_NOT_JSON', message: `The patch is not JSON: ${cause}` }];
   }
 }
 

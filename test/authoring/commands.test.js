@@ -93,6 +93,11 @@ test('patch takes a path or an id, and a file or standard input', async () => {
   expect(refused.stderr).toContain('--allow-widening');
   const broken = await run('patch skills/kite - --json', { input: '{' });
   expect([broken.status, JSON.parse(broken.stdout).issues[0].code]).toEqual([1, 'PATCH_NOT_JSON']);
+  expect((await run('patch kite -', { input: `\`\`\`json\n${grant}\n\`\`\`` })).stderr).toContain('code fence');
+  expect(await run('patch kite gone.json')).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('no patch file'),
+  });
   expect((await run('patch kite - --allow-widening', { input: grant })).status).toBe(0);
   expect(read('skills/kite/SKILL.md')).toContain('allowed-tools: Bash');
 });

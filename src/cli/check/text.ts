@@ -10,7 +10,9 @@ export function describeHosts(effects: readonly HostEffect[]): string[] {
   const phrases = [...new Set(effects.map(({ phrase }) => phrase))];
   return phrases.map((phrase) => {
     const names = effects.filter((effect) => effect.phrase === phrase).map(({ name }) => name);
-    return names.length === 1 ? `${names[0]} ${phrase}.` : `Each of ${names.join(', ')} ${phrase}.`;
+    return names.length === 1
+      ? `${names[0]} ${phrase}.`
+      : `Each of ${names.slice(0, -1).join(', ')} and ${names.at(-1)} ${phrase}.`;
   });
 }
 

@@ -2,6 +2,7 @@ import { type Command, Option } from 'commander';
 import { checkSkills } from '../../authoring/check-skills.ts';
 import type { FixOptions, FixReport } from '../../authoring/index.ts';
 import { asGithub } from '../check/github.ts';
+import { listOption } from '../check/options.ts';
 import { asSarif } from '../check/sarif.ts';
 import { colouredDiff } from '../check/terminal.ts';
 import { asText, summary } from '../check/text.ts';
@@ -15,22 +16,13 @@ interface Options extends FixOptions {
   format: 'text' | 'json' | 'github' | 'sarif';
 }
 
-const list = (value: string, earlier: string[] = []): string[] => [
-  ...earlier,
-  ...(value.match(/[^,\s][^,]*/g) ?? []).map((item) => item.trim()),
-];
-
 export function define(command: Command): void {
   command
     .argument('[path...]', "a main file, a skill or a tree (default: the project's skill folders, else this one)")
     .option('--user', "add the hosts' folders for this user")
     .option('--strict', 'apply the specification to the letter, in place of the default rules')
-    .addOption(
-      new Option('--hosts <ids>', 'say what these hosts do, such as codex,copilot')
-        .env('SKILLWAY_HOSTS')
-        .argParser(list),
-    )
-    .addOption(new Option('--ignore <codes>', 'turn these rules off').env('SKILLWAY_IGNORE').argParser(list))
+    .addOption(listOption('--hosts <ids>', 'say what these hosts do, such as codex,copilot', 'SKILLWAY_HOSTS'))
+    .addOption(listOption('--ignore <codes>', 'turn these rules off', 'SKILLWAY_IGNORE'))
     .option('--fix', 'mend what can be mended without changing a value')
     .option('--dry-run', 'with --fix, show the changes and write nothing')
     .option('--quiet', 'leave out warnings')

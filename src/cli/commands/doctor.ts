@@ -1,9 +1,10 @@
-import { type Command, Option } from 'commander';
+import type { Command } from 'commander';
 import type { HostReport, HostsReport, SkillReport } from '../../authoring/doctor/index.ts';
 import { tokenFor } from '../../client/tokens.ts';
 import { httpUrl } from '../../client/http.ts';
 import { SkillwayError } from '../../errors.ts';
 import { collect } from '../catalog.ts';
+import { listOption } from '../check/options.ts';
 import { nearPath } from '../check/terminal.ts';
 import { colour, count, oneLine, print, printJson, say } from '../output.ts';
 
@@ -19,10 +20,9 @@ interface Options {
 const NAMES_SHOWN = 3;
 
 export function define(command: Command): void {
-  const ids = (value: string, earlier: string[] = []): string[] => [...earlier, ...value.split(',').filter(Boolean)];
   command
     .argument('[url]', 'an MCP server to try, in place of the report on hosts')
-    .addOption(new Option('--hosts <ids>', 'only these hosts, with commas').env('SKILLWAY_HOSTS').argParser(ids))
+    .addOption(listOption('--hosts <ids>', 'only these hosts, with commas', 'SKILLWAY_HOSTS'))
     .option('--from <source>', "judge these skills as if installed, in place of the project's; repeatable", collect)
     .option('--user', "add the hosts' folders for this user")
     .option('--verbose', 'name every skill')

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import type { Command } from 'commander';
@@ -19,12 +19,19 @@ export function define(command: Command): void {
     .option('--dry-run', 'show the diff and write nothing')
     .option('--json', 'print the result as JSON')
     .action(async (skill: string, file: string, options: Options) => {
-      const patch = await (file === '-' ? buffer(process.stdin) : readFile(file));
+      const patch = await readPatch(file);
       const result = await patchSkill(existsSync(skill) ? skill : await pathOf(skill, options), patch, options);
       if (options.json) printJson(result);
       else show(result, options);
       if (!result.ok) process.exitCode = 1;
     });
+}
+
+async function readPatch(file: string): Promise<Buffer> {
+  if (file === '-') return buffer(process.stdin);
+  if (existsSync(file) && !statSync(file).isDirectory()) return readFile(file);
+  const hint = 'Give a JSON file, or - for standard input.';
+  throw new SkillwayError('file-not-found', `There is no patch file ${file}.`, { hint });
 }
 
 async function pathOf(id: string, options: Options): Promise<string> {
