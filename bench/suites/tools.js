@@ -7,8 +7,8 @@ const unit = 'µs';
 const call = 'tools/call';
 const echo = [{ name: inventory(20)[7].name, arguments: { text: 'Is anyone there?' } }];
 
-async function searching(server, input, kind) {
-  const calls = searches.map((search) => ({ name: 'search_tools', arguments: { [input]: search[kind] } }));
+async function searching(server, input, wordingOf) {
+  const calls = searches.map((search) => ({ name: 'search_tools', arguments: { [input]: wordingOf(search) } }));
   for (const params of calls) {
     const { structuredContent } = await server.ask(call, params);
     if (structuredContent.result.length === 0) throw new Error(`Nothing was found for ${JSON.stringify(params)}.`);
@@ -30,15 +30,16 @@ export default async function ({ report }) {
       sdk: [sdk, call, echo],
       few: [few, call, echo],
       many: [many, call, echo],
-      bm25: await searching(bm25, 'query', 'query'),
-      'regex of words': await searching(regex, 'pattern', 'words'),
+      bm25: await searching(bm25, 'query', ({ query }) => query),
+      'regex of words': await searching(regex, 'pattern', ({ words }) => words),
+      'regex with groups and anchors': await searching(regex, 'pattern', ({ expression }) => expression),
     });
-    // These go through the whole pattern engine, and checking them is warm-up enough.
-    const [, , expressions] = await searching(regex, 'pattern', 'expression');
-    cost['any other regex'] = await regex.cost(expressions.length, call, expressions);
+    // These need RE2 and a scan of the tools, and checking them is warm-up enough.
+    const [, , counted] = await searching(regex, 'pattern', ({ words }) => words.replace('.*', '.{0,20}'));
+    cost['regex with a counted repeat'] = await regex.cost(counted.length, call, counted);
     report({ work: 'Echo tool class, of 20', unit, ours: cost.few, peer: 'Official SDK', theirs: cost.sdk });
     report({ work: 'Echo tool class, of 2,000', unit, ours: cost.many, peer: 'Ours of 20', theirs: cost.few });
-    for (const kind of ['bm25', 'regex of words', 'any other regex'])
+    for (const kind of Object.keys(cost).filter((kind) => /^(bm25|regex)/.test(kind)))
       report({ work: `search_tools among 2,000, ${kind}`, unit, ours: cost[kind], peer: 'Our echo', theirs: cost.few });
   });
 }

@@ -43,7 +43,8 @@ it("keeps the catalog's tools, the prompt tools and those named in sight, and al
   expect((await listed(client)).join(' ')).toBe(
     'search_skills load_skill read_resource list_resources list_prompts get_prompt brew search_tools call_tool',
   );
-  expect(await call(client, 'search_tools', { query: 'brew' })).toBe('[]');
+  const nothing = await client.callTool({ name: 'search_tools', arguments: { query: 'brew' } });
+  expect([nothing.content, nothing.structuredContent]).toEqual([[], { result: [] }]);
   expect(await call(client, 'call_tool', { name: 'list_resources', arguments: null })).toContain(
     'skill://knead/SKILL.md',
   );
@@ -105,21 +106,27 @@ describe('a pattern', () => {
     expect(await found(client, { pattern: 'CRÈME' })).toEqual(['brew']);
   });
 
-  it('of plain words finds what the full engine finds', async () => {
-    const client = await connect(serve({ tools, toolSearch: 'regex', toolSearchMaxResults: 2 }));
-    const piece = fc.constantFrom('oven', 'LOAF', 'the', 'e', 's ', '_', '-', 'br', 'door', '.*', '|', 'heat');
+  it('of simple syntax finds what RE2 finds, and is refused when RE2 refuses it', async () => {
+    const texts = ['a-b 12.', '🍞b é', '', 'c.a/b ab_ab B', 'aaab  cc'];
+    const tools = Array.from({ length: 35 }, (_, at) => define(`${'abc_'[at % 4]}${at}`, texts[at % 5]));
+    const client = await connect(serve({ tools, toolSearch: 'regex', toolSearchMaxResults: 34 }));
+    const syntax = String.raw`. .* * + ? | ( ) (?: ^ $ \b \w \s \d \W \S \D \. \- [ [^ ] [a-c] [^A-Z_] [\w-] (a|b) (?i)`;
+    const piece = fc.constantFrom('a', 'B', 'ab', 'aab', 'AB_A', '_', '-', ' ', '1', ...syntax.split(' '));
     await fc.assert(
       fc.asyncProperty(fc.array(piece, { maxLength: 6 }), async (pieces) => {
         const pattern = pieces.join('');
-        expect(await found(client, { pattern })).toEqual(await found(client, { pattern: `(?:${pattern})` }));
+        // Only RE2 reads a counted repeat.
+        expect(await found(client, { pattern })).toEqual(await found(client, { pattern: `${pattern}|z{9}` }));
       }),
+      { numRuns: 600 },
     );
   });
 
   it('cannot make a search backtrack, and is explained when it is invalid or too large', async () => {
     const client = await connect(serve({ tools: [define('long', `${'a'.repeat(5000)}!`)], toolSearch: 'regex' }));
     expect(await found(client, { pattern: '(a+)+$' })).toEqual([]);
-    expect(await call(client, 'search_tools', { pattern: '(unclosed' })).toMatch(/^\[\]\n.*RE2/);
+    expect(await found(client, { pattern: `${'a*a?'.repeat(20)}$x` })).toEqual([]);
+    expect(await call(client, 'search_tools', { pattern: '(unclosed' })).toMatch(/^\[\]\n.*`\(unclosed`.*RE2/);
     expect(await call(client, 'search_tools', { pattern: 'a'.repeat(501) })).toContain('at most 500 characters');
     expect(await call(client, 'search_tools', { pattern: 'a{999}b{999}c{999}' })).toContain('limit of 2000');
   });

@@ -65,7 +65,7 @@ function searchTool(
       try {
         const found = [];
         for (const id of find(given[input], limit)) found.push(kept[id] ?? (await describe(id, context)));
-        return listResult(found);
+        return found.length > 0 ? listResult(found) : { content: [], structuredContent: { result: [] } };
       } catch (error) {
         if (!SkillwayError.is(error, 'invalid-pattern')) throw error;
         const nothing = listResult([]);
