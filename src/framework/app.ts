@@ -12,9 +12,10 @@ import {
   type Decorator,
   decorator,
   isDeclared,
+  unsupported,
 } from './declaration.ts';
 import { isObject } from './json.ts';
-import { LOG_LEVELS, type LogLevel } from './logger.ts';
+import { LogLevel } from './logger.ts';
 import { aProvider, type ProviderEntry } from './providers/provider.ts';
 import { TOOL_VALIDATIONS, type ToolValidation } from './skills/metadata.ts';
 
@@ -40,6 +41,8 @@ export interface AppOptions extends Members {
 export interface ServerMetadata extends Members, Omit<ExtraOptions, 'promptFolders' | 'onDiagnostic'> {
   info: Implementation;
   apps?: readonly Class[];
+  /** Has no effect, as defining a class starts nothing. */
+  serve?: boolean;
   /** For the model. */
   instructions?: string;
   /** Where `serve()` listens, and the command with `--http`. */
@@ -85,6 +88,8 @@ const members = {
   prompts: listOf('prompt', '@Prompt', isPlainDefinition),
   resources: listOf('resource', '@Resource', isPlainDefinition),
   skills: listOf('skill', '@Skill', isSource),
+  auth: unsupported('sign-in is an option of serve() and of the command'),
+  agents: unsupported('call skillway/agent from a tool'),
 };
 
 const appOptions = z.strictObject({
@@ -98,12 +103,19 @@ const serverOptions = z.strictObject({
   ...members,
   info: z.looseObject({ name: aText, version: aText }),
   apps: listOf('app', '@App', () => false),
+  serve: z.boolean().optional(),
   instructions: z.string().optional(),
   http: z
-    .strictObject({ port: z.int().min(0).max(65_535), host: aText })
+    .strictObject({
+      port: z.int().min(0).max(65_535),
+      host: aText,
+      entryPath: unsupported('the endpoint is /mcp'),
+      cors: unsupported('pass allowedHosts to serve()'),
+      security: unsupported('set http.host'),
+    })
     .partial()
     .optional(),
-  logging: z.strictObject({ level: z.enum(LOG_LEVELS).optional() }).optional(),
+  logging: z.strictObject({ level: z.enum(LogLevel).optional() }).optional(),
   skillsConfig: z
     .strictObject({ enabled: z.boolean(), validation: z.enum(TOOL_VALIDATIONS) })
     .partial()

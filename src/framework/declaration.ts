@@ -67,6 +67,9 @@ export function checkOptions<Output>(schema: z.ZodType<Output>, options: unknown
 
 export const aText = z.string().regex(/\S/, 'must not be empty');
 
+/** An option of FrontMCP's that has no meaning here. Ignoring one could leave a server open, or a URI wrong. */
+export const unsupported = (instead: string) => z.never(`is not supported; ${instead}`).optional();
+
 export const aFunction = z.custom<(...args: any[]) => any>(
   (value) => typeof value === 'function',
   'must be a function',

@@ -1,3 +1,4 @@
+import { addAbortListener } from 'node:events';
 import { type CallToolResult, isInputRequiredResult, type LoggingLevel } from '@modelcontextprotocol/server';
 import { SkillwayError } from '../errors.ts';
 import { Execution } from './execution.ts';
@@ -10,9 +11,18 @@ export abstract class ExecutionContextBase<Output = unknown> extends Execution<O
     return fetch(input, { ...init, signal: own ? AbortSignal.any([own, this.signal]) : this.signal });
   }
 
-  /** Runs another tool of the server for the same caller. Its failure is a result with `isError`. */
-  async callTool(name: string, input?: Record<string, unknown>): Promise<CallToolResult> {
-    const result = await this.context.callTool(name, input);
+  /**
+   * Runs another tool of the server for the same caller. Its failure is a result with `isError`.
+   * `signal` ends the wait; the tool itself sees only the request's.
+   */
+  async callTool(
+    name: string,
+    input?: Record<string, unknown>,
+    { signal }: { signal?: AbortSignal } = {},
+  ): Promise<CallToolResult> {
+    signal?.throwIfAborted();
+    const running = this.context.callTool(name, input);
+    const result = await (signal ? untilAborted(running, signal) : running);
     if (!isInputRequiredResult(result)) return result;
     throw new SkillwayError('INPUT_REQUIRED', `The tool "${name}" needs input from the client.`, {
       hint: 'To pass its question on, return the result of context.callTool().',
@@ -28,4 +38,11 @@ export abstract class ExecutionContextBase<Output = unknown> extends Execution<O
   async progress(progress: number, total?: number, message?: string): Promise<void> {
     await this.tryGetContext()?.progress(progress, total, message);
   }
+}
+
+function untilAborted<Result>(work: Promise<Result>, signal: AbortSignal): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    const listener = addAbortListener(signal, () => reject(signal.reason));
+    void work.then(resolve, reject).finally(() => listener[Symbol.dispose]());
+  });
 }

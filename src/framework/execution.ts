@@ -2,7 +2,8 @@ import { randomUUID } from 'node:crypto';
 import type { AuthInfo } from '@modelcontextprotocol/server';
 import { SkillwayError } from '../errors.ts';
 import type { RequestContext } from '../server/definitions.ts';
-import type { Class } from './declaration.ts';
+import { type Class, type Declaration, declarationOf } from './declaration.ts';
+import { InvalidOptionsError } from './errors.ts';
 import { noApp, noProviders, type Providers } from './home.ts';
 import type { Logger } from './logger.ts';
 import { type CurrentRequest, currentRequest, type InjectionToken } from './providers/token.ts';
@@ -33,6 +34,17 @@ export function construct<Context, Init extends ContextInit>(Context: Class<Cont
 /** The default argument of every context's constructor. */
 export function suppliedInit<Init extends ContextInit>(): Init {
   return (supplied ?? {}) as Init;
+}
+
+/** Those of `init`, else the options of the class's decorator. */
+export function metadataFor<Metadata>(
+  Context: { name: string },
+  kind: Declaration['kind'],
+  { metadata }: ContextInit<Metadata>,
+): Metadata {
+  const found = metadata ?? declarationOf<Declaration & { metadata: Metadata }>(Context, kind)?.metadata;
+  if (found) return found;
+  throw new InvalidOptionsError(Context.name, `It is declared as no ${kind}`, 'Decorate it, or pass { metadata }.');
 }
 
 /** What `respond` throws to leave `execute`. */

@@ -16,7 +16,7 @@ export { App, type AppOptions, FrontMcp, type ServerMetadata } from './app.ts';
 export * from './errors.ts';
 export { ExecutionContextBase } from './execution-context-base.ts';
 export type { ContextInit } from './execution.ts';
-export type { Logger, LogLevel } from './logger.ts';
+export { type Logger, LogLevel } from './logger.ts';
 export { PromptContext, type PromptMetadata, type PromptOutput } from './prompts/prompt-context.ts';
 export { Prompt, prompt } from './prompts/prompt.ts';
 export { Provider, type ProviderEntry, type ProviderOptions, ProviderScope } from './providers/provider.ts';
@@ -31,7 +31,7 @@ export type { InstructionSource, SkillMetadata, SkillToolInput, ToolValidation }
 export { SkillContext } from './skills/skill-context.ts';
 export { SkillInstance } from './skills/skill-instance.ts';
 export { SkillRegistry, type SkillSearchOptions, type SkillSearchResult } from './skills/skill-registry.ts';
-export { Skill, skill } from './skills/skill.ts';
+export { Skill, skill, skillDir } from './skills/skill.ts';
 export type { SkillValidationReport, SkillValidationResult } from './skills/tool-validation.ts';
 export type { ToolInput, ToolMetadata, ToolOutput } from './tools/metadata.ts';
 export { ToolContext } from './tools/tool-context.ts';

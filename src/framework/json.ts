@@ -1,8 +1,10 @@
 /** A handler's value as JSON. Throws for one that JSON would refuse, or would write as an empty object. */
 export function jsonOf(value: unknown, author: string): string {
   const malformed = (what: string): Error => new Error(`${author} returned a malformed result: ${what}.`);
-  if (value instanceof Map || value instanceof Set || value instanceof Error || value instanceof Response)
-    throw malformed(`JSON cannot hold a value of the class ${value.constructor.name}`);
+  const refuse = (part: object): never => {
+    throw malformed(`JSON cannot hold a value of the class ${part.constructor.name}`);
+  };
+  if (value instanceof Error || isOpaque(value)) refuse(value);
   let json: string | undefined;
   try {
     json = JSON.stringify(value);
@@ -10,7 +12,13 @@ export function jsonOf(value: unknown, author: string): string {
     throw malformed('it holds a cycle or a BigInt, which JSON cannot');
   }
   if (json === undefined) throw malformed(value === undefined ? 'nothing' : `a ${typeof value}`);
+  // Only a text with an empty object can have lost one, so few values are walked twice.
+  if (json.includes('{}')) JSON.stringify(value, (_, part: unknown) => (isOpaque(part) ? refuse(part) : part));
   return json;
+}
+
+function isOpaque(value: unknown): value is object {
+  return value instanceof Map || value instanceof Set || value instanceof Promise || value instanceof Response;
 }
 
 export function isObject(value: unknown): value is Record<string, unknown> {

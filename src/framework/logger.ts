@@ -1,9 +1,18 @@
 import { Console } from 'node:console';
 import { formatWithOptions } from 'node:util';
 
-export const LOG_LEVELS = ['debug', 'verbose', 'info', 'warn', 'error', 'off'] as const;
+/** From the most talkative to the least. */
+export const LogLevel = {
+  Debug: 'debug',
+  Verbose: 'verbose',
+  Info: 'info',
+  Warn: 'warn',
+  Error: 'error',
+  Off: 'off',
+} as const;
+export type LogLevel = (typeof LogLevel)[keyof typeof LogLevel];
 
-export type LogLevel = (typeof LOG_LEVELS)[number];
+const LOG_LEVELS = Object.values(LogLevel);
 
 /** The server's own log. A client hears none of it. */
 export interface Logger extends Record<Exclude<LogLevel, 'off'>, (message: string, ...details: unknown[]) => void> {

@@ -33,7 +33,8 @@ export class ToolRegistry extends Registry<RegistryEntry<ToolMetadata>> {
 }
 
 export class PromptRegistry extends Registry<RegistryEntry<PromptMetadata>> {
-  getPrompts(): RegistryEntry<PromptMetadata>[] {
+  /** No prompt is hidden, so `includeHidden` changes nothing. */
+  getPrompts(_includeHidden?: boolean): RegistryEntry<PromptMetadata>[] {
     return this.all();
   }
 }

@@ -2,10 +2,12 @@ import {
   App,
   FrontMcp,
   InvalidOptionsError,
+  LogLevel,
   Prompt,
   prompt,
   PromptContext,
   Provider,
+  ProviderScope,
   Resource,
   ResourceContext,
   ResourceTemplate,
@@ -47,7 +49,9 @@ it.each<[any, any, unknown, RegExp]>([
   [App, Plain, { name: 'a', providers: [{ provide: 'x' }] }, /providers\.0: needs one of/],
   [App, Plain, { name: 'a', providers: [{ provide: 'x', useValue: [], scope: 'request' }] }, /all callers share/],
   [FrontMcp, Plain, { info, apps: [Plain] }, /no class with @App/],
-  [FrontMcp, Plain, { info, auth: { mode: 'remote' } }, /auth/],
+  [FrontMcp, Plain, { info, auth: { mode: 'remote' } }, /auth: is not supported; sign-in/],
+  [FrontMcp, Plain, { info, http: { entryPath: '/' } }, /entryPath: is not supported; the endpoint is/],
+  [Skill, SkillContext, { ...skill, skillPath: ['trees', 'prune'] }, /skillPath: is not supported/],
   [FrontMcp, Plain, { info, skillsConfig: { validation: 'firm' } }, /skillsConfig\.validation/],
 ])('bad options fail when the class is defined, and name it (%#)', (Decorate, Base, options, fault) => {
   const define = () => {
@@ -63,4 +67,15 @@ it.each<[any, any, unknown, RegExp]>([
 it('names a function form, and a decorator without parentheses', () => {
   expect(() => tool({ name: 'dig' } as never)).toThrow('tool("dig"): execute: must be a function.');
   expect(() => Provider(Plain)).toThrow('@Provider on Plain: It needs parentheses.');
+});
+
+it("takes FrontMCP's spellings", () => {
+  const providers = [{ provide: 'x', scope: ProviderScope.SESSION, useFactory: () => 1 }];
+  expect(() => FrontMcp({ info, serve: false, logging: { level: LogLevel.Warn }, providers })(class {})).not.toThrow();
+});
+
+it('names a context that is made by hand with no metadata', () => {
+  class Bare extends SkillContext {}
+  expect(() => new Bare()).toThrow('Bare: It is declared as no skill.');
+  expect(new Bare({ metadata: skill }).skillId).toBe('prune');
 });

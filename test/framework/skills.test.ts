@@ -11,6 +11,7 @@ import {
   Skill,
   skill,
   SkillContext,
+  skillDir,
   SkillContextNotImplementedError,
   type SkillMetadata,
   SkillValidationError,
@@ -247,6 +248,26 @@ describe('scope.skills', () => {
     expect(await registry.validateAllTools()).toMatchObject({ isValid: true, totalSkills: 3, warningCount: 1 });
   });
 
+  it('serves the documents that a registered skill brings', async () => {
+    const server = await built({}, { skillsConfig: { enabled: true } });
+    const client = await connect(server);
+    const register = (filename: string, content: string) =>
+      server.scope.skills.registerSkillContent({
+        ...water,
+        id: 'water',
+        resolvedReferences: [{ name: 'rates', description: 'How much', filename, content }],
+      });
+    for (const content of ['Ten litres.', 'Five litres.']) {
+      const { unregister } = await register('rates.md', content);
+      expect(await call(client, 'load_skill', { name: 'water' })).toContain('skill://water/references/rates.md');
+      expect(await textAt(client, 'skill://water/references/rates.md')).toBe(content);
+      expect((await server.scope.skills.loadSkill('water'))?.skill.resolvedReferences).toMatchObject([{ content }]);
+      await unregister();
+    }
+    for (const filename of ['../SKILL.md', '/a.md', '.env'])
+      await expect(register(filename, '')).rejects.toThrow('must be a relative path');
+  });
+
   it('adds a skill to the running server, and takes it away', async () => {
     const server = await built({}, { skillsConfig: { enabled: true } });
     const client = await connect(server);
@@ -260,4 +281,10 @@ describe('scope.skills', () => {
     expect(await call(client, 'load_skill', { name: 'water' })).toContain('No skill is named');
     expect(events).toEqual(['reset 0', 'added 1', 'removed 0']);
   });
+});
+
+it('finds a skillDir from the file that names it', async () => {
+  const client = await start({ skills: [await skillDir('../../examples/skills')] });
+  expect(await listed(client)).not.toEqual([]);
+  await expect(skillDir('absent')).rejects.toThrow(join(import.meta.dirname, 'absent'));
 });

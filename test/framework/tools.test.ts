@@ -83,13 +83,19 @@ describe('what a tool returns', () => {
 
   const cycle: Record<string, unknown> = {};
   cycle.self = cycle;
-  it.each([[{ content: [{ type: 'text' }] }], [cycle], [{ big: 1n }], [new Map([[1, 2]])], [() => 1], [Buffer.of(1)]])(
-    'a malformed value is an error that names the tool (%#)',
-    async (value) => {
-      const result = await resultOf(value);
-      expect([result.isError, textOf(result)]).toEqual([true, expect.stringMatching(/"give" returned a malformed/)]);
-    },
-  );
+  it.each([
+    [{ content: [{ type: 'text' }] }],
+    [cycle],
+    [{ big: 1n }],
+    [new Map([[1, 2]])],
+    [{ tags: new Set('a') }],
+    [[Promise.resolve(1)]],
+    [() => 1],
+    [Buffer.of(1)],
+  ])('a malformed value is an error that names the tool (%#)', async (value) => {
+    const result = await resultOf(value);
+    expect([result.isError, textOf(result)]).toEqual([true, expect.stringMatching(/"give" returned a malformed/)]);
+  });
 
   it('is held to outputSchema, and loses the fields that it does not name', async () => {
     const schema = { plot: z.int() };
@@ -190,4 +196,11 @@ it.each(faces)('createServer takes the function forms ($way, $era)', async ({ op
   expect((await client.getPrompt({ name: 'ask', arguments: { q: 'Why' } })).messages[0].content.text).toBe('Why?');
   expect((await client.readResource({ uri: 'bed://7' })).contents[0].text).toBe('Bed 7');
   expect(await call(client, 'load_skill', { name: 'scale-up' })).toContain('"properties":{"n":{"type":"number"}}');
+});
+
+it('stops waiting for another tool when a signal says so', async () => {
+  const patience = new AbortController();
+  const slow = tool({ name: 'slow', execute: () => new Promise<string>(() => patience.abort(new Error('Too slow.'))) });
+  const hasty = tool({ name: 'hasty', execute: (_, context) => context.callTool('slow', {}, patience) });
+  expect(await call(await start({ tools: [slow, hasty] }), 'hasty')).toBe('Too slow.');
 });

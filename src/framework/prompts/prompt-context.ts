@@ -1,7 +1,6 @@
 import type { GetPromptResult, InputRequiredResult } from '@modelcontextprotocol/server';
 import type { Awaitable, PromptDefinition } from '../../server/definitions.ts';
-import { declarationOf } from '../declaration.ts';
-import { type ContextInit, Execution, suppliedInit } from '../execution.ts';
+import { type ContextInit, Execution, metadataFor, suppliedInit } from '../execution.ts';
 import type { HandlerDeclaration } from '../home.ts';
 
 export type PromptMetadata = Omit<PromptDefinition, 'handler' | 'document'>;
@@ -31,7 +30,7 @@ export abstract class PromptContext extends Execution<GetPromptResult> {
 
   constructor(init: PromptContextInit = suppliedInit()) {
     super(init);
-    this.metadata = init.metadata ?? declarationOf<PromptDeclaration>(new.target, 'prompt')!.metadata;
+    this.metadata = metadataFor(new.target, 'prompt', init);
     this.args = init.args ?? {};
   }
 

@@ -12,8 +12,8 @@ import {
 } from '../declaration.ts';
 import { type InjectionToken, nameOf } from './token.ts';
 
-/** `GLOBAL` is one for the server. `REQUEST` is one for each request, and so is `CONTEXT`. */
-export const ProviderScope = { GLOBAL: 'global', REQUEST: 'request', CONTEXT: 'context' } as const;
+/** `GLOBAL` is one for the server. `REQUEST` is one for each request, and so are `CONTEXT` and `SESSION`. */
+export const ProviderScope = { GLOBAL: 'global', REQUEST: 'request', CONTEXT: 'context', SESSION: 'session' } as const;
 export type ProviderScope = (typeof ProviderScope)[keyof typeof ProviderScope];
 
 export interface ProviderOptions {

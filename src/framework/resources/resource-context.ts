@@ -1,7 +1,6 @@
 import type { ResourceDefinition, ResourceTemplateDefinition } from '../../server/definitions.ts';
-import { declarationOf } from '../declaration.ts';
 import { ExecutionContextBase } from '../execution-context-base.ts';
-import { type ContextInit, suppliedInit } from '../execution.ts';
+import { type ContextInit, metadataFor, suppliedInit } from '../execution.ts';
 import type { HandlerDeclaration } from '../home.ts';
 
 export type ResourceMetadata = Omit<ResourceDefinition, 'handler'>;
@@ -27,7 +26,7 @@ export abstract class ResourceContext<Params = Record<string, string>> extends E
 
   constructor(init: ResourceContextInit<Params> = suppliedInit()) {
     super(init);
-    this.metadata = init.metadata ?? declarationOf<ResourceDeclaration>(new.target, 'resource')!.metadata;
+    this.metadata = metadataFor(new.target, 'resource', init);
     this.uri = init.uri ?? ('uri' in this.metadata ? this.metadata.uri : this.metadata.uriTemplate);
     this.params = init.params ?? ({} as Params);
   }

@@ -1,10 +1,11 @@
 import * as z from 'zod';
+import { isExcludedPath } from '../../catalog/exclusions.ts';
 import { slugOf } from '../../catalog/ids.ts';
 import { exceedsBytes } from '../../format/read-frontmatter.ts';
 import { excess, MAX_COMPATIBILITY_LENGTH, MAX_DESCRIPTION_LENGTH } from '../../format/specification.ts';
 import { formatBytes, limits } from '../../limits.ts';
 import type { ToolDefinition } from '../../server/definitions.ts';
-import { aText, type Class, declarationOf, namedList } from '../declaration.ts';
+import { aText, type Class, declarationOf, namedList, unsupported } from '../declaration.ts';
 import { isObject } from '../json.ts';
 import type { ToolDeclaration } from '../tools/metadata.ts';
 import type { SkillContent, SkillToolRef } from './content.ts';
@@ -45,7 +46,11 @@ export interface SkillDeclaration {
   metadata: SkillMetadata;
   /** The folder of the file that declares the skill. */
   baseDir: string | undefined;
+  /** Of a registered skill: documents that come with it, and not from a folder. */
+  documents?: SkillDocuments;
 }
+
+export type SkillDocuments = Pick<SkillContent, 'resolvedReferences' | 'resolvedExamples'>;
 
 /** Undefined for what is no tool. */
 function toolNameOf(tool: unknown): string | undefined {
@@ -110,6 +115,7 @@ export const skillOptions = z
     resources: z.strictObject({ scripts: aText, references: aText, assets: aText, examples: aText }).partial(),
     actions: z.array(z.looseObject({ actionId: aText, summary: z.string() })),
     bundleVersion: aText,
+    skillPath: unsupported('the URI is skill://<id>/SKILL.md'),
   })
   .partial()
   .extend({
@@ -127,3 +133,16 @@ export const skillOptions = z
       'must be text, { file } or { url } of http or https',
     ),
   });
+
+const aDocument = z.looseObject({
+  filename: z.string().refine(isDocumentPath, 'must be a relative path that a skill may serve, such as "api.md"'),
+  content: z.string().optional(),
+});
+
+export const documentOptions = z
+  .object({ resolvedReferences: z.array(aDocument), resolvedExamples: z.array(aDocument) })
+  .partial();
+
+function isDocumentPath(path: string): boolean {
+  return path.split('/').every((part) => /^(?!\.\.?$)[^\\\p{Cc}]+$/u.test(part)) && !isExcludedPath(path);
+}

@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { fileNotFound } from '../../catalog/refusals.ts';
+import { digestOf } from '../../catalog/digest.ts';
+import { checkFileSize, fileNotFound } from '../../catalog/refusals.ts';
 import { type Entry, type FileContent, type Listing, MAIN_FILE, type ReadOptions } from '../../catalog/source.ts';
 import { explain, SkillwayError } from '../../errors.ts';
 import { decode } from '../../format/decode.ts';
@@ -10,11 +11,21 @@ import type { SkillExampleInfo, SkillReferenceInfo } from './content.ts';
 import type { SkillDeclaration } from './metadata.ts';
 import { locate } from './places.ts';
 
-/** A skill's `resources`. Each folder is read as a skill's own would be, with the same exclusions and limits. */
+/**
+ * A skill's `resources`. Each folder is read as a skill's own would be, with the same exclusions and limits.
+ * Where there is no folder, a registered skill's documents stand in for it.
+ */
 export class ResourceFolders {
   readonly #folders = new Map<string, { source: FolderSource; entry: Entry }>();
+  readonly #texts = new Map<string, string>();
 
-  constructor({ metadata, baseDir }: SkillDeclaration) {
+  constructor({ metadata, baseDir, documents }: SkillDeclaration) {
+    const given = { references: documents?.resolvedReferences, examples: documents?.resolvedExamples };
+    for (const key of ['references', 'examples'] as const) {
+      if (metadata.resources?.[key]) continue;
+      for (const { filename, content } of given[key] ?? [])
+        if (content !== undefined) this.#texts.set(`${key}/${filename}`, content);
+    }
     for (const [key, path] of Object.entries<string | undefined>({ ...metadata.resources })) {
       if (path === undefined) continue;
       try {
@@ -29,11 +40,12 @@ export class ResourceFolders {
     }
   }
 
-  async list(keys: Iterable<string> = this.#folders.keys()): Promise<Listing> {
+  async list(only?: string): Promise<Listing> {
     const all: Listing = { files: [], diagnostics: [] };
-    for (const key of keys) {
-      const folder = this.#folders.get(key);
-      if (!folder) continue;
+    for (const [path, text] of only ? [] : this.#texts)
+      all.files.push({ path, size: Buffer.byteLength(text), digest: () => digestOf(Buffer.from(text)) });
+    for (const [key, folder] of this.#folders) {
+      if (only && key !== only) continue;
       const { files, diagnostics } = await folder.source.files(folder.entry);
       all.files.push(...files.map((file) => ({ ...file, path: `${key}/${file.path}` })));
       all.diagnostics.push(...diagnostics);
@@ -42,6 +54,12 @@ export class ResourceFolders {
   }
 
   async read(path: string, options?: ReadOptions): Promise<FileContent> {
+    const text = this.#texts.get(path);
+    if (text !== undefined) {
+      checkFileSize(path, Buffer.byteLength(text), options);
+      // A skill that is registered again may differ in this text alone, so no copy of it is kept.
+      return { bytes: new TextEncoder().encode(text), isCurrent: () => false };
+    }
     const [key, ...rest] = path.split('/');
     const folder = this.#folders.get(key);
     if (!folder) throw fileNotFound(path);
@@ -65,7 +83,7 @@ export class ResourceFolders {
   async #documents(key: string) {
     if (!this.#folders.has(key)) return undefined;
     const documents = [];
-    for (const path of (await this.list([key])).files.map((file) => file.path).sort()) {
+    for (const path of (await this.list(key)).files.map((file) => file.path).sort()) {
       const text = /\.md$/i.test(path) ? decode((await this.read(path)).bytes) : undefined;
       if (text === undefined) continue;
       const { fields, body } = splitMarkdown(text);

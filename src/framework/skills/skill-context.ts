@@ -1,9 +1,8 @@
-import { declarationOf } from '../declaration.ts';
 import { SkillContextNotImplementedError } from '../errors.ts';
 import { ExecutionContextBase } from '../execution-context-base.ts';
-import { type ContextInit, suppliedInit } from '../execution.ts';
+import { type ContextInit, metadataFor, suppliedInit } from '../execution.ts';
 import type { SkillContent, SkillToolRef } from './content.ts';
-import { type SkillDeclaration, type SkillMetadata, toolRefsOf } from './metadata.ts';
+import { type SkillMetadata, toolRefsOf } from './metadata.ts';
 
 /** The server reads only the decorator's options, and never constructs one. Overrides are for your own calls. */
 export abstract class SkillContext extends ExecutionContextBase<SkillContent> {
@@ -11,7 +10,7 @@ export abstract class SkillContext extends ExecutionContextBase<SkillContent> {
 
   constructor(init: ContextInit<SkillMetadata> = suppliedInit()) {
     super(init);
-    this.metadata = init.metadata ?? declarationOf<SkillDeclaration>(new.target, 'skill')!.metadata;
+    this.metadata = metadataFor(new.target, 'skill', init);
   }
 
   get skillName(): string {

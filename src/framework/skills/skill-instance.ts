@@ -93,6 +93,6 @@ export class SkillInstance {
       toolValidation: _t,
       ...content
     } = this.metadata;
-    return { ...content, id: this.name, instructions, tools: this.getToolRefs() };
+    return { ...content, ...this.#declaration.documents, id: this.name, instructions, tools: this.getToolRefs() };
   }
 }

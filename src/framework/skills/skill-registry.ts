@@ -1,10 +1,10 @@
 import { SkillwayError } from '../../errors.ts';
 import { indexDocuments, type SearchIndex } from '../../search/index.ts';
-import { formSubject } from '../declaration.ts';
+import { checkOptions, formSubject } from '../declaration.ts';
 import type { Logger } from '../logger.ts';
 import { Registry } from '../registry.ts';
 import type { SkillContent } from './content.ts';
-import type { SkillMetadata, ToolValidation } from './metadata.ts';
+import { documentOptions, type SkillDocuments, type SkillMetadata, type ToolValidation } from './metadata.ts';
 import { SkillInstance } from './skill-instance.ts';
 import { skillText } from './skill-text.ts';
 import { declareSkill } from './skill.ts';
@@ -137,7 +137,9 @@ export class SkillRegistry extends Registry<SkillInstance> {
       throw new SkillwayError('SKILLS_DISABLED', 'The server serves no skills.', { hint });
     }
     const { resolvedReferences: _, resolvedExamples: __, ...metadata } = content;
-    const skill = new SkillInstance(declareSkill(metadata, formSubject('registerSkillContent', content)), 'dynamic');
+    const subject = formSubject('registerSkillContent', content);
+    const documents = checkOptions(documentOptions, content, subject) as SkillDocuments;
+    const skill = new SkillInstance({ ...declareSkill(metadata, subject), documents }, 'dynamic');
     enforce(validateTools([skill], tools, validation), logger);
     skill.openFolders();
     this.add(skill);

@@ -3,7 +3,7 @@ import { checkOptions, declared, type Decorator, decorator, formSubject } from '
 import { noApp } from '../home.ts';
 import { CodeSource } from './code-source.ts';
 import { type SkillDeclaration, type SkillMetadata, skillOptions } from './metadata.ts';
-import { callerFolder } from './places.ts';
+import { callerFolder, locate } from './places.ts';
 import { SkillInstance } from './skill-instance.ts';
 import { enforce, servedTools, validateTools } from './tool-validation.ts';
 
@@ -23,6 +23,11 @@ export function skill(options: SkillMetadata): SkillDefinition {
     return new CodeSource(instance.fullName, served, tools);
   };
   return declared(Object.assign(new CodeSource(instance.fullName, served), { withTools }), declaration);
+}
+
+/** A folder of one skill or of many, for an app's `skills`. It is found as a `{ file }` is, wherever the server starts. */
+export async function skillDir(path: string): Promise<string> {
+  return locate(path, callerFolder(skillDir));
 }
 
 export function declareSkill(metadata: SkillMetadata, subject: string, baseDir?: string): SkillDeclaration {

@@ -1,7 +1,6 @@
-import { declarationOf } from '../declaration.ts';
 import { ExecutionContextBase } from '../execution-context-base.ts';
-import { type ContextInit, suppliedInit } from '../execution.ts';
-import type { ToolDeclaration, ToolMetadata } from './metadata.ts';
+import { type ContextInit, metadataFor, suppliedInit } from '../execution.ts';
+import type { ToolMetadata } from './metadata.ts';
 
 export interface ToolContextInit<Input = unknown> extends ContextInit<ToolMetadata> {
   input?: Input;
@@ -13,7 +12,7 @@ export abstract class ToolContext<Input = any, Output = unknown> extends Executi
 
   constructor(init: ToolContextInit<Input> = suppliedInit()) {
     super(init);
-    this.metadata = init.metadata ?? declarationOf<ToolDeclaration>(new.target, 'tool')!.metadata;
+    this.metadata = metadataFor(new.target, 'tool', init);
     this.#inputs = [init.input as Input];
   }
 
