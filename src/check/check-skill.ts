@@ -22,9 +22,10 @@ export interface Verdict {
 export async function checkSkill(skill: FoundSkill, judge: Judge, strict = false): Promise<Verdict> {
   const { entry, path } = skill;
   const findings: Finding[][] = [];
+  const inFiles: Finding[][] = [];
   const inspect = (file: string, text: string) => {
     const observed = [...(file.endsWith('.md') ? hiddenUnicodeIn(text) : []), ...secretIn(text)];
-    if (observed.length > 0) findings.push(judge(observed, join(path, '..', file), text));
+    if (observed.length > 0) inFiles.push(judge(observed, join(path, '..', file), text));
   };
   let name: string | undefined;
   try {
@@ -41,7 +42,7 @@ export async function checkSkill(skill: FoundSkill, judge: Judge, strict = false
   } catch (error) {
     findings.push(judge([fromFailure(error)], path));
   }
-  return { findings: findings.flat(), name };
+  return { findings: [...findings, ...inFiles].flat(), name };
 }
 
 function fromFailure(error: unknown): Observation {
