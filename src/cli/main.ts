@@ -27,6 +27,7 @@ const summaries = {
 const program = new Command('skillway')
   .description('Gives any agent the right skill out of thousands.')
   .version(version)
+  .configureOutput({ outputError: (text, write) => write(withoutPasswords(text)) })
   .exitOverride();
 
 // A reader such as `head` may close the pipe early, which is no failure.
@@ -44,6 +45,12 @@ try {
   }
   await program.parseAsync();
 } catch (error) {
-  if (!(error instanceof CommanderError)) say(`${colour(process.stderr).red('error:')} ${explain(error)}`);
+  if (!(error instanceof CommanderError))
+    say(`${colour(process.stderr).red('error:')} ${withoutPasswords(explain(error))}`);
   process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : 2;
+}
+
+/** An error may quote a mistyped argument, and that may be a URL. */
+function withoutPasswords(message: string): string {
+  return message.replace(/(:\/\/?[^\s/:]*:)\S*@/g, '$1***@');
 }

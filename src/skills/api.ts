@@ -59,6 +59,8 @@ export interface SkillView {
   open(id: string, path: string): Promise<FileContent>;
   /** A view in which the other skills do not exist. */
   where(visible: (skill: Skill) => boolean): SkillView;
+  /** A view that stays on the present snapshot, for a reply of several reads. It moves on only if a file is overwritten. */
+  steady(): SkillView;
   /** `search_skills`, `load_skill` and `read_resource`, as AI SDK tools. */
   tools(options?: ToolOptions): AgentTools;
   /** System-prompt text that tells a model when to call those tools. */

@@ -11,7 +11,7 @@ export type {
 } from '../catalog/source.ts';
 export { type Diagnostic, SkillwayError } from '../errors.ts';
 export { limits } from '../limits.ts';
-export type { Decision, RouteOptions } from '../routing/index.ts';
+export type { Candidate, Decision, RouteMethod, RouteOptions, Thinker } from '../routing/index.ts';
 export { folderSource } from '../sources/folder/index.ts';
 export { type MemoryFiles, memorySource } from '../sources/memory/index.ts';
 export type { AgentTools, ToolOptions } from './agent-tools.ts';

@@ -21,6 +21,8 @@ export class View implements SkillView {
   readonly #pin: readonly string[];
   readonly #isVisible: (skill: Skill) => boolean;
   readonly #corpora = new WeakMap<Snapshot, Corpus<Skill>>();
+  /** Set in a steady view. */
+  #held: Snapshot | undefined;
 
   constructor(catalog: Catalog, pin: readonly string[], isVisible: (skill: Skill) => boolean = () => true) {
     this.#catalog = catalog;
@@ -37,11 +39,19 @@ export class View implements SkillView {
   }
 
   where(isVisible: (skill: Skill) => boolean): SkillView {
-    return new View(this.#catalog, this.#pin, (skill) => this.#isVisible(skill) && isVisible(skill));
+    const view = new View(this.#catalog, this.#pin, (skill) => this.#isVisible(skill) && isVisible(skill));
+    view.#held = this.#held;
+    return view;
+  }
+
+  steady(): SkillView {
+    const view = new View(this.#catalog, this.#pin, this.#isVisible);
+    view.#held = this.#snapshot;
+    return view;
   }
 
   list(): Skill[] {
-    return this.#catalog.snapshot.skills.filter(this.#isVisible);
+    return this.#snapshot.skills.filter(this.#isVisible);
   }
 
   get(id: string): Skill | undefined {
@@ -53,7 +63,7 @@ export class View implements SkillView {
   }
 
   corpus(): Corpus<Skill> {
-    const { snapshot } = this.#catalog;
+    const snapshot = this.#snapshot;
     let corpus = this.#corpora.get(snapshot);
     if (!corpus) {
       const accept = (skill: Skill): boolean => !skill.manualOnly && this.#isVisible(skill);
@@ -110,8 +120,12 @@ export class View implements SkillView {
     return modelInstructions;
   }
 
+  get #snapshot(): Snapshot {
+    return this.#held ?? this.#catalog.snapshot;
+  }
+
   #find(id: string): Holding | undefined {
-    const { snapshot } = this.#catalog;
+    const snapshot = this.#snapshot;
     const holding = snapshot.byId.get(id);
     if (holding && this.#isVisible(holding.skill)) return holding;
     return snapshot.named(id).find(({ skill }) => this.#isVisible(skill));
@@ -141,6 +155,7 @@ export class View implements SkillView {
         if (isFinal()) throw error;
       }
       await this.#catalog.refresh([holding.shelf]);
+      this.#held = undefined;
     }
   }
 }

@@ -67,3 +67,11 @@ it('sums up many diagnostics in a few lines', async () => {
   expect(stderr.trim().split('\n')).toHaveLength(6);
   expect(stderr).toContain('27 more');
 });
+
+it.each([
+  ['list', '--from', 'postgres:/app:hunter2@127.0.0.1/skills'],
+  ['list', '--form=postgres://app:hunter2@127.0.0.1/skills'],
+])('quotes no password of a mistyped argument: %s %s', async (...args) => {
+  const { status, stderr } = await skillway(args, { cwd: folder() });
+  expect([status, stderr]).toEqual([2, expect.stringContaining('app:***@127.0.0.1')]);
+});
