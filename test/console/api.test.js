@@ -2,6 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { checkSkills } from 'skillway/authoring';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { openUsage } from '../../src/usage/index.ts';
+import { serveCommand } from '../server/faces.js';
 import { opened } from '../support/catalog.js';
 import { skillway } from '../support/command.js';
 import { folder, skillText, writeFiles } from '../support/folders.js';
@@ -140,6 +142,14 @@ it.each([
   expect((await reader.read()).value).toBe('event: message\ndata: {}\n\n');
 });
 
+it('says that usage cannot be read, but not where it is kept', async () => {
+  const usage = openUsage({ to: folder() });
+  onTestFinished(() => usage.close());
+  const { error } = await (await siteOf(folder(tides), { usage })).json('usage');
+  expect(error.code).toBe('usage-unreadable');
+  expect(error.message).not.toContain('skillway-test-');
+});
+
 describe('host guides', () => {
   it.each(['', '&auth'])('give by hand what their command writes (%s)', async (auth) => {
     const { json, url } = await siteOf(folder(tides));
@@ -152,6 +162,18 @@ describe('host guides', () => {
       expect(config.text).toContain(`${url}/team/mcp`);
       expect(readFileSync(join(cwd, config.file), 'utf8').replace(/\s/g, '')).toBe(config.text.replace(/\s/g, ''));
     }
+  });
+
+  it('install skills, with a token, for a host that reads only folders', async () => {
+    const token = 'a-token-for-the-harbour-crew';
+    const { origin } = new URL((await serveCommand([folder(tides)], { SKILLWAY_TOKENS: token })).url);
+    const headers = { authorization: `Bearer ${token}` };
+    const { hosts } = await (await fetch(`${origin}/api/console/hosts?url=${origin}&auth`, { headers })).json();
+    const { command, variables } = hosts.find(({ id }) => id === 'kiro');
+    const settings = variables.replace('your-token', token).split(' ').slice(1);
+    const [cwd, env] = [folder(), Object.fromEntries(settings.map((each) => each.split('=')))];
+    expect(await skillway([...command.split(' ').slice(1), 'tides'], { cwd, env })).toMatchObject({ status: 0 });
+    expect(readFileSync(join(cwd, '.kiro/skills/tides/SKILL.md'), 'utf8')).toBe(tides['tides/SKILL.md']);
   });
 
   it.each(['', 'ftp://example.com', 'http://example.com/$(id)', 'http://a b', 'http://['])(

@@ -5,6 +5,7 @@ import { chromium } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { openUsage } from '../../src/usage/index.ts';
 import { consoleSite } from '../console/site.js';
+import { serveCommand } from '../server/faces.js';
 import { manySkills, opened } from '../support/catalog.js';
 import { folder, skillText, writeFiles } from '../support/folders.js';
 import { peerEnv } from './peers.js';
@@ -218,6 +219,34 @@ it("asks for a token, sends it with every request, and keeps it for the tab, und
   await page.getByLabel('Sign out').click();
   await page.getByLabel('Token').waitFor();
   expect(await page.evaluate(() => sessionStorage.length)).toBe(0);
+});
+
+it('is at the root of "serve --http", where it shows a caller their own skills and counts as no usage', async () => {
+  const token = 'a-token-for-the-harbour-crew';
+  const root = folder({ ...harbour, 'payroll/SKILL.md': skillText('wages', 'Pays the harbour staff.') });
+  const rules = [{ groups: ['crew'], skills: ['tides', 'knots', 'flags'], usage: true }];
+  const policy = join(folder({ 'policy.json': JSON.stringify({ version: 1, rules }) }), 'policy.json');
+  const server = await serveCommand([root, '--policy', policy], { SKILLWAY_TOKENS: `${token} deckhand crew` });
+  const page = await visit(new URL('/#/skills?q=harbour&skill=tides', server.url).href);
+  await page.getByLabel('Token').fill(token);
+  await page.keyboard.press('Enter');
+  await texts(page, '.row strong').toEqual(expect.toSatisfy((ids) => ids.toSorted().join() === 'knots,tides'));
+  await texts(page, '.connection, .top .count').toEqual(['Live']);
+
+  writeFiles(root, {
+    'tides/SKILL.md': skillText('tides', 'Predicts high and low water in a harbour.', { body: 'Ebb.' }),
+  });
+  await texts(page, '.markdown').toEqual(['Ebb.']);
+  writeFiles(root, { 'tides/notes/new.md': 'Flood.' });
+  await texts(page, '.tabs .count').toEqual(['4', '0']);
+  writeFiles(root, { 'flags/SKILL.md': '---\nname: flags\n---\n' });
+  await texts(page, '.top .count').toEqual(['1']);
+
+  await page.getByRole('link', { name: 'Usage' }).click();
+  await texts(page, '.figures b').toEqual(['0', '0', '0', '0']);
+  server.child.kill();
+  await server.exited;
+  await texts(page, '.connection').toEqual(['Offline']);
 });
 
 it('waits out a rate limit', async () => {

@@ -47,9 +47,16 @@ function Report({ totals, days, mostUsed, shownNeverLoaded, neverShown, unanswer
     href: linkTo({ page: 'skills', q }),
     count,
   }));
-  const noQueries = totals.unanswered > 0 ? 'This server counts them, but does not keep their text.' : 'None so far.';
+  const noQueries =
+    totals.unanswered > 0 ? 'They are counted, but their text is not kept or not shared.' : 'None so far.';
   return (
     <>
+      {totals.shown + totals.loaded + totals.unanswered === 0 && (
+        <p class="lead">
+          No agent has used a skill yet, and browsing here does not count.{' '}
+          <a href={linkTo({ page: 'connect' })}>Connect a host</a> to begin.
+        </p>
+      )}
       <Figures
         figures={[
           { label: 'Shown in a search', value: totals.shown },

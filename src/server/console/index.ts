@@ -43,7 +43,14 @@ const routes: Record<string, (c: Context, caller: ConsoleCaller) => Awaitable<Re
       throw new SkillwayError('invalid-parameter', '"offset" must be a whole number from 0.');
     return sendJson(c, problemPage(caller, c.req.query('code'), offset));
   },
-  usage: async (c, caller) => sendJson(c, { report: await caller.usage() }),
+  async usage(c, caller) {
+    const report = await caller.usage()?.catch((cause: unknown) => {
+      // The store's own words name its file or its database.
+      const hint = 'Run "skillway stats" on the server for the reason.';
+      throw new SkillwayError('usage-unreadable', 'The usage figures cannot be read now.', { cause, hint });
+    });
+    return sendJson(c, { report });
+  },
   hosts: (c) => sendJson(c, { hosts: hostGuides(c.req.query('url'), c.req.query('auth') !== undefined) }),
   changes: (_, caller) => changeStream(caller),
 };

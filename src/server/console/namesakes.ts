@@ -5,7 +5,7 @@ const MOST = 10;
 
 export type Namesake = Pick<Skill, 'id' | 'description' | 'manualOnly'>;
 
-/** For a person who knows part of a name, the shortest first. Search takes whole words, and skips manual-only skills. */
+/** For a person who knows part of a name, the shortest first. Search would skip manual-only skills. */
 export function namesakes(skills: SkillView, part: string): Namesake[] {
   const wanted = part.trim().replace(/^\//, '').toLowerCase();
   return skills
