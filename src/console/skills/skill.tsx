@@ -39,11 +39,10 @@ function Loaded(props: { skill: SkillDetails; listing: Reply<{ files: FileEntry[
   const opened = files?.find(({ path }) => path === file);
   const size = files?.reduce((sum, each) => sum + each.size, 0);
   const findings = review.data?.findings;
-  const worst = findings?.find(({ severity }) => severity === 'error') ?? findings?.[0];
   const tabs = [
     { name: 'instructions', label: 'Instructions' },
     { name: 'files', label: 'Files', count: files?.length },
-    { name: 'findings', label: 'Findings', count: findings?.length, tone: worst?.severity },
+    { name: 'findings', label: 'Findings', count: findings?.length, tone: findings?.[0]?.severity },
     { name: 'header', label: 'Header' },
   ];
 

@@ -23,10 +23,11 @@ export function Skills({ overview }: { overview?: Overview }) {
   const [submitted, setSubmitted] = useState<string>();
 
   useLayoutEffect(() => setTyped(q), [q]);
-  useEffect(() => {
+  // A plain effect waits for a frame, in which the timer of an earlier key could put back a shorter query.
+  useLayoutEffect(() => {
     const timer = setTimeout(() => typed !== q && amendRoute({ q: typed }), TYPING_PAUSE_MS);
     return () => clearTimeout(timer);
-  }, [typed]);
+  }, [typed, q]);
   // On a touch screen, focus would cover the list with a keyboard.
   useEffect(() => {
     if (!skill && matchMedia('(pointer: fine)').matches) box.current!.focus();

@@ -31,7 +31,7 @@ export function skillLink(skill: string | undefined, part: Pick<Route, 'tab' | '
 
 /** Changes the view without a new step for the Back button. */
 export function amendRoute(fields: Partial<Route>): void {
-  route.value = { ...route.value, ...fields };
+  route.value = { ...current(), ...fields };
   history.replaceState(null, '', linkTo(route.value));
 }
 

@@ -16,7 +16,7 @@ export interface ProblemPage {
   nextOffset?: number;
 }
 
-const errorsFirst = (a: Pick<Diagnostic, 'severity'>, b: Pick<Diagnostic, 'severity'>): number =>
+export const errorsFirst = (a: Pick<Diagnostic, 'severity'>, b: Pick<Diagnostic, 'severity'>): number =>
   Number(b.severity === 'error') - Number(a.severity === 'error');
 
 /** One page of what went wrong in loading the catalog, of one `code` if it is given. */

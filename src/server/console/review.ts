@@ -1,5 +1,5 @@
 import { basename, dirname, sep } from 'node:path';
-import { isMainFile } from '../../catalog/layout.ts';
+import { comparePaths, isMainFile } from '../../catalog/layout.ts';
 import type { Skill } from '../../catalog/skill.ts';
 import type { Source } from '../../catalog/source.ts';
 import { checkSkill } from '../../check/check-skill.ts';
@@ -10,6 +10,7 @@ import type { SkillView } from '../../skills/api.ts';
 import { skillLine } from '../../skills/listing.ts';
 import type { ConsoleCaller } from './caller.ts';
 import { Places, type Problem } from './places.ts';
+import { errorsFirst } from './problems.ts';
 
 export type PlacedFinding = Problem & Partial<Pick<Finding, 'hint' | 'fixable' | 'excerpt' | 'hosts'>>;
 
@@ -18,6 +19,7 @@ export interface Review {
   place: string;
   /** What the skill costs a model as one line of a shortlist. */
   listedTokens: number;
+  /** Errors first, then by position. */
   findings: PlacedFinding[];
 }
 
@@ -37,7 +39,10 @@ export async function reviewSkill(caller: ConsoleCaller, skill: Skill): Promise<
     .filter(({ path }) => path === skill.path || (folder && path.startsWith(folder)))
     .map((diagnostic) => places.problemOf(diagnostic))
     .filter(({ code, place }) => !checked.some((finding) => finding.code === code && finding.place === place));
-  return { place: location, listedTokens: estimateTokens(skillLine(skill)), findings: [...checked, ...noted] };
+  const findings = [...checked, ...noted].sort(
+    (a, b) => errorsFirst(a, b) || comparePaths(a.place, b.place) || (a.line ?? 0) - (b.line ?? 0),
+  );
+  return { place: location, listedTokens: estimateTokens(skillLine(skill)), findings };
 }
 
 /** Lets the rules read through the caller's view, and never from the disk around the skill. */
