@@ -33,10 +33,11 @@ export default async function ({ report }) {
       bm25: await searching(bm25, 'query', ({ query }) => query),
       'regex of words': await searching(regex, 'pattern', ({ words }) => words),
       'regex with groups and anchors': await searching(regex, 'pattern', ({ expression }) => expression),
+      'regex with a counted repeat': await searching(regex, 'pattern', ({ words }) => words.replace('.*', '.{0,20}')),
     });
     // These need RE2 and a scan of the tools, and checking them is warm-up enough.
-    const [, , counted] = await searching(regex, 'pattern', ({ words }) => words.replace('.*', '.{0,20}'));
-    cost['regex with a counted repeat'] = await regex.cost(counted.length, call, counted);
+    const [, , repeated] = await searching(regex, 'pattern', ({ words }) => words.replace('.*', '(.\\w+)*.'));
+    cost['regex with a repeated group'] = await regex.cost(repeated.length, call, repeated);
     report({ work: 'Echo tool class, of 20', unit, ours: cost.few, peer: 'Official SDK', theirs: cost.sdk });
     report({ work: 'Echo tool class, of 2,000', unit, ours: cost.many, peer: 'Ours of 20', theirs: cost.few });
     for (const kind of Object.keys(cost).filter((kind) => /^(bm25|regex)/.test(kind)))

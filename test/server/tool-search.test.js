@@ -110,13 +110,13 @@ describe('a pattern', () => {
     const texts = ['a-b 12.', '🍞b é', '', 'c.a/b ab_ab B', 'aaab  cc'];
     const tools = Array.from({ length: 35 }, (_, at) => define(`${'abc_'[at % 4]}${at}`, texts[at % 5]));
     const client = await connect(serve({ tools, toolSearch: 'regex', toolSearchMaxResults: 34 }));
-    const syntax = String.raw`. .* * + ? | ( ) (?: ^ $ \b \w \s \d \W \S \D \. \- [ [^ ] [a-c] [^A-Z_] [\w-] (a|b) (?i)`;
+    const syntax = String.raw`. .* * + ? {2} {0,3} {2,1} | ( ) (?: ^ $ \b \w \s \d \W \S \D \. \- [ [^ ] [a-c] [^A-Z_] [\w-] (a|b) (?i)`;
     const piece = fc.constantFrom('a', 'B', 'ab', 'aab', 'AB_A', '_', '-', ' ', '1', ...syntax.split(' '));
     await fc.assert(
       fc.asyncProperty(fc.array(piece, { maxLength: 6 }), async (pieces) => {
         const pattern = pieces.join('');
-        // Only RE2 reads a counted repeat.
-        expect(await found(client, { pattern })).toEqual(await found(client, { pattern: `${pattern}|z{9}` }));
+        // Only RE2 reads a repeated group.
+        expect(await found(client, { pattern })).toEqual(await found(client, { pattern: `${pattern}|(zz)+` }));
       }),
       { numRuns: 600 },
     );

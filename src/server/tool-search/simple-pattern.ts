@@ -1,12 +1,12 @@
 // Compiling a pattern for RE2 costs more than a whole request, so the syntax that searches commonly use is read here.
 import {
   assertion,
-  character,
   type CharacterTest,
   either,
   gap,
   literal,
   optional,
+  run,
   sequence,
   start,
   type Step,
@@ -14,9 +14,13 @@ import {
 import type { Trigrams } from './trigrams.ts';
 
 /** A run of plain characters, a group's opening, a plain class, an escape or one character; then any quantifier. */
-const TOKEN = /([\w ,:/-]+(?![*+?])|\((?:\?:)?|\[\^?(?:[\w .,:/-]|\\[wds])+\]|\\.|.)(?:([*+?])\??)?/gs;
+const TOKEN =
+  /([\w ,:/-]+(?![*+?{])|\((?:\?:)?|\[\^?(?:[\w .,:/-]|\\[wds])+\]|\\.|.)(?:([*+?]|\{[1-9]?\d(?:,[1-9]?\d)?\})\??)?/gs;
+const PLAIN = /^[\w ,:/-]/;
 const CLASS_ITEM = /\\.|.-.|./g;
 const ONE_CHARACTER = /^(?:[\w ,:/-]|\\[!-/:-@[-^`{-~])$/;
+/** A character costs a step for each counted repeat, so a larger pattern is left to RE2 and its limit. */
+const LARGEST_SIZE = 500;
 
 const between = (low: string, high: string): CharacterTest => {
   const [least, most] = [low.charCodeAt(0), high.charCodeAt(0)];
@@ -42,37 +46,47 @@ const ASSERTIONS = new Map([
   ['\\b', assertion((text, at) => isWordy(text.charCodeAt(at - 1)) !== isWordy(text.charCodeAt(at)))],
 ]);
 
-/** Undefined for any other syntax, valid or not: counted repeats, repeated groups, flags, text beyond ASCII. */
+const REPEATS = new Map([
+  [undefined, [1, 1]],
+  ['?', [0, 1]],
+  ['*', [0, Infinity]],
+  ['+', [1, Infinity]],
+]);
+
+/** Undefined for any other syntax, valid or not: repeated groups, counts over 99, flags, text beyond ASCII. */
 export function simplePattern(pattern: string, index: Trigrams): Step | undefined {
   const groups: Step[][][] = [[[]]];
   const source = pattern.startsWith('(?i)') ? pattern.slice(4) : pattern;
+  let size = 0;
   TOKEN.lastIndex = 0;
   for (let found; (found = TOKEN.exec(source));) {
     const [, token, quantifier] = found;
+    const [least, most = least] = REPEATS.get(quantifier) ?? quantifier.slice(1, -1).split(',').map(Number);
+    if (least > most || (most !== Infinity && (size += most) > LARGEST_SIZE)) return undefined;
     let step;
     if (token[0] === '(' || token === '|') {
       if (quantifier) return undefined;
       if (token === '|') groups.at(-1)!.push([]);
       else groups.push([[]]);
       continue;
-    } else if (token !== ')') step = atom(token, quantifier, index);
-    else if (groups.length > 1 && quantifier !== '*' && quantifier !== '+') step = choice(groups.pop()!);
+    }
+    if (token === ')') step = groups.length > 1 && most === 1 ? choice(groups.pop()!) : undefined;
+    else if (token === '.' && quantifier === '*') step = gap;
+    else if (!quantifier && PLAIN.test(token)) step = literal(token.toLowerCase(), index);
+    else if (!quantifier && ASSERTIONS.has(token)) step = ASSERTIONS.get(token);
+    else step = runOf(token, least, most);
     if (!step) return undefined;
-    const isOptional = quantifier === '?' || (quantifier === '*' && step !== gap);
     const choices = groups.at(-1)!;
-    choices.at(-1)!.push(isOptional ? optional(step) : step);
+    choices.at(-1)!.push(least === 0 && step !== gap ? optional(step) : step);
   }
   return groups.length === 1 ? choice(groups[0]) : undefined;
 }
 
 const choice = (choices: Step[][]): Step => choices.map(sequence).reduce(either);
 
-function atom(token: string, quantifier: string | undefined, index: Trigrams): Step | undefined {
-  if (token === '.' && quantifier === '*') return gap;
-  if (!quantifier && /^[\w ,:/-]/.test(token)) return literal(token.toLowerCase(), index);
-  if (!quantifier && ASSERTIONS.has(token)) return ASSERTIONS.get(token);
+function runOf(token: string, least: number, most: number): Step | undefined {
   const test = characterTest(token);
-  return test && character(test, quantifier === '*' || quantifier === '+');
+  return test && run(test, least, most);
 }
 
 function characterTest(token: string): CharacterTest | undefined {

@@ -34,18 +34,18 @@ export function literal(wanted: string, index: Trigrams): Step {
   };
 }
 
-/** One character that passes the test, or with `repeats` one or more. */
-export function character(test: CharacterTest, repeats: boolean): Step {
+/** From `least` to `most` characters that pass the test, and at least one. With no upper bound, `least` is 0 or 1. */
+export function run(test: CharacterTest, least: number, most: number): Step {
   return {
     sieve: anyText,
     advance(text, from) {
       const ends = [];
       let reached = 0;
       for (let at of listed(text, from)) {
-        if (at < reached) continue;
-        for (let code; (code = text.codePointAt(at)) !== undefined && test(code);) {
-          ends.push((reached = at += code > 0xffff ? 2 : 1));
-          if (!repeats) break;
+        if (at < reached && most === Infinity) continue;
+        for (let count = 1, code; count <= most && (code = text.codePointAt(at)) !== undefined && test(code); count++) {
+          at += code > 0xffff ? 2 : 1;
+          if (count >= least && at > reached) ends.push((reached = at));
         }
       }
       return ends;
