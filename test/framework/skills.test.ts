@@ -200,6 +200,7 @@ describe('instructions', () => {
 
   it.each<[RequestListener, string]>([
     [(_, response) => response.writeHead(404).end(), 'answered with HTTP 404.'],
+    [(_, response) => response.end('<!DOCTYPE html><title>Sign in</title>'), 'is a web page, not Markdown.'],
     [(_, response) => response.write('Cut'), 'did not answer in time.'],
     [(_, response) => response.end(Buffer.alloc(5 << 20, 'a')), 'is over the limit of 4 MiB.'],
   ])('from a URL that fails name their skill (%#)', async (listener, reason) => {

@@ -188,3 +188,8 @@ it('serve takes --prompts and --prompt-tools, and reports what it cannot serve',
     stderr: 'error: There is no folder of prompts at "absent".\n',
   });
 });
+
+it('infers the arguments when their field is left blank', async () => {
+  const { client } = await open({ 'hello.md': '---\narguments:\n---\nHello, {{guest}}.' });
+  expect(await textsOf(client, 'hello', { guest: 'all' })).toEqual(['Hello, all.']);
+});

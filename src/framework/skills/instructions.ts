@@ -47,6 +47,8 @@ async function textOf(stream: AsyncIterable<Uint8Array> | Uint8Array[], place: s
   }
   const text = decode(Buffer.concat(chunks));
   if (text === undefined || text.includes('\0')) throw new Error(`${place} is not UTF-8 text.`);
+  // A sign-in form, or a repository's view of the file, comes with status 200.
+  if (/^\s*<(?:!doctype html|html[\s>])/i.test(text)) throw new Error(`${place} is a web page, not Markdown.`);
   const { body } = splitMarkdown(text);
   if (!body.trim()) throw new Error(`${place} is empty.`);
   return body;

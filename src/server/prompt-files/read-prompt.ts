@@ -45,7 +45,7 @@ export function readPrompt(path: string, readFile: ReadFile): PromptDefinition {
     return { role, content: contentOf(promptUri(name, embedded), embedded, bytes) };
   });
   if (messages.length === 0) throw new Error('The prompt is empty.');
-  const declared = 'arguments' in fields ? readArguments(fields.arguments) : inferArguments(messages);
+  const declared = fields.arguments ? readArguments(fields.arguments) : inferArguments(messages);
 
   return {
     name,
