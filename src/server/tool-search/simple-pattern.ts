@@ -77,7 +77,7 @@ export function simplePattern(pattern: string, index: Trigrams): Step | undefine
     else step = runOf(token, least, most);
     if (!step) return undefined;
     const choices = groups.at(-1)!;
-    choices.at(-1)!.push(least === 0 && step !== gap ? optional(step) : step);
+    choices.at(-1)!.push(least === 0 && token === ')' ? optional(step) : step);
   }
   return groups.length === 1 ? choice(groups[0]) : undefined;
 }

@@ -34,15 +34,16 @@ export function literal(wanted: string, index: Trigrams): Step {
   };
 }
 
-/** From `least` to `most` characters that pass the test, and at least one. With no upper bound, `least` is 0 or 1. */
+/** From `least` to `most` characters that pass the test. With no upper bound, `least` is 0 or 1. */
 export function run(test: CharacterTest, least: number, most: number): Step {
   return {
     sieve: anyText,
     advance(text, from) {
       const ends = [];
-      let reached = 0;
+      let reached = -1;
       for (let at of listed(text, from)) {
         if (at < reached && most === Infinity) continue;
+        if (least === 0 && at > reached) ends.push((reached = at));
         for (let count = 1, code; count <= most && (code = text.codePointAt(at)) !== undefined && test(code); count++) {
           at += code > 0xffff ? 2 : 1;
           if (count >= least && at > reached) ends.push((reached = at));
