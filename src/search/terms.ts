@@ -19,6 +19,8 @@ const WORD = new RegExp(
 );
 const ONE_SYLLABLE = new RegExp(`^[${SYLLABLE}]$`, 'u');
 const UNSPACED = /[\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
+/** Japanese runs loanwords together. A shorter run is seldom more than one. */
+const LOANWORDS = /^[\p{sc=Katakana}ー]{5,}$/u;
 const HUMP = /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u;
 /** Normalizing takes time by the square of their number, and no script needs more than a few. */
 const PILED_MARKS = /([\p{M}ﾞﾟ]{8})[\p{M}ﾞﾟ]+/gu;
@@ -47,10 +49,17 @@ export function wordsOf(text: string): string[] {
 
 export const isSyllable = (word: string): boolean => ONE_SYLLABLE.test(word);
 
-/** The parts of a camelCase word, or else the word alone, in lower case and without accents. */
+/** The segmenter cuts a word that it does not know into scraps, which would match anything. */
+function loanwordsOf(run: string): string[] {
+  const words = unspacedWords(run);
+  return words.every(({ length }) => length > 1) ? words : [run];
+}
+
+/** The parts of a camelCase or katakana compound, or else the word alone, in lower case and without accents. */
 export function partsOf(word: string): string[] {
   const start = word.slice(0, LONGEST_WORD);
   if (PLAIN.test(start)) return [start.toLowerCase()];
+  if (LOANWORDS.test(start)) return loanwordsOf(start);
   return start.split(HUMP).map((part) =>
     part
       .toLowerCase()
