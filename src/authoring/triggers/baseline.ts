@@ -1,14 +1,11 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readFile } from 'node:fs/promises';
-import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import { explain, SkillwayError } from '../../errors.ts';
 import { decode } from '../../format/decode.ts';
 import type { TriggerReport } from './report.ts';
-
-// It reads `__filename`, which the bundled command does not have.
-const writeFileAtomic: typeof import('write-file-atomic') = createRequire(import.meta.url)('write-file-atomic');
 
 const VERSION = 1;
 
