@@ -4,6 +4,11 @@ import type { SkillContext, SkillResult } from './skill.ts';
 
 /** Has the model answer a request under `system`, with the context's tools. */
 export async function answer(llm: LLM, system: string, context: SkillContext): Promise<SkillResult> {
+  if (typeof llm?.think !== 'function') {
+    throw new SkillwayError('invalid-llm', '`llm` must have a think method.', {
+      hint: 'Pass new LLMClient({ model }), where model is a name or an AI SDK model.',
+    });
+  }
   const { query, history = [], tools = [], temperature, signal, onText, onToolCall } = context;
   const messages: Message[] = [{ role: 'system', content: system }, ...history, { role: 'user', content: query }];
 

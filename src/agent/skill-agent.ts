@@ -19,8 +19,8 @@ export class SkillAgent extends Agent {
   readonly skillRegistry: SkillRegistry;
   readonly #runner: SkillRunner;
   #queue: Promise<unknown> = Promise.resolve();
-  /** The skill that took the turn that ended with a given history. */
-  readonly #lastSkill = new WeakMap<readonly Message[], string | undefined>();
+  /** The skill that gave a reply in the history. */
+  readonly #authors = new WeakMap<Message, string | undefined>();
   #clearings = 0;
 
   constructor(options: SkillAgentOptions) {
@@ -71,16 +71,17 @@ export class SkillAgent extends Agent {
     return this.#runner.listSkills();
   }
 
-  /** A turn that is under way still gets its answer, and is forgotten too. */
+  /** A turn that is under way or waiting still gets its answer, and is forgotten too. */
   override clearHistory(): void {
     this.#clearings++;
     super.clearHistory();
   }
 
   #takeTurn(text: string, options: TurnOptions, onRecorded?: (undo: () => void) => void): Promise<RunResult> {
+    const clearings = this.#clearings;
     const turn = this.#queue.then(async () => {
-      const clearings = this.#clearings;
-      const previous = this.#lastSkill.get(this.history);
+      const last = this.history.findLast(({ role }) => role === 'assistant');
+      const previous = last && this.#authors.get(last);
       const result = await this.#runner.run(text, { ...options, history: this.getHistory(), previous });
       options.signal?.throwIfAborted();
       if (clearings === this.#clearings) {
@@ -102,7 +103,7 @@ export class SkillAgent extends Agent {
     this.addMessage({ role: 'user', content: text });
     this.addMessage({ role: 'assistant', content: output });
     const after = this.history;
-    this.#lastSkill.set(after, skill);
+    if (after.length > 0) this.#authors.set(after.at(-1)!, skill);
     return () => {
       if (this.history === after) this.history = before;
     };

@@ -7,8 +7,8 @@ import { isHidden } from './header.ts';
 import { MarkdownSkill } from './markdown-skill.ts';
 import { describeSkill, type IAgentSkill } from './skill.ts';
 
-/** Skills, an `openSkills` result, or a list of skills with one such catalog among them. */
-export type SkillInput = SkillView | readonly (IAgentSkill | SkillView)[];
+/** Skills, an `openSkills` result, a list of skills with one such catalog among them, or a registry to copy. */
+export type SkillInput = SkillRegistry | SkillView | readonly (IAgentSkill | SkillView)[];
 
 /** A skill as the router sees it. */
 type Entry = Skill | (PlainSkill & { registered: IAgentSkill });
@@ -23,7 +23,7 @@ export class SkillRegistry {
   #indexed: { revision: number | undefined; corpus: Corpus<Entry> } | undefined;
 
   constructor(skills: SkillInput = []) {
-    for (const each of [skills].flat()) {
+    for (const each of skills instanceof SkillRegistry ? skills.all() : [skills].flat()) {
       if (!isCatalog(each)) this.register(each);
       else if (!this.#catalog) this.#catalog = each.where(({ id }) => !this.#removed.has(id) && !this.#own.has(id));
       else

@@ -51,6 +51,7 @@ export class SkillRunner {
   readonly #tools: Map<string, readonly SkillTool[]>;
   readonly #fallbackPrompt: string;
   readonly #dispatcher: SkillDispatcher;
+  #hasRun = false;
 
   constructor({ llm, skills = [], tools = {}, fallbackPrompt, dispatcher }: SkillRunnerOptions) {
     this.skillRegistry = new SkillRegistry(skills);
@@ -62,6 +63,9 @@ export class SkillRunner {
   }
 
   async run(query: string, options: RunOptions = {}): Promise<RunResult> {
+    assertText(query, options.history);
+    if (!this.#hasRun) this.#warnOfIdleTools();
+    this.#hasRun = true;
     const turn = new Turn(options.signal);
     const { signal } = turn;
     signal?.throwIfAborted();
@@ -92,6 +96,14 @@ export class SkillRunner {
 
   listSkills(): string[] {
     return this.skillRegistry.list();
+  }
+
+  /** Not in the constructor, since `addSkill` may follow it. */
+  #warnOfIdleTools(): void {
+    for (const name of this.#tools.keys()) {
+      if (!this.skillRegistry.has(name))
+        console.warn(`skillway: Tools are bound to "${name}", but no skill has that name.`);
+    }
   }
 
   async #routeAndAnswer(query: string, options: RunOptions): Promise<SkillResult & Routing> {
@@ -133,6 +145,12 @@ export class SkillRunner {
   }
 }
 
+function assertText(query: string, history: RunOptions['history'] = []): void {
+  const at = history.findIndex((message) => typeof message?.content !== 'string');
+  if (typeof query === 'string' && at < 0) return;
+  throw new SkillwayError('invalid-message', `${at < 0 ? 'The request' : `history[${at}].content`} must be a string.`);
+}
+
 function routingOf({ skill, method, candidates }: Decision<IAgentSkill>): Routing {
   const named = candidates.map((each) => ({ skill: each.skill.name, score: each.score }));
   const chosen = named.find((each) => each.skill === skill?.name);
@@ -144,5 +162,11 @@ export function streamText(
   run: (options: RunOptions) => Promise<RunResult>,
   options: RunOptions,
 ): AsyncGenerator<string, RunResult> {
-  return streamOf((onText, signal) => run({ ...options, onText, signal }), options.signal ?? Turn.current?.signal);
+  return streamOf((emit, signal) => {
+    function onText(text: string): void {
+      options.onText?.(text);
+      emit(text);
+    }
+    return run({ ...options, onText, signal });
+  }, options.signal ?? Turn.current?.signal);
 }
