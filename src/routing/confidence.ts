@@ -1,40 +1,16 @@
-import { searchDocumentOf } from '../catalog/search-document.ts';
-import { isVague, subjectsOf } from '../search/index.ts';
+import { isCoincidence } from './coincidence.ts';
 import type { Candidate, Corpus, Routable } from './corpus.ts';
+import { isOnTopic, isSpelledOut } from './topic.ts';
 
 /** A score that chance seldom reaches in a large catalog. */
-const CONVINCING = 1.34;
+const CONVINCING = 1.3;
 /** A score that is worth showing to a model. */
 const PLAUSIBLE = 0.8;
-/** Shared words over the root of all a query's subject words: one of five will do, or two of twenty. */
-const ON_TOPIC = 0.44;
-/** Too little to be on topic with one vague word alone. */
-const VAGUE_SHARE = 0.4;
+/** However high the scores, the second may have at most this share of the first. */
+const CLOSEST_SECOND = 0.9;
 
 /** Among few skills a shared word is seldom luck, so a lower score will do. From about 180 skills it is `CONVINCING`. */
 const leastScore = ({ size }: { size: number }): number => CONVINCING * Math.min(0.3 + 0.135 * Math.log(size), 1);
-
-const stemsOf = (text: string): Set<string> => new Set(subjectsOf(text).map(({ stem }) => stem));
-
-/** Whether a text has subject words, and `whole` has them all. */
-export function isSpelledOut(text: string, whole: string): boolean {
-  const [stems, among] = [stemsOf(text), stemsOf(whole)];
-  return stems.size > 0 && [...stems].every((stem) => among.has(stem));
-}
-
-/** Whether the query is about what the skill says of itself. The body is no guide: a long one has words for anything. */
-function isOnTopic(query: string, skill: Routable): boolean {
-  const { name, description, triggers } = searchDocumentOf(skill, '');
-  const [named, described] = [stemsOf(name), stemsOf(`${description} ${triggers}`)];
-  let all = 0;
-  let shared = 0;
-  for (const [stem, share] of new Map(subjectsOf(query).map((word) => [word.stem, word.share]))) {
-    all += share;
-    if (named.has(stem)) shared += share;
-    else if (described.has(stem)) shared += isVague(stem) ? VAGUE_SHARE : share;
-  }
-  return shared > ON_TOPIC * Math.sqrt(all);
-}
 
 /** Whether the best of `hits` has enough to do with the query to be worth offering. */
 export function fits<S extends Routable>(corpus: Corpus<S>, query: string, [best]: readonly Candidate<S>[]): boolean {
@@ -50,12 +26,15 @@ export function isConvincing<S extends Routable>(corpus: Corpus<S>, query: strin
   return candidate.score >= CONVINCING + 1 / corpus.size || isOnTopic(query, candidate.skill);
 }
 
-/** Whether the first candidate is convincing, and far enough ahead of the second. */
+/** Whether the first candidate is convincing, far enough ahead, and there for more than one stray word. */
 export function clearlyLeads<S extends Routable>(
   corpus: Corpus<S>,
   query: string,
-  [first, second]: readonly Candidate<S>[],
+  [first, second, third]: readonly Candidate<S>[],
 ): boolean {
-  const lead = (first?.score ?? 0) - 1.05 * (second?.score ?? 0);
-  return lead >= leastScore(corpus) / 3 && isConvincing(corpus, query, first);
+  if (!first || (second?.score ?? 0) > CLOSEST_SECOND * first.score) return false;
+  // The third shows how much a skill scores here by chance.
+  const lead = first.score - 0.8 * (second?.score ?? 0) - 0.3 * (third?.score ?? 0);
+  if (lead < leastScore(corpus) / 3) return false;
+  return isConvincing(corpus, query, first) && !isCoincidence(corpus, query, first.skill);
 }

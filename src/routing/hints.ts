@@ -12,6 +12,16 @@ const RIVALS = 5;
 const spelled = (words: readonly Word[]): string => ` ${words.map(({ stem }) => stem).join(' ')} `;
 const subjects = (words: readonly Word[]): Word[] => words.filter(({ kind }) => kind === 'subject');
 
+/** In "when asked to sort, count, or label photos" the bare verbs are no phrases: their object comes last. */
+function phrasesOf(hint: string, separator: RegExp | string): string[] {
+  const phrases = hint
+    .split(separator)
+    .filter(Boolean)
+    .map((phrase) => phrase.trim());
+  if (phrases.length < 2 || !/\s(?:asks?|asked|wants?|needs?) to \w+$/i.test(phrases[0])) return phrases;
+  return phrases.slice(1).filter((phrase) => phrase.includes(' '));
+}
+
 /** A phrase without a subject, such as "check" or "hello", is said only by a query that has none either. */
 function says(query: readonly Word[], phrase: readonly Word[]): boolean {
   const subject = subjects(phrase);
@@ -33,8 +43,7 @@ export function hintSettles(
   let words: Word[] | undefined;
   const isHinted = ({ skill }: Candidate<Routable>): boolean =>
     hintsOf(skill)
-      .flatMap((hint) => hint.split(separator))
-      .filter(Boolean)
+      .flatMap((hint) => phrasesOf(hint, separator))
       .some((phrase) => says((words ??= analyze(query)), analyze(phrase)));
   return isHinted(first) && !rivals.some(isHinted);
 }

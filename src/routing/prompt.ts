@@ -1,6 +1,8 @@
 import { hintsOf } from '../catalog/search-document.ts';
+import { SkillwayError } from '../errors.ts';
 import { idOf, type Routable } from './corpus.ts';
 import type { Turn } from './model.ts';
+import { clip, tokensIn } from './tokens.ts';
 
 export const NO_SKILL = '__none__';
 
@@ -14,25 +16,22 @@ Request: "{query}"
 
 Reply with the skill's name and nothing else, or with ${NO_SKILL} if no skill fits.`;
 
-/** In bytes, which follow tokens more closely across scripts than characters do. */
-const ROOM = { query: 1500, turn: 200, shortlist: 5400, catalog: 30_000 };
+/** In tokens. With a shortlist, the whole prompt stays under 3,000. */
+const ROOM = { query: 400, turn: 60, shortlist: 2100, catalog: 10_000 };
 const TURNS = 4;
 
 /** On one line, so that it cannot pass for another part of the prompt. */
 const oneLine = (text: string): string => text.replace(/\s+/g, ' ').trim();
 
-function clip(text: string, bytes: number): string {
-  const { read } = new TextEncoder().encodeInto(text, new Uint8Array(Math.max(bytes, 0)));
-  return read < text.length ? `${text.slice(0, read)}…` : text;
-}
-
 /** For use between quotes. A long text keeps both ends, since what is asked often follows what is pasted. */
-function escaped(text: string, bytes: number): string {
-  const ending = Array.from(text.slice(-bytes))
-    .slice(-bytes / 12)
-    .join('');
-  const kept = Buffer.byteLength(text) > bytes ? clip(text, bytes - Buffer.byteLength(ending)) + ending : text;
-  return JSON.stringify(kept).slice(1, -1);
+function escaped(text: string, tokens: number): string {
+  const whole = JSON.stringify(text).slice(1, -1);
+  if (clip(whole, tokens) === whole) return whole;
+  const ending = JSON.stringify(text.slice(-tokens / 3)).slice(1, -1);
+  // A cut must not leave half of an escape.
+  const shorten = (part: string, room: number): string => clip(part, room).replace(/\\+(?:u[\da-f]{0,3})?…$/, '…');
+  const end = shorten(ending, tokens / 2);
+  return shorten(whole, tokens - tokensIn(end)) + end;
 }
 
 /** What short entries leave of the room goes to the long ones. */
@@ -45,8 +44,8 @@ function listing(skills: readonly Routable[], room: number): string {
   entries
     .toSorted((a, b) => a.about.length - b.about.length)
     .forEach((entry, done) => {
-      entry.about = clip(entry.about, Math.floor(room / (entries.length - done)) - Buffer.byteLength(entry.label));
-      room -= Buffer.byteLength(entry.label + entry.about);
+      entry.about = clip(entry.about, Math.floor(room / (entries.length - done)) - tokensIn(entry.label));
+      room -= tokensIn(entry.label + entry.about);
     });
   return entries.map(({ label, about }) => label + about).join('\n');
 }
@@ -74,6 +73,12 @@ export function routingPrompt(
   { query, skills, shortlisted, history, previous }: Question,
   template = TEMPLATE,
 ): string {
+  if (!template.includes('{query}')) {
+    throw new SkillwayError(
+      'invalid-template',
+      'routerPromptTemplate has no {query}, so a model would not see the request.',
+    );
+  }
   const parts: Record<string, string> = {
     '{skills}': listing(skills, shortlisted ? ROOM.shortlist : ROOM.catalog),
     '{history}': conversation(history, previous),

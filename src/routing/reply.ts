@@ -8,11 +8,21 @@ const LEAD_IN =
   /^(?:(?:the|best|right|chosen|matching|skill|name|answer|is|i|i['’]d|would|think|choose|pick|use)[:\s]+)+/i;
 const LONGEST_ANSWER = 500;
 
-/** The offered skill that a model's reply names. A reply that says anything more, or anything else, names none. */
+/** The offered skill that a model's reply names on its first line, unless a later line names another. */
 export function skillNamedIn<S extends Routable>(reply: string, offered: readonly S[]): S | undefined {
   // Reasoning models that run locally put their thoughts in front.
-  const answer = reply.split('</think>').at(-1)!.trim();
+  const answer = reply
+    .split('</think>')
+    .at(-1)!
+    .trim()
+    .replace(/^```\w*\n/, '');
   if (answer.length > LONGEST_ANSWER || answer.includes(NO_SKILL)) return undefined;
+  const [skill, ...others] = answer.split('\n').map((line) => skillCalled(line.trim(), offered));
+  return others.every((other) => !other || other === skill) ? skill : undefined;
+}
+
+/** A line that says anything more than a name, or anything else, names no skill. */
+function skillCalled<S extends Routable>(answer: string, offered: readonly S[]): S | undefined {
   const bare = answer.replace(WRAPPING, '');
   const readings = [
     answer,

@@ -1,11 +1,12 @@
 import { assertQueryFits } from '../search/index.ts';
-import { clearlyLeads, isConvincing, isSpelledOut } from './confidence.ts';
+import { clearlyLeads, isConvincing } from './confidence.ts';
 import type { Candidate, Corpus, Routable } from './corpus.ts';
 import { isFollowUp } from './follow-up.ts';
 import { hintSettles } from './hints.ts';
 import type { Thinker, Turn } from './model.ts';
 import { routingPrompt } from './prompt.ts';
 import { skillNamedIn } from './reply.ts';
+import { isSpelledOut } from './topic.ts';
 
 export interface RouteOptions {
   /** Asked once when no skill clearly leads. Without it, such a request gets no skill. */
@@ -40,6 +41,15 @@ const SHORTLIST = 20;
 const SUBJECT_PLACES = 5;
 /** How many earlier requests are searched for that subject, and how much of each. */
 const LOOKBACK = { requests: 8, characters: 4096 };
+const LEAD_IN = /^[^:\n]{1,80}(?=:\s)/;
+
+/** Whether the words before pasted material, as in "Proofread this: …", clearly ask for the skill that leads anyway. */
+function leadInSettles<S extends Routable>(corpus: Corpus<S>, query: string, [first]: Candidate<S>[]): boolean {
+  const leadIn = LEAD_IN.exec(query)?.[0];
+  if (!leadIn || !first) return false;
+  const candidates = corpus.search(leadIn, { limit: 3 });
+  return candidates[0]?.skill === first.skill && clearlyLeads(corpus, leadIn, candidates);
+}
 
 /** What a request says on its own. */
 function byWords<S extends Routable>(corpus: Corpus<S>, query: string, options: RouteOptions): Decision<S> {
@@ -49,7 +59,9 @@ function byWords<S extends Routable>(corpus: Corpus<S>, query: string, options: 
   const candidates = corpus.search(query, { limit: SHORTLIST });
   const settled =
     !options.disableRuleRouting &&
-    (clearlyLeads(corpus, query, candidates) || hintSettles(query, candidates, options.triggerHintSeparator));
+    (clearlyLeads(corpus, query, candidates) ||
+      hintSettles(query, candidates, options.triggerHintSeparator) ||
+      leadInSettles(corpus, query, candidates));
   return settled ? { skill: candidates[0].skill, method: 'rule', candidates } : { method: 'none', candidates };
 }
 
@@ -104,6 +116,6 @@ export async function route<S extends Routable>(
   const content = routingPrompt({ query, skills, shortlisted, history, previous }, options.routerPromptTemplate);
   const reply = await llm.think([{ role: 'user', content }], 0, { signal });
   signal?.throwIfAborted();
-  const skill = skillNamedIn(reply, skills);
+  const skill = skillNamedIn(reply ?? '', skills);
   return skill ? { skill, method: 'llm', candidates } : { method: 'none', candidates };
 }

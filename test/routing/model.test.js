@@ -26,6 +26,10 @@ it.each([
   ['**`code-audit`**', 'llm code-audit'],
   ['The best skill is code-audit.', 'llm code-audit'],
   ['<think>calendar? no.</think>\nweather', 'llm weather'],
+  ['weather\n\nThe request is about rain.', 'llm weather'],
+  ['```text\nweather\n```', 'llm weather'],
+  ['weather\ncalendar', 'none'],
+  ['None of these fits:\n- weather', 'none'],
   ['code', 'llm code'],
   ['', 'none'],
   ['__none__', 'none'],
@@ -53,6 +57,23 @@ it('offers a shortlist of a large one, in a prompt of bounded size, and accepts 
   expect(prompt).toMatch(/Request: "widgets .*squeak"/);
   expect(Buffer.byteLength(prompt)).toBeLessThan(9000);
   expect(await routed(await catalogOf(skills), 'widgets', { llm: scriptedModel('weather') })).toBe('none');
+});
+
+it.each([
+  ['digests', '9f3A1c7E'],
+  ['escapes', '\u0001"\\'],
+  ['emoji', '🦩'],
+])('gives less room to %s, which take many tokens, and cuts between characters', async (_, piece) => {
+  const text = `widgets ${piece.repeat(3000)}`;
+  const skills = fillers(60, () => `Oils widgets. ${'7B3f'.repeat(200)}`);
+  const prompt = await promptFor(skills, text, { history: Array(9).fill({ role: 'user', content: text }) });
+  expect(prompt.length).toBeLessThan(3500);
+  expect(prompt.isWellFormed()).toBe(true);
+  expect(JSON.parse(/^Request: (.*)$/m.exec(prompt)[1])).toMatch(/^widgets .*…/s);
+});
+
+it('refuses a template that would hide the request', async () => {
+  await expect(promptFor(everyday, UNCLEAR, { routerPromptTemplate: '{skills}' })).rejects.toThrow('has no {query}');
 });
 
 it('keeps requests and descriptions as data', async () => {

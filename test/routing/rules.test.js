@@ -51,6 +51,44 @@ describe('without a model', () => {
   });
 });
 
+describe('one shared word', () => {
+  it.each([
+    'Simmer some vegetable stock',
+    'What is the price of bread?',
+    "What's my postal code?",
+    'Write a review of this novel',
+    'Review my essay',
+    'Plan a city break',
+    'Check please',
+    'Question: what is the price of bread?',
+  ])('does not settle %j, with rivals or without', async (query) => {
+    for (const skills of [everyday, { 'code-audit': everyday['code-audit'] }, { shares: everyday.shares }])
+      expect(await routed(await catalogOf(skills), query)).toBe('none');
+  });
+
+  it.each([
+    ['sky-helper', 'Reports the weather.', 'Weather in Oslo tonight?', true],
+    ['sky-helper', 'Reports the weather.', 'weather in oslo on friday', true],
+    ['planner', 'Manage meetings.', 'Arrange a meeting for Monday 9am.', true],
+    ['planner', 'Schedule events.', 'Schedule a lunch for Monday 9am.', true],
+    ['planner', 'Schedule events.', 'Schedule my backups', false],
+    ['editor', 'Proofread texts.', 'Proofread this: teh quick brown fox jumps over seven lazy sleeping dogs', true],
+    ['stock', 'Quotes shares.', 'Has the stock recovered?', true],
+    ['stock', 'Quotes shares.', 'Make vegetable stock', false],
+    ['birzha', 'Показывает цены акций.', 'Какая цена хлеба?', false],
+    ['kaigi', '会議の予定を登録します', '会社の予算', false],
+  ])('whether %s (%s) takes %j: %s', async (name, description, query, takes) => {
+    const skills = await catalogOf({ [name]: description, knots: 'Teaches ropework.' });
+    expect(await routed(skills, query)).toBe(takes ? `rule ${name}` : 'none');
+  });
+});
+
+it('finds loanwords whether or not they are run together', async () => {
+  const skills = await catalogOf({ joined: 'セキュリティチェックを行います', apart: 'コードをレビューします' });
+  expect(await routed(skills, 'セキュリティのチェック')).toBe('rule joined');
+  expect(await routed(skills, 'ｺｰﾄﾞﾚﾋﾞｭｰ')).toBe('rule apart');
+});
+
 describe('a trigger hint', () => {
   const rambling = (word) =>
     `Grandma phoned yesterday from Porto, worried sick, because ${word} ruined her tomato garden`;

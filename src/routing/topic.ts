@@ -1,0 +1,44 @@
+import { searchDocumentOf } from '../catalog/search-document.ts';
+import { analyze, isVague, subjectsOf, type Word } from '../search/index.ts';
+import type { Routable } from './corpus.ts';
+
+/** Shared words over the root of all a query's subject words: one of five will do, or two of twenty. */
+const ON_TOPIC = 0.44;
+/** Too little to be on topic with one vague word alone. */
+const VAGUE_SHARE = 0.4;
+
+export const stemsOf = (text: string): Set<string> => new Set(subjectsOf(text).map(({ stem }) => stem));
+
+/** The stems of what a skill says of itself. The body is no guide: a long one has words for anything. */
+export function topicOf(skill: Routable): { named: Set<string>; described: Set<string> } {
+  const { name, description, triggers } = searchDocumentOf(skill, '');
+  return { named: stemsOf(name), described: stemsOf(`${description} ${triggers}`) };
+}
+
+/** Whether a text has subject words, and `whole` has them all. */
+export function isSpelledOut(text: string, whole: string): boolean {
+  const [stems, among] = [stemsOf(text), stemsOf(whole)];
+  return stems.size > 0 && [...stems].every((stem) => among.has(stem));
+}
+
+const isSubjectSyllable = (word?: Word): word is Word => word?.kind === 'subject' && word.share < 1;
+
+/** Whether the query is about what the skill says of itself. */
+export function isOnTopic(query: string, skill: Routable): boolean {
+  const { named, described } = topicOf(skill);
+  const has = ({ stem }: Word): boolean => named.has(stem) || described.has(stem);
+  const all = new Map<string, number>();
+  const shared = new Map<string, number>();
+  analyze(query).forEach((word, at, words) => {
+    const { stem, kind, share } = word;
+    if (kind !== 'subject') return;
+    all.set(stem, share);
+    // A syllable without any of its neighbours is part of another word.
+    const neighbours = share < 1 ? [words[at - 1], words[at + 1]].filter(isSubjectSyllable) : [];
+    if (has(word) && (neighbours.length === 0 || neighbours.some(has)))
+      shared.set(stem, isVague(stem) && !named.has(stem) ? VAGUE_SHARE : share);
+  });
+  return sum(shared) > ON_TOPIC * Math.sqrt(sum(all));
+}
+
+const sum = (shares: Map<string, number>): number => [...shares.values()].reduce((a, b) => a + b, 0);
