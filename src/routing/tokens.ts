@@ -5,7 +5,7 @@ const isProse = (code: number): boolean => code === 0x20 || (code >= 0x61 && cod
 function costAt(text: string, at: number): number {
   const code = text.charCodeAt(at);
   if (code >= 0x80) return code < 0x800 ? 0.7 : 1.5;
-  return isProse(code) && isProse(text.charCodeAt(at - 1)) ? 0.25 : 0.9;
+  return isProse(code) && isProse(text.charCodeAt(at - 1)) ? 0.25 : 1;
 }
 
 export function tokensIn(text: string): number {
