@@ -1,15 +1,18 @@
-import { hash } from 'node:crypto';
 import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { type FolderLock, tryLockFolder } from '../../client/folder-lock.ts';
+import type { FolderLock } from '../../client/folder-lock.ts';
 import { SkillwayError } from '../../errors.ts';
+import { PARTS, takeCopy } from './cache.ts';
 import { runGit, type RunOptions } from './run-git.ts';
 import { type GitSpec, withoutCredentials } from './spec.ts';
 import { Tree } from './tree.ts';
 
 /** These outrank the repository's attributes and the user's `autocrlf`, so files come out as they were committed. */
 const EXACT_BYTES = '* -text -eol -crlf -ident -filter -working-tree-encoding\n';
+
+/** Nothing crosses a network from a local repository, so packing it well is wasted work. */
+const QUICK_PACKING = '--upload-pack=git -c pack.window=0 -c pack.compression=0 upload-pack';
 
 export const FULL_COMMIT = /^[0-9a-f]{40}$/i;
 
@@ -22,14 +25,12 @@ export class Checkout {
   readonly #lock: FolderLock | undefined;
 
   constructor({ url, ref = '', label }: GitSpec, cache: string | false) {
-    const held = cache
-      ? takeFreeFolder(join(cache, 'git-v1', hash('sha256', `${withoutCredentials(url)}#${ref}`).slice(0, 16)))
-      : undefined;
+    const held = cache ? takeCopy(cache, `${withoutCredentials(url)}#${ref}`) : undefined;
     this.#url = url;
     this.#lock = held?.lock;
     this.#home = realpathSync.native(held?.folder ?? mkdtempSync(join(tmpdir(), 'skillway-git-')));
     const name = /(\w[\w.-]*?)(\.git)?$/.exec(label.split('#')[0])?.[1] ?? 'repository';
-    this.files = join(this.#home, 'files', name);
+    this.files = join(this.#home, PARTS.files, name);
   }
 
   /** Resolves to the commit that `ref` names. A whole commit id that is here already needs no network. */
@@ -37,8 +38,9 @@ export class Checkout {
     await this.#prepare(options);
     const resolve = async (name: string): Promise<string> =>
       (await this.#git(['rev-parse', '--verify', '--quiet', `${name}^{commit}`], options)).trim();
+    const flags = ['--progress', '--no-tags', ...(this.#url.startsWith('file:') ? [QUICK_PACKING] : [])];
     const fetch = (depth: number, ...refspecs: string[]): Promise<string> =>
-      this.#git(['fetch', '--progress', '--no-tags', `--depth=${depth}`, '--', this.#url, ...refspecs], options);
+      this.#git(['fetch', ...flags, `--depth=${depth}`, '--', this.#url, ...refspecs], options);
 
     const known = FULL_COMMIT.test(ref) && (await resolve(ref).catch(() => undefined));
     if (known) return known;
@@ -61,10 +63,10 @@ export class Checkout {
 
   /** Makes the files those of the commit, and touches only the ones that differ. */
   async show(commit: string, options: RunOptions): Promise<void> {
-    mkdirSync(this.files, { recursive: true });
+    const isNew = mkdirSync(this.files, { recursive: true }) !== undefined;
     const inFiles = ['-C', this.files, '--work-tree', this.files];
     await this.#git([...inFiles, 'read-tree', '--reset', '-u', '-v', commit], options);
-    await this.#git([...inFiles, 'clean', '-ffdxq'], options);
+    if (!isNew) await this.#git([...inFiles, 'clean', '-ffdxq'], options);
   }
 
   close(): void {
@@ -74,7 +76,7 @@ export class Checkout {
 
   /** A git that was killed leaves lock files that stop the next one, so such a copy is started again. */
   async #prepare(options: RunOptions): Promise<void> {
-    const [folder, busy] = [join(this.#home, 'git'), join(this.#home, 'busy')];
+    const [folder, busy] = [join(this.#home, PARTS.git), join(this.#home, PARTS.busy)];
     const attributes = join(folder, 'info', 'attributes');
     if (existsSync(attributes) && !existsSync(busy)) return;
     rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
@@ -85,10 +87,10 @@ export class Checkout {
   }
 
   async #git(args: string[], options: RunOptions): Promise<string> {
-    const busy = join(this.#home, 'busy');
+    const busy = join(this.#home, PARTS.busy);
     writeFileSync(busy, '');
     try {
-      const output = await runGit(['--git-dir', join(this.#home, 'git'), ...args], options);
+      const output = await runGit(['--git-dir', join(this.#home, PARTS.git), ...args], options);
       rmSync(busy, { force: true });
       return output;
     } catch (error) {
@@ -97,19 +99,5 @@ export class Checkout {
         rmSync(busy, { force: true });
       throw error;
     }
-  }
-}
-
-/** Nothing, if the cache cannot be written to. */
-function takeFreeFolder(parent: string): { folder: string; lock: FolderLock } | undefined {
-  try {
-    mkdirSync(parent, { recursive: true, mode: 0o700 });
-    for (let number = 1; ; number++) {
-      const folder = join(parent, String(number));
-      const lock = tryLockFolder(folder);
-      if (lock) return { folder, lock };
-    }
-  } catch {
-    return undefined;
   }
 }
