@@ -30,12 +30,15 @@ export function tryLockFolder(folder: string): FolderLock | undefined {
   mkdirSync(folder, { recursive: true });
   const name = `.skillway-lock-${self.machine}-${self.pid}-${self.start}-${randomUUID().slice(0, 8)}`;
   const ticket = join(folder, name);
-  writeFileSync(ticket, '', { flag: 'wx' });
-  for (const other of readdirSync(folder).filter((each) => each !== name && TICKET.test(each))) {
-    const isTaken = isLive(folder, other);
-    rmSync(isTaken ? ticket : join(folder, other), { force: true });
-    if (isTaken) return undefined;
+  let isOurs = false;
+  try {
+    writeFileSync(ticket, '', { flag: 'wx' });
+    isOurs = readdirSync(folder).every((other) => other === name || !TICKET.test(other) || clearIfDead(folder, other));
+  } finally {
+    // Left behind by a process that lives on, it would keep every later run waiting.
+    if (!isOurs) rmSync(ticket, { force: true });
   }
+  if (!isOurs) return undefined;
   const heartbeat = setInterval(() => utimes(ticket, new Date(), new Date(), () => {}), HEARTBEAT_MS).unref();
   return {
     check() {
@@ -59,6 +62,12 @@ export async function lockFolder(folder: string, signal?: AbortSignal): Promise<
   throw new SkillwayError('folder-busy', `Another run is still writing to ${folder}.`, {
     hint: 'Let it end, or stop it.',
   });
+}
+
+function clearIfDead(folder: string, ticket: string): boolean {
+  if (isLive(folder, ticket)) return false;
+  rmSync(join(folder, ticket), { force: true });
+  return true;
 }
 
 function isLive(folder: string, ticket: string): boolean {

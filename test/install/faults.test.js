@@ -1,10 +1,15 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, existsSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { exitCodeOf } from '../../src/cli/install/report.ts';
+import { addSkills } from '../../src/install/add.ts';
+import { removeSkills } from '../../src/install/remove.ts';
+import { updateSkills } from '../../src/install/update.ts';
 import { bin } from '../support/command.js';
 import { folder } from '../support/folders.js';
+import { withFullDisk } from './inject.js';
 import { change, commitAll, project, repository, steps, treeOf, withFault, withTides } from './project.js';
 
 function copyOf({ root }) {
@@ -19,7 +24,7 @@ const fresh = () => project(folder({ 'skills/tides/SKILL.md': steps('tides'), 's
 
 async function installed() {
   const here = fresh();
-  await here.run('add', 'skills');
+  await addSkills(join(here.root, 'skills'), { project: here.root });
   here.edit('tides', { '.env': 'KEY=1' });
   return here;
 }
@@ -33,40 +38,61 @@ async function outdated() {
   return here;
 }
 
-describe.each(['kill', 'full'])(
-  'at any step, a fault (%s) leaves the skill whole, and the next run completes',
-  (fault) => {
-    test.each([
-      ['add', fresh, ['add', 'skills']],
-      ['update', outdated, ['update']],
-      ['remove', installed, ['remove', 'tides']],
-    ])(
-      '%s',
-      async (_, prepare, args) => {
-        const start = await prepare();
-        const done = copyOf(start);
-        await done.run(...args);
-        let at = 1;
-        for (; ; at++) {
-          const here = copyOf(start);
-          const { status, stderr } = await project(here.root, withFault(`${fault}:${at}`)).run(...args);
-          if (!stderr.includes('INJECTED')) break;
-          expect(status, `step ${at}`).not.toBe(0);
-          // Between the two renames of a swap, the old folder waits beside the skills for the next run.
-          const files = here.files('tides') ?? treeOf(join(here.root, '.agents/.skills.skillway-staging/old/tides'));
-          expect([start.files('tides'), done.files('tides')], `step ${at}`).toContainEqual(files);
-          if (existsSync(join(here.root, 'skillway-lock.json'))) expect(here.lock().version).toBe(1);
-          await here.run(...args);
-          const [actual, expected] = [treeOf(here.root), treeOf(done.root)];
-          expect(actual, `step ${at}`).toMatchObject(expected);
-          expect(lasting(actual), `step ${at}`).toEqual(lasting(expected));
-        }
-        expect(at).toBeGreaterThan(5);
-      },
-      180_000,
-    );
-  },
-);
+describe.each([
+  ['add', fresh, ['add', 'skills'], (root) => addSkills(join(root, 'skills'), { project: root })],
+  ['update', outdated, ['update'], (root) => updateSkills({ project: root })],
+  ['remove', installed, ['remove', 'tides'], (root) => removeSkills(['tides'], { project: root })],
+])('%s leaves the skill whole, and the next run completes it', (_, prepare, args, call) => {
+  /** A `remove` that got far enough has nothing left to remove. */
+  const again = (root) => call(root).catch((error) => expect(error.code).toBe('skill-not-found'));
+
+  async function expectRecovery(here, { start, done }, step) {
+    // Between the two renames of a swap, the old folder waits beside the skills for the next run.
+    const files = here.files('tides') ?? treeOf(join(here.root, '.agents/.skills.skillway-staging/old/tides'));
+    expect([start.files('tides'), done.files('tides')], `step ${step}`).toContainEqual(files);
+    if (existsSync(join(here.root, 'skillway-lock.json'))) expect(here.lock().version).toBe(1);
+    await again(here.root);
+    const [actual, expected] = [treeOf(here.root), treeOf(done.root)];
+    expect(actual, `step ${step}`).toMatchObject(expected);
+    expect(lasting(actual), `step ${step}`).toEqual(lasting(expected));
+  }
+
+  test('if it is killed at any step', async () => {
+    const [start, stills] = [await prepare(), folder()];
+    const done = copyOf(start);
+    expect((await project(done.root, withFault(`stills:${stills}`)).run(...args)).status).toBe(0);
+    const all = readdirSync(stills);
+    expect(all.length).toBeGreaterThan(10);
+    for (const step of all) await expectRecovery(project(join(stills, step)), { start, done }, step);
+  });
+
+  test('if the disk fills up at any step', async () => {
+    const start = await prepare();
+    const done = copyOf(start);
+    await call(done.root);
+    let step = 1;
+    for (; ; step++) {
+      const here = copyOf(start);
+      let status;
+      const work = async () => (status = await call(here.root).then(exitCodeOf, () => 2));
+      if (!(await withFullDisk(here.root, step, work))) break;
+      expect(status, `step ${step}`).not.toBe(0);
+      await expectRecovery(here, { start, done }, step);
+    }
+    expect(step).toBeGreaterThan(5);
+  });
+});
+
+test('a real kill in the middle of a swap loses nothing', async () => {
+  const here = await outdated();
+  expect((await project(here.root, withFault('kill')).run('update')).status).toBe('SIGKILL');
+  expect((await here.run('update')).status).toBe(0);
+  expect(here.files('tides')).toEqual({
+    '.env': 'KEY=1',
+    'SKILL.md': steps('tides', { 1: 'Mine.', 9: 'New.' }),
+    'a/b.md': 'new\n',
+  });
+});
 
 test('runs at once lose neither a skill nor an entry', async () => {
   const names = ['a', 'b', 'c', 'd'];

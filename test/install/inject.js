@@ -1,33 +1,75 @@
-// Loaded before the command, to make the file system fail under the working folder. FAULT is one of:
-//   kill:N    the process dies at its Nth change, half-way through if that is a write
-//   full:N    from the Nth change on, the disk is full
-//   no-links  symbolic links are not allowed
-//   terminal  there is one, and it is standard input
+// Makes the file system fail under a folder. Loaded before the command, it takes FAULT, which is one of:
+//   kill       the process dies between the two renames of a swap
+//   stills:DIR what a kill would leave at each change is copied to DIR/1, DIR/2 and so on
+//   no-links   symbolic links are not allowed
+//   terminal   there is one, and it is standard input
 import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
+import { join } from 'node:path';
 
-const [fault, at] = process.env.FAULT.split(':');
 const NEED_SPACE = ['writeFileSync', 'mkdirSync', 'symlinkSync', 'linkSync', 'copyFileSync'];
-const { writeFileSync, writeSync } = fs;
+const real = { ...fs };
 const failure = (code, syscall) => Object.assign(new Error(`${code}: injected`), { code, syscall });
-let changes = 0;
 
-for (const name of fault === 'kill' ? [...NEED_SPACE, 'renameSync', 'rmSync'] : fault === 'full' ? NEED_SPACE : []) {
-  const real = fs[name];
-  fs[name] = (...args) => {
-    const path = String(args[/link|copy/.test(name) ? 1 : 0]);
-    const isIdle = name === 'mkdirSync' ? fs.existsSync(path) : name === 'rmSync' && !fs.existsSync(path);
-    if (!path.startsWith(process.cwd()) || isIdle || ++changes < Number(at)) return real(...args);
-    if (name === 'writeFileSync') writeFileSync(path, args[1].slice(0, args[1].length >> 1));
-    writeSync(2, 'INJECTED\n');
-    if (fault === 'kill') process.kill(process.pid, 'SIGKILL');
-    throw failure('ENOSPC', name);
+/** Calls `hook` at each change under `root`. Its `begin` does the first half of a write. Returns the way to stop. */
+function atEachChange(root, names, hook) {
+  let isInHook = false;
+  for (const name of names) {
+    fs[name] = (...args) => {
+      const path = String(args[/link|copy/.test(name) ? 1 : 0]);
+      const isIdle = name === 'mkdirSync' ? fs.existsSync(path) : name === 'rmSync' && !fs.existsSync(path);
+      const begin = (place = path) => {
+        if (name === 'writeFileSync') real.writeFileSync(place, args[1].slice(0, args[1].length >> 1));
+      };
+      if (path.startsWith(root) && !isIdle && !isInHook) {
+        isInHook = true;
+        try {
+          hook({ name, path, begin });
+        } finally {
+          isInHook = false;
+        }
+      }
+      return real[name](...args);
+    };
+  }
+  syncBuiltinESMExports();
+  return () => {
+    for (const name of names) fs[name] = real[name];
+    syncBuiltinESMExports();
   };
+}
+
+/** Runs `work` on a disk that is full from its change number `at` on. Resolves to whether it got that far. */
+export async function withFullDisk(root, at, work) {
+  let changes = 0;
+  const stop = atEachChange(root, NEED_SPACE, ({ name, begin }) => {
+    if (++changes < at) return;
+    begin();
+    throw failure('ENOSPC', name);
+  });
+  await work().finally(stop);
+  return changes >= at;
+}
+
+const [, fault, stills] = /^([^:]*):?(.*)$/.exec(process.env.FAULT ?? '');
+const root = process.cwd();
+if (fault === 'stills') {
+  let changes = 0;
+  atEachChange(root, [...NEED_SPACE, 'renameSync', 'rmSync'], ({ path, begin }) => {
+    const still = join(stills, String(++changes));
+    fs.cpSync(root, still, { recursive: true, verbatimSymlinks: true });
+    begin(still + path.slice(root.length));
+  });
+}
+if (fault === 'kill') {
+  atEachChange(root, ['renameSync'], () => {
+    if (!fs.existsSync('.agents/skills/tides')) process.kill(process.pid, 'SIGKILL');
+  });
 }
 if (fault === 'no-links') {
   fs.symlinkSync = () => {
     throw failure('EPERM', 'symlink');
   };
+  syncBuiltinESMExports();
 }
 if (fault === 'terminal') process.stdin.isTTY = process.stderr.isTTY = true;
-syncBuiltinESMExports();

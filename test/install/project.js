@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, rmSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { addSkills } from '../../src/install/add.ts';
 import { skillway } from '../support/command.js';
 import { folder, skillText, writeFiles } from '../support/folders.js';
 
@@ -82,7 +83,7 @@ export async function withTides(files = {}) {
   const inTides = (some) => Object.fromEntries(Object.entries(some).map(([path, each]) => [`tides/${path}`, each]));
   const source = repository(inTides({ 'SKILL.md': steps('tides'), ...files }));
   const here = project();
-  await here.report('add', source.url);
+  await addSkills(source.url, { project: here.root });
   return { source, here, publish: (changes) => source.commit(inTides(changes)) };
 }
 
