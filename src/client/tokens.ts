@@ -3,9 +3,15 @@
  * Further servers take further pairs, such as `SKILLWAY_TOKEN_WORK` and `SKILLWAY_TOKEN_WORK_ORIGIN`.
  */
 export function tokenFor(url: URL): string | undefined {
+  const variable = tokenVariableFor(url);
+  return variable && process.env[variable];
+}
+
+/** The name of the variable that holds that token. */
+export function tokenVariableFor(url: URL): string | undefined {
   for (const [name, origin = ''] of Object.entries(process.env)) {
     const variable = /^(SKILLWAY_TOKEN(?:_\w+)?)_ORIGIN$/.exec(name)?.[1];
-    if (variable && URL.parse(origin)?.origin === url.origin) return process.env[variable];
+    if (variable && process.env[variable] && URL.parse(origin)?.origin === url.origin) return variable;
   }
   return undefined;
 }

@@ -127,7 +127,7 @@ async function planAddition(
     return refuse(`Another skill of this name is installed from ${locked.source}. Remove that one first.`);
 
   const allHosts = hosts ? [...new Set([...(locked?.hosts ?? []), ...hosts])].sort() : locked?.hosts;
-  const offer = await offerOf(workspace, upstream, skill, { hosts: allHosts, others: locked?.others });
+  const offer = await offerOf(workspace, upstream, skill, { ...locked, hosts: allHosts });
   const isLeftOver = workspace.ledger.has(name) && !local.files.has(MAIN_FILE);
   if (!locked && !base && !isLeftOver && local.files.size > 0 && local.editsTo(offer.files).length > 0)
     return refuse(`${nameIn(workspace.place, local.path)} was not installed by skillway, so it is left alone.`);

@@ -19,14 +19,11 @@ export async function offerOf(
   workspace: Workspace,
   upstream: Upstream,
   { id, location }: Identity,
-  kept: Pick<LockEntry, 'hosts' | 'others'> = {},
+  kept: Partial<Pick<LockEntry, 'hosts' | 'others' | 'files'>>,
 ): Promise<Offer> {
-  const { files, leftOut } = await upstream.list(location);
+  const { files, leftOut: warnings } = await upstream.list(location, kept.files);
   const { name: source, commit } = upstream;
   const entry = { source, commit, id, location, hosts: kept.hosts, others: kept.others, files };
-  const warnings = leftOut.map((each) =>
-    each.code === 'link-leaves-skill' ? { ...each, severity: 'error' as const } : each,
-  );
   return { ...workspace.version(entry, upstream), entry, warnings };
 }
 

@@ -1,6 +1,6 @@
 // The lock says which version a skill should be at. The ledger says which one its folder on this machine was made
 // from, without which an older version could not be told from an edit.
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { SkillwayError } from '../errors.ts';
 import { entriesOf, entryFrom, entryToJson, type LockEntry } from './lock.ts';
@@ -45,6 +45,14 @@ export function writeLedger(file: string, ledger: Ledger): void {
     copies,
   }));
   writeStored(file, { version: VERSION, skills });
+}
+
+/** We make no link there. One that came with a repository would lead our writes out of the project. */
+export function checkState(state: string): void {
+  const isLink = (path: string): boolean => lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() === true;
+  const link = [state, ...(existsSync(state) ? readdirSync(state) : []).map((name) => join(state, name))].find(isLink);
+  if (link)
+    throw new SkillwayError('unsafe-path', `${link} is a link, so nothing was changed.`, { hint: 'Delete it.' });
 }
 
 /** Makes the folder of this machine's state, which keeps itself out of version control. */

@@ -1,9 +1,9 @@
 import { lstatSync, readFileSync, type Stats } from 'node:fs';
 import { sep } from 'node:path';
 import { digestOf } from '../catalog/digest.ts';
-import { isExcludedPath } from '../catalog/exclusions.ts';
 import { IGNORE_FILE, isIgnoredAmong } from '../catalog/ignore-rules.ts';
 import { contentsOf } from '../client/folder-contents.ts';
+import { isExcludedAmong } from '../client/remote-files.ts';
 import { limits } from '../limits.ts';
 import { withDigest } from './line-endings.ts';
 import type { Files, Version } from './lock.ts';
@@ -70,7 +70,8 @@ export class LocalFolder {
     if (paths.length === 0) return paths;
     const rules = [...this.files.keys()].filter((path) => path.endsWith(IGNORE_FILE) && this.isReadable(path));
     const isIgnored = isIgnoredAmong(new Map(rules.map((path) => [path, this.read(path)])));
-    return paths.filter((path) => !isExcludedPath(path) && !isIgnored(path));
+    const isExcluded = isExcludedAmong([...this.files.keys()]);
+    return paths.filter((path) => !isExcluded(path) && !isIgnored(path));
   }
 
   /** The listed files as they now are. A link has an empty digest. */

@@ -1,5 +1,6 @@
 // What in a skill can run a program, or lets an agent run one unasked.
-import { MAIN_FILE } from '../catalog/source.ts';
+import { posix } from 'node:path';
+import { isMainFile } from '../catalog/layout.ts';
 import type { NewFile } from '../client/replace-folder.ts';
 import { decode } from '../format/decode.ts';
 import { readSkill } from '../format/read-skill.ts';
@@ -30,7 +31,7 @@ export async function newPowers(before: Version, after: Version): Promise<Power[
     const bytes = await after.read(path);
     // What can no longer be had counts as empty, so all of the new text is shown.
     const readEarlier = async () => (earlier && (await before.read(path).catch(() => undefined))) ?? new Uint8Array();
-    if (path === MAIN_FILE) powers.push(...(await mainFilePowers(bytes, readEarlier)));
+    if (declaresSkill(path)) powers.push(...(await mainFilePowers(path, bytes, readEarlier)));
     else if (file.executable || isScript(path, bytes)) {
       const diff = isBinary(bytes) ? undefined : await diffOf(textOf(await readEarlier()), textOf(bytes));
       powers.push({ kind: 'script', path, change: earlier ? 'changed' : 'new', diff });
@@ -41,8 +42,13 @@ export async function newPowers(before: Version, after: Version): Promise<Power[
 
 /** The kinds of power that one file has. */
 export function powersOf({ path, bytes, executable }: NewFile): Power['kind'][] {
-  if (path === MAIN_FILE) return [...declaredIn(bytes).keys()];
+  if (declaresSkill(path)) return [...declaredIn(bytes).keys()];
   return executable || isScript(path, bytes) ? ['script'] : [];
+}
+
+/** Some hosts also load the skills that are nested in a skill. */
+function declaresSkill(path: string): boolean {
+  return isMainFile(posix.basename(path));
 }
 
 function isScript(path: string, bytes: Uint8Array): boolean {
@@ -50,14 +56,17 @@ function isScript(path: string, bytes: Uint8Array): boolean {
   return hasShebang || [SCRIPT_FOLDER, SCRIPT_ENDING, RUNS_COMMANDS].some((pattern) => pattern.test(path));
 }
 
-async function mainFilePowers(bytes: Uint8Array, readEarlier: () => Promise<Uint8Array>): Promise<Power[]> {
+async function mainFilePowers(
+  path: string,
+  bytes: Uint8Array,
+  readEarlier: () => Promise<Uint8Array>,
+): Promise<Power[]> {
   const declared = declaredIn(bytes);
   const earlier = declared.size > 0 ? declaredIn(await readEarlier()) : declared;
   const powers: Power[] = [];
   for (const [kind, text] of declared) {
     const was = earlier.get(kind);
-    if (was !== text)
-      powers.push({ kind, path: MAIN_FILE, change: was ? 'changed' : 'new', diff: await diffOf(was ?? '', text) });
+    if (was !== text) powers.push({ kind, path, change: was ? 'changed' : 'new', diff: await diffOf(was ?? '', text) });
   }
   return powers;
 }

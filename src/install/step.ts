@@ -6,7 +6,7 @@ import type { Outcome } from './outcome.ts';
 import type { Installed } from './workspace.ts';
 
 export const PARALLEL_SKILLS = 6;
-const PARALLEL_FILES = 8;
+export const PARALLEL_FILES = 8;
 
 /** What a command means to do with one skill. */
 export interface Step {

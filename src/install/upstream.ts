@@ -1,7 +1,9 @@
 import { basename, dirname, isAbsolute, relative, resolve, sep } from 'node:path';
+import pMap from 'p-map';
 import { isMainFile } from '../catalog/layout.ts';
 import { fileNotFound } from '../catalog/refusals.ts';
 import type { Entry, Scan, Source } from '../catalog/source.ts';
+import { isScript } from '../client/remote-files.ts';
 import { checkFileList } from '../client/safe-paths.ts';
 import { type Diagnostic, SkillwayError } from '../errors.ts';
 import { limits } from '../limits.ts';
@@ -12,8 +14,12 @@ import { remoteSource } from '../sources/remote.ts';
 import { identify, type Identities, type Identity } from './identify.ts';
 import type { FileState, Files, LockEntry } from './lock.ts';
 import { nameIn, type Place, realPathOf } from './place.ts';
+import { PARALLEL_FILES } from './step.ts';
 
 const MAY_HIDE_A_SKILL = new Set(['link-leaves-source', 'dead-link', 'too-deep', 'submodule', 'misnamed-main-file']);
+
+/** A skill that has one of these lacks a file that its author meant it to have. */
+const INCOMPLETE = new Set(['link-leaves-skill', 'lfs-pointer', 'submodule']);
 
 /** A source, as it was when it was opened. */
 export class Upstream {
@@ -99,8 +105,8 @@ export class Upstream {
     );
   }
 
-  /** A skill's files, and what was left out, by its path in the skill. */
-  async list(location: string): Promise<{ files: Files; leftOut: Diagnostic[] }> {
+  /** A skill's files, and what was left out, by its path in the skill. `known` is an earlier version's files. */
+  async list(location: string, known?: Files): Promise<{ files: Files; leftOut: Diagnostic[] }> {
     const entry = this.#entries.get(location)!;
     const home = (): string => realPathOf(dirname(entry.file!));
     if (this.#source instanceof FolderSource && isMainFile(basename(location)) && isWithin(home(), this.#place.root)) {
@@ -111,8 +117,26 @@ export class Upstream {
     const files = new Map<string, FileState>();
     for (const { path, digest, executable = false } of listing.files)
       files.set(path, { digest: await digest(), executable });
+    if ('lacksModes' in this.#source && this.#source.lacksModes) await this.#markScripts(location, files, known);
+
+    const isInFolder = ({ code, path }: Diagnostic): boolean =>
+      INCOMPLETE.has(code) && isMainFile(basename(location)) && isWithin(home(), path);
     const inSkill = (path: string): string => (entry.file && isAbsolute(path) ? relative(home(), path) : path);
-    return { files, leftOut: listing.diagnostics.map((each) => ({ ...each, path: inSkill(each.path) })) };
+    const leftOut = [...listing.diagnostics, ...this.#scan.diagnostics.filter(isInFolder)].map((each) => ({
+      ...each,
+      path: inSkill(each.path),
+      severity: INCOMPLETE.has(each.code) ? 'error' : each.severity,
+    }));
+    return { files, leftOut };
+  }
+
+  /** As a download does. A file that has not changed is not fetched to find out again. */
+  async #markScripts(location: string, files: Files, known?: Files): Promise<void> {
+    const mark = async ([path, file]: [string, FileState]): Promise<void> => {
+      const before = known?.get(path);
+      file.executable = before?.digest === file.digest ? before.executable : isScript(await this.read(location, path));
+    };
+    await pMap(files, mark, { concurrency: PARALLEL_FILES });
   }
 
   async read(location: string | undefined, path: string): Promise<Uint8Array> {

@@ -1,9 +1,9 @@
 import { join, posix } from 'node:path';
 import { SkillwayError } from '../errors.ts';
-import { type Ledger, readLedger } from './ledger.ts';
+import { checkState, type Ledger, readLedger } from './ledger.ts';
 import { withDigest } from './line-endings.ts';
 import { LocalFolder } from './local-folder.ts';
-import { areSameFiles, type Lock, type LockEntry, type Version } from './lock.ts';
+import { areSameFiles, type Files, type Lock, type LockEntry, type Version } from './lock.ts';
 import { Originals } from './originals.ts';
 import type { Place } from './place.ts';
 import type { Upstream } from './upstream.ts';
@@ -33,6 +33,7 @@ export class Workspace {
   constructor(place: Place, lock: Lock) {
     this.place = place;
     this.lock = lock;
+    checkState(place.state);
     this.ledger = readLedger(place.ledgerFile);
     this.originals = new Originals(place.state);
   }
@@ -47,7 +48,7 @@ export class Workspace {
     const held = recorded?.files.size ? recorded : undefined;
 
     let base = held ?? pinned;
-    if (held && pinned && !areSameFiles(held.files, pinned.files) && !local.holdsAll(held.files)) {
+    if (held && pinned && !areSameFiles(held.files, pinned.files) && !hasStayed(local, held.files, pinned.files)) {
       // A folder that is committed moves with the lock, behind the ledger's back.
       const wasCutShort = pending !== undefined && recorded !== pending.entry;
       if (local.holdsAll(pinned.files) || (!wasCutShort && (await this.isTracked(name)))) base = pinned;
@@ -111,4 +112,9 @@ export class Workspace {
   async close(): Promise<void> {
     await Promise.allSettled([...this.#upstreams.values()].map(async (upstream) => (await upstream).close()));
   }
+}
+
+/** Whether the folder is the version `from`, with none of the files that only `to` has. */
+function hasStayed(local: LocalFolder, from: Files, to: Files): boolean {
+  return local.holdsAll(from) && [...to.keys()].every((path) => from.has(path) || !local.files.has(path));
 }

@@ -4,18 +4,18 @@ import type { RemoteOptions } from '../client/http.ts';
 import { SkillwayError } from '../errors.ts';
 import { folderSource } from './folder/index.ts';
 import type { GitOptions } from './git/index.ts';
-import { isGitSpec } from './git/spec.ts';
+import { isGitSpec, specOfPath } from './git/spec.ts';
 
 export interface RemoteSourceOptions extends GitOptions, RemoteOptions {}
 
 /**
- * The source that a git URL, an MCP server's URL or a web index names; nothing for a plain path. Its `label` names it
+ * The source that a git URL, an MCP server's URL or a web index names; nothing for a plain folder. Its `label` names it
  * again, without credentials. A git source also has a `commit`, once it has been scanned.
  *
  * A server gets the token in `SKILLWAY_TOKEN` only if `SKILLWAY_TOKEN_ORIGIN` is its origin. Git finds its own.
  */
 export async function remoteSource(spec: string, options: RemoteSourceOptions = {}): Promise<Source | undefined> {
-  const text = spec.trim();
+  const text = specOfPath(spec) ?? spec.trim();
   if (isGitSpec(text)) return (await import('./git/index.ts')).gitSource(text, options);
   const scheme = /^([a-z][a-z0-9+.-]+):\/\//i.exec(text)?.[1].toLowerCase();
   if (!scheme) return undefined;

@@ -33,6 +33,8 @@ export interface SkillFault {
 }
 
 export interface Remote {
+  /** Its protocol cannot say which files are executable. */
+  readonly lacksModes?: boolean;
   list(signal: AbortSignal): Promise<(RemoteSkill | SkillFault)[]>;
   close?(): Promise<void>;
 }
@@ -40,6 +42,7 @@ export interface Remote {
 export class ServerSource implements Source {
   readonly label: string;
   readonly origin: string;
+  readonly lacksModes: boolean;
   readonly #remote: Remote;
   readonly #poller: Poller;
   readonly #closing = new AbortController();
@@ -53,6 +56,7 @@ export class ServerSource implements Source {
     this.origin = url.origin;
     this.#poller = new Poller(options);
     this.#remote = open(this.#closing.signal);
+    this.lacksModes = this.#remote.lacksModes ?? false;
   }
 
   async scan({ signal }: ScanOptions = {}): Promise<Scan> {

@@ -173,3 +173,31 @@ test('links for the hosts in use, or for those named, and not where a folder is 
   for (const link of [{ '.claude/skills': { symlink: '../.agents/skills' } }, { '.claude': { symlink: '.agents' } }])
     expect(await linksAfter(project(folder(link)))).toEqual([]);
 });
+
+test('a Git LFS file or a submodule in a skill is an error, since the skill lacks it', async () => {
+  const pointer = `version https://git-lfs.github.com/spec/v1\noid sha256:${'0'.repeat(64)}\nsize 12345\n`;
+  const { root, url, first } = repository({
+    'tides/SKILL.md': steps('tides'),
+    'tides/chart.png': pointer,
+    'bread/SKILL.md': steps('bread'),
+  });
+  git(root, 'update-index', '--add', '--cacheinfo', `160000,${first},tides/vendor`);
+  git(root, 'commit', '-qm', 'Submodule');
+  expect(await project().report('add', url, 'tides', 'bread')).toMatchObject({
+    exit: 1,
+    bread: { warnings: [] },
+    tides: {
+      warnings: [
+        { code: 'lfs-pointer', path: 'chart.png' },
+        { code: 'submodule', path: 'vendor' },
+      ],
+    },
+  });
+});
+
+test.each(['.agents/.skillway', '.agents/.skillway/originals'])('a link at %s is not written through', async (path) => {
+  const outside = folder({ '.gitignore': 'mine' });
+  const here = project(folder({ 'skills/tides/SKILL.md': steps('tides'), [path]: { symlink: outside } }));
+  expect(await here.run('add', 'skills')).toMatchObject({ status: 2, stderr: expect.stringContaining('is a link') });
+  expect(treeOf(outside)).toEqual({ '.gitignore': 'mine' });
+});

@@ -1,9 +1,12 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { zipSync } from 'fflate';
 import { Header } from 'tar';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { addSkills } from '../../src/install/add.ts';
+import { PARALLEL_SKILLS } from '../../src/install/step.ts';
 import { digestOf, httpServer, mcpServer } from '../client/servers.js';
 import { folder } from '../support/folders.js';
 import { change, project, repository, steps, treeOf } from './project.js';
@@ -28,6 +31,15 @@ describe.each(['extension', 'manifest'])('an MCP server (%s)', (kind) => {
     await here.run('update');
     expect(here.files('tides')).toEqual({ ...tides({ 1: 'Mine.', 9: 'New.' }), 'a.md': 'a' });
     expect(server.reads.filter((uri) => uri.endsWith('a.md'))).toHaveLength(1);
+  });
+
+  test('gives scripts that can be run, as a download does', async () => {
+    const server = await mcpServer(kind, { tides: { ...tides(), run: '#!/bin/sh\n', 'a.md': 'a' } });
+    const here = project();
+    await here.run('add', server.url);
+    expect(await here.report('update')).toMatchObject({ exit: 0, tides: { status: 'unchanged' } });
+    expect(here.lock().skills.tides.executable).toEqual(['run']);
+    expect(statSync(here.skill('tides', 'run')).mode & 0o100).toBe(0o100);
   });
 
   test('with a wrong digest', async () => {
@@ -79,7 +91,15 @@ test.each([
 test('a server that stalls is waited for once, not once for each skill', async () => {
   const skills = Object.fromEntries(Array.from({ length: 30 }, (_, at) => [`s${at}`, { 'SKILL.md': steps(`s${at}`) }]));
   const server = await mcpServer('extension', skills, (method) => (method === 'resources/read' ? null : undefined));
-  await expectRefusal(server.url, /did not answer in time/);
+  const here = project();
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  onTestFinished(() => vi.useRealTimers());
+  const adding = addSkills(server.url, { project: here.root });
+  while (server.reads.length < PARALLEL_SKILLS) await setTimeout(10);
+  vi.advanceTimersByTime(30_000);
+  const outcomes = (await adding).skills.map(({ status, message }) => [status, message]);
+  expect(outcomes).toEqual(Array.from({ length: 30 }, () => ['failed', expect.stringMatching(/answer in time/)]));
+  expect(treeOf(here.root)).toEqual({});
   expect(server.reads.length).toBeLessThan(15);
 });
 

@@ -168,3 +168,22 @@ describe('a team that commits the skills too', () => {
     expect(readlinkSync(join(clone.root, '.claude/skills/tides'))).toBe('../../.agents/skills/tides');
   });
 });
+
+test("a teammate's committed edit to a file that is new in the lock is no conflict", async () => {
+  const { here, publish } = await withTides();
+  commitAll(here.root);
+  const mate = cloneOf(here);
+  publish({ 'a.md': 'new\n' });
+  await mate.run('update');
+  mate.edit('tides', { 'a.md': 'ours\n' });
+  commitAll(mate.root);
+  git(here.root, 'pull', '-q', mate.root, 'main');
+  expect(await here.report('install')).toMatchObject({ exit: 0, tides: { status: 'modified' } });
+  expect(here.files('tides')['a.md']).toBe('ours\n');
+});
+
+test('a virtual environment of any name is no drift', async () => {
+  const { here } = await withTides();
+  here.edit('tides', { 'py/pyvenv.cfg': '', 'py/lib/site.py': '' });
+  expect(await here.report('install', '--frozen')).toMatchObject({ exit: 0, tides: { status: 'unchanged' } });
+});

@@ -209,3 +209,11 @@ describe('consent', () => {
     expect((await here.run('update')).stderr).toContain('+hidden<U+001B>[2K<U+000D>echo');
   });
 });
+
+test('the powers of a nested skill need consent too', async () => {
+  const { here, publish } = await withTides();
+  publish({ 'inner/SKILL.md': steps('inner', {}, 'allowed-tools: Bash\n') });
+  expect(await here.report('update')).toMatchObject({
+    tides: { status: 'needs-consent', powers: [{ kind: 'allowed-tools', path: 'inner/SKILL.md' }] },
+  });
+});

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, existsSync, readdirSync, rmSync, renameSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, rmSync, renameSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { inspect } from 'node:util';
@@ -195,4 +195,28 @@ it('mends a cached copy that was edited or left by a killed git, and needs no re
   expect(existsSync(await use({ cache: false }))).toBe(false);
   rmSync(join(root, '.git'), { recursive: true });
   await use({ commit: first });
+});
+
+it('drops the cached copies that have long been unused, but none that is open', async () => {
+  const cache = folder();
+  async function use() {
+    const skills = await opened(gitSource(repository(skill('tides')).url, { cache }));
+    return { skills, copy: join(skills.get('tides').path, '../../../..') };
+  }
+  const [old, open, recent] = [await use(), await use(), await use()];
+  for (const { skills } of [old, recent]) await skills.close();
+  for (const { copy } of [old, open]) utimesSync(copy, 0, 0);
+  await use();
+  expect([old, open, recent].map(({ copy }) => existsSync(join(copy, 'files')))).toEqual([false, true, true]);
+  expect(readdirSync(join(cache, 'git-v1'))).toHaveLength(3);
+});
+
+it('takes the path of a bare repository, or a path with a ref, for a repository', async () => {
+  const { root, git, commit, first } = repository(skill('tides'));
+  commit(skill('bread'));
+  const bare = join(folder(), 'kit.git');
+  git('clone', '--bare', root, bare);
+  expect(idsOf(await opened(bare))).toEqual(['bread']);
+  expect(idsOf(await opened(`${root}#${first}`))).toEqual(['tides']);
+  expect(await remoteSource(root)).toBeUndefined();
 });

@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { httpUrl } from '../../client/http.ts';
-import { tokenFor } from '../../client/tokens.ts';
+import { tokenVariableFor } from '../../client/tokens.ts';
 import { SkillwayError } from '../../errors.ts';
-import { isGitSpec, withoutCredentials } from '../../sources/git/spec.ts';
+import { isGitSpec, specOfPath, withoutCredentials } from '../../sources/git/spec.ts';
 import { greetLocal, greetRemote, type Handshake } from './handshake.ts';
 import { localServer, type Server } from './server.ts';
 
@@ -28,7 +28,7 @@ const SECRET_PARAMETER = /[?&][\w.-]*(?:token|key|secret|password|auth|sig)[\w.-
 
 /** A source that means the same from any folder, and holds no secret. */
 export function portableSource(source: string): string {
-  const text = source.trim();
+  const text = specOfPath(source) ?? source.trim();
   if (text.includes('://') || isGitSpec(text)) {
     if (withoutCredentials(text) === text && !SECRET_PARAMETER.test(text)) return text;
     throw new SkillwayError('secret-in-source', "A source's URL holds a password or a token, and configs get shared.", {
@@ -68,10 +68,4 @@ export async function chooseServer(sources: readonly string[], options: ServerOp
   const server = localServer(sources, [...tokens, ...env]);
   // A server that starts writes its cache.
   return { server, handshake: verify && !dryRun ? await greetLocal(server, signal) : undefined };
-}
-
-function tokenVariableFor(url: URL): string | undefined {
-  const token = tokenFor(url);
-  const isBound = (name: string): boolean => URL.parse(process.env[`${name}_ORIGIN`] ?? '')?.origin === url.origin;
-  return token ? Object.keys(process.env).find((name) => process.env[name] === token && isBound(name)) : undefined;
 }

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { unescape } from 'node:querystring';
-import { fileURLToPath } from 'node:url';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import { SkillwayError } from '../../errors.ts';
 
 export interface GitSpec {
@@ -35,6 +35,15 @@ export function isGitSpec(spec: string): boolean {
 
 function isLocalRepository(url: string): boolean {
   return url.startsWith('file:///') && ['.git', 'HEAD'].some((mark) => existsSync(join(fileURLToPath(url), mark)));
+}
+
+/** The `file:` spec of a path that makes sense only as a repository: a bare one, or one with a `#ref`. */
+export function specOfPath(text: string): string | undefined {
+  const [, path, fragment] = /^([^#]*)(.*)$/s.exec(text)!;
+  const has = (name: string): boolean => existsSync(join(path, name));
+  const isBare = has('HEAD') && has('objects');
+  const isRepository = fragment ? !existsSync(text) && (isBare || has('.git')) : isBare;
+  return path && isRepository ? pathToFileURL(path).href + fragment : undefined;
 }
 
 /** `URL[#ref][:folder]`, `URL.git/folder`, `github:owner/repo[/folder][#ref]`, or the address of a forge's page. */

@@ -26,6 +26,7 @@ export function mcpSource(address: string | URL, options: McpOptions = {}): Sour
 }
 
 class McpRemote implements Remote {
+  readonly lacksModes = true;
   readonly #connection: Connection;
   readonly #options: RequestOptions;
   readonly #contents = new LRUCache<string, Uint8Array>({
