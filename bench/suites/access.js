@@ -79,14 +79,13 @@ export default async function ({ skills, report }) {
   const folder = firstSkills(skills(), 1000);
   const start = (...args) => onHttp(skillway(folder, '--http', '--port', '0', ...args));
 
-  await using([start('--no-usage'), start(...team), start(...team, '--log', 'json')], async (open, closed, logging) => {
+  await using([start('--no-usage'), start(...team)], async (open, closed) => {
     const listed = await (await fetch(new URL('/api/skills?limit=1000', open.url))).json();
     const uris = listed.skills.map(({ uri }) => uri);
     const { without, ...costs } = await compare(10_000, {
       without: reading(open, uris),
       'static tokens': reading(closed, uris, secrets),
       'access tokens': reading(closed, uris, issuer.tokens),
-      'access tokens and JSON logs': reading(logging, uris, issuer.tokens),
     });
     for (const [how, ours] of Object.entries(costs))
       report({
