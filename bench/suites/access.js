@@ -1,5 +1,5 @@
 // The server process's CPU time for a warm `resources/read` over loopback, with and without sign-in, policy, rate limit
-// and usage: 16 connections going round 1,000 main files, after 6,000 requests of warm-up, as the median of rounds taken
+// and usage: 16 connections going round 1,000 main files, after 27,000 requests of warm-up, as the median of rounds taken
 // in turns. 200 callers in 20 groups take turns, under a policy of 21 rules. Access tokens are RS256, from an issuer on
 // loopback, and each was seen in the warm-up. Every answer is checked to be a file's contents.
 import { randomUUID } from 'node:crypto';
@@ -79,14 +79,16 @@ export default async function ({ skills, report }) {
   const folder = firstSkills(skills(), 1000);
   const start = (...args) => onHttp(skillway(folder, '--http', '--port', '0', ...args));
 
-  await using([start('--no-usage'), start(...team)], async (open, closed) => {
+  await using([start('--no-usage'), start(...team), start(...team)], async (open, byToken, byIssuer) => {
     const listed = await (await fetch(new URL('/api/skills?limit=1000', open.url))).json();
     const uris = listed.skills.map(({ uri }) => uri);
-    const { without, ...costs } = await compare(10_000, {
+    const contenders = {
       without: reading(open, uris),
-      'static tokens': reading(closed, uris, secrets),
-      'access tokens': reading(closed, uris, issuer.tokens),
-    });
+      'static tokens': reading(byToken, uris, secrets),
+      'access tokens': reading(byIssuer, uris, issuer.tokens),
+    };
+    await compare(5000, contenders);
+    const { without, ...costs } = await compare(20_000, contenders);
     for (const [how, ours] of Object.entries(costs))
       report({
         work: `Warm read with policy, usage and ${how}`,

@@ -174,6 +174,8 @@ test('a hidden namesake lends neither its text nor its problems', async () => {
   });
   const { url } = await company({ skills });
   expect(await call(await signedIn(url, tokens.support), 'load_skill', { name: 'review' })).toContain('Open to all.');
+  expect(await call(await signedIn(url, tokens.finance), 'load_skill', { name: 'review' })).toContain(SECRET);
+  expect(await call(await signedIn(url, tokens.support), 'load_skill', { name: 'review' })).toContain('Open to all.');
   const problems = async (token) => (await (await get(url, '/api/console/problems', token)).json()).problems;
   expect(await problems(tokens.support)).toEqual([]);
   expect(await problems(tokens.finance)).toMatchObject([{ code: 'duplicate-name' }]);

@@ -190,7 +190,7 @@ describe.each(eras)('%s', (era) => {
       expect(await text(url, 3)).not.toContain('black');
     });
 
-    test('are shared by callers with the same grant, and not for a tool that only passes one on', async () => {
+    test('are shared by all who see the skill, and not kept for a tool that only passes one on', async () => {
       let calls = 0;
       const handler = async (_, context) =>
         say(textOf(await context.callTool('load_skill', { name: 'tea' })) + ++calls);
@@ -207,7 +207,7 @@ describe.each(eras)('%s', (era) => {
       await as('a', ...requests[0]);
       const { reads } = source;
       for (const group of ['a', 'b']) await as(group, ...requests[0]);
-      expect(source.reads).toBe(reads + 1);
+      expect(source.reads).toBe(reads);
       for (const _ of [1, 2]) await as('a', 'tools/call', { name: 'wrap' });
       expect(calls).toBe(2);
     });

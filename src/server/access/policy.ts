@@ -14,7 +14,6 @@ export type Caller = Pick<RequestContext, 'authInfo' | 'remote'>;
 
 /** What a policy allows. Callers to whom the same rules apply share one, and all that is derived from it. */
 export interface Grant {
-  readonly key: string;
   readonly usage: boolean;
   readonly sees: (skill: Skill) => boolean;
   /** Whether a skill would be seen at this path in its source. */
@@ -68,17 +67,16 @@ export class Policy {
     const held = new Set(groups);
     const applies = this.#rules.map((rule) => rule.groups.some((group) => held.has(group)));
     const key = applies.flatMap((yes, number) => (yes ? number : [])).join();
-    const grant = this.#grants.get(key) ?? this.#build(key, applies);
+    const grant = this.#grants.get(key) ?? this.#build(applies);
     this.#grants.set(key, grant);
     return grant;
   }
 
-  #build(key: string, applies: boolean[]): Grant {
+  #build(applies: boolean[]): Grant {
     const rules = this.#rules.filter((_, number) => applies[number]);
     const allows = (kind: 'tools' | 'prompts' | 'resources', name: string): boolean =>
       rules.some((rule) => matches(rule[kind], name.normalize()));
     return {
-      key,
       usage: rules.some(({ usage }) => usage),
       sees: (skill) => this.#rulesGranting(skill).some((number) => applies[number]),
       covers: (location) => rules.some((rule) => matches(rule.skills, pathSubject(location))),

@@ -101,23 +101,28 @@ export async function readSkillUri(
     if (path === MANIFEST && !(await view.paths(skill.id)).includes(MANIFEST))
       return { name: `${MANIFEST}.json`, bytes: Buffer.from(await manifestOf(view, skill.id)) };
     const { bytes, isCurrent } = await openServed(view, skill.id, path);
-    const countLoad = path === MAIN_FILE ? usage?.loaded.bind(usage, skill.id) : undefined;
-    countLoad?.();
-    Call.allowReplay(context, whileUnchanged(view, revision, isCurrent, countLoad));
+    const counting = path === MAIN_FILE ? usage : undefined;
+    counting?.loaded(skill.id);
+    Call.allowReplay(context, whileUnchanged({ view, revision, skill, isCurrent, usage: counting }));
     return { name: path, bytes };
   } catch (error) {
     throw notFoundAs(uri, error);
   }
 }
 
+interface Reading {
+  view: SkillView;
+  /** The view's, from before `skill` was found. */
+  revision: number;
+  skill: Skill;
+  isCurrent: () => boolean;
+  /** Hears of each replay as a load. */
+  usage: UsageListener | undefined;
+}
+
 /** Made apart from its caller's scope, so that a kept answer does not also keep the file's bytes. */
-export function whileUnchanged(
-  view: SkillView,
-  revision: number,
-  isCurrent: () => boolean,
-  onReplay?: () => void,
-): Replay {
-  return { isCurrent: () => view.revision === revision && isCurrent(), onReplay };
+export function whileUnchanged({ view, revision, skill, isCurrent, usage }: Reading): Replay {
+  return { skill, isCurrent: () => view.revision === revision && isCurrent(), onReplay: () => usage?.loaded(skill.id) };
 }
 
 async function manifestOf(view: SkillView, id: string): Promise<string> {

@@ -51,14 +51,11 @@ function loadTool(catalog: ServedCatalog): ToolDefinition<InputOf<typeof loadSki
       const { revision } = skills;
       const usage = input.offset ? undefined : catalog.usage;
       const skill = context.remote && forModels(skills).get(input.name);
-      // Taken first, so that an edit during the load spoils the kept answer.
-      const main = skill && (await skills.open(skill.id, MAIN_FILE));
+      // Only an id means the same skill to every caller. Taken first, so that an edit during the load spoils the answer.
+      const main = skill && skill.id === input.name && (await skills.open(skill.id, MAIN_FILE));
       const text = await loadSkill.run(input, { skills, remote: context.remote, usage });
       if (main)
-        Call.allowReplay(
-          context,
-          whileUnchanged(skills, revision, main.isCurrent, usage?.loaded.bind(usage, skill.id)),
-        );
+        Call.allowReplay(context, whileUnchanged({ view: skills, revision, skill, isCurrent: main.isCurrent, usage }));
       return textResult(text);
     },
   };

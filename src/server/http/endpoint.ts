@@ -108,9 +108,9 @@ export class Endpoint {
     if (!ordinary || hasParamHeaders) return this.#handOver(post, body);
 
     const { request, era } = ordinary;
-    const key = REPLAYABLE.has(request.method) ? replayKey(request, era, access.policy?.grantOf(caller)) : undefined;
+    const key = REPLAYABLE.has(request.method) ? replayKey(request, era) : undefined;
     const tail = closingOf(request.id);
-    const kept = key && this.#replays.take(key);
+    const kept = key && this.#replays.take(key, access.policy?.grantOf(caller));
     if (kept) return post.json(200, kept, tail);
     const cancel = this.#shared[era].dispatch(request, {
       authInfo: visit.authInfo,

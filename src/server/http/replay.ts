@@ -26,11 +26,11 @@ export class Replays {
   #offers = 0;
 
   /** An answer that is returned counts as given. */
-  take(key: string): Buffer | undefined {
+  take(key: string, grant: Grant | undefined): Buffer | undefined {
     const kept = this.#kept.get(key);
-    if (!kept) return undefined;
+    if (!kept || (grant && !grant.sees(kept.replay.skill))) return undefined;
     if (!kept.replay.isCurrent()) return void this.#kept.delete(key);
-    kept.replay.onReplay?.();
+    kept.replay.onReplay();
     return kept.head;
   }
 
@@ -49,15 +49,15 @@ export class Replays {
 }
 
 /**
- * All that an answer, or the SDK's acceptance of the request, can depend on. What a caller may see follows from
- * `grant`. The rest of `_meta`, such as a progress token or a trace id, is new in every request and changes nothing.
+ * All that an answer, or the SDK's acceptance of the request, can depend on, but for who may see its skill. The rest of
+ * `_meta`, such as a progress token or a trace id, is new in every request and changes nothing.
  */
-export function replayKey({ method, params }: JSONRPCRequest, era: ProtocolEra, grant: Grant | undefined): string {
+export function replayKey({ method, params }: JSONRPCRequest, era: ProtocolEra): string {
   const { _meta: meta, ...rest } = params ?? {};
   const envelope = meta && {
     info: meta[CLIENT_INFO_META_KEY],
     capabilities: meta[CLIENT_CAPABILITIES_META_KEY],
     level: meta[LOG_LEVEL_META_KEY],
   };
-  return JSON.stringify([era, grant?.key, method, rest, envelope]);
+  return JSON.stringify([era, method, rest, envelope]);
 }

@@ -9,13 +9,16 @@ import {
   type ServerContext,
   type ServerNotifier,
 } from '@modelcontextprotocol/server';
+import type { Skill } from '../../catalog/skill.ts';
 import type { RequestContext } from '../definitions.ts';
 
 /** The terms on which an answer may be given again. */
 export interface Replay {
+  /** The answer is about this skill alone, and is the same for everyone who may see it. */
+  skill: Skill;
   isCurrent(): boolean;
   /** Does what the handler would have done beside answering. */
-  onReplay?(): void;
+  onReplay(): void;
 }
 
 /** What the requests on one SDK server have in common. */
@@ -40,7 +43,7 @@ export class Call implements RequestContext {
     this.#channel = channel;
   }
 
-  /** Lets an identical request get this answer again, from any caller to whom the policy grants the same. */
+  /** Lets an identical request get this answer again. */
   static allowReplay(context: RequestContext, replay: Replay): void {
     if (#sdk in context) context.#channel.allowReplay?.(context.#sdk.mcpReq.id, replay);
   }
