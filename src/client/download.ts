@@ -1,5 +1,5 @@
-import { readFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { lstatSync, readFileSync } from 'node:fs';
+import { basename, join, sep } from 'node:path';
 import type { Client } from '@modelcontextprotocol/client';
 import pMap from 'p-map';
 import { digestOf } from '../catalog/digest.ts';
@@ -61,16 +61,19 @@ export async function download(
   const name = folderNameFor(offer.name);
   const folder = join(root, name);
   const offered = await filesOf(client, offer, options);
+  const inPlace = new Map(offered.map((file) => [file, readIfSame(folder, file)]));
+  if (!options.prune && [...inPlace.values()].every(Boolean)) return false;
+
   const { leaves } = contentsOf(folder);
   const readLocal = ({ path }: { path: string }): Buffer => readFileSync(join(folder, path));
 
   const obtained = new Map<string, NewFile & { isFetched: boolean }>();
   async function obtain(file: RemoteFile): Promise<Uint8Array> {
-    const { path, size, digest } = file;
+    const { path } = file;
     if (obtained.has(path)) return obtained.get(path)!.bytes;
     const stats = leaves.get(path);
-    const local = stats?.isFile() && stats.size === size ? readLocal(file) : undefined;
-    const bytes = local && digestOf(local) === digest ? local : await readVerified(client, offer, file, options);
+    const local = stats && inPlace.get(file);
+    const bytes = local ?? (await readVerified(client, offer, file, options));
     obtained.set(path, { path, bytes, executable: stats ? undefined : isScript(bytes), isFetched: bytes !== local });
     return bytes;
   }
@@ -113,4 +116,16 @@ export async function download(
       removed,
     });
   return changed;
+}
+
+/** The local file's bytes, if they are the ones on offer. */
+function readIfSame(folder: string, { path, size, digest }: RemoteFile): Buffer | undefined {
+  try {
+    const stats = lstatSync(folder + sep + path, { throwIfNoEntry: false });
+    const bytes = stats?.isFile() && stats.size === size ? readFileSync(folder + sep + path) : undefined;
+    return bytes && digestOf(bytes) === digest ? bytes : undefined;
+  } catch {
+    // Whatever is in the way is reported when the skill is written.
+    return undefined;
+  }
 }

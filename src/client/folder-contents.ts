@@ -1,5 +1,5 @@
 import { lstatSync, readdirSync, type Stats } from 'node:fs';
-import { join } from 'node:path';
+import { sep } from 'node:path';
 
 export interface FolderContents {
   /** Files, links and empty folders, by POSIX path. */
@@ -13,11 +13,11 @@ export function contentsOf(root: string): FolderContents {
   const stats = lstatSync(root, { throwIfNoEntry: false });
   const contents: FolderContents = { leaves: new Map(), folders: new Map(stats?.isDirectory() ? [['', stats]] : []) };
   for (const [folder, folderStats] of contents.folders) {
-    const names = readdirSync(join(root, folder));
+    const names = readdirSync(root + sep + folder);
     if (folder && names.length === 0) contents.leaves.set(folder, folderStats);
     for (const name of names) {
       const path = folder ? `${folder}/${name}` : name;
-      const child = lstatSync(join(root, path));
+      const child = lstatSync(root + sep + path);
       contents[child.isDirectory() ? 'folders' : 'leaves'].set(path, child);
     }
   }

@@ -1,8 +1,7 @@
-// The `fetch` of our MCP client. Node's own spends more on web streams than all the rest of a download costs.
-import { once, setMaxListeners } from 'node:events';
-import { type IncomingMessage, request as httpRequest } from 'node:http';
-import { request as httpsRequest } from 'node:https';
-import { Readable } from 'node:stream';
+// The `fetch` of our MCP client. Node's own spends more on web streams than all the rest of a download costs, so this
+// one goes straight to the dispatcher beneath it, and thereby through any proxy that is set for `fetch`.
+import { setMaxListeners } from 'node:events';
+import { getGlobalDispatcher } from 'undici';
 import { SkillwayError } from '../errors.ts';
 import { tooLarge, unreachable } from './http.ts';
 
@@ -10,46 +9,80 @@ import { tooLarge, unreachable } from './http.ts';
 const REPLY_BYTES = 128 << 20;
 
 /** It does what the SDK's transport asks for, and no more: text bodies, and redirects left to the caller. */
-export async function leanFetch(
-  target: string | URL,
-  { method, headers, body, signal }: RequestInit = {},
-): Promise<Response> {
+export function leanFetch(target: string | URL, init: RequestInit = {}): Promise<Response> {
+  const { method = 'GET', headers, body, signal } = init;
   const url = target instanceof URL ? target : new URL(target);
   const fields = Object.fromEntries(headers instanceof Headers ? headers : new Headers(headers));
-  signal?.throwIfAborted();
-  const request = (url.protocol === 'https:' ? httpsRequest : httpRequest)(url, {
-    method,
+  const request = {
+    origin: url.origin,
+    path: url.pathname + url.search,
+    method: method as 'GET',
     headers: { 'user-agent': 'skillway', ...fields },
-  });
-  if (signal) {
-    const abort = (): void => void request.destroy();
-    // Every request in flight listens to the transport's one signal.
-    setMaxListeners(0, signal);
-    signal.addEventListener('abort', abort);
-    request.on('close', () => signal.removeEventListener('abort', abort));
-  }
-  try {
-    // Once the reply has begun, it is the one that reports a broken connection.
-    const [reply] = await once(request.on('error', () => {}).end(body ?? undefined), 'response');
-    return await responseOf(reply, url);
-  } catch (error) {
-    request.destroy();
-    signal?.throwIfAborted();
-    throw SkillwayError.is(error) ? error : unreachable(url, error as Error);
-  }
-}
+    body: body as string | undefined,
+    // The caller times its requests, and a stream of events may be silent for long.
+    headersTimeout: 0,
+    bodyTimeout: 0,
+  };
 
-async function responseOf(reply: IncomingMessage, url: URL): Promise<Response> {
-  const init = { status: reply.statusCode, headers: reply.headers as Record<string, string> };
-  const isEvents = init.status === 200 && /^text\/event-stream/i.test(init.headers['content-type']);
-  const chunks: Buffer[] = [];
-  let size = 0;
-  reply.on('data', (chunk: Buffer) => {
-    if ((size += chunk.length) > REPLY_BYTES) reply.destroy(tooLarge(url, REPLY_BYTES));
-    else if (!isEvents) chunks.push(chunk);
+  return new Promise((resolve, reject) => {
+    signal?.throwIfAborted();
+    const chunks: Buffer[] = [];
+    let size = 0;
+    let head: ResponseInit;
+    let events: ReadableStreamDefaultController<Uint8Array> | undefined;
+    let disconnect: (() => void) | undefined;
+    let hasFailed = false;
+
+    function fail(error: Error): void {
+      if (hasFailed) return;
+      hasFailed = true;
+      signal?.removeEventListener('abort', onAbort);
+      disconnect?.();
+      const failure = signal?.aborted ? signal.reason : SkillwayError.is(error) ? error : unreachable(url, error);
+      events?.error(failure);
+      reject(failure);
+    }
+    const onAbort = (): void => fail(signal!.reason);
+    if (signal) {
+      // Every request in flight listens to the transport's one signal.
+      setMaxListeners(0, signal);
+      signal.addEventListener('abort', onAbort);
+    }
+
+    getGlobalDispatcher().dispatch(request, {
+      onConnect(abort) {
+        disconnect = abort;
+        if (hasFailed) abort();
+      },
+      onHeaders(status, raw) {
+        const pairs: [string, string][] = [];
+        for (let at = 0; at < raw.length; at += 2) pairs.push([raw[at].toString(), raw[at + 1].toString('latin1')]);
+        head = { status, headers: pairs };
+        const type = pairs.find(([name]) => name.toLowerCase() === 'content-type')?.[1] ?? '';
+        if (status === 200 && /^text\/event-stream/i.test(type)) {
+          const stream = new ReadableStream({
+            start: (controller) => void (events = controller),
+            cancel: () => fail(new Error('The stream was closed')),
+          });
+          resolve(new Response(stream, head));
+        }
+        return true;
+      },
+      onData(chunk) {
+        if ((size += chunk.length) > REPLY_BYTES) fail(tooLarge(url, REPLY_BYTES));
+        else if (events) events.enqueue(chunk);
+        else chunks.push(chunk);
+        return true;
+      },
+      onComplete() {
+        signal?.removeEventListener('abort', onAbort);
+        if (events) return events.close();
+        const text = Buffer.concat(chunks).toString();
+        resolve(
+          Object.assign(new Response(null, head), { text: async () => text, json: async () => JSON.parse(text) }),
+        );
+      },
+      onError: fail,
+    });
   });
-  if (isEvents) return new Response(Readable.toWeb(reply) as ReadableStream, init);
-  await once(reply, 'end');
-  const text = Buffer.concat(chunks).toString();
-  return Object.assign(new Response(null, init), { text: async () => text, json: async () => JSON.parse(text) });
 }

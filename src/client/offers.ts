@@ -8,7 +8,7 @@ import { SkillwayError } from '../errors.ts';
 import { allPages, ask, isNotFound, isSkillFault, type RequestOptions } from './requests.ts';
 
 const EXTENSION = 'io.modelcontextprotocol/skills';
-export const PARALLEL_SKILLS = 8;
+export const PARALLEL_SKILLS = 16;
 
 // Only the URI is required here, so one bad entry fails that skill alone, when its manifest is read.
 const entrySchema = z.looseObject({
@@ -17,6 +17,10 @@ const entrySchema = z.looseObject({
 });
 const pageSchema = z.object({
   skills: z.array(entrySchema.catch({ uri: '', frontmatter: {} })),
+  nextCursor: z.string().nullish(),
+});
+const resourcesSchema = z.object({
+  resources: z.array(z.object({ uri: z.string(), description: z.string().optional() })),
   nextCursor: z.string().nullish(),
 });
 const getSchema = z.object({ skill: entrySchema });
@@ -108,7 +112,7 @@ async function getOffer(client: Client, uri: string, options: RequestOptions): P
 async function listedResources(client: Client, options: RequestOptions): Promise<Offer[]> {
   if (!client.getServerCapabilities()?.resources) return [];
   const listed = await allPages(async (params, sdk) => {
-    const { resources, nextCursor } = await client.request({ method: 'resources/list', params }, sdk);
+    const { resources, nextCursor } = await client.request({ method: 'resources/list', params }, resourcesSchema, sdk);
     return [resources, nextCursor];
   }, options);
   const isMain = (uri: string): boolean => uri.startsWith('skill://') && uri.endsWith(`/${MAIN_FILE}`);

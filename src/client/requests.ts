@@ -6,6 +6,7 @@ import {
   SdkErrorCode,
   SdkHttpError,
 } from '@modelcontextprotocol/client';
+import * as z from 'zod';
 import { SkillwayError } from '../errors.ts';
 import { type RemoteOptions, stalled, TIMEOUT_MS } from './http.ts';
 
@@ -13,6 +14,11 @@ const MOST_PAGES = 5000;
 const MOST_ITEMS = 250_000;
 /** A page may be empty, as when a server filters it. This many in a row with nothing new is a loop. */
 const MOST_IDLE_PAGES = 100;
+
+// Only what is used. The SDK's own schema checks every field of every item, at several times the cost.
+const readSchema = z.object({
+  contents: z.array(z.object({ uri: z.string(), text: z.string().optional(), blob: z.string().optional() })),
+});
 
 export type RequestOptions = Omit<RemoteOptions, 'token'>;
 
@@ -89,7 +95,10 @@ export async function readResource(
   uri: string,
   options: RequestOptions,
 ): Promise<string | Buffer | undefined> {
-  const { contents } = await ask((sdk) => client.request({ method: 'resources/read', params: { uri } }, sdk), options);
+  const { contents } = await ask(
+    (sdk) => client.request({ method: 'resources/read', params: { uri } }, readSchema, sdk),
+    options,
+  );
   const content = contents.find((each) => each.uri === uri) ?? contents.at(0);
-  return content && ('text' in content ? content.text : Buffer.from(content.blob, 'base64'));
+  return content?.blob === undefined ? content?.text : Buffer.from(content.blob, 'base64');
 }

@@ -1,3 +1,4 @@
+import { json } from 'node:stream/consumers';
 import { inspect } from 'node:util';
 import { connectTo, listSkills } from 'skillway/client';
 import { expect, it } from 'vitest';
@@ -74,4 +75,29 @@ it('stops reading a reply without an end', async () => {
       .write(blanks);
   });
   await expect(connectTo(url)).rejects.toThrow('limit of 128 MiB');
+});
+
+it('reads a reply from a stream of events that stays open, and hangs up when it is closed', async () => {
+  const results = {
+    initialize: {
+      protocolVersion: '2025-11-25',
+      capabilities: { resources: {} },
+      serverInfo: { name: 'a', version: '1' },
+    },
+    'resources/list': { resources: [{ uri: 'skill://tides/SKILL.md', name: 'tides', description: 'Marées' }] },
+  };
+  const open = new Set();
+  const { url } = await httpServer(async (request, response) => {
+    if (request.method !== 'POST') return response.writeHead(405).end();
+    const { id, method } = await json(request);
+    if (!results[method]) return response.writeHead(id === undefined ? 202 : 404).end();
+    open.add(response.on('close', () => open.delete(response)));
+    response.writeHead(200, { 'Content-Type': 'text/event-stream' });
+    const event = Buffer.from(`data: ${JSON.stringify({ jsonrpc: '2.0', id, result: results[method] })}\n\n`);
+    for (const byte of event) response.write(Buffer.of(byte));
+  });
+  const client = await connectTo(url);
+  expect(await listSkills(client)).toEqual([{ name: 'tides', description: 'Marées', uri: 'skill://tides/SKILL.md' }]);
+  await client.close();
+  await expect.poll(() => open.size).toBe(0);
 });
