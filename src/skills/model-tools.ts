@@ -117,6 +117,7 @@ export const readResource: ModelTool<{ uri: string; offset?: number }> = {
 
 /** A skill as a model reads it: its instructions, tagged with where they come from, and its other files. */
 export async function presentSkill(id: string, { skills, remote, usage }: ToolCall, offset = 0): Promise<string> {
+  skills = skills.steady();
   const skill = await skills.load(id);
   const folder = remote ? undefined : folderOf(skill);
   const attributes = Object.entries({ id: skill.id, uri: skill.uri, origin: skill.origin, folder })

@@ -48,7 +48,7 @@ export async function listSkillResources(
   request: PageRequest<Resource>,
   context: RequestContext,
 ): Promise<ListResourcesResult> {
-  const view = await catalog.view(context);
+  const view = (await catalog.view(context)).steady();
   const itemsOf = async (skill: Skill) => {
     if (skill.manualOnly) return [];
     const paths = catalog.supportingFiles === 'resources' ? await view.paths(skill.id) : [];
@@ -99,7 +99,7 @@ export async function readSkillUri(
   const { skill, path } = target;
   try {
     if (path === MANIFEST && !(await view.paths(skill.id)).includes(MANIFEST))
-      return { name: `${MANIFEST}.json`, bytes: Buffer.from(await manifestOf(view, skill.id)) };
+      return { name: `${MANIFEST}.json`, bytes: Buffer.from(await manifestOf(view.steady(), skill.id)) };
     const { bytes, isCurrent } = await openServed(view, skill.id, path);
     const counting = path === MAIN_FILE ? usage : undefined;
     counting?.loaded(skill.id);

@@ -47,7 +47,7 @@ export function serveSkillsExtension(
     server.setRequestHandler(method, { params }, async (given, context) => {
       const call = callOf(context);
       try {
-        const result = await answer(await catalog.view(call), given, call);
+        const result = await answer((await catalog.view(call)).steady(), given, call);
         // The SDK adds these hints only to the core methods' results. A skill can change at any moment.
         return context.mcpReq.envelope ? { ...result, ttlMs: 0, cacheScope: 'private' } : result;
       } catch (error) {

@@ -22,22 +22,22 @@ const archiveDigests = new LRUCache<string, string>({ maxSize: 100_000, sizeCalc
 
 export const wellKnown = new Hono<WebEnv>()
   .get(`${DISCOVERY_FOLDER}/index.json`, async (c) => {
-    const { view } = c.var;
+    const view = c.var.view.steady();
     return sendJson(c, await indexOf(view, view.list(), '', c.req.raw.signal));
   })
   // The `skills` CLI downloads all that an index lists before it asks which skill is wanted.
   .get(`/skills/:name${DISCOVERY_FOLDER}/index.json`, async (c) => {
-    const { view } = c.var;
+    const view = c.var.view.steady();
     const skill = skillAt(view, c.req.param('name'));
     return sendJson(c, await indexOf(view, [skill], `../../../..${DISCOVERY_FOLDER}/`, c.req.raw.signal));
   })
   .get(`${DISCOVERY_FOLDER}/:file{[^/]+\\.tar\\.gz}`, async (c) => {
-    const { view } = c.var;
+    const view = c.var.view.steady();
     const { pack } = await packageOf(view, skillAt(view, c.req.param('file').slice(0, -ARCHIVE.length)));
     return send(c, await pack(new Pace(c.req.raw.signal)), 'application/gzip');
   })
   .get(`${DISCOVERY_FOLDER}/:name/:path{.+}`, async (c) => {
-    const { view } = c.var;
+    const view = c.var.view.steady();
     const { name, path } = c.req.param();
     const skill = skillAt(view, name);
     return sendFile(
