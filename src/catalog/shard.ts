@@ -5,6 +5,7 @@ import { formatBytes, limits } from '../limits.ts';
 import type { Pace } from '../pace.ts';
 import { type Segment, SegmentBuilder } from '../search/index.ts';
 import { folderNameOf } from './layout.ts';
+import { reasonOf } from './refusals.ts';
 import { searchDocumentOf } from './search-document.ts';
 import type { Entry } from './source.ts';
 
@@ -57,8 +58,10 @@ function read(input: ShardInput): SkillRecord & { body: string } {
   const { location, version } = input;
   const content = input.content ?? contentOf(input.file!);
   if (content instanceof Error) {
-    const code = content instanceof RangeError ? 'file-too-large' : 'unreadable';
-    return { location, body: '', diagnostics: [{ code, severity: 'error', message: explain(content) }] };
+    const isTooLarge = content instanceof RangeError;
+    const code = isTooLarge ? 'file-too-large' : 'unreadable';
+    const diagnostics = [{ code, severity: 'error' as const, message: explain(content) }];
+    return { location, version: isTooLarge ? version : undefined, body: '', diagnostics };
   }
   const { header, body, diagnostics } = readSkill(content, { folder: folderNameOf(input) });
   if (!header) return { location, version, body, diagnostics };
@@ -71,7 +74,7 @@ function contentOf(file: string): Uint8Array | Error {
     if (statSync(file).size <= limits.mainFileBytes) return readFileSync(file);
     return new RangeError(`The file is over the limit of ${formatBytes(limits.mainFileBytes)} for a main file.`);
   } catch (error) {
-    return error as Error;
+    return new Error(`The file cannot be read: ${reasonOf(error)}.`);
   }
 }
 

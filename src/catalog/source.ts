@@ -45,6 +45,11 @@ export interface Listing {
   diagnostics: Diagnostic[];
 }
 
+export interface ListOptions {
+  /** Leaves out, with a diagnostic, what cannot be read. By default that fails, as a copy must be whole. */
+  skipUnreadable?: boolean;
+}
+
 export interface ReadOptions {
   /** Default: 16 MiB, the limit of a served file. */
   maxBytes?: number;
@@ -65,7 +70,7 @@ export interface Source {
   /** Finds every skill. Once it has succeeded, a later failure leaves the last good state in service. */
   scan(options?: ScanOptions): Promise<Scan>;
   /** Fails with `skill-too-large` past the limits of a skill. */
-  files(entry: Entry): Promise<Listing>;
+  files(entry: Entry, options?: ListOptions): Promise<Listing>;
   /** Reads a path that `files` lists. Fails with `file-not-found` for any other, or with `file-too-large`. */
   read(entry: Entry, path: string, options?: ReadOptions): Promise<FileContent>;
   /** What to index for entries without a `file`, in their order. By default, each main file is `read`. */

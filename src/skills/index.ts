@@ -4,6 +4,7 @@ export type {
   FileContent,
   ListedFile,
   Listing,
+  ListOptions,
   ReadOptions,
   Scan,
   SkillFile,

@@ -74,6 +74,8 @@ export class View implements SkillView {
   }
 
   async search(query: string, { limit = 5 }: SearchOptions = {}): Promise<SearchHit[]> {
+    if (!(limit >= 0) || Math.floor(limit) !== limit)
+      throw new SkillwayError('invalid-limit', `The limit is ${limit}. Give a whole number from 0.`);
     return this.corpus().search(query, { limit });
   }
 
@@ -109,7 +111,7 @@ export class View implements SkillView {
   }
 
   open(id: string, path: string, options?: ReadOptions): Promise<FileContent> {
-    return this.#whileCurrent(id, ({ shelf, entry }) => shelf.source.read(entry, path, options));
+    return this.#whileCurrent(id, (holding) => readFile(holding, path, options));
   }
 
   tools(options?: ToolOptions): AgentTools {
@@ -160,8 +162,21 @@ export class View implements SkillView {
   }
 }
 
+/** An accent is typed as one character, but a name that came from macOS has two. */
+async function readFile(holding: Holding, path: string, options?: ReadOptions): Promise<FileContent> {
+  const { shelf, entry } = holding;
+  try {
+    return await shelf.source.read(entry, path, options);
+  } catch (error) {
+    if (!SkillwayError.is(error, 'file-not-found') || path.normalize('NFD') === path.normalize()) throw error;
+    const listed = (await listFiles(holding)).find((file) => file.path.normalize() === path.normalize());
+    if (!listed) throw error;
+    return shelf.source.read(entry, listed.path, options);
+  }
+}
+
 async function listFiles(holding: Holding): Promise<ListedFile[]> {
-  const { files, diagnostics } = await holding.shelf.source.files(holding.entry);
+  const { files, diagnostics } = await holding.shelf.source.files(holding.entry, { skipUnreadable: true });
   holding.fileDiagnostics = diagnostics.length > 0 ? diagnostics : undefined;
   return files.toSorted((a, b) => comparePaths(a.path, b.path));
 }

@@ -1,9 +1,9 @@
-import { truncateSync } from 'node:fs';
+import { mkdirSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { limits } from 'skillway';
+import { limits, memorySource } from 'skillway';
 import { expect, it } from 'vitest';
 import { codesOf, opened } from '../support/catalog.js';
-import { folder, skillText } from '../support/folders.js';
+import { folder, skillText, writeFiles } from '../support/folders.js';
 
 async function skillWith(files) {
   const inSkill = Object.entries({ 'SKILL.md': skillText('one'), ...files }).map(([path, content]) => [
@@ -85,4 +85,69 @@ it('refuses a file or a skill past its limit, and names the limit', async () => 
   });
   truncateSync(join(home, 'big.bin'), limits.skillBytes + 1);
   await expect(skills.files('one')).rejects.toThrow('limit of 256 MiB');
+});
+
+const material = 'Ab1+'.repeat(16);
+const pem = (kind, body = material) => `-----BEGIN ${kind}-----\n${body}\n-----END ${kind}-----\n`;
+
+it.each([
+  ['a folder', folder],
+  ['memory', memorySource],
+])('knows a private key of any name in %s, and keeps what only resembles one', async (_, sourceOf) => {
+  const secret = {
+    deploy_key: pem('OPENSSH PRIVATE KEY'),
+    'id_rsa.bak': `\ufeff${pem('RSA PRIVATE KEY').replaceAll('\n', '\r\n')}`,
+    'signing.asc': pem('PGP PRIVATE KEY BLOCK'),
+    'account.json': JSON.stringify({ type: 'service_account', private_key: pem('PRIVATE KEY') }),
+    '.pypirc': 'x',
+    '#SKILL.md#': 'x',
+  };
+  const kept = {
+    'SKILL.md': skillText('one'),
+    'example.json': JSON.stringify({ private_key: pem('PRIVATE KEY', '...') }),
+    'public.txt': pem('PUBLIC KEY'),
+    'scan.py': `HEADER = '${pem('PRIVATE KEY')}'`,
+  };
+  await expectOnly(await opened(sourceOf({ ...secret, ...kept })), Object.keys(kept), Object.keys(secret));
+});
+
+it('reads a path whose accents are in the other Unicode form', async () => {
+  const { skills } = await skillWith({
+    'e\u0301te\u0301/caf\u00e9.md': 'mixed',
+    '.gitignore': '\u00e0',
+    'a\u0300': '',
+  });
+  for (const form of ['NFC', 'NFD']) {
+    expect(String(await skills.read('one', 'été/café.md'.normalize(form)))).toBe('mixed');
+    await expect(skills.read('one', 'à'.normalize(form))).rejects.toMatchObject({ code: 'file-not-found' });
+  }
+});
+
+it.each([
+  ['is ignored', (home) => writeFiles(home, { '.gitignore': 'a.md' })],
+  ['is ignored further down', (home) => writeFiles(home, { 'v1/.gitignore': '*' })],
+  ['loses its link', (home) => rmSync(join(home, 'latest'))],
+  ['loses its skill', (home) => rmSync(join(home, 'SKILL.md'))],
+])('knows that what it read is stale once the file %s', async (_, change) => {
+  const { skills, home } = await skillWith({ 'v1/a.md': 'x', latest: { symlink: 'v1' } });
+  const { isCurrent } = await skills.open('one', 'latest/a.md');
+  expect(isCurrent()).toBe(true);
+  change(home);
+  expect(isCurrent()).toBe(false);
+});
+
+it('leaves out all that a .gitignore past its limit might hide', async () => {
+  const { skills } = await skillWith({ 'a.md': '', 'data/.gitignore': 'x\n'.repeat(40_000), 'data/b.md': '' });
+  expect(await skills.paths('one')).toEqual(['SKILL.md', 'a.md']);
+  expect(skills.diagnostics[0].message).toContain('limit of 64 KiB');
+  await expect(skills.read('one', 'data/b.md')).rejects.toThrow('limit of 64 KiB');
+});
+
+it.runIf(process.platform === 'linux')('says so when a name is not UTF-8', async () => {
+  const { skills, home } = await skillWith({});
+  writeFileSync(Buffer.from(join(home, 'caf\u00e9.txt'), 'latin1'), '');
+  mkdirSync(Buffer.from(join(home, '../caf\u00e9'), 'latin1'));
+  await skills.refresh();
+  await skills.paths('one');
+  expect(skills.diagnostics.map(({ message }) => message.includes('name is not UTF-8'))).toEqual([true, true]);
 });

@@ -155,3 +155,20 @@ describe('visibility', () => {
     }
   });
 });
+
+it('finds a skill that is too deep by one way and within reach by a link', async () => {
+  const deep = `${'a/'.repeat(10)}one`;
+  const skills = await opened(folder({ [`${deep}/SKILL.md`]: skillText('one'), one: { symlink: deep } }));
+  expect(idsOf(skills)).toEqual(['one']);
+});
+
+it('does not take a main file past its limit for a change on every refresh', async () => {
+  const skills = await opened(folder({ 'big/SKILL.md': Buffer.alloc(5 << 20) }));
+  await skills.refresh();
+  expect([codesOf(skills), skills.revision]).toEqual([['file-too-large'], 0]);
+});
+
+it.each([Number.NaN, -1, 1.5])('refuses to search with a limit of %d', async (limit) => {
+  const skills = await opened(folder({ 'one/SKILL.md': skillText('one') }));
+  await expect(skills.search('one', { limit })).rejects.toMatchObject({ code: 'invalid-limit' });
+});

@@ -3,10 +3,18 @@ import { basename, dirname, resolve } from 'node:path';
 import { isExcludedName } from '../../catalog/exclusions.ts';
 import { isMainFile } from '../../catalog/layout.ts';
 import { checkFileSize, fileNotFound } from '../../catalog/refusals.ts';
-import type { Entry, FileContent, Listing, ReadOptions, Scan, ScanOptions, Source } from '../../catalog/source.ts';
-import { SkillwayError } from '../../errors.ts';
+import type {
+  Entry,
+  FileContent,
+  Listing,
+  ListOptions,
+  ReadOptions,
+  Scan,
+  ScanOptions,
+  Source,
+} from '../../catalog/source.ts';
 import { digestOfFile } from './file-digests.ts';
-import { SkillFolder } from './skill-folder.ts';
+import { readFailure, SkillFolder } from './skill-folder.ts';
 import { stampOf, statOf } from './stamp.ts';
 import { walk, type Walked } from './walk.ts';
 import { upwardsFrom, Watcher } from './watcher.ts';
@@ -57,26 +65,26 @@ export class FolderSource implements Source {
     return walk(this.label, { ...options, within: this.#within && realpathSync.native(this.#within) });
   }
 
-  async files(entry: Entry): Promise<Listing> {
+  async files(entry: Entry, options?: ListOptions): Promise<Listing> {
     const folder = new SkillFolder(entry.file!);
-    const files = (await folder.list().catch(unreadable)).map((file) => ({
+    const files = (await folder.list(options)).map((file) => ({
       path: file.path,
       size: file.stats.size,
       ...(file.stats.mode & 0o100 ? { executable: true } : {}),
-      digest: () => digestOfFile(file).catch(unreadable),
+      digest: () => digestOfFile(file).catch((error) => Promise.reject(readFailure(file.path, error))),
     }));
     return { files, diagnostics: folder.diagnostics };
   }
 
   async read(entry: Entry, path: string, options?: ReadOptions): Promise<FileContent> {
     try {
-      const file = new SkillFolder(entry.file!).find(path);
+      const folder = new SkillFolder(entry.file!);
+      const file = folder.find(path);
       if (!file) throw fileNotFound(path);
       checkFileSize(path, file.stats.size, options);
-      const [stamp, { real }] = [stampOf(file.stats), file];
-      return { bytes: readFileSync(real), isCurrent: () => stampOf(statOf(real)) === stamp };
+      return { bytes: readFileSync(file.real), isCurrent: folder.freshness() };
     } catch (error) {
-      return unreadable(error);
+      throw readFailure(path, error);
     }
   }
 
@@ -105,12 +113,4 @@ export class FolderSource implements Source {
     this.#watcher = undefined;
     await watcher?.close();
   }
-}
-
-/** The system's own message names a path on this machine, which a remote caller must not learn. */
-function unreadable(error: unknown): never {
-  if (SkillwayError.is(error)) throw error;
-  const { code } = error as NodeJS.ErrnoException;
-  if (code === 'ENOENT') throw new SkillwayError('file-not-found', 'The file has just been removed.', { cause: error });
-  throw new SkillwayError('unreadable', `A file of the skill cannot be read (${code}).`, { cause: error });
 }

@@ -1,13 +1,29 @@
-import { existsSync, readdirSync, readFileSync, realpathSync, type Stats } from 'node:fs';
+import {
+  closeSync,
+  constants,
+  existsSync,
+  lstatSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  type Stats,
+} from 'node:fs';
 import { basename, dirname, join, relative, sep } from 'node:path';
-import { isExcludedName, keyFileWarning, VIRTUAL_ENVIRONMENT_MARK } from '../../catalog/exclusions.ts';
-import { IGNORE_FILE, type IgnoreRules, isIgnored, withIgnoreFile } from '../../catalog/ignore-rules.ts';
+import { holdsPrivateKey, isExcludedName, keyFileWarning, VIRTUAL_ENVIRONMENT_MARK } from '../../catalog/exclusions.ts';
+import {
+  IGNORE_FILE,
+  IGNORE_FILE_BYTES,
+  type IgnoreRules,
+  isIgnored,
+  withIgnoreFile,
+} from '../../catalog/ignore-rules.ts';
 import { isMainFile } from '../../catalog/layout.ts';
-import { checkFileSize, checkSkillSize } from '../../catalog/refusals.ts';
-import { MAIN_FILE } from '../../catalog/source.ts';
-import type { Diagnostic } from '../../errors.ts';
+import { checkFileSize, checkSkillSize, fileNotFound, reasonOf } from '../../catalog/refusals.ts';
+import { type ListOptions, MAIN_FILE } from '../../catalog/source.ts';
+import { type Diagnostic, SkillwayError } from '../../errors.ts';
 import { Pace } from '../../pace.ts';
-import { isWithin, statOf } from './stamp.ts';
+import { isWithin, stampOf, statOf } from './stamp.ts';
 
 export interface FoundFile {
   /** POSIX, in the skill. A folder's ends in a slash. */
@@ -27,6 +43,8 @@ interface Folder {
 export class SkillFolder {
   readonly diagnostics: Diagnostic[] = [];
   readonly #mainFile: string;
+  /** The stamp of each path that an answer rests on. */
+  readonly #stamps = new Map<string, string>();
   #opened: Folder | undefined;
 
   constructor(mainFile: string) {
@@ -34,21 +52,38 @@ export class SkillFolder {
   }
 
   find(path: string): FoundFile | undefined {
-    const file = path === MAIN_FILE ? this.#main() : this.#descend(path.split('/'));
+    const main = this.#main();
+    const file = path === MAIN_FILE ? main : this.#descend(path.split('/'));
     return file?.stats.isFile() ? file : undefined;
   }
 
-  async list(): Promise<FoundFile[]> {
+  /** Tells whether another look would find the same: no link on the way has moved, and no `.gitignore` changed. */
+  freshness(): () => boolean {
+    const stamps = [...this.#stamps];
+    return () => stamps.every(([path, stamp]) => stampOf(statOf(path)) === stamp);
+  }
+
+  async list({ skipUnreadable = false }: ListOptions = {}): Promise<FoundFile[]> {
+    const attempt = <Result>(path: string, work: () => Result): Result | undefined => {
+      try {
+        return work();
+      } catch (error) {
+        const failure = readFailure(path, error);
+        if (failure.code === 'file-not-found') return undefined;
+        if (!skipUnreadable) throw failure;
+        return this.#leaveOut(warning(failure.code, join(this.#mainFile, '..', path), `Left out. ${failure.message}`));
+      }
+    };
     const main = this.find(MAIN_FILE);
     const files = main ? [main] : [];
-    const root = this.#root();
+    const root = attempt('.', () => this.#root());
     const folders = root ? [root] : [];
     const pace = new Pace();
     let bytes = main?.stats.size ?? 0;
     for (const folder of folders) {
-      for (const name of readdirSync(folder.real)) {
-        const child = this.#step(folder, name);
-        if (child?.stats.isDirectory()) folders.push(open(child, folder));
+      for (const name of attempt(folder.path || '.', () => readdirSync(folder.real)) ?? []) {
+        const child = attempt(folder.path + name, () => this.#step(folder, name));
+        if (child?.stats.isDirectory()) attempt(child.path, () => folders.push(this.#open(child, folder)));
         else if (child?.stats.isFile()) {
           files.push(child);
           bytes += child.stats.size;
@@ -62,21 +97,21 @@ export class SkillFolder {
   }
 
   #main(): FoundFile | undefined {
-    const stats = statOf(this.#mainFile);
+    const stats = this.#look(this.#mainFile);
     return stats && { path: MAIN_FILE, real: this.#mainFile, stats };
   }
 
   /** A lone file has no folder. */
   #root(): Folder | undefined {
     if (!isMainFile(basename(this.#mainFile))) return undefined;
-    return (this.#opened ??= open({ path: '', real: realpathSync.native(dirname(this.#mainFile)) }));
+    return (this.#opened ??= this.#open({ path: '', real: realpathSync.native(dirname(this.#mainFile)) }));
   }
 
   #descend(names: string[], followsLinks = true): FoundFile | undefined {
     let folder = this.#root();
     let child: FoundFile | undefined;
     for (const name of names) {
-      if (child) folder = child.stats.isDirectory() ? open(child, folder) : undefined;
+      if (child) folder = child.stats.isDirectory() ? this.#open(child, folder) : undefined;
       if (!folder || /^\.{0,2}$/.test(name) || name.includes(sep)) return undefined;
       child = this.#step(folder, name, followsLinks);
       if (!child) return undefined;
@@ -87,15 +122,20 @@ export class SkillFolder {
   #step(folder: Folder, name: string, followsLinks = true): FoundFile | undefined {
     if (!folder.parent && name === basename(this.#mainFile)) return undefined;
     const place = join(folder.real, name);
-    const stats = statOf(place);
+    const stats = this.#look(place);
     const kind = stats?.isDirectory() ? 'folder' : 'file';
     const path = folder.path + name + (kind === 'folder' ? '/' : '');
     if (isIgnored(folder.rules, path)) return undefined;
     if (isExcludedName(name, kind)) return this.#leaveOut(keyFileWarning(name, place));
-    if (!stats) return this.#leaveOut(warning('dead-link', place, 'Left out, as the link leads nowhere.'));
+    if (!stats) return this.#leaveOut(whyAbsent(place));
     if (kind === 'folder' && existsSync(join(place, VIRTUAL_ENVIRONMENT_MARK))) return undefined;
     const real = realpathSync.native(place);
-    return real === place || (followsLinks && this.#mayFollow(place, real, folder)) ? { path, real, stats } : undefined;
+    if (real !== place && !(followsLinks && this.#mayFollow(place, real, folder))) return undefined;
+    if (!stats.isFile()) return { path, real, stats };
+    // Fails now, and not when a digest is asked for, if the file may not be read.
+    if (!(stats.mode & constants.S_IROTH)) closeSync(openSync(real, 'r'));
+    if (!holdsPrivateKey(name, stats.size, () => readFileSync(real))) return { path, real, stats };
+    return this.#leaveOut(warning('key-file', place, 'Left out, as it holds a private key.'));
   }
 
   /** A link may lead only to what could be read without it, and not back up its own path. */
@@ -110,18 +150,47 @@ export class SkillFolder {
     return path === basename(this.#mainFile) || this.#descend(path.split(sep), false) !== undefined;
   }
 
+  /** Fails where the `.gitignore` cannot be read, since any file here might be one that it hides. */
+  #open({ path, real }: Pick<Folder, 'path' | 'real'>, parent?: Folder): Folder {
+    const rules = parent?.rules ?? [];
+    const ignoreFile = join(real, IGNORE_FILE);
+    const stats = this.#look(ignoreFile);
+    if (!stats?.isFile()) return { path, real, parent, rules };
+    checkFileSize(path + IGNORE_FILE, stats.size, { maxBytes: IGNORE_FILE_BYTES });
+    try {
+      return { path, real, parent, rules: withIgnoreFile(rules, path, readFileSync(ignoreFile)) };
+    } catch (error) {
+      throw readFailure(path + IGNORE_FILE, error);
+    }
+  }
+
+  #look(path: string): Stats | undefined {
+    const stats = statOf(path);
+    this.#stamps.set(path, stampOf(stats));
+    return stats;
+  }
+
   #leaveOut(diagnostic: Diagnostic | undefined): undefined {
     if (diagnostic) this.diagnostics.push(diagnostic);
   }
 }
 
-function open({ path, real }: Pick<Folder, 'path' | 'real'>, parent?: Folder): Folder {
-  const rules = parent?.rules ?? [];
-  const ignoreFile = join(real, IGNORE_FILE);
-  const stats = statOf(ignoreFile);
-  if (!stats?.isFile()) return { path, real, parent, rules };
-  checkFileSize(path + IGNORE_FILE, stats.size);
-  return { path, real, parent, rules: withIgnoreFile(rules, path, readFileSync(ignoreFile)) };
+/** Names the file by its path in the skill: a remote caller must learn none on this machine. */
+export function readFailure(path: string, error: unknown): SkillwayError {
+  if (SkillwayError.is(error)) return error;
+  if (/^(ENOENT|ENAMETOOLONG|ERR_INVALID_ARG_VALUE)$/.test((error as NodeJS.ErrnoException).code ?? ''))
+    return fileNotFound(path);
+  const message = `The skill's ${JSON.stringify(path.slice(0, 200))} cannot be read: ${reasonOf(error)}.`;
+  return new SkillwayError('unreadable', message, { cause: error });
+}
+
+/** Fails for a file that is there but out of reach. One that has just been removed needs no warning. */
+function whyAbsent(place: string): Diagnostic | undefined {
+  if (lstatSync(place, { throwIfNoEntry: false }))
+    return warning('dead-link', place, 'Left out, as the link leads nowhere.');
+  return basename(place).includes('\ufffd')
+    ? warning('unreadable', place, 'Left out, as its name is not UTF-8.')
+    : undefined;
 }
 
 function warning(code: string, path: string, message: string): Diagnostic {

@@ -1,9 +1,10 @@
-import { type Dirent, readdirSync, realpathSync } from 'node:fs';
+import { type Dirent, readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { basename, dirname, sep } from 'node:path';
 import { isToolFolder, VIRTUAL_ENVIRONMENT_MARK } from '../../catalog/exclusions.ts';
 import { isLoneFile, isMainFile, mainFileAmong } from '../../catalog/layout.ts';
+import { reasonOf } from '../../catalog/refusals.ts';
 import { type Entry, MAIN_FILE, type ScanOptions } from '../../catalog/source.ts';
-import { type Diagnostic, explain, SkillwayError } from '../../errors.ts';
+import { type Diagnostic, SkillwayError } from '../../errors.ts';
 import { hostDotFolders } from '../../hosts/index.ts';
 import { limits } from '../../limits.ts';
 import { Pace } from '../../pace.ts';
@@ -64,8 +65,7 @@ class Walk {
   }
 
   #start(root: string): void {
-    const stats = statOf(root);
-    if (!stats) throw new SkillwayError('source-not-found', `There is no folder ${root}.`, { hint: 'Check the path.' });
+    const stats = statOfRoot(root);
     const path = stats.isDirectory() ? root : dirname(root);
     const folder = { path, real: realpathSync.native(path), location: '', depth: 0 };
     if (stats.isDirectory()) this.#follow(folder, (target) => this.#folders.push(target));
@@ -77,7 +77,7 @@ class Walk {
   }
 
   #enter(folder: Place): void {
-    if (!this.#isFirstVisit(folder.real)) return;
+    if (this.#seen.has(folder.real)) return;
     if (folder.depth > limits.folderDepth) {
       return this.#report(
         'too-deep',
@@ -85,11 +85,13 @@ class Walk {
         `Not searched: skills may be at most ${limits.folderDepth} folders deep.`,
       );
     }
+    this.#seen.add(folder.real);
     let children: Dirent[];
     try {
       children = readdirSync(folder.real, { withFileTypes: true });
     } catch (error) {
-      return this.#report('unreadable', folder, `The folder cannot be read: ${explain(error)}`, 'error');
+      if (folder.depth === 0) throw rootFailure(folder.path, error);
+      return this.#report('unreadable', folder, `The folder cannot be read: ${reasonOf(error)}.`, 'error');
     }
     const mainName = mainFileAmong(children.filter((child) => !child.isDirectory()).map((child) => child.name));
     const main = children.find((child) => child.name === mainName);
@@ -154,6 +156,20 @@ class Walk {
   #report(code: string, { path }: Place, message: string, severity: Diagnostic['severity'] = 'warning'): void {
     this.#found.diagnostics.push({ code, severity, message, path });
   }
+}
+
+function statOfRoot(root: string): Stats {
+  try {
+    return statSync(root);
+  } catch (error) {
+    throw rootFailure(root, error);
+  }
+}
+
+function rootFailure(root: string, cause: unknown): SkillwayError {
+  return /^(ENOENT|ENOTDIR)$/.test((cause as NodeJS.ErrnoException).code ?? '')
+    ? new SkillwayError('source-not-found', `There is no folder ${root}.`, { hint: 'Check the path.' })
+    : new SkillwayError('unreadable', `The folder ${root} cannot be read: ${reasonOf(cause)}.`, { cause });
 }
 
 // Spares each child the normalising of `path.join`.
