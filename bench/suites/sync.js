@@ -47,13 +47,23 @@ async function timed(program, args) {
 
 async function urlOf(server) {
   let said = '';
-  while (!/http:\S+\s/.test(said)) said += await once(server.stderr, 'data', { signal: AbortSignal.timeout(60_000) });
+  while (!/http:\S+\/mcp/.test(said))
+    said += await once(server.stderr, 'data', { signal: AbortSignal.timeout(60_000) });
   server.stderr.resume();
-  return /http:\S+/.exec(said)[0];
+  return /http:\S+\/mcp/.exec(said)[0];
 }
 
 export default async function ({ skills, report }) {
-  const args = [bin, 'serve', firstSkills(skills(), SKILLS), '--http', '--port', '0'];
+  const args = [
+    bin,
+    'serve',
+    firstSkills(skills(), SKILLS),
+    '--http',
+    '--port',
+    '0',
+    '--usage',
+    join(scratch(), 'usage.jsonl'),
+  ];
   const server = spawn(process.execPath, args, { stdio: ['ignore', 'ignore', 'pipe'] });
   try {
     const url = await urlOf(server);

@@ -288,3 +288,23 @@ describe('shims', () => {
     expect(existsSync(join(root, '.github'))).toBe(false);
   });
 });
+
+test('hosts whose skill folders are linked share one source, and one pointer until the last is removed', async () => {
+  const { root, json, run } = workspace({
+    '.agents/skills/pdf/SKILL.md': skillText('pdf'),
+    '.claude/skills': { symlink: '../.agents/skills' },
+  });
+  const before = snapshot(root);
+  const { server } = await json([...quick, 'claude', 'codex']);
+  expect(server.args.slice(2)).toEqual([join(root, '.agents/skills')]);
+  await run(['connect', '--remove', 'claude']);
+  expect(existsSync(join(root, '.agents', pointer))).toBe(true);
+  await run(['connect', '--remove', 'codex']);
+  expect(snapshot(root)).toEqual(before);
+});
+
+test('the trial search is not recorded as usage', async () => {
+  const { home, run } = workspace(library);
+  expect((await run(['connect', 'codex'])).status).toBe(0);
+  expect(Object.keys(snapshot(home)).filter((path) => path.includes('usage'))).toEqual([]);
+});

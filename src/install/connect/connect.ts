@@ -3,6 +3,7 @@ import { sep } from 'node:path';
 import { SkillwayError } from '../../errors.ts';
 import { hosts } from '../../hosts/index.ts';
 import { defaultSources, openSkills, type Skills, userSources } from '../../skills/index.ts';
+import { realPathOf } from '../place.ts';
 import { chooseServer, type ChosenServer, portableSource, type ServerOptions } from './choose-server.ts';
 import { Disk } from './disk.ts';
 import { Ledger, withLedger } from './ledger.ts';
@@ -63,7 +64,7 @@ export async function connect(options: ConnectOptions = {}): Promise<Connected> 
 
 /** A folder that holds only what `connect` put there is no source. */
 function usualSources(user = false): string[] {
-  const folders = [...defaultSources(), ...(user ? userSources() : [])];
+  const folders = [...defaultSources(), ...(user ? userSources() : [])].map(realPathOf);
   const sources = folders.filter((folder) => !readdirSync(folder).every(isPointerName));
   if (sources.length > 0) return sources;
   throw new SkillwayError('source-not-found', 'There are no skills here to connect.', {

@@ -1,7 +1,9 @@
+import { hostPath } from '../../hosts/index.ts';
+import { realPathOf } from '../place.ts';
 import { withLedger } from './ledger.ts';
 import { pointerPath } from './pointer.ts';
 import { isShimFile } from './shims.ts';
-import { allTargets, connectedTargets, namedTargets, serverName, type WiringOptions } from './targets.ts';
+import { allTargets, connectedTargets, namedTargets, serverName, type Target, type WiringOptions } from './targets.ts';
 import { type Change, Wiring } from './wiring.ts';
 
 export interface Disconnected {
@@ -26,10 +28,15 @@ export async function disconnect(options: WiringOptions = {}): Promise<Disconnec
     }
 
     const remaining = connectedTargets(options, connection);
-    const needed = remaining.map(({ host }) => pointerPath(host, name, options.user));
-    const pointers = targets.map(({ host }) => pointerPath(host, name, options.user));
+    // One host's skill folder is often a link to another's, and then they share a pointer.
+    const isPointerOf = (some: Target[], file: string): boolean =>
+      some.some(
+        ({ host }) => realPathOf(hostPath(pointerPath(host, name, options.user))) === realPathOf(hostPath(file)),
+      );
     for (const file of Object.keys(connection.files)) {
-      const isSpare = isShimFile(file) ? remaining.length === 0 : pointers.includes(file) && !needed.includes(file);
+      const isSpare = isShimFile(file)
+        ? remaining.length === 0
+        : isPointerOf(targets, file) && !isPointerOf(remaining, file);
       if (isSpare) wiring.takeFile(file);
     }
     return wiring.changes;

@@ -29,7 +29,9 @@ export async function greetRemote(server: RemoteServer, signal?: AbortSignal): P
 
 /** Starts the server as the strictest host would: in another folder, with few variables but those passed on. */
 export async function greetLocal({ command, args, variables }: LocalServer, signal?: AbortSignal): Promise<Handshake> {
-  const env = Object.fromEntries(variables.map((name) => [name, process.env[name] ?? '']));
+  const passed = Object.fromEntries(variables.map((name) => [name, process.env[name] ?? '']));
+  // Our trial search would show in `stats` as a user's that found nothing.
+  const env = { ...passed, SKILLWAY_USAGE: 'off' };
   const transport = new StdioClientTransport({ command, args, env, cwd: tmpdir(), stderr: 'pipe' });
   let complaints = '';
   transport.stderr?.on('data', (chunk: Buffer) => (complaints = (complaints + chunk.toString()).slice(-STDERR_KEPT)));
