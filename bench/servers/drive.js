@@ -62,13 +62,13 @@ export async function onStdio(args, env) {
 }
 
 /** A server that prints its URL on stderr, asked in the 2026 revision unless `era` is `legacy`. */
-export async function onHttp(args, env) {
+export async function onHttp(args, env, connections = CONNECTIONS) {
   const server = launch(args, env);
   const printed = new Promise((resolve) => {
     createInterface({ input: server.child.stderr }).on('line', (line) => /http:\S+\/mcp$/.test(line) && resolve(line));
   });
   const url = new URL(/http:\S+/.exec(await server.alive(printed))[0]);
-  const agent = new Agent({ keepAlive: true, maxSockets: CONNECTIONS });
+  const agent = new Agent({ keepAlive: true, maxSockets: connections });
   let id = 0;
 
   async function ask(method, params = {}, era = 'modern') {
@@ -93,7 +93,7 @@ export async function onHttp(args, env) {
     const connection = async () => {
       while (sent < count) await ask(method, paramsList[sent++ % paramsList.length], era);
     };
-    await Promise.all(Array.from({ length: CONNECTIONS }, connection));
+    await Promise.all(Array.from({ length: connections }, connection));
     return ((await server.usage()).cpu - before.cpu) / count;
   }
 

@@ -1,7 +1,7 @@
 import { accessSync, constants, readFileSync } from 'node:fs';
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
-import writeFileAtomic from 'write-file-atomic';
 import { SkillwayError } from '../errors.ts';
+import { writeAtomically } from '../write-atomically.ts';
 
 /** `text` in the encoding of `original`, with its byte-order mark. */
 export function encodeLike(original: Uint8Array, text: string): Buffer {
@@ -18,5 +18,5 @@ export function replaceFile(path: string, before: Uint8Array, after: Uint8Array)
   if (!readFileSync(path).equals(before)) {
     throw new SkillwayError('file-changed', `${path} has just been changed by something else.`, { hint: 'Try again.' });
   }
-  writeFileAtomic.sync(path, Buffer.from(after));
+  writeAtomically(path, after);
 }
