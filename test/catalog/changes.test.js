@@ -113,6 +113,63 @@ describe('watching', () => {
     await expect.poll(() => [...new Set(changes)]).toEqual(['one']);
   });
 
+  it('tells of no change to a file that is left out, but of one to what leaves it out', async () => {
+    const { base, skills, settle } = await watched({
+      'skills/one/SKILL.md': skillText('one'),
+      'skills/one/.gitignore': '*.log\nout/\n.gitignore',
+      'skills/two/SKILL.md': skillText('two'),
+    });
+    const changes = new Set();
+    skills.onChange(({ ids }) => ids.forEach((id) => changes.add(id)));
+    writeFiles(join(base, 'skills'), {
+      'one/a.log': '',
+      'one/out/a.txt': '',
+      'one/.SKILL.md.swp': '',
+      'two/a.txt': '',
+    });
+    await expect.poll(() => changes.has('two')).toBe(true);
+    await settle();
+    expect([...changes]).toEqual(['two']);
+    writeFiles(base, { 'skills/one/.gitignore': '' });
+    await expect.poll(() => changes.has('one')).toBe(true);
+  });
+
+  it.each([
+    ['few', 3],
+    ['more than the system queues', 9000],
+  ])('goes on watching folders that were replaced, among changes that are %s', async (_, count) => {
+    const { base, at, shows, settle } = await watched({ 'skills/group/one/SKILL.md': skillText('one') });
+    for (let n = 0; n < count; n++) writeFileSync(at(`skills/${n % 2}.txt`), 'x');
+    rmSync(at('skills/group'), { recursive: true });
+    writeFiles(base, {
+      'skills/group/one/SKILL.md': skillText('one', 'A.'),
+      'skills/new/two/SKILL.md': skillText('two', 'B.'),
+    });
+    await shows(['A.', 'B.']);
+    await settle();
+    writeFiles(base, { 'skills/group/one/SKILL.md': skillText('one', 'C.') });
+    await shows(['C.', 'B.']);
+    await settle();
+    writeFiles(base, { 'skills/new/two/SKILL.md': skillText('two', 'D.') });
+    await shows(['C.', 'D.']);
+  });
+
+  it('goes on watching a root that was replaced, and a package that a link leads to', async () => {
+    const { base, at, shows, settle } = await watched({ 'skills/one/SKILL.md': skillText('one') });
+    rmSync(at('skills'), { recursive: true });
+    writeFiles(base, {
+      'skills/node_modules/one/SKILL.md': skillText('one', 'A.'),
+      'skills/one': { symlink: 'node_modules/one' },
+    });
+    await shows(['A.']);
+    await settle();
+    writeFiles(base, { 'skills/node_modules/one/SKILL.md': skillText('one', 'B.') });
+    await shows(['B.']);
+    await settle();
+    writeFiles(base, { 'skills/two/SKILL.md': skillText('two', 'C.') });
+    await shows(['B.', 'C.']);
+  });
+
   it('sees edits behind linked folders and linked main files', async () => {
     const { at, shows } = await watched({
       'store/one/SKILL.md': skillText('one', 'A.'),

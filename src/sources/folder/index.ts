@@ -1,6 +1,5 @@
 import { readFileSync, realpathSync } from 'node:fs';
-import { basename, dirname, resolve } from 'node:path';
-import { isExcludedName } from '../../catalog/exclusions.ts';
+import { basename, dirname, relative, resolve, sep } from 'node:path';
 import { isMainFile } from '../../catalog/layout.ts';
 import { checkFileSize, fileNotFound } from '../../catalog/refusals.ts';
 import type {
@@ -16,6 +15,7 @@ import type {
 import { digestOfFile } from './file-digests.ts';
 import { readFailure, SkillFolder } from './skill-folder.ts';
 import { stampOf, statOf } from './stamp.ts';
+import type { Change } from './tree-watch.ts';
 import { walk, type Walked } from './walk.ts';
 import { upwardsFrom, Watcher } from './watcher.ts';
 
@@ -93,19 +93,22 @@ export class FolderSource implements Source {
   }
 
   watch(onChange: () => void): void {
-    this.#watcher = new Watcher((paths) => {
-      for (const path of paths) this.#noteEdit(path);
-      onChange();
+    this.#watcher = new Watcher((changes) => {
+      if (!changes || changes.filter((change) => this.#note(change)).length > 0) onChange();
     });
     if (this.#last) this.#watcher.follow(this.#last.links, this.#last.ms);
   }
 
-  /** A main file's own stamp shows its edits. */
-  #noteEdit(path: string): void {
+  /** Counts a change to a supporting file, and tells whether a scan could find anything new. */
+  #note({ path, isEdit }: Change): boolean {
     const name = basename(path);
-    const home = [...upwardsFrom(path)].slice(1).find((folder) => this.#last?.skills.has(folder));
-    if (!home || isExcludedName(name, 'file') || (isMainFile(name) && dirname(path) === home)) return;
+    const home = [...upwardsFrom(dirname(path))].find((folder) => this.#last?.skills.has(folder));
+    if (!home) return !isEdit || /\.md$/i.test(name) || !statOf(path)?.isFile();
+    // A main file's own stamp shows its edits.
+    if (isMainFile(name) && dirname(path) === home) return true;
+    if (new SkillFolder(this.#last!.skills.get(home)!.file).hides(relative(home, path).split(sep))) return false;
     this.#edits.set(home, (this.#edits.get(home) ?? 0) + 1);
+    return true;
   }
 
   async close(): Promise<void> {

@@ -57,6 +57,24 @@ export class SkillFolder {
     return file?.stats.isFile() ? file : undefined;
   }
 
+  /** Whether a file, present or not, is left out by its name or by a `.gitignore`. In doubt, it is not. */
+  hides(names: string[]): boolean {
+    try {
+      let folder = this.#root()!;
+      for (const [depth, name] of names.entries()) {
+        const real = join(folder.real, name);
+        const isFolder = depth < names.length - 1 || statOf(real)?.isDirectory();
+        const path = folder.path + name + (isFolder ? '/' : '');
+        if (name === IGNORE_FILE) return false;
+        if (isExcludedName(name, isFolder ? 'folder' : 'file') || isIgnored(folder.rules, path)) return true;
+        if (isFolder) folder = this.#open({ path, real }, folder);
+      }
+    } catch {
+      // The skill is changing, or cannot be read.
+    }
+    return false;
+  }
+
   /** Tells whether another look would find the same: no link on the way has moved, and no `.gitignore` changed. */
   freshness(): () => boolean {
     const stamps = [...this.#stamps];

@@ -1,0 +1,134 @@
+// Linux watches one folder at a time. @parcel/watcher misses the folders inside a tree that arrives whole, and takes
+// time in proportion to the whole tree for each folder that goes: seconds, for one `git checkout`.
+import { type FSWatcher, lstatSync, readdirSync, watch } from 'node:fs';
+import { basename, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Pace } from '../../pace.ts';
+import { type TreeListener, type TreeWatch, UNWATCHED } from './tree-watch.ts';
+
+/** Long enough for the steps of one save to be heard together. */
+const GATHER_MS = 30;
+/** Half of the system's usual queue, which drops events without a word when it is full. */
+const FLOOD = 8192;
+const OUT_OF_REACH = /^(ENOENT|ENOTDIR|EACCES|EPERM|ENAMETOOLONG)$/;
+
+interface Folder {
+  path: string;
+  /** Absent once it is closed. */
+  watcher?: FSWatcher;
+  children?: Map<string, Folder>;
+}
+
+export const watchEachFolder: TreeWatch = (root, listener) => new FolderWatches(listener).run(root);
+
+class FolderWatches {
+  readonly #listener: TreeListener;
+  readonly #pace: Pace;
+  #heard: { folder: Folder; name: string; isEdit: boolean }[] = [];
+  #wake: (() => void) | undefined;
+
+  constructor(listener: TreeListener) {
+    this.#listener = listener;
+    this.#pace = new Pace(listener.signal);
+    listener.signal.addEventListener('abort', () => this.#wake?.());
+  }
+
+  async run(path: string): Promise<void> {
+    const { signal } = this.#listener;
+    const root: Folder = { path };
+    try {
+      await sleep(GATHER_MS, undefined, { signal });
+      await this.#watchRoot(root);
+      this.#listener.ready();
+      while (!signal.aborted) {
+        if (this.#heard.length === 0) await new Promise<void>((resolve) => (this.#wake = resolve));
+        await sleep(GATHER_MS, undefined, { signal });
+        await this.#catchUp(root);
+      }
+    } catch (error) {
+      if (!signal.aborted) throw error;
+    } finally {
+      close(root);
+    }
+  }
+
+  /** New folders are watched before anyone is told, so what happens in them is either scanned or heard. */
+  async #catchUp(root: Folder): Promise<void> {
+    const heard = this.#heard.splice(0);
+    // A folder hears of its own removal under its own name.
+    const isRootGone = heard.some(
+      ({ folder, name, isEdit }) => folder === root && !isEdit && name === basename(root.path),
+    );
+    const startsOver = isRootGone || heard.length >= FLOOD;
+    const edits = new Map<string, boolean>();
+    if (startsOver) await this.#watchRoot(root);
+    for (const { folder, name, isEdit } of heard) {
+      const path = join(folder.path, name);
+      if (!folder.watcher || edits.get(path) === false || UNWATCHED.test(name)) continue;
+      edits.set(path, isEdit);
+      if (!startsOver && (!isEdit || !folder.children?.get(name)?.watcher)) await this.#renew(folder, name);
+      if (this.#pace.due) await this.#pace.rest();
+    }
+    if (startsOver) edits.set(root.path, false);
+    if (edits.size > 0) this.#listener.changed(Array.from(edits, ([path, isEdit]) => ({ path, isEdit })));
+  }
+
+  /** A folder of the same name may be another folder. */
+  async #renew(parent: Folder, name: string): Promise<void> {
+    const before = parent.children?.get(name);
+    if (before) close(before);
+    parent.children?.delete(name);
+    if (inReach(() => lstatSync(join(parent.path, name), { throwIfNoEntry: false }))?.isDirectory())
+      await this.#watch(childOf(parent, name));
+  }
+
+  async #watchRoot(root: Folder): Promise<void> {
+    await this.#watch(root);
+    if (!root.watcher) throw new Error(`${root.path} cannot be watched.`);
+  }
+
+  /** Watches a tree as it is now, in place of what was watched there. */
+  async #watch(top: Folder): Promise<void> {
+    const folders = [top];
+    for (const folder of folders) {
+      const before = folder.watcher;
+      folder.watcher = inReach(() => watch(folder.path, (type, name) => this.#hear(folder, type, name)));
+      before?.close();
+      const entries = inReach(() => readdirSync(folder.path, { withFileTypes: true })) ?? [];
+      const names = new Set(
+        entries.flatMap((entry) => (entry.isDirectory() && !UNWATCHED.test(entry.name) ? entry.name : [])),
+      );
+      for (const [name, child] of folder.children ?? [])
+        if (!names.has(name) && folder.children!.delete(name)) close(child);
+      for (const name of names) folders.push(folder.children?.get(name) ?? childOf(folder, name));
+      if (this.#pace.due) await this.#pace.rest();
+    }
+  }
+
+  #hear(folder: Folder, type: string, name: string | null): void {
+    this.#heard.push({ folder, name: name ?? basename(folder.path), isEdit: type === 'change' });
+    this.#wake?.();
+  }
+}
+
+function childOf(parent: Folder, name: string): Folder {
+  const child = { path: join(parent.path, name) };
+  (parent.children ??= new Map()).set(name, child);
+  return child;
+}
+
+function close(folder: Folder): void {
+  folder.watcher?.close();
+  folder.watcher = undefined;
+  folder.children?.forEach(close);
+}
+
+/** A folder that is gone or locked is passed over. Running out of watches is a failure. */
+function inReach<Result>(work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (OUT_OF_REACH.test((error as NodeJS.ErrnoException).code ?? '')) return undefined;
+    throw error;
+  }
+}
