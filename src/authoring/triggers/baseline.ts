@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import { explain, SkillwayError } from '../../errors.ts';
 import { decode } from '../../format/decode.ts';
+import { writeAtomically } from '../../write-atomically.ts';
 import type { TriggerReport } from './report.ts';
 
 const VERSION = 1;
@@ -59,5 +59,5 @@ export async function saveBaseline(path: string, report: TriggerReport, { dryRun
   const baseline = schema.parse({ version: VERSION, scoring, model, cases });
   if (dryRun) return;
   await mkdir(dirname(path), { recursive: true });
-  await writeFileAtomic(path, `${JSON.stringify(baseline, undefined, 2)}\n`);
+  writeAtomically(path, `${JSON.stringify(baseline, undefined, 2)}\n`);
 }

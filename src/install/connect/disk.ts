@@ -11,13 +11,9 @@ import {
   statSync,
 } from 'node:fs';
 import { dirname, posix } from 'node:path';
-import { createRequire } from 'node:module';
-import type WriteFileAtomic from 'write-file-atomic';
 import { hostPath } from '../../hosts/index.ts';
 import { formatBytes } from '../../limits.ts';
-
-// It reads `__filename`, which a bundled module lacks.
-const writeFileAtomic = createRequire(import.meta.url)('write-file-atomic') as typeof WriteFileAtomic;
+import { writeAtomically } from '../../write-atomically.ts';
 
 /** A host can keep its whole history in its config. */
 const CONFIG_BYTES = 16 << 20;
@@ -65,7 +61,7 @@ export class Disk {
     if (!isNew && this.#seen.get(path) !== this.read(path)) throw new Error('it has just changed; try again');
     this.makeFoldersFor(path);
     // Hosts go on to keep credentials in a user's config.
-    writeFileAtomic.sync(file, text, isNew && path.startsWith('~/') ? { mode: 0o600 } : {});
+    writeAtomically(file, text, path.startsWith('~/') ? 0o600 : undefined);
   }
 
   delete(path: string): void {
