@@ -81,7 +81,7 @@ export interface ResourceDefinition extends Pick<Resource, ResourceFacts | 'uri'
 }
 
 export interface ResourceTemplateDefinition extends Pick<ResourceTemplateType, ResourceFacts> {
-  /** RFC 6570: `{x}` matches one segment, `{+x}` several. */
+  /** RFC 6570: `{x}` matches one segment, `{+x}` several. Those of a final `{?x,y}` may be absent. */
   uriTemplate: string;
   /** By variable. */
   complete?: Record<string, Completer>;

@@ -2,7 +2,6 @@ import {
   isInputRequiredResult,
   ResourceNotFoundError,
   specTypeSchemas,
-  UriTemplate,
   type InputRequiredResult,
   type ReadResourceResult,
   type Resource,
@@ -18,16 +17,17 @@ import type {
 } from '../definitions.ts';
 import { invalidParams, requireShape } from './failures.ts';
 import { indexBy } from './index-by.ts';
+import { uriMatcher, type UriMatcher } from './uri-matcher.ts';
 
 /** The resources and templates that a server's author has defined. */
 export class DefinedResources {
   readonly #fixed: Map<string, ResourceDefinition>;
-  readonly #templates: Map<string, { definition: ResourceTemplateDefinition; pattern: UriTemplate }>;
+  readonly #templates: Map<string, { definition: ResourceTemplateDefinition; match: UriMatcher }>;
 
   constructor(definitions: Definitions['resources'] = []) {
     const templates = definitions
       .filter((definition) => 'uriTemplate' in definition)
-      .map((definition) => ({ definition, pattern: new UriTemplate(definition.uriTemplate) }));
+      .map((definition) => ({ definition, match: uriMatcher(definition.uriTemplate) }));
     const fixed = definitions.filter((definition) => 'uri' in definition);
     this.#fixed = indexBy(fixed, ({ uri }) => uri, 'resource');
     this.#templates = indexBy(templates, ({ definition }) => definition.uriTemplate, 'resource template');
@@ -42,7 +42,7 @@ export class DefinedResources {
   }
 
   has(uri: string): boolean {
-    return this.#fixed.has(uri) || [...this.#templates.values()].some(({ pattern }) => pattern.match(uri));
+    return this.#fixed.has(uri) || [...this.#templates.values()].some(({ match }) => match(uri));
   }
 
   completers(uriTemplate: string): Record<string, Completer> | undefined {
@@ -61,10 +61,10 @@ export class DefinedResources {
   #answer(uri: string, context: RequestContext): Answer<ReadResourceResult> {
     const fixed = this.#fixed.get(uri);
     if (fixed) return fixed.handler(uri, context);
-    for (const { definition, pattern } of this.#templates.values()) {
-      const variables = pattern.match(uri);
+    for (const { definition, match } of this.#templates.values()) {
+      const variables = match(uri);
       if (!variables) continue;
-      const decoded = Object.entries(variables).map(([name, value]) => [name, decode(String(value))]);
+      const decoded = Object.entries(variables).map(([name, value]) => [name, decode(value)]);
       return definition.handler(uri, Object.fromEntries(decoded), context);
     }
     throw new ResourceNotFoundError(uri);
