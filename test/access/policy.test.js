@@ -88,6 +88,7 @@ describe('the file', () => {
     ['version: 1\nrules:\n  - groups: a\n    skills: [a, “!a/b”]', 'straight quotes'],
     ['version: 1\nrules:\n  - groups: a\n    skills: a\n    skills: b', 'policy.yaml:5'],
     ['version: 1\nrules:\n  - groups: a\n    usage: sometimes', 'usage'],
+    ['// Who sees what\n{"version": 1, "rules": []}', ':1 has a // comment'],
     [Buffer.from('version: 1 # caf\xe9', 'latin1'), 'UTF-8'],
   ])('%j stops the start', (content, words) => {
     expect(refusalOf({ policy: saved(content) })).toContain(words);
@@ -124,6 +125,24 @@ test('a pin, a prompt file and a later definition are held to the policy too', a
   expect(await offered(tokens.support)).not.toMatch(/payroll|refund|close-books/);
 });
 
+test('an excluded skill stays hidden when the folder above it becomes a skill', async () => {
+  const heard = [];
+  const { url } = await serve({
+    skills: folder({
+      'finance/SKILL.md': skillText('finance'),
+      'finance/payroll/SKILL.md': skillText('payroll', SECRET),
+      'fin/SKILL.md': skillText('fin'),
+    }),
+    tokens: `${tokens.support} helpdesk`,
+    policy: { version: 1, rules: [{ groups: '*', skills: ['**', '!Finance/payroll', '!*/drafts'] }] },
+    onError: ({ hint }) => heard.push(hint),
+  }).listen({ port: 0 });
+  const { skills } = await (await get(url, '/api/skills', tokens.support)).json();
+  expect(skills.map(({ id }) => id)).toEqual(['fin']);
+  expect((await get(url, '/api/skills/finance/files/payroll/SKILL.md', tokens.support)).status).toBe(404);
+  expect(heard[0]).toContain('a part of finance/SKILL.md');
+});
+
 test('a handler reaches internal tools, but none that its caller lacks', async () => {
   const inputSchema = z.object({ name: z.string() });
   const { url } = await company({
@@ -133,7 +152,7 @@ test('a handler reaches internal tools, but none that its caller lacks', async (
   });
   const client = await signedIn(url, tokens.support);
   expect(await call(client, 'open_relay', { name: 'clock' })).toBe('noon');
-  expect(await call(client, 'open_relay', { name: 'refund' })).toBe('Unknown tool: refund');
+  expect(await call(client, 'open_relay', { name: 'refund' })).toContain('Tool "refund" not found');
 });
 
 test('a mirrored header does not give a hidden tool away', async () => {

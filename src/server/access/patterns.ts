@@ -1,3 +1,5 @@
+import { isMainFile } from '../../catalog/layout.ts';
+
 export interface Pattern {
   /** As written. */
   text: string;
@@ -7,6 +9,10 @@ export interface Pattern {
 
 const literal = (text: string): string => text.replace(/[\\^$.+?()[\]{}|]/g, '\\$&');
 
+const namesIn = (path: string): string[] => path.split(/[\\/]/).filter((name) => name !== '' && name !== '.');
+
+const bodyOf = (text: string): string => text.replace(/^!/, '').trim().normalize();
+
 /** For the name of a tool or a prompt, or a URI. */
 export function namePattern(text: string): Pattern {
   return patternOf(text, (body) => `^${literal(body).replace(/\*+/g, '.*')}$`);
@@ -15,8 +21,9 @@ export function namePattern(text: string): Pattern {
 /** For a main file's path from the root of its source. What matches a folder matches all below it. */
 export function pathPattern(text: string): Pattern {
   return patternOf(text, (body) => {
-    const names = body.split(/[\\/]/).filter((name) => name !== '' && name !== '.');
-    const parts = names.map((name) => (name === '**' ? '(?:[^/]+/)*' : `${literal(name).replace(/\*+/g, '[^/]*')}/`));
+    const parts = namesIn(body).map((name) =>
+      name === '**' ? '(?:[^/]+/)*' : `${literal(name).replace(/\*+/g, '[^/]*')}/`,
+    );
     return `^${parts.join('')}`;
   });
 }
@@ -24,11 +31,17 @@ export function pathPattern(text: string): Pattern {
 /** What a `pathPattern` is tested on. */
 export const pathSubject = (location: string): string => `${location.normalize()}/`;
 
+/** Whether an exclusion spells out a skill's folder and goes on into it. That part would be served as a supporting file. */
+export function excludesPartOf({ text, excludes }: Pattern, location: string): boolean {
+  const cut = location.lastIndexOf('/') + 1;
+  if (!excludes || cut === 0 || !isMainFile(location.slice(cut))) return false;
+  return namesIn(bodyOf(text)).join('/').toLowerCase().startsWith(location.slice(0, cut).normalize().toLowerCase());
+}
+
 /** A slip of letter case in an exclusion must not let anything out. */
 function patternOf(text: string, translate: (body: string) => string): Pattern {
   const excludes = text.startsWith('!');
-  const body = (excludes ? text.slice(1) : text).trim().normalize();
-  return { text, excludes, expression: new RegExp(translate(body), excludes ? 'is' : 's') };
+  return { text, excludes, expression: new RegExp(translate(bodyOf(text)), excludes ? 'is' : 's') };
 }
 
 /** An exclusion wins, wherever in the list it stands. */

@@ -13,6 +13,12 @@ export function readPolicy(policy: string | PolicyDocument): Rule[] {
   if (typeof policy !== 'string') return rulesIn(policy, 'The policy');
   // Text that is copied from a web page brings no-break spaces.
   const text = readSettingsFile(policy, 'policy').replaceAll('\u00a0', ' ');
+  // YAML would read such a line as the start of a key.
+  const comment = text.split('\n').findIndex((line) => line.trimStart().startsWith('//'));
+  if (comment >= 0)
+    throw new SkillwayError('bad-policy', `The policy ${policy}:${comment + 1} has a // comment.`, {
+      hint: 'Start a comment with #.',
+    });
   try {
     // Every value stays text, so that a group called 0123 or 1e3 keeps its name.
     return rulesIn(load(text, { schema: FAILSAFE_SCHEMA, listener: refuseBareTag }), `The policy ${policy}`);

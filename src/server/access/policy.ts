@@ -3,8 +3,9 @@ import { LRUCache } from 'lru-cache';
 import type { Skill } from '../../catalog/skill.ts';
 import { SkillwayError } from '../../errors.ts';
 import type { Definitions, RequestContext } from '../definitions.ts';
+import { grantedResources } from './granted-resources.ts';
 import { groupsOf } from './identity.ts';
-import { matches, namePattern, pathPattern, pathSubject, type Pattern } from './patterns.ts';
+import { excludesPartOf, matches, namePattern, pathPattern, pathSubject, type Pattern } from './patterns.ts';
 import type { Rule } from './policy-file.ts';
 
 /** Past this many sets of rules, the least recently used grant is built again when it is next needed. */
@@ -57,10 +58,13 @@ export class Policy {
     const idle = this.#rules
       .flatMap((rule) => rule.skills)
       .filter(({ expression }) => !paths.some((path) => expression.test(path)));
-    const hint = 'A pattern is a path from the root of a source, not an id.';
-    return [...new Set(idle.map(({ text }) => text))].map(
-      (text) => new SkillwayError('unmatched-pattern', `The policy's "${text}" matches no skill.`, { hint }),
-    );
+    return Array.from(new Map(idle.map((pattern) => [pattern.text, pattern])), ([text, pattern]) => {
+      const holder = skills.find(({ location }) => excludesPartOf(pattern, location));
+      const hint = holder
+        ? `It names a part of ${holder.location}, so its rule does not grant that skill.`
+        : 'A pattern is a path from the root of a source, not an id.';
+      return new SkillwayError('unmatched-pattern', `The policy's "${text}" matches no skill.`, { hint });
+    });
   }
 
   #grantTo(groups: string[]): Grant {
@@ -74,18 +78,21 @@ export class Policy {
 
   #build(applies: boolean[]): Grant {
     const rules = this.#rules.filter((_, number) => applies[number]);
-    const allows = (kind: 'tools' | 'prompts' | 'resources', name: string): boolean =>
+    const allows = (kind: 'tools' | 'prompts', name: string): boolean =>
       rules.some((rule) => matches(rule[kind], name.normalize()));
     return {
       usage: rules.some(({ usage }) => usage),
       sees: (skill) => this.#rulesGranting(skill).some((number) => applies[number]),
-      covers: (location) => rules.some((rule) => matches(rule.skills, pathSubject(location))),
+      covers: (location) => rules.some((rule) => grants(rule, location)),
       narrow: ({ tools, unlistedTools, internalTools, prompts, resources }) => ({
         tools: tools?.filter(({ name }) => allows('tools', name)),
         unlistedTools: unlistedTools?.filter(({ name }) => allows('tools', name)),
         internalTools,
         prompts: prompts?.filter(({ name }) => allows('prompts', name)),
-        resources: resources?.filter((each) => allows('resources', 'uri' in each ? each.uri : each.uriTemplate)),
+        resources: grantedResources(
+          resources,
+          rules.map((rule) => rule.resources),
+        ),
       }),
     };
   }
@@ -93,12 +100,16 @@ export class Policy {
   #rulesGranting(skill: Skill): number[] {
     let numbers = this.#granting.get(skill);
     if (!numbers) {
-      const path = pathSubject(skill.location);
-      numbers = this.#rules.flatMap((rule, number) => (matches(rule.skills, path) ? number : []));
+      numbers = this.#rules.flatMap((rule, number) => (grants(rule, skill.location) ? number : []));
       this.#granting.set(skill, numbers);
     }
     return numbers;
   }
+}
+
+/** A skill is served whole or not at all. */
+function grants({ skills }: CompiledRule, location: string): boolean {
+  return matches(skills, pathSubject(location)) && !skills.some((pattern) => excludesPartOf(pattern, location));
 }
 
 /** Remembers what `make` gives for each grant, for as long as the grant is in use. */
