@@ -58,7 +58,7 @@ describe.each(faces)('$way, $era', ({ open, era, way }) => {
       expect(result.isError).toBe(true);
       return textOf(result);
     };
-    expect(await failure('echo', { text: 1 })).toMatch(/^Invalid input for the tool "echo": text: .*string/);
+    expect(await failure('echo', { text: 1 })).toMatch(/^Invalid tool input for "echo": text: .*string/);
     expect(await failure('throws')).toBe('No luck.');
     for (const name of ['nothing', 'no-content', 'bad-block', 'bad-output'])
       expect(await failure(name)).toContain(`The tool "${name}" returned a malformed result`);

@@ -73,7 +73,9 @@ it('neither finds nor calls what a caller could not discover', async () => {
   const client = await connect(serve({ tools, ...hidden, toolSearch: 'bm25' }));
   expect(await found(client, { query: 'opens' })).toEqual([]);
   for (const name of ['pantry', 'till', 'absent'])
-    expect(await call(client, 'call_tool', { name })).toBe(`Unknown tool: ${name}`);
+    expect(await call(client, 'call_tool', { name })).toBe(
+      `Unknown tool: ${name}. Tool "${name}" not found on this server.`,
+    );
   for (const name of ['call_tool', 'search_tools'])
     expect(await call(client, 'call_tool', { name })).toContain('cannot be called');
 });

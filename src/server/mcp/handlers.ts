@@ -9,7 +9,7 @@ import type { Call } from './call.ts';
 import { invalidParams, protocolFailure } from './failures.ts';
 import type { Offer } from './offer.ts';
 import { describePrompt, runPrompt } from './prompts.ts';
-import { describeTool, jsonSchemasOf, runTool } from './tools.ts';
+import { describeTool, jsonSchemasOf, runTool, unknownTool } from './tools.ts';
 
 export type OfferMethod =
   | 'tools/list'
@@ -39,7 +39,7 @@ const handlers: { [Method in OfferMethod]: Handler<Method> } = {
   }),
   async 'tools/call'({ name, arguments: input }, { offer, call, server }) {
     const tool = offer.tools.get(name);
-    if (!tool) throw invalidParams(`Unknown tool: ${name}`);
+    if (!tool) throw invalidParams(unknownTool(name));
     const result = await runTool(tool, input, call);
     if (isInputRequiredResult(result)) return result;
     return server.projectCallToolResult(result, tool.outputSchema && jsonSchemasOf(tool).outputSchema);

@@ -23,7 +23,7 @@ import type { Call } from './call.ts';
 import { invalidParams } from './failures.ts';
 import { indexBy } from './index-by.ts';
 import { DefinedResources } from './resources.ts';
-import { jsonSchemasOf, runTool, toolError } from './tools.ts';
+import { jsonSchemasOf, runTool, toolError, unknownTool } from './tools.ts';
 
 const MOST_COMPLETIONS = 100;
 
@@ -56,7 +56,7 @@ export class Offer {
 
   async callTool(name: string, input: unknown, call: Call): Promise<CallToolResult | InputRequiredResult> {
     const tool = this.#allTools.get(name);
-    return tool ? runTool(tool, input, call) : toolError(`Unknown tool: ${name}`);
+    return tool ? runTool(tool, input, call) : toolError(unknownTool(name));
   }
 
   prompt(name: string): PromptDefinition {

@@ -53,6 +53,11 @@ export function toolError(text: string): CallToolResult {
   return { content: [{ type: 'text', text }], isError: true };
 }
 
+/** The same for a tool that the caller may not see. Clients look for either wording. */
+export function unknownTool(name: string): string {
+  return `Unknown tool: ${name}. Tool "${name}" not found on this server.`;
+}
+
 /** Bad input and failures are results, so that a model reads them and can try again. */
 export async function runTool(
   tool: ToolDefinition,
@@ -61,8 +66,7 @@ export async function runTool(
 ): Promise<CallToolResult | InputRequiredResult> {
   try {
     const checked = tool.inputSchema ? await tool.inputSchema['~standard'].validate(input ?? {}) : { value: {} };
-    if (checked.issues)
-      return toolError(`Invalid input for the tool "${tool.name}": ${describeIssues(checked.issues)}`);
+    if (checked.issues) return toolError(`Invalid tool input for "${tool.name}": ${describeIssues(checked.issues)}`);
     const result = await tool.handler(checked.value, call);
     if (isInputRequiredResult(result)) return result;
     const author = `The tool "${tool.name}"`;

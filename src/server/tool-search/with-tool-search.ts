@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { explain, SkillwayError } from '../../errors.ts';
 import type { Definitions, RequestContext, ToolDefinition } from '../definitions.ts';
-import { describeTool, jsonSchemasOf, toolError } from '../mcp/tools.ts';
+import { describeTool, jsonSchemasOf, toolError, unknownTool } from '../mcp/tools.ts';
 import { listResult, type WrittenItem, writtenItem } from '../mcp/written-list.ts';
 import type { Finder, ToolText } from './ranking.ts';
 import type { ToolSearchOptions } from './settings.ts';
@@ -99,7 +99,7 @@ function callTool(
     handler({ name, arguments: input }, context) {
       if (name === SEARCH_TOOL || name === CALL_TOOL)
         return toolError(`${name} cannot be called through ${CALL_TOOL}.`);
-      return refused.has(name) ? toolError(`Unknown tool: ${name}`) : context.callTool(name, input ?? undefined);
+      return refused.has(name) ? toolError(unknownTool(name)) : context.callTool(name, input ?? undefined);
     },
   };
 }
