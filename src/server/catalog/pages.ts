@@ -4,6 +4,7 @@ import { Pace } from '../../pace.ts';
 import type { Awaitable, RequestContext } from '../definitions.ts';
 import { Call } from '../mcp/call.ts';
 import { invalidParams } from '../mcp/failures.ts';
+import { isOfOneSkill } from './source-failures.ts';
 
 export interface PageSize {
   skills: number;
@@ -60,7 +61,7 @@ export async function pageOf<Item>(
       nextCursor = take(skill.id, await itemsOf(skill));
     } catch (error) {
       // A skill that has just gone, or is past a limit, must not take the list with it.
-      if (!SkillwayError.is(error)) throw error;
+      if (!isOfOneSkill(error)) throw error;
       Call.report(context, new SkillwayError('not-listed', `"${skill.id}" is left out of a list. ${error.message}`));
     }
     if (pace.due) await pace.rest();

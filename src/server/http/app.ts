@@ -1,5 +1,6 @@
 import { Hono, type HonoRequest } from 'hono';
 import { routePath } from 'hono/route';
+import { SkillwayError } from '../../errors.ts';
 import type { Core } from '../mcp/sdk-server.ts';
 import { METRICS_TYPE, serverMetrics } from '../observe/metrics.ts';
 import type { Monitor, Visit } from '../observe/monitor.ts';
@@ -35,6 +36,8 @@ export function createApp(core: Core, site: Site): App {
     visit.operation = routePath(c, -1);
     visit.target = c.req.path;
     await next();
+    // Its caller was told less. Any other failure is the caller's own, or reaches `onError` below.
+    if (SkillwayError.is(c.error) && c.res.status === 503) core.onError(c.error);
     monitor.answered(visit, c.res.status);
   });
   app.use(async ({ req, env }, next) => {

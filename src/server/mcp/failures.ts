@@ -2,6 +2,7 @@ import { homedir, tmpdir } from 'node:os';
 import { sep } from 'node:path';
 import { ProtocolError, ProtocolErrorCode, type StandardSchemaV1 } from '@modelcontextprotocol/server';
 import { explain } from '../../errors.ts';
+import { forCaller, isSourceFailure } from '../catalog/source-failures.ts';
 import type { RequestContext } from '../definitions.ts';
 import { Call } from './call.ts';
 
@@ -15,6 +16,7 @@ export function invalidParams(message: string): ProtocolError {
 /** Tells the server's owner of a handler's failure, and returns what the caller is told: no stack, no remote path. */
 export function reportFailure(error: unknown, call: RequestContext): string {
   if (!(error instanceof ProtocolError)) Call.report(call, error);
+  if (call.remote && isSourceFailure(error)) return explain(forCaller(error));
   if (call.remote && error instanceof Error && 'syscall' in error && 'code' in error)
     return `The server's ${String(error.syscall)} call failed with ${String(error.code)}.`;
   const [message] = explain(error).split(/\n {2,8}at /, 1);

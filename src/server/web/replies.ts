@@ -5,6 +5,7 @@ import { digestOf } from '../../catalog/digest.ts';
 import { explain, SkillwayError } from '../../errors.ts';
 import type { SkillView } from '../../skills/api.ts';
 import { mediaTypeOf } from '../catalog/media-types.ts';
+import { forCaller } from '../catalog/source-failures.ts';
 
 export type WebEnv = { Variables: { view: SkillView } };
 
@@ -49,5 +50,6 @@ export function sendFile(c: Context, path: string, bytes: Uint8Array): Response 
 /** Any other coded failure is a source's. An error without a code is for the server's own handler. */
 export function sendFailure(error: Error, c: Context): Response {
   if (!SkillwayError.is(error)) throw error;
-  return c.json({ error: { code: error.code, message: explain(error) } }, STATUSES[error.code] ?? 503, HEADERS);
+  const shown = forCaller(error);
+  return c.json({ error: { code: shown.code, message: explain(shown) } }, STATUSES[shown.code] ?? 503, HEADERS);
 }

@@ -4,13 +4,15 @@ import { Hono } from 'hono';
 import { LRUCache } from 'lru-cache';
 import { digestOf } from '../../catalog/digest.ts';
 import type { Skill } from '../../catalog/skill.ts';
-import { MAIN_FILE } from '../../catalog/source.ts';
-import { explain, SkillwayError } from '../../errors.ts';
+import { MAIN_FILE, type ReadOptions, type SkillFile } from '../../catalog/source.ts';
+import { explain } from '../../errors.ts';
 import { limits } from '../../limits.ts';
 import { Pace } from '../../pace.ts';
 import type { SkillView } from '../../skills/api.ts';
 import { DISCOVERY_FOLDER, DISCOVERY_SCHEMA } from '../../sources/web/discovery.ts';
-import { type ServedForm, servedForm } from '../catalog/served-form.ts';
+import { describeServed } from '../catalog/served-files.ts';
+import { servedForm } from '../catalog/served-form.ts';
+import { forCaller, isOfOneSkill } from '../catalog/source-failures.ts';
 import { archiveOf } from './archive.ts';
 import { skillAt, webNameOf } from './names.ts';
 import { send, sendFile, sendJson, type WebEnv } from './replies.ts';
@@ -33,36 +35,28 @@ export const wellKnown = new Hono<WebEnv>()
   })
   .get(`${DISCOVERY_FOLDER}/:file{[^/]+\\.tar\\.gz}`, async (c) => {
     const view = c.var.view.steady();
-    const { pack } = await packageOf(view, skillAt(view, c.req.param('file').slice(0, -ARCHIVE.length)));
-    return send(c, await pack(new Pace(c.req.raw.signal)), 'application/gzip');
+    const skill = skillAt(view, c.req.param('file').slice(0, -ARCHIVE.length));
+    return send(c, await pack(view, skill, await view.files(skill.id), new Pace(c.req.raw.signal)), 'application/gzip');
   })
   .get(`${DISCOVERY_FOLDER}/:name/:path{.+}`, async (c) => {
     const view = c.var.view.steady();
     const { name, path } = c.req.param();
-    const skill = skillAt(view, name);
-    return sendFile(
-      c,
-      path,
-      path === MAIN_FILE ? (await mainFileOf(view, skill)).bytes : await view.read(skill.id, path),
-    );
+    return sendFile(c, path, await readInstalled(view, skillAt(view, name), path));
   })
   .get('/llms.txt', (c) => send(c, llmsText(c.var.view), 'text/plain; charset=utf-8'));
 
 /** An installer names the folder as the index does, and a skill's name must be its folder's. */
-async function mainFileOf(view: SkillView, skill: Skill): Promise<ServedForm> {
-  return servedForm(webNameOf(skill), await view.read(skill.id, MAIN_FILE));
+async function readInstalled(view: SkillView, skill: Skill, path: string, options?: ReadOptions): Promise<Uint8Array> {
+  const bytes = await view.read(skill.id, path, options);
+  return path === MAIN_FILE ? (await servedForm(webNameOf(skill), bytes)).bytes : bytes;
 }
 
-async function packageOf(view: SkillView, skill: Skill) {
-  const [main, files] = [await mainFileOf(view, skill), await view.files(skill.id)];
-  const read = (path: string) =>
-    path === MAIN_FILE ? main.bytes : view.read(skill.id, path, { maxBytes: limits.skillBytes });
-  const pack = (pace: Pace) =>
-    archiveOf(
-      files.map((file) => ({ ...file, read: () => read(file.path) })),
-      pace,
-    );
-  return { main, files, pack };
+function pack(view: SkillView, skill: Skill, files: SkillFile[], pace: Pace): Promise<Buffer> {
+  const read = (path: string) => readInstalled(view, skill, path, { maxBytes: limits.skillBytes });
+  return archiveOf(
+    files.map((file) => ({ ...file, read: () => read(file.path) })),
+    pace,
+  );
 }
 
 /** URLs are relative, so they hold behind any proxy. `base` leads from the index to the discovery folder. */
@@ -73,8 +67,8 @@ async function indexOf(view: SkillView, listed: Skill[], base: string, signal: A
     try {
       skills.push(await entryOf(view, skill, base, pace));
     } catch (error) {
-      if (!SkillwayError.is(error)) throw error;
-      skipped.push({ name: webNameOf(skill), reason: explain(error) });
+      if (!isOfOneSkill(error)) throw error;
+      skipped.push({ name: webNameOf(skill), reason: explain(forCaller(error)) });
     }
     if (pace.due) await pace.rest();
   }
@@ -83,22 +77,22 @@ async function indexOf(view: SkillView, listed: Skill[], base: string, signal: A
 
 async function entryOf(view: SkillView, skill: Skill, base: string, pace: Pace) {
   const name = webNameOf(skill);
-  const { main, files, pack } = await packageOf(view, skill);
+  const describe = () => describeServed(view, skill.id, name);
+  const { frontmatter, files } = await describe();
   const header = {
     name,
-    description: main.frontmatter.description,
+    description: frontmatter.description,
     ...(skill.manualOnly && { 'disable-model-invocation': true }),
   };
-  const mainDigest = digestOf(main.bytes);
   if (files.length === 1)
-    return { ...header, type: 'skill-md', url: `${base}${name}/${MAIN_FILE}`, digest: mainDigest };
+    return { ...header, type: 'skill-md', url: `${base}${name}/${MAIN_FILE}`, digest: files[0].digest };
 
-  const key = digestOf(mainDigest + JSON.stringify(files));
+  const key = digestOf(JSON.stringify(files));
   let digest = archiveDigests.get(key);
   if (!digest) {
-    digest = digestOf(await pack(pace));
+    digest = digestOf(await pack(view, skill, files, pace));
     // A file that was edited meanwhile has put other bytes in the archive than the key says.
-    if (isDeepStrictEqual(files, await view.files(skill.id))) archiveDigests.set(key, digest);
+    if (isDeepStrictEqual(files, (await describe()).files)) archiveDigests.set(key, digest);
   }
   return { ...header, type: 'archive', url: base + name + ARCHIVE, digest };
 }
