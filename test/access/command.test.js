@@ -16,6 +16,7 @@ test('the console is named first, and its page needs no token', async () => {
   expect([page.status, page.headers.get('content-type')]).toEqual([200, 'text/html; charset=utf-8']);
   expect([(await ask(url)).status, (await ask(url, tokens.support)).status]).toEqual([401, 200]);
   expect(stderr).not.toContain(tokens.support);
+  expect(stderr).toMatch(/claude mcp add --transport http skillway .*\n.*codex mcp add skillway /);
 });
 
 test.each(['flags', 'variables'])('a team server is set up by %s', async (way) => {
@@ -56,6 +57,7 @@ test.each([
   [[], {}, 1, []],
   [['--keep-queries'], {}, 1, [{ query: 'tune a harp', count: 1 }]],
   [['--no-usage'], {}, 0, []],
+  [[], { SKILLWAY_USAGE: '' }, 1, []],
   [[], { SKILLWAY_USAGE: 'off' }, 0, []],
 ])('after serve %j with %j, stats shows %i load', async (args, env, loaded, queries) => {
   const root = library();

@@ -116,6 +116,11 @@ describe('skillway stats', () => {
     expect(JSON.parse((await skillway(['stats', '--json', '--days', '7'], { cwd })).stdout).days).toHaveLength(7);
   });
 
+  it.each(['on', 'TRUE', 'off', ' '])('takes SKILLWAY_USAGE=%j for no file name', async (value) => {
+    const { stderr } = await skillway(['stats'], { cwd: library(), env: { SKILLWAY_USAGE: value } });
+    expect(stderr).toMatch(/Nothing is recorded .*usage.[\da-f]{16}\.jsonl/);
+  });
+
   it('says where it looked when there is nothing', async () => {
     const { status, stderr } = await skillway(['stats', '--usage', 'none.jsonl'], { cwd: library() });
     expect([status, stderr]).toEqual([0, expect.stringMatching(/Nothing is recorded .*none\.jsonl/)]);

@@ -4,9 +4,11 @@ import type { UsageReport } from '../../usage/index.ts';
 import { DAYS_KEPT } from '../../usage/tally.ts';
 import { positiveInteger, resolveSources, type SourceOptions, useCatalog, withSources } from '../catalog.ts';
 import { colour, count, fitLine, print, printJson, say } from '../output.ts';
+import { placeOrSwitch } from '../serve/variables.ts';
 
 interface Options extends SourceOptions, ReportOptions {
-  usage?: string;
+  /** A yes or a no is meant for `serve`, and names no place. */
+  usage?: string | boolean;
   json?: boolean;
 }
 
@@ -15,14 +17,14 @@ export function define(command: Command): void {
     .addOption(
       new Option('--usage <place>', "a usage file or a postgres:// URL (default: the catalog's own)")
         .env('SKILLWAY_USAGE')
-        // The variable also turns off the recording of `serve`, and then names no place.
-        .argParser((place) => (/^(|0|false|no|off)$/i.test(place) ? '' : place)),
+        .argParser(placeOrSwitch),
     )
     .option('--days <number>', `how many days to cover, at most ${DAYS_KEPT}`, days, 30)
     .option('--limit <number>', 'the length of each list', positiveInteger, 10)
     .option('--json', 'print JSON')
     .action(async (options: Options) => {
-      const usage = openUsage({ to: options.usage || usagePlace(resolveSources(options.from, options)) });
+      const to = typeof options.usage === 'string' ? options.usage : usagePlace(resolveSources(options.from, options));
+      const usage = openUsage({ to });
       const report = await useCatalog(options, (skills) => usage.report(skills, options)).finally(() => usage.close());
       if (options.json) printJson(report);
       else show(report, usage.label);

@@ -1,6 +1,7 @@
 // What `serve` says on stderr: lines for a person, or JSON for a log collector.
 import { type Diagnostic, explain, SkillwayError } from '../../errors.ts';
 import type { Listening } from '../../server/api.ts';
+import { isSourceFailure } from '../../server/catalog/source-failures.ts';
 import { jsonLog, type Log, logEntry } from '../../server/observe/log.ts';
 import type { Skills } from '../../skills/api.ts';
 import { reportCatalog } from '../catalog.ts';
@@ -13,15 +14,19 @@ export interface Messages {
   catalog(skills: Skills): void;
   serving(sentence: string): void;
   notLoaded: (diagnostic: Diagnostic) => void;
+  /** With no outage, the sources are back. */
+  health: (outages: Diagnostic[]) => void;
   failure: (error: unknown) => void;
 }
 
 /** Any other `SkillwayError` is a caller's mistake, such as a name that no skill has, and the caller has been told. */
-const FOR_THE_OWNER = new Set(['not-listed', 'unmatched-pattern', 'issuer-down', 'usage-not-written']);
+const FOR_THE_OWNER = new Set(['not-listed', 'unmatched-pattern', 'issuer-down', 'usage-not-written', 'unreadable']);
+
+const BACK = 'Every source can be read again.';
 
 function levelOf(error: unknown): 'warning' | 'error' | undefined {
   if (!SkillwayError.is(error)) return 'error';
-  return FOR_THE_OWNER.has(error.code) ? 'warning' : undefined;
+  return FOR_THE_OWNER.has(error.code) || isSourceFailure(error) ? 'warning' : undefined;
 }
 
 export function textMessages(): Messages {
@@ -32,6 +37,10 @@ export function textMessages(): Messages {
     serving: say,
     notLoaded: ({ path, line, message }) =>
       say(`${red('not loaded:')} ${oneLine(`${path}${line ? `:${line}` : ''}: ${message}`)}`),
+    health(outages) {
+      for (const { path, message } of outages) say(`${yellow('warning:')} ${oneLine(`${path}: ${message}`)}`);
+      if (outages.length === 0) say(BACK);
+    },
     failure(error) {
       const level = levelOf(error);
       if (level) say(`${(level === 'error' ? red : yellow)(`${level}:`)} ${oneLine(explain(error))}`);
@@ -49,6 +58,10 @@ export function jsonMessages(): Messages {
     catalog: ({ diagnostics }) => diagnostics.filter(({ severity }) => severity === 'error').forEach(notLoaded),
     serving: (message) => log(logEntry('info', 'serving', { message })),
     notLoaded,
+    health(outages) {
+      for (const { code, path, message } of outages) log(logEntry('warning', code, { path, message }));
+      if (outages.length === 0) log(logEntry('info', 'source-back', { message: BACK }));
+    },
     failure(error) {
       const level = levelOf(error);
       if (level) log(logEntry(level, SkillwayError.is(error) ? error.code : 'failure', { message: explain(error) }));
@@ -64,8 +77,8 @@ function sayHowToTry({ url, consoleUrl, signIn }: Listening): void {
   say(`MCP endpoint: ${bold(url)}
 
 Add it to an agent${signIn ? ', with a token in SKILLWAY_TOKEN' : ''}:
-  claude mcp add --transport http skills ${url}${header}
-  codex mcp add skills --url ${url}${signIn ? ' --bearer-token-env-var SKILLWAY_TOKEN' : ''}
+  claude mcp add --transport http skillway ${url}${header}
+  codex mcp add skillway --url ${url}${signIn ? ' --bearer-token-env-var SKILLWAY_TOKEN' : ''}
 Or see what an agent sees:
   curl ${url}${header} -H 'accept: application/json, text/event-stream' \\
     -H 'content-type: application/json' -d '${JSON.stringify(call)}'

@@ -4,6 +4,7 @@ import type { AccessOptions } from '../../server/access/options.ts';
 import type { CatalogOptions, ListenOptions } from '../../server/api.ts';
 import { TOOL_SEARCH_MODES, type ToolSearchOptions } from '../../server/tool-search/settings.ts';
 import { collect, positiveInteger } from '../catalog.ts';
+import { isOn, placeOrSwitch } from './variables.ts';
 
 export interface Options extends ListenOptions, Omit<CatalogOptions, 'skillTools'>, ToolSearchOptions, AccessOptions {
   http?: boolean;
@@ -19,9 +20,6 @@ export interface Options extends ListenOptions, Omit<CatalogOptions, 'skillTools
   watch: boolean;
   cache: boolean;
 }
-
-const YES = /^(1|true|yes|on)$/i;
-const NO = /^(0|false|no|off)$/i;
 
 /** The variables of sign-in and the policy are read by the server itself, so that they hold in code too. */
 export function httpOptions(): Option[] {
@@ -79,7 +77,7 @@ export function commonOptions(): Option[] {
     ),
     new Option('--usage <place>', 'a file or postgres:// URL for usage figures (default: where "stats" looks)')
       .env('SKILLWAY_USAGE')
-      .argParser((place) => YES.test(place) || (!NO.test(place) && place)),
+      .argParser(placeOrSwitch),
     new Option('--no-usage', 'record no usage'),
     new Option('--keep-queries', 'keep the text of unanswered searches').default(
       isOn('SKILLWAY_KEEP_QUERIES'),
@@ -120,11 +118,6 @@ export function settingsOf(options: Options): BuildOptions {
     keepQueries: options.keepQueries,
     stateKey: process.env.SKILLWAY_STATE_KEY || undefined,
   };
-}
-
-/** Commander would take any value of a flag's variable for a yes, "false" included. */
-function isOn(variable: string): boolean {
-  return YES.test(process.env[variable] ?? '');
 }
 
 function port(value: string): number {
