@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { memorySource, openSkills } from 'skillway';
 import { describe, expect, it } from 'vitest';
-import { codesOf, idsOf, opened } from '../support/catalog.js';
+import { codesOf, idsOf, manySkills, opened } from '../support/catalog.js';
 import { folder, skillText, writeFiles } from '../support/folders.js';
 
 describe('without watching', () => {
@@ -168,6 +168,24 @@ describe('watching', () => {
     await settle();
     writeFiles(base, { 'skills/two/SKILL.md': skillText('two', 'C.') });
     await shows(['B.', 'C.']);
+  });
+
+  it('in a large folder, tells of changes in the subfolders of a skill that has been looked at', async () => {
+    const root = folder({ ...manySkills(2001), 'skill-1/refs/deep/a.md': '', 'skill-2/refs/a.md': '' });
+    const skills = await opened(root, { watch: true, cache: false });
+    const changes = new Set();
+    skills.onChange(({ ids }) => ids.forEach((id) => changes.add(id)));
+    for (const [id, path] of [
+      ['skill-1', 'refs/deep/a.md'],
+      ['skill-2', 'refs/a.md'],
+    ]) {
+      await skills.read(id, path);
+      const editIsHeard = () => {
+        writeFileSync(join(root, id, path), 'new');
+        return changes.has(id);
+      };
+      await expect.poll(editIsHeard).toBe(true);
+    }
   });
 
   it('sees edits behind linked folders and linked main files', async () => {

@@ -19,6 +19,9 @@ import type { Change } from './tree-watch.ts';
 import { walk, type Walked } from './walk.ts';
 import { upwardsFrom, Watcher } from './watcher.ts';
 
+/** In a larger source, a skill's subfolders are watched only once its files have been asked for. */
+const MOST_SKILLS_WATCHED_WHOLE = 2000;
+
 export interface FolderOptions {
   /** A folder that no link may lead out of, such as the checkout of someone else's repository. Default: none. */
   within?: string;
@@ -73,6 +76,7 @@ export class FolderSource implements Source {
       ...(file.stats.mode & 0o100 ? { executable: true } : {}),
       digest: () => digestOfFile(file).catch((error) => Promise.reject(readFailure(file.path, error))),
     }));
+    this.#attend(folder);
     return { files, diagnostics: folder.diagnostics };
   }
 
@@ -80,6 +84,7 @@ export class FolderSource implements Source {
     try {
       const folder = new SkillFolder(entry.file!);
       const file = folder.find(path);
+      this.#attend(folder);
       if (!file) throw fileNotFound(path);
       checkFileSize(path, file.stats.size, options);
       return { bytes: readFileSync(file.real), isCurrent: folder.freshness() };
@@ -96,7 +101,14 @@ export class FolderSource implements Source {
     this.#watcher = new Watcher((changes) => {
       if (!changes || changes.filter((change) => this.#note(change)).length > 0) onChange();
     });
-    if (this.#last) this.#watcher.follow(this.#last.links, this.#last.ms);
+    if (!this.#last) return;
+    const { skills, links, ms } = this.#last;
+    if (skills.size > MOST_SKILLS_WATCHED_WHOLE) this.#watcher.spare(skills.keys());
+    this.#watcher.follow(links, ms);
+  }
+
+  #attend({ entered }: SkillFolder): void {
+    if (entered) this.#watcher?.attend(entered);
   }
 
   /** Counts a change to a supporting file, and tells whether a scan could find anything new. */
@@ -104,6 +116,8 @@ export class FolderSource implements Source {
     const name = basename(path);
     const home = [...upwardsFrom(dirname(path))].find((folder) => this.#last?.skills.has(folder));
     if (!home) return !isEdit || /\.md$/i.test(name) || !statOf(path)?.isFile();
+    // Without its main file, the folder would be a group.
+    this.#watcher?.attend(home);
     // A main file's own stamp shows its edits.
     if (isMainFile(name) && dirname(path) === home) return true;
     if (new SkillFolder(this.#last!.skills.get(home)!.file).hides(relative(home, path).split(sep))) return false;

@@ -51,6 +51,11 @@ export class SkillFolder {
     this.#mainFile = mainFile;
   }
 
+  /** The real path of the skill's folder, once a supporting file has been looked for. */
+  get entered(): string | undefined {
+    return this.#opened?.real;
+  }
+
   find(path: string): FoundFile | undefined {
     const main = this.#main();
     const file = path === MAIN_FILE ? main : this.#descend(path.split('/'));

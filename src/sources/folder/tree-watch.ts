@@ -8,8 +8,10 @@ export interface Change {
 }
 
 export interface TreeListener {
-  /** From now on, every change is heard. */
-  ready(): void;
+  /** From now on, every change is heard. `deepen` watches the subfolders of a folder that `isShallow` no more. */
+  ready(deepen?: (folder: string) => void): void;
+  /** Whether a folder's subfolders may go unwatched, where each watch has a cost. */
+  isShallow(folder: string): boolean;
   changed(changes: Change[]): void;
   signal: AbortSignal;
 }

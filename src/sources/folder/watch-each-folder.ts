@@ -1,7 +1,7 @@
 // Linux watches one folder at a time. @parcel/watcher misses the folders inside a tree that arrives whole, and takes
 // time in proportion to the whole tree for each folder that goes: seconds, for one `git checkout`.
 import { type FSWatcher, lstatSync, readdirSync, watch } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, join, relative, sep } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Pace } from '../../pace.ts';
 import { type TreeListener, type TreeWatch, UNWATCHED } from './tree-watch.ts';
@@ -25,6 +25,7 @@ class FolderWatches {
   readonly #listener: TreeListener;
   readonly #pace: Pace;
   #heard: { folder: Folder; name: string; isEdit: boolean }[] = [];
+  readonly #toDeepen: string[] = [];
   #wake: (() => void) | undefined;
 
   constructor(listener: TreeListener) {
@@ -39,11 +40,19 @@ class FolderWatches {
     try {
       await sleep(GATHER_MS, undefined, { signal });
       await this.#watchRoot(root);
-      this.#listener.ready();
+      this.#listener.ready((folder) => {
+        this.#toDeepen.push(folder);
+        this.#wake?.();
+      });
       while (!signal.aborted) {
-        if (this.#heard.length === 0) await new Promise<void>((resolve) => (this.#wake = resolve));
+        if (this.#heard.length + this.#toDeepen.length === 0)
+          await new Promise<void>((resolve) => (this.#wake = resolve));
         await sleep(GATHER_MS, undefined, { signal });
         await this.#catchUp(root);
+        for (const wanted of this.#toDeepen.splice(0)) {
+          const folder = folderAt(root, wanted);
+          if (folder) await this.#watch(folder);
+        }
       }
     } catch (error) {
       if (!signal.aborted) throw error;
@@ -94,7 +103,9 @@ class FolderWatches {
       const before = folder.watcher;
       folder.watcher = inReach(() => watch(folder.path, (type, name) => this.#hear(folder, type, name)));
       before?.close();
-      const entries = inReach(() => readdirSync(folder.path, { withFileTypes: true })) ?? [];
+      const entries = this.#listener.isShallow(folder.path)
+        ? []
+        : (inReach(() => readdirSync(folder.path, { withFileTypes: true })) ?? []);
       const names = new Set(
         entries.flatMap((entry) => (entry.isDirectory() && !UNWATCHED.test(entry.name) ? entry.name : [])),
       );
@@ -115,6 +126,11 @@ function childOf(parent: Folder, name: string): Folder {
   const child = { path: join(parent.path, name) };
   (parent.children ??= new Map()).set(name, child);
   return child;
+}
+
+function folderAt(root: Folder, path: string): Folder | undefined {
+  const names = relative(root.path, path).split(sep).filter(Boolean);
+  return names.reduce<Folder | undefined>((folder, name) => folder?.children?.get(name), root);
 }
 
 function close(folder: Folder): void {
