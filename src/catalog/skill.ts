@@ -20,6 +20,8 @@ export interface Skill {
   allowedTools: string[];
   /** `disable-model-invocation: true`: a person may pick the skill, but no model is offered it. */
   manualOnly: boolean;
+  /** Of a skill in code with `hideFromDiscovery`: in no list or search, but found by its id. */
+  unlisted?: true;
 }
 
 export interface LoadedSkill extends Skill {

@@ -99,7 +99,7 @@ export async function takeSnapshot(
   const byId = new Map<string, Holding>();
   for (const id of [...assigned.byId.keys()].sort()) {
     const claim = assigned.byId.get(id)!;
-    if (!claim.header.manualOnly) claim.part.ids[claim.doc] = byId.size;
+    if (!claim.header.manualOnly && !claim.entry.unlisted) claim.part.ids[claim.doc] = byId.size;
     const held = before?.byId.get(id);
     byId.set(id, held && isUnchanged(held, claim) ? held : holdingOf(id, claim));
     if (pace.due) await pace.rest();
@@ -130,6 +130,7 @@ function holdingOf(id: string, { header, entry, shelf, path }: Loaded): Holding 
     metadata,
     allowedTools,
     manualOnly,
+    ...(entry.unlisted && { unlisted: true }),
   };
   const { origin } = shelf.source;
   return { skill: origin ? { ...skill, origin, allowedTools: [] } : skill, entry, shelf };

@@ -36,7 +36,7 @@ export interface SkillView {
   readonly revision: number;
   /** The skills of the `pin` option. */
   readonly pinned: Skill[];
-  /** Every skill, sorted by id. */
+  /** Every skill that is not `unlisted`, sorted by id. */
   list(): Skill[];
   /** Finds a skill by its id, or by its name as written. */
   get(id: string): Skill | undefined;

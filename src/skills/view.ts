@@ -51,7 +51,7 @@ export class View implements SkillView {
   }
 
   list(): Skill[] {
-    return this.#snapshot.skills.filter(this.#isVisible);
+    return this.#snapshot.skills.filter((skill) => !skill.unlisted && this.#isVisible(skill));
   }
 
   get(id: string): Skill | undefined {
@@ -66,7 +66,7 @@ export class View implements SkillView {
     const snapshot = this.#snapshot;
     let corpus = this.#corpora.get(snapshot);
     if (!corpus) {
-      const accept = (skill: Skill): boolean => !skill.manualOnly && this.#isVisible(skill);
+      const accept = (skill: Skill): boolean => !skill.manualOnly && !skill.unlisted && this.#isVisible(skill);
       corpus = corpusOf({ skills: snapshot.skills, index: snapshot.index, find: (name) => this.get(name), accept });
       this.#corpora.set(snapshot, corpus);
     }

@@ -145,6 +145,27 @@ describe('a skill in code', () => {
     expect([await listed(none), (await none.listTools()).tools.length]).toEqual([[], 1]);
   });
 
+  it('that is hidden is in no list or search, loads by its id, and is valid', async () => {
+    const client = await start({ skills: [pruning({ hideFromDiscovery: true }), pruning({ name: 'lop' })] });
+    const offered = [
+      await client.listTools(),
+      await client.listResources(),
+      await client.request({ method: 'skills/list', params: {} }, z.any()),
+      await call(client, 'search_skills', { query: 'fruit trees' }),
+      await call(client, 'load_skill', { name: 'prunes' }).then((text: string) => text.replace('prunes', '')),
+    ];
+    expect(JSON.stringify(offered)).toContain('lop');
+    expect(JSON.stringify(offered)).not.toContain('prune');
+    expect(await call(client, 'load_skill', { name: 'prune' })).toContain('Cut dead wood.');
+    expect(await textAt(client, 'skill://prune/SKILL.md')).not.toContain('disable-model-invocation');
+  });
+
+  it('that is hidden is not on the web at all', async () => {
+    const server = await built({ skills: [pruning({ hideFromDiscovery: true }), pruning({ name: 'lop' })] });
+    const status = async (id: string) => (await server.fetch(new Request(`http://localhost/api/skills/${id}`))).status;
+    expect([await status('lop'), await status('prune')]).toEqual([200, 404]);
+  });
+
   it('can be kept from the web catalog', async () => {
     const server = await built({
       skills: (['mcp', 'http'] as const).map((name) => pruning({ name, visibility: name })),

@@ -23,6 +23,7 @@ const PARALLEL_LOADS = 32;
 interface Built {
   main: Uint8Array;
   version: string;
+  unlisted: boolean;
   folders: ResourceFolders;
 }
 
@@ -48,7 +49,12 @@ export class CodeSource implements Source {
       const location = `${skill.name}/${MAIN_FILE}`;
       try {
         const main = Buffer.from(skillText(skill, await skill.loadInstructions(), this.#tools));
-        built.set(location, { main, version: digestOf(main), folders: skill.openFolders() });
+        built.set(location, {
+          main,
+          version: digestOf(main),
+          unlisted: skill.isHidden(),
+          folders: skill.openFolders(),
+        });
       } catch (error) {
         diagnostics.push({ code: 'unreadable', severity: 'error', message: explain(error), path: location });
       }
@@ -57,7 +63,8 @@ export class CodeSource implements Source {
     this.#built = built;
     clearTimeout(this.#retry);
     if (diagnostics.length > 0) this.#retry = setTimeout(() => this.#onChange?.(), RETRY_MS).unref();
-    return { entries: Array.from(built, ([location, { version }]) => ({ location, version })), diagnostics };
+    const entries = Array.from(built, ([location, { version, unlisted }]) => ({ location, version, unlisted }));
+    return { entries, diagnostics };
   }
 
   async files(entry: Entry): Promise<Listing> {

@@ -33,7 +33,7 @@ export interface SkillMetadata extends Omit<SkillContent, Worked> {
   tags?: readonly string[];
   /** A sort key of `listSkills`. Default: 0. */
   priority?: number;
-  /** Like `disable-model-invocation`: no model is offered the skill, and a person can still pick it. */
+  /** Leaves the skill out of lists and search. Whoever knows its id can still load it. */
   hideFromDiscovery?: boolean;
   /** `mcp` keeps the skill out of the web catalog, and `http` from MCP clients. Default: `both`. */
   visibility?: 'mcp' | 'http' | 'both';

@@ -41,7 +41,6 @@ function header(skill: SkillInstance): string {
     license,
     compatibility,
     'allowed-tools': allowedTools || undefined,
-    'disable-model-invocation': skill.isHidden() || undefined,
   };
   return [
     ...present(fields).map(([key, value]) => `${key}: ${key === 'name' ? yamlKey(skill.name) : oneLineJson(value)}\n`),

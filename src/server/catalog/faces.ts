@@ -10,5 +10,5 @@ export function viewsByFace(skills: SkillView): Record<Face, SkillView> {
   // A skill on disk has another path than its location, and its header need not be parsed for this.
   const on = (face: Face): SkillView =>
     skills.where((skill) => skill.path !== skill.location || (skill.metadata[ONLY_ON] ?? face) === face);
-  return { mcp: on('mcp'), http: on('http') };
+  return { mcp: on('mcp'), http: on('http').where((skill) => !skill.unlisted) };
 }

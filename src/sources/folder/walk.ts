@@ -20,7 +20,7 @@ interface Place {
 
 export interface Walked {
   /** By the real path of the skill's folder, or of a lone file. */
-  skills: Map<string, Required<Entry>>;
+  skills: Map<string, Entry & { file: string }>;
   /** The root and every link that was met, with the real folder that each leads to, if any. */
   links: Map<string, string | undefined>;
   diagnostics: Diagnostic[];
