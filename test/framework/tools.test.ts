@@ -204,3 +204,8 @@ it('stops waiting for another tool when a signal says so', async () => {
   const hasty = tool({ name: 'hasty', execute: (_, context) => context.callTool('slow', {}, patience) });
   expect(await call(await start({ tools: [slow, hasty] }), 'hasty')).toBe('Too slow.');
 });
+
+it('ends a tool that calls itself without end', async () => {
+  const loop = tool({ name: 'loop', execute: (_, context) => context.callTool('loop') });
+  expect(await call(await start({ tools: [loop] }), 'loop')).toContain('limit of 32 deep, at "loop"');
+});

@@ -21,6 +21,9 @@ export interface Replay {
   onReplay(): void;
 }
 
+/** Calls that never wait for I/O would fill the heap before the caller could cancel them. */
+const DEEPEST_CALL = 32;
+
 /** What the requests on one SDK server have in common. */
 export interface Channel {
   remote: boolean;
@@ -37,6 +40,7 @@ export interface Channel {
 export class Call implements RequestContext {
   readonly #sdk: ServerContext;
   readonly #channel: Channel;
+  #depth = 0;
 
   constructor(sdk: ServerContext, channel: Channel) {
     this.#sdk = sdk;
@@ -94,8 +98,12 @@ export class Call implements RequestContext {
     return this.#sdk.mcpReq.log(level, data, logger).catch(this.#channel.onError);
   }
 
-  callTool(name: string, input?: Record<string, unknown>): Promise<CallToolResult | InputRequiredResult> {
+  async callTool(name: string, input?: Record<string, unknown>): Promise<CallToolResult | InputRequiredResult> {
+    if (this.#depth === DEEPEST_CALL)
+      throw new Error(`Tools call each other past the limit of ${DEEPEST_CALL} deep, at "${name}".`);
     // That the inner answer may be replayed says nothing of the outer one.
-    return this.#channel.callTool(name, input, new Call(this.#sdk, { ...this.#channel, allowReplay: undefined }));
+    const inner = new Call(this.#sdk, { ...this.#channel, allowReplay: undefined });
+    inner.#depth = this.#depth + 1;
+    return this.#channel.callTool(name, input, inner);
   }
 }
