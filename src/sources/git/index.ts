@@ -2,7 +2,16 @@ import { realpathSync } from 'node:fs';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import { cacheFolder } from '../../catalog/cache-folder.ts';
 import { isMainFile } from '../../catalog/layout.ts';
-import type { Entry, FileContent, Listing, ReadOptions, Scan, ScanOptions, Source } from '../../catalog/source.ts';
+import type {
+  Entry,
+  FileContent,
+  Listing,
+  ListOptions,
+  ReadOptions,
+  Scan,
+  ScanOptions,
+  Source,
+} from '../../catalog/source.ts';
 import { SkillwayError } from '../../errors.ts';
 import { folderSource } from '../folder/index.ts';
 import { Poller, type PollOptions } from '../poller.ts';
@@ -98,10 +107,10 @@ export class GitSource implements Source {
     return relative(this.#checkout!.files, realpathSync.native(path)).replaceAll(sep, '/');
   }
 
-  async files(entry: Entry): Promise<Listing> {
+  async files(entry: Entry, options?: ListOptions): Promise<Listing> {
     await this.#showing;
     const { folder, tree } = this.#shown!;
-    const listing = await folder.files(entry);
+    const listing = await folder.files(entry, options);
     const home = this.#inRepository(dirname(entry.file!));
     for (const { path } of listing.files) tree.checkHasNoTwin(home ? `${home}/${path}` : path);
     return listing;
