@@ -1,10 +1,10 @@
 import { lstatSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { Readable } from 'node:stream';
 import type { Client } from '@modelcontextprotocol/client';
 import pMap from 'p-map';
 import { explain, SkillwayError } from '../errors.ts';
+import { expandHome } from '../hosts/index.ts';
 import { Pace } from '../pace.ts';
 import { download, type DownloadOptions, folderNameFor } from './download.ts';
 import { filesOf } from './manifest.ts';
@@ -43,7 +43,7 @@ export async function downloadSkill(
   targetDir: string,
   options: DownloadOptions = {},
 ): Promise<string> {
-  const root = absolute(targetDir);
+  const root = resolve(expandHome(targetDir));
   const folder = join(root, folderNameFor(name));
   await changeFolders(
     root,
@@ -69,7 +69,7 @@ export async function downloadSkill(
  * await syncSkills(client, '~/.agents/skills', { overwrite: true });
  */
 export async function syncSkills(client: Client, targetDir: string, options: DownloadOptions = {}): Promise<string[]> {
-  const root = absolute(targetDir);
+  const root = resolve(expandHome(targetDir));
   // Folders are compared with each page while the server works on the next.
   const offers = new Readable({ objectMode: true, read() {} });
   const listed = listOffers(client, options, (offer) => offers.push(offer));
@@ -117,6 +117,4 @@ function incomplete(failures: [name: string, error: Error][], total: number): Sk
     cause: new AggregateError(errors),
   });
 }
-
-const absolute = (path: string): string => resolve(path.replace(/^~(?=$|[\\/])/, homedir));
 const exists = (path: string): boolean => lstatSync(path, { throwIfNoEntry: false }) !== undefined;

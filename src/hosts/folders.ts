@@ -22,6 +22,11 @@ export const hostDotFolders: ReadonlySet<string> = new Set([
   '.copilot',
 ]);
 
+/** Reads a leading `~` as a shell would, for a path that has been through none. */
+export function expandHome(path: string): string {
+  return path.replace(/^~(?=$|[\\/])/, homedir);
+}
+
 /** Makes a path of the facts absolute, following the variables that move a host's home. */
 export function hostPath(path: string, project = '.'): string {
   if (!path.startsWith('~/')) return resolve(project, path);

@@ -4,7 +4,14 @@ import { faults, type Fault, type Host, type Treatment } from './host.ts';
 
 export { isInUse } from './detect.ts';
 export { factsDate, hosts } from './facts/index.ts';
-export { hostDotFolders, hostPath, projectSkillFolders, sharedSkillFolder, userSkillFolders } from './folders.ts';
+export {
+  expandHome,
+  hostDotFolders,
+  hostPath,
+  projectSkillFolders,
+  sharedSkillFolder,
+  userSkillFolders,
+} from './folders.ts';
 export type { Evidence, Fault, Host, Listing, McpConfig, Outcome, Treatment } from './host.ts';
 
 const fold = (text: string): string => text.toLowerCase().replace(/[\s_-]/g, '');

@@ -1,10 +1,10 @@
 import { hash } from 'node:crypto';
 import { existsSync, realpathSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import envPaths from 'env-paths';
 import { isPostgresUrl } from '../database/url.ts';
+import { expandHome } from '../hosts/index.ts';
 
 /**
  * Where a catalog's usage goes by default: the first of its sources that is a database, else a file of its own in the
@@ -23,6 +23,6 @@ const isObject = (source: unknown): source is { label: string } =>
 
 /** The same for every spelling of a folder, and for a URL whatever its credentials. */
 function nameOf(spec: string): string {
-  const path = spec.startsWith('file://') ? fileURLToPath(spec) : spec.replace(/^~(?=$|[\\/])/, homedir);
+  const path = spec.startsWith('file://') ? fileURLToPath(spec) : expandHome(spec);
   return existsSync(path) ? realpathSync.native(path) : spec.replace(/\/\/[^/]*@/, '//');
 }

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { httpUrl } from '../../client/http.ts';
 import { tokenVariableFor } from '../../client/tokens.ts';
 import { SkillwayError } from '../../errors.ts';
+import { expandHome } from '../../hosts/index.ts';
 import { isGitSpec, specOfPath, withoutCredentials } from '../../sources/git/spec.ts';
 import { greetLocal, greetRemote, type Handshake } from './handshake.ts';
 import { localServer, type Server } from './server.ts';
@@ -35,7 +35,7 @@ export function portableSource(source: string): string {
       hint: "Use --token-env NAME for a server, --env PGPASSWORD for a database, or git's own credential helper.",
     });
   }
-  const path = resolve(source.replace(/^~(?=$|[\\/])/, homedir));
+  const path = resolve(expandHome(source));
   if (text !== '' && existsSync(path)) return path;
   throw new SkillwayError('source-not-found', `There is no folder "${source}".`, { hint: 'Check the path.' });
 }

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { explain, SkillwayError } from '../../errors.ts';
 import { decode } from '../../format/decode.ts';
+import { expandHome } from '../../hosts/index.ts';
 
 export interface StaticToken {
   /** The secret, or `sha256:` and its digest in hex. */
@@ -68,7 +68,7 @@ export function setting<Option extends keyof AccessOptions>(
 
 export function readSettingsFile(path: string, what: string): string {
   try {
-    const text = decode(readFileSync(path.replace(/^~(?=[\\/])/, homedir)));
+    const text = decode(readFileSync(expandHome(path)));
     if (text === undefined || text.includes('\0')) throw new Error('Save it as UTF-8.');
     return text;
   } catch (cause) {
