@@ -10,6 +10,8 @@ import { type Entry, MAIN_FILE, type Source } from './source.ts';
 
 /** Fewer skills are read sooner than a worker starts. */
 const SKILLS_PER_WORKER = 400;
+/** A larger file would keep requests waiting while it is indexed. */
+const LARGE_FILE_BYTES = 512 * 1024;
 const MOST_WORKERS = 4;
 const LARGEST_SHARD = 16_384;
 const PARALLEL_READS = 16;
@@ -28,13 +30,20 @@ export function workerFile(): string {
 /** Reads and indexes the entries' main files. */
 export async function ingest(source: Source, entries: Entry[], options: IngestOptions): Promise<PackedShard[]> {
   if (entries.length === 0) return [];
-  if (entries.length < SKILLS_PER_WORKER) return [await buildHere(await inputsOf(source, entries), options)];
+  if (entries.length < SKILLS_PER_WORKER) {
+    const inputs = await inputsOf(source, entries);
+    return [await (inputs.some(isLarge) ? buildInWorker : buildHere)(inputs, options)];
+  }
 
   const workers = Math.min(availableParallelism(), MOST_WORKERS, Math.floor(entries.length / SKILLS_PER_WORKER));
   const count = workers * Math.ceil(entries.length / (workers * LARGEST_SHARD));
   // Dealt like cards, since neighbours are alike in size.
   const hands = Array.from({ length: count }, (_, hand) => entries.filter((_, at) => at % count === hand));
   return pMap(hands, async (hand) => buildInWorker(await inputsOf(source, hand), options), { concurrency: workers });
+}
+
+function isLarge({ content, size = 0 }: ShardInput): boolean {
+  return (content instanceof Uint8Array ? content.length : size) > LARGE_FILE_BYTES;
 }
 
 async function inputsOf(source: Source, entries: Entry[]): Promise<ShardInput[]> {
@@ -58,7 +67,7 @@ async function mainOf(source: Source, entry: Entry): Promise<Uint8Array | Error>
 const SKILL_FAULTS = new Set(['file-not-found', 'skill-too-large', 'unreadable', 'digest-mismatch']);
 
 async function buildHere(inputs: ShardInput[], { signal, onRead }: IngestOptions): Promise<PackedShard> {
-  const builder = new ShardBuilder();
+  const builder = new ShardBuilder(inputs.length);
   const pace = new Pace(signal);
   for (const input of inputs) {
     builder.add(input);

@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { type Diagnostic, explain } from '../errors.ts';
 import { type Header, readSkill } from '../format/read-skill.ts';
 import { formatBytes, limits } from '../limits.ts';
@@ -41,7 +41,11 @@ export interface ShardInput extends Entry {
 
 export class ShardBuilder {
   readonly #records: string[] = [];
-  readonly #segment = new SegmentBuilder();
+  readonly #segment: SegmentBuilder;
+
+  constructor(expectedDocuments: number) {
+    this.#segment = new SegmentBuilder({ expectedDocuments });
+  }
 
   add(input: ShardInput): void {
     const { body, ...record } = read(input);
@@ -56,7 +60,7 @@ export class ShardBuilder {
 
 function read(input: ShardInput): SkillRecord & { body: string } {
   const { location, version } = input;
-  const content = input.content ?? contentOf(input.file!);
+  const content = input.content ?? contentOf(input);
   if (content instanceof Error) {
     const isTooLarge = content instanceof RangeError;
     const code = isTooLarge ? 'file-too-large' : 'unreadable';
@@ -69,9 +73,9 @@ function read(input: ShardInput): SkillRecord & { body: string } {
   return { location, version, header: recorded, body, diagnostics };
 }
 
-function contentOf(file: string): Uint8Array | Error {
+function contentOf({ file, size = 0 }: Entry): Uint8Array | Error {
   try {
-    if (statSync(file).size <= limits.mainFileBytes) return readFileSync(file);
+    if (size <= limits.mainFileBytes) return readFileSync(file!);
     return new RangeError(`The file is over the limit of ${formatBytes(limits.mainFileBytes)} for a main file.`);
   } catch (error) {
     return new Error(`The file cannot be read: ${reasonOf(error)}.`);

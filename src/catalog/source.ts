@@ -11,6 +11,8 @@ export interface Entry {
   version: string;
   /** The main file's absolute path, when it is on this machine. Workers then read it themselves. */
   file?: string;
+  /** The size of `file`. */
+  size?: number;
   /** Left out of every list and search. Whoever knows its id can still load it. */
   unlisted?: boolean;
 }

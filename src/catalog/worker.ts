@@ -4,8 +4,9 @@ import { ShardBuilder, type ShardInput } from './shard.ts';
 
 const PROGRESS_STEP = 250;
 
-const builder = new ShardBuilder();
-for (const [at, input] of (workerData as ShardInput[]).entries()) {
+const inputs: ShardInput[] = workerData;
+const builder = new ShardBuilder(inputs.length);
+for (const [at, input] of inputs.entries()) {
   builder.add(input);
   if ((at + 1) % PROGRESS_STEP === 0) parentPort!.postMessage(PROGRESS_STEP);
 }

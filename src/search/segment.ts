@@ -48,6 +48,8 @@ const SATURATION = 2.75;
 
 /** Postings are gathered in blocks, which never have to be copied to make room. */
 const BLOCK_POSTINGS = 2 ** 18;
+/** An array of this size comes straight from the system: it costs only the pages that are used, and all goes back. */
+const RESERVED_BYTES = 33 * 2 ** 20;
 
 export class SegmentBuilder {
   readonly #scanner = new Scanner();
@@ -58,10 +60,16 @@ export class SegmentBuilder {
   #presentCount = 0;
   /** For each document, its terms' numbers, each with an impact in the lowest byte. */
   readonly #postings: Int32Array[] = [];
-  #block = new Int32Array(0);
-  #text = new Uint16Array(256);
+  #block: Int32Array;
+  #text: Uint16Array;
   #textEnd = 0;
   readonly #fieldStarts = [0];
+
+  constructor({ expectedDocuments = 0 } = {}) {
+    const reserved = expectedDocuments > 1000 ? RESERVED_BYTES : 0;
+    this.#block = new Int32Array(reserved / 4);
+    this.#text = new Uint16Array(reserved / 2);
+  }
 
   add(document: SearchDocument): void {
     for (const { field, weight, usualLength, slope, looseness, kept } of FIELDS) {

@@ -146,7 +146,12 @@ class Walk {
       const kind = stats.isDirectory() ? 'a folder' : 'a special file';
       return this.#report('not-a-file', main, `This is ${kind}; a skill needs a Markdown file of that name.`, 'error');
     }
-    this.#found.skills.set(home, { location: main.location, version: stampOf(stats), file: main.path });
+    this.#found.skills.set(home, {
+      location: main.location,
+      version: stampOf(stats),
+      file: main.path,
+      size: stats?.size,
+    });
   }
 
   #isFirstVisit(real: string): boolean {
