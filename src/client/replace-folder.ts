@@ -28,7 +28,7 @@ export interface NewFile {
   executable?: boolean;
 }
 
-export interface Replacement {
+interface Replacement {
   files: readonly NewFile[];
   /** Asked of each file, link and empty folder that is there and not among `files`. Default: all are kept. */
   keep?: (path: string) => boolean;

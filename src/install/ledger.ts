@@ -9,7 +9,7 @@ import { type Fields, readStored, sortedFields, writeStored } from './stored-fil
 const VERSION = 1;
 const IGNORE_ALL = '*\n';
 
-export interface Held {
+interface Held {
   /** With no files, the skill was removed, and the folder holds what the user had added. */
   entry: LockEntry;
   /** A change that may have been cut short. It took place if the file has this digest, or with none, is gone. */

@@ -3,7 +3,7 @@ import { diff3Merge } from 'node-diff3';
 import { bytesAsText } from './line-endings.ts';
 
 /** A merge takes time by the square of the lines that differ, so a long file may differ only in part. */
-export const mergeLimits = { lines: 100_000, freelyChangedLines: 10_000, changedLines: 2000 };
+const mergeLimits = { lines: 100_000, freelyChangedLines: 10_000, changedLines: 2000 };
 
 const BYTE_ORDER_MARK = '\xef\xbb\xbf';
 

@@ -1,3 +1,3 @@
 export type { Outcome, Version } from './history.ts';
 export { type Publication, publish, type PublishOptions, type PublishReport } from './publish.ts';
-export { listVersions, rollBack, type RollbackOptions } from './rollback.ts';
+export { listVersions, rollBack } from './rollback.ts';

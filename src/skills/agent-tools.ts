@@ -10,7 +10,7 @@ export interface ToolOptions {
 }
 
 /** A tool as the AI SDK takes it. */
-export interface AgentTool<Input> {
+interface AgentTool<Input> {
   description: string;
   inputSchema: FlatSchema<Input>;
   execute: (input: Input) => Promise<string>;

@@ -5,7 +5,7 @@ import type { SkillView } from './api.ts';
 export const MOST_LISTED_SKILLS = 100;
 
 /** What the tool definitions and instructions may cost in all, in tokens. */
-export const DEFAULT_BUDGET = 1500;
+const DEFAULT_BUDGET = 1500;
 
 /** Held back for the four tools' own definitions and the instructions. */
 const FIXED_TOKENS = 750;

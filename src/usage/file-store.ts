@@ -5,6 +5,7 @@ import { dirname } from 'node:path';
 import { lockFolder } from '../client/folder-lock.ts';
 import { SkillwayError } from '../errors.ts';
 import { Pace } from '../pace.ts';
+import { writeAtomically } from '../write-atomically.ts';
 import { addDay, type Counts, EVENTS, oldestDayKept, type Tally, type UsageStore } from './tally.ts';
 
 const HEADER = '{"format":"skillway-usage","version":1}';
@@ -65,8 +66,7 @@ export class FileStore implements UsageStore {
     const newestFirst = [...(await this.read())].sort(([a], [b]) => (a < b ? 1 : -1)).map(lineOf);
     let room = LARGEST_FILE_BYTES / 2;
     const kept = newestFirst.filter((line, age) => (room -= Buffer.byteLength(line)) >= 0 || age === 0);
-    const { default: writeFileAtomic } = await import('write-file-atomic');
-    await writeFileAtomic(this.label, HEADER + kept.reverse().join(''));
+    writeAtomically(this.label, HEADER + kept.reverse().join(''));
   }
 
   #checkHeader(text: string): void {

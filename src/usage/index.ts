@@ -7,7 +7,7 @@ import { usagePlace } from './place.ts';
 import { type RecorderOptions, Usage } from './recorder.ts';
 
 export { usagePlace, type Usage };
-export type { ReportOptions, SkillUsage, Top, UsageReport, UsageTotals, VisibleSkills } from './report.ts';
+export type { ReportOptions, SkillUsage, Top, UsageReport, UsageTotals } from './report.ts';
 
 export interface UsageOptions extends RecorderOptions {
   /** A file or a `postgres://` URL; `usagePlace` gives a catalog's own. Default: a file for the current folder. */

@@ -8,7 +8,7 @@ import { connect } from 'skillway/testing';
 import { onTestFinished } from 'vitest';
 import { bin } from '../support/command.js';
 
-export const MODERN = '2026-07-28';
+const MODERN = '2026-07-28';
 export const eras = ['legacy', 'modern'];
 
 /** A server that is closed when the running test ends. */

@@ -2,7 +2,7 @@ import type { Diagnostic } from '../../errors.ts';
 import type { CaseResult } from './judge.ts';
 import type { SkippedCase } from './trigger-case.ts';
 
-export interface Tally {
+interface Tally {
   passed: number;
   total: number;
 }

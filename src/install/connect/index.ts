@@ -1,4 +1,4 @@
-export { connect, type Connected, type ConnectOptions } from './connect.ts';
-export { disconnect, type Disconnected } from './disconnect.ts';
-export { parseShim, type Shim } from './shims.ts';
+export { connect, type Connected } from './connect.ts';
+export { disconnect } from './disconnect.ts';
+export { parseShim } from './shims.ts';
 export type { Change } from './wiring.ts';

@@ -4,7 +4,7 @@ import { Places, type Problem } from './places.ts';
 
 const PAGE_SIZE = 50;
 
-export interface ProblemKind extends Pick<Diagnostic, 'code' | 'severity'> {
+interface ProblemKind extends Pick<Diagnostic, 'code' | 'severity'> {
   count: number;
 }
 

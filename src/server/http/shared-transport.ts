@@ -15,7 +15,7 @@ import { resultJson } from '../mcp/written-list.ts';
 import { EventStream } from './event-stream.ts';
 
 /** A JSON-RPC response that lacks only its id and last brace, so that it can answer any caller. */
-export interface OpenAnswer {
+interface OpenAnswer {
   head: string;
   errorCode?: number;
   /** Set when the answer may be replayed. */

@@ -8,8 +8,6 @@ import { follow } from './follow.ts';
 import { Replica } from './replica.ts';
 import { hold, holdSkills, type StoredFile, type StoredSkill } from './stored-skill.ts';
 
-export { isPostgresUrl } from '../../database/url.ts';
-
 /** The newest version that `publish` has stored. Watched, it holds the files too, and serves them through an outage. */
 export function postgresSource(url: string): Source {
   return new PostgresSource(new Database(url));
