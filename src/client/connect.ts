@@ -9,6 +9,7 @@ import { SkillwayError } from '../errors.ts';
 import { version } from '../version.ts';
 import { authorization, httpUrl, labelOf, refusal, type RemoteOptions, stalled, TIMEOUT_MS } from './http.ts';
 import { leanFetch } from './lean-fetch.ts';
+import { patiently } from './rate-limit.ts';
 
 /**
  * Connects an official MCP client over HTTP, in the newest protocol generation that the server speaks.
@@ -16,8 +17,11 @@ import { leanFetch } from './lean-fetch.ts';
  * requests time out after the SDK's minute, unless they say otherwise.
  */
 export async function connectTo(address: string | URL, options: RemoteOptions = {}): Promise<Client> {
-  const { token, signal, timeout = TIMEOUT_MS } = options;
   const url = httpUrl(address);
+  return patiently(() => handshake(url, options), options.signal);
+}
+
+async function handshake(url: URL, { token, signal, timeout = TIMEOUT_MS }: RemoteOptions): Promise<Client> {
   const client = new Client({ name: 'skillway', version }, { versionNegotiation: { mode: 'auto' } });
   const transport = new StreamableHTTPClientTransport(url, {
     requestInit: { headers: authorization(token) },

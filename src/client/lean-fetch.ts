@@ -4,6 +4,7 @@ import { setMaxListeners } from 'node:events';
 import { getGlobalDispatcher } from 'undici';
 import { SkillwayError } from '../errors.ts';
 import { tooLarge, unreachable } from './http.ts';
+import { rateLimited } from './rate-limit.ts';
 
 /** Holds the largest file that may be served, however JSON escapes it. */
 const REPLY_BYTES = 128 << 20;
@@ -78,9 +79,11 @@ export function leanFetch(target: string | URL, init: RequestInit = {}): Promise
         signal?.removeEventListener('abort', onAbort);
         if (events) return events.close();
         const text = Buffer.concat(chunks).toString();
-        resolve(
-          Object.assign(new Response(null, head), { text: async () => text, json: async () => JSON.parse(text) }),
-        );
+        const response = new Response(null, head);
+        // The SDK's own error would lose the header that says how long to wait.
+        const limited = rateLimited(url, response);
+        if (limited) return reject(limited);
+        resolve(Object.assign(response, { text: async () => text, json: async () => JSON.parse(text) }));
       },
       onError: fail,
     });

@@ -1,7 +1,8 @@
 // Which of the files that a server offers belong to a skill: the same ones as in a folder.
 import { isExcludedPath, VIRTUAL_ENVIRONMENT_MARK } from '../catalog/exclusions.ts';
-import { IGNORE_FILE, isIgnoredAmong } from '../catalog/ignore-rules.ts';
+import { IGNORE_FILE, IGNORE_FILE_BYTES, isIgnoredAmong } from '../catalog/ignore-rules.ts';
 import { mainFileAmong } from '../catalog/layout.ts';
+import { checkFileSize } from '../catalog/refusals.ts';
 import { MAIN_FILE } from '../catalog/source.ts';
 import { SkillwayError } from '../errors.ts';
 import { checkFileList, checkPath } from './safe-paths.ts';
@@ -23,7 +24,12 @@ export async function readIgnoreRules<File extends { path: string }>(
   read: (file: File) => Uint8Array | Promise<Uint8Array>,
 ): Promise<(path: string) => boolean> {
   const contents = new Map<string, Uint8Array>();
-  for (const file of files) if (isNamed(IGNORE_FILE, file.path)) contents.set(file.path, await read(file));
+  for (const file of files) {
+    if (!isNamed(IGNORE_FILE, file.path)) continue;
+    const bytes = await read(file);
+    checkFileSize(file.path, bytes.length, { maxBytes: IGNORE_FILE_BYTES });
+    contents.set(file.path, bytes);
+  }
   const isIgnored = isIgnoredAmong(contents);
   return (path) => contents.size > 0 && path !== MAIN_FILE && isIgnored(path);
 }

@@ -9,6 +9,7 @@ import {
 import * as z from 'zod';
 import { SkillwayError } from '../errors.ts';
 import { type RemoteOptions, stalled, TIMEOUT_MS } from './http.ts';
+import { patiently } from './rate-limit.ts';
 
 const MOST_PAGES = 5000;
 const MOST_ITEMS = 250_000;
@@ -29,7 +30,7 @@ export async function ask<Result>(
 ): Promise<Result> {
   try {
     // Each request listens to a signal of its own, since Node warns of many listeners on one.
-    return await send({ timeout, signal: signal && AbortSignal.any([signal]) });
+    return await patiently(() => send({ timeout, signal: signal && AbortSignal.any([signal]) }), signal);
   } catch (error) {
     signal?.throwIfAborted();
     if (SkillwayError.is(error) || error instanceof ProtocolError) throw error;

@@ -36,6 +36,12 @@ describe.each(['extension', 'manifest'])('by the %s', (kind) => {
     expect(fileReads()).toEqual([]);
   });
 
+  it('refuses a .gitignore over the limit', async () => {
+    const { client, parent, target } = await setUp({ bread: { ...bread, '.gitignore': 'a\n'.repeat(32 * 1024 + 1) } });
+    await expect(downloadSkill(client, 'bread', target)).rejects.toMatchObject({ code: 'file-too-large' });
+    expect(treeOf(parent)).toEqual({});
+  });
+
   it('downloads exact bytes, and makes scripts executable', async () => {
     const { client, server } = await setUp();
     const path = await downloadSkill(client, 'tides', `~/${kind}`);

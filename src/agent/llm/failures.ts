@@ -1,4 +1,5 @@
 import { APICallError, RetryError, ToolChoiceViolationError } from 'ai';
+import { retryAfterSeconds } from '../../client/rate-limit.ts';
 import { explain, SkillwayError } from '../../errors.ts';
 import type { Endpoint } from './endpoint.ts';
 
@@ -10,7 +11,7 @@ const DETAIL_LENGTH = 300;
 export function isLasting(error: unknown): boolean {
   if (!APICallError.isInstance(error)) return false;
   const { code } = Object(error.cause);
-  return code === 'ECONNREFUSED' || code === 'ENOTFOUND' || retryAfterSeconds(error) >= LONGEST_RETRY_SECONDS;
+  return code === 'ECONNREFUSED' || code === 'ENOTFOUND' || secondsToWait(error) >= LONGEST_RETRY_SECONDS;
 }
 
 export function cutStream({ label }: Endpoint, cause?: unknown): SkillwayError {
@@ -51,7 +52,7 @@ export function modelFailure(error: unknown, endpoint: Endpoint): unknown {
     return failure('model-key-refused', `${label} refused access`, keyVariable && `Set ${keyVariable} to a valid key.`);
   }
   if (status === 429) {
-    const seconds = Math.ceil(retryAfterSeconds(cause));
+    const seconds = Math.ceil(secondsToWait(cause));
     const hint = seconds > 0 ? `Try again in ${seconds} s.` : 'Try again later.';
     return failure('model-rate-limited', `${label} is over its rate limit or quota`, hint);
   }
@@ -59,7 +60,6 @@ export function modelFailure(error: unknown, endpoint: Endpoint): unknown {
   return failure('model-failed', `${label} answered ${status}`, hint);
 }
 
-function retryAfterSeconds({ responseHeaders }: APICallError): number {
-  const value = responseHeaders?.['retry-after'] ?? '';
-  return /^[\d.]+$/.test(value) ? Number(value) : (Date.parse(value) - Date.now()) / 1000;
+function secondsToWait({ responseHeaders }: APICallError): number {
+  return retryAfterSeconds(responseHeaders?.['retry-after'] ?? '');
 }

@@ -8,6 +8,7 @@ import {
   tooLarge,
   unreachable,
 } from '../../client/http.ts';
+import { patiently, rateLimited } from '../../client/rate-limit.ts';
 import { SkillwayError } from '../../errors.ts';
 
 const INDEX_BYTES = 64 << 20;
@@ -28,10 +29,11 @@ export interface Reply {
 }
 
 /** Downloads a file. `timeout` bounds each silence. `fetch` itself drops the token at a redirect to another origin. */
-export async function get(
-  url: URL,
-  { token, timeout = TIMEOUT_MS, signal, maxBytes, known }: GetOptions,
-): Promise<Reply> {
+export function get(url: URL, options: GetOptions): Promise<Reply> {
+  return patiently(() => getOnce(url, options), options.signal);
+}
+
+async function getOnce(url: URL, { token, timeout = TIMEOUT_MS, signal, maxBytes, known }: GetOptions): Promise<Reply> {
   const headers = { ...authorization(token), ...(known?.etag && { 'if-none-match': known.etag }) };
   const stop = new AbortController();
   const silence = setTimeout(() => stop.abort(stalled(labelOf(url))), timeout);
@@ -39,7 +41,7 @@ export async function get(
     const response = await fetch(url, { headers, signal: AbortSignal.any([stop.signal, ...(signal ? [signal] : [])]) });
     if (response.status === 304 && known) return known;
     if ([404, 410].includes(response.status)) throw new SkillwayError('gone', `There is nothing at ${labelOf(url)}.`);
-    if (!response.ok) throw refusal(url, response.status);
+    if (!response.ok) throw rateLimited(url, response) ?? refusal(url, response.status);
     if (Number(response.headers.get('content-length')) > maxBytes) throw tooLarge(url, maxBytes);
     const chunks: Uint8Array[] = [];
     let size = 0;
