@@ -40,5 +40,10 @@ export class SkillwayError extends Error {
 /** One line for a person or a model: what went wrong, then what to do about it. */
 export function explain(error: unknown): string {
   if (SkillwayError.is(error) && error.hint) return `${error.message} ${error.hint}`;
-  return error instanceof Error ? error.message : String(error);
+  if (typeof error !== 'object' || error === null) return String(error);
+  if ('message' in error && typeof error.message === 'string') return error.message;
+  if (error.toString && error.toString !== Object.prototype.toString)
+    return (error as { toString(): string }).toString();
+  // Its values can be secrets, as in a thrown request, and this line may go to a caller.
+  return `An object was thrown in place of an error, with the fields ${JSON.stringify(Object.keys(error))}.`;
 }
