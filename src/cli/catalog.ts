@@ -1,9 +1,8 @@
 // What the commands share about naming sources, opening them and reporting on them.
-import { relative } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Diagnostic } from '../errors.ts';
 import { defaultSources, openSkills, type OpenOptions, type Skills, userSources } from '../skills/index.ts';
-import { colour, count, oneLine, say } from './output.ts';
+import { colour, count, nearPath, oneLine, say, showStatus } from './output.ts';
 
 export interface SourceOptions {
   from?: string[];
@@ -57,10 +56,9 @@ export async function useCatalog<Result>(
 
 async function withProgress(open: (onProgress: OpenOptions['onProgress']) => Promise<Skills>): Promise<Skills> {
   if (!process.stderr.isTTY) return open(undefined);
-  const show = (text: string): void => void process.stderr.write(`\r\x1b[K${text}`);
   return open(({ found, read }) => {
-    if (found > 1000) show(`Reading skills: ${read.toLocaleString('en')} of ${found.toLocaleString('en')}`);
-  }).finally(() => show(''));
+    if (found > 1000) showStatus(`Reading skills: ${read.toLocaleString('en')} of ${found.toLocaleString('en')}`);
+  }).finally(() => showStatus(''));
 }
 
 /** Sums up the diagnostics in a few lines. */
@@ -81,8 +79,7 @@ export function reportCatalog(skills: Skills): void {
 }
 
 function describe({ path, line, message }: Diagnostic): string {
-  const near = relative('', path);
-  return oneLine(`${near.startsWith('..') || path.includes('://') ? path : near}${line ? `:${line}` : ''}: ${message}`);
+  return oneLine(`${nearPath(path)}${line ? `:${line}` : ''}: ${message}`);
 }
 
 function tally(diagnostics: Diagnostic[]): string {

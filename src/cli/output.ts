@@ -1,3 +1,4 @@
+import { relative } from 'node:path';
 import picocolors from 'picocolors';
 
 /** Results go to stdout. */
@@ -14,6 +15,11 @@ export function say(text: string): void {
   process.stderr.write(`${text}\n`);
 }
 
+/** A passing line on a terminal, which replaces the one before. An empty text clears it. */
+export function showStatus(text: string): void {
+  if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${text}`);
+}
+
 export function colour(stream: NodeJS.WriteStream = process.stdout): ReturnType<typeof picocolors.createColors> {
   return picocolors.createColors(Boolean(stream.isTTY) && !process.env.NO_COLOR);
 }
@@ -21,6 +27,12 @@ export function colour(stream: NodeJS.WriteStream = process.stdout): ReturnType<
 /** Someone else's text on one line, with nothing left in it that a terminal would act on. */
 export function oneLine(text: string): string {
   return text.replace(/[\s\p{Cc}]+/gu, ' ').trim();
+}
+
+/** A path as the user would type it from here. A URL stays as it is. */
+export function nearPath(path: string): string {
+  const near = relative('', path);
+  return near.startsWith('..') || path.includes('://') ? path : near || '.';
 }
 
 export function count(amount: number, noun: string): string {

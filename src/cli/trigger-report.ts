@@ -1,13 +1,13 @@
 import { relative } from 'node:path';
 import type { CaseResult, TriggerReport } from '../authoring/triggers/index.ts';
-import { colour, count, oneLine, print } from './output.ts';
+import { colour, count, oneLine, print, showStatus } from './output.ts';
 
 /** How many entries of a long list are printed. `--json` has them all. */
 const SHOWN = 20;
 const QUERY_LENGTH = 100;
 
 export function showTestProgress({ done, total }: { done: number; total: number }): void {
-  if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${done < total ? `Testing ${done} of ${total}` : ''}`);
+  showStatus(done < total ? `Testing ${done} of ${total}` : '');
 }
 
 export function printTriggerReport(report: TriggerReport): void {

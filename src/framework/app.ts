@@ -1,5 +1,6 @@
 import type { Implementation } from '@modelcontextprotocol/server';
 import * as z from 'zod';
+import { isMapping } from '../format/yaml.ts';
 import type { ExtraOptions, ListenOptions } from '../server/api.ts';
 import type { Definitions, PromptDefinition, ToolDefinition } from '../server/definitions.ts';
 import type { SourceInput } from '../skills/api.ts';
@@ -14,7 +15,6 @@ import {
   isDeclared,
   unsupported,
 } from './declaration.ts';
-import { isObject } from './json.ts';
 import { LogLevel } from './logger.ts';
 import { aProvider, type ProviderEntry } from './providers/provider.ts';
 import { TOOL_VALIDATIONS, type ToolValidation } from './skills/metadata.ts';
@@ -78,9 +78,9 @@ function listOf(kind: Declaration['kind'], decoratorName: string, isPlain: (entr
 }
 
 const isPlainDefinition = (entry: unknown): boolean =>
-  isObject(entry) && typeof entry.handler === 'function' && !isDeclared(entry);
+  isMapping(entry) && typeof entry.handler === 'function' && !isDeclared(entry);
 const isSource = (entry: unknown): boolean =>
-  typeof entry === 'string' || entry instanceof URL || (isObject(entry) && 'scan' in entry);
+  typeof entry === 'string' || entry instanceof URL || (isMapping(entry) && 'scan' in entry);
 
 const members = {
   providers: z.array(aProvider).optional(),

@@ -21,10 +21,6 @@ function isOpaque(value: unknown): value is object {
   return value instanceof Map || value instanceof Set || value instanceof Promise || value instanceof Response;
 }
 
-export function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 /** Tells a result in the protocol's own shape from data that happens to have one of its keys. */
 export function hasOnly(value: object, keys: readonly string[]): boolean {
   return Object.keys(value).every((key) => keys.includes(key));

@@ -3,6 +3,7 @@ import { hosts } from './facts/index.ts';
 import { faults, type Fault, type Host, type Treatment } from './host.ts';
 
 export { isInUse } from './detect.ts';
+export { entryFor, type LocalServer, type RemoteServer, type Server, type ServerEntry } from './entry.ts';
 export { factsDate, hosts } from './facts/index.ts';
 export {
   expandHome,

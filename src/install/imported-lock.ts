@@ -1,10 +1,11 @@
 // The lock files of the `skills` command. They are read, and never written.
 import { createHash, hash } from 'node:crypto';
 import { isAbsolute, join } from 'node:path';
+import { isMapping } from '../format/yaml.ts';
 import { isGitSpec, withoutCredentials } from '../sources/git/spec.ts';
 import { entriesOf, entryFrom, type Lock, type LockEntry, type Version } from './lock.ts';
 import type { Place } from './place.ts';
-import { type Fields, isFields, readStored } from './stored-file.ts';
+import { type Fields, readStored } from './stored-file.ts';
 
 /** Its entries are not pinned: that lock has neither commits nor the digests of files. */
 export function importLock({ root, isUser }: Place): (Lock & { file: string }) | undefined {
@@ -12,7 +13,7 @@ export function importLock({ root, isUser }: Place): (Lock & { file: string }) |
   const userFile = join(state ? join(state, 'skills') : join(root, '.agents'), '.skill-lock.json');
   const file = isUser ? userFile : join(root, 'skills-lock.json');
   return readStored(file, isUser ? 3 : 1, ({ skills }) => {
-    const byFolder = Object.entries(skills).map(([id, json]) => [folderOf(id), isFields(json) && { ...json, id }]);
+    const byFolder = Object.entries(skills).map(([id, json]) => [folderOf(id), isMapping(json) && { ...json, id }]);
     return { file, skills: entriesOf(Object.fromEntries(byFolder), convert) };
   });
 }

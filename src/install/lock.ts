@@ -2,7 +2,8 @@
 import { MAIN_FILE } from '../catalog/source.ts';
 import { checkFolderName } from '../client/replace-folder.ts';
 import { checkPath } from '../client/safe-paths.ts';
-import { type Fields, isFields, readStored, sortedFields, writeStored } from './stored-file.ts';
+import { isMapping } from '../format/yaml.ts';
+import { type Fields, readStored, sortedFields, writeStored } from './stored-file.ts';
 
 const VERSION = 1;
 
@@ -64,7 +65,7 @@ export function entriesOf<T>(skills: Fields, read: (json: Fields) => T): Map<str
   for (const [name, json] of Object.entries(skills)) {
     try {
       checkFolderName(name);
-      if (!isFields(json)) throw new Error('It is not an object.');
+      if (!isMapping(json)) throw new Error('It is not an object.');
       entries.set(name, read(json));
     } catch (error) {
       throw new Error(`The entry ${JSON.stringify(name)} is wrong. ${(error as Error).message}`, { cause: error });
@@ -75,7 +76,7 @@ export function entriesOf<T>(skills: Fields, read: (json: Fields) => T): Map<str
 
 export function entryFrom(json: Fields): LockEntry {
   const { source, commit, id, location, hosts, importedHash, files = {}, executable, ...others } = json;
-  if (!isFields(files)) throw new Error('Its "files" is not an object.');
+  if (!isMapping(files)) throw new Error('Its "files" is not an object.');
   const executables = new Set(executable === undefined ? [] : textList('executable', executable));
   const states = new Map<string, FileState>();
   for (const [path, digest] of Object.entries(files)) {

@@ -3,6 +3,7 @@ import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'nod
 import { basename, dirname, join } from 'node:path';
 import { explain, SkillwayError } from '../errors.ts';
 import { decode } from '../format/decode.ts';
+import { isMapping } from '../format/yaml.ts';
 import { realPathOf } from './place.ts';
 
 export type Fields = Record<string, unknown>;
@@ -10,10 +11,6 @@ export type Fields = Record<string, unknown>;
 export interface Stored extends Fields {
   version: number;
   skills: Fields;
-}
-
-export function isFields(value: unknown): value is Fields {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 /** Gives nothing if there is no such file. Any fault, also one that `interpret` throws, is `unreadable-lock`. */
@@ -37,13 +34,13 @@ function parse(text: string | undefined, newest: number): Stored {
   } catch (error) {
     throw syntaxFault(text, error as Error);
   }
-  if (!isFields(stored) || !Number.isInteger(stored.version) || Number(stored.version) < 1)
+  if (!isMapping(stored) || !Number.isInteger(stored.version) || Number(stored.version) < 1)
     throw new Error('It has no "version" number.');
   if (Number(stored.version) > newest) {
     const message = `Its format is version ${Number(stored.version)}, newer than the ${newest} that this release reads.`;
     throw new SkillwayError('unreadable-lock', message, { hint: 'Upgrade skillway.' });
   }
-  if (!isFields(stored.skills)) throw new Error('It has no "skills" object.');
+  if (!isMapping(stored.skills)) throw new Error('It has no "skills" object.');
   return stored as Stored;
 }
 

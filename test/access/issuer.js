@@ -19,7 +19,7 @@ export async function startIssuer({ path = '', metadataAt = `${path}/.well-known
     response.end(JSON.stringify(body || {}));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   const origin = `http://127.0.0.1:${server.address().port}`;
 
   async function answer(request) {

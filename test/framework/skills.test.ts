@@ -199,7 +199,7 @@ describe('instructions', () => {
   async function site(listener: RequestListener): Promise<string> {
     const server = createServer(listener).listen(0, '127.0.0.1');
     await once(server, 'listening');
-    onTestFinished(() => void server.close().closeAllConnections());
+    onTestFinished(() => server.close().closeAllConnections());
     return `http://127.0.0.1:${(server.address() as AddressInfo).port}/prune.md?key=secret`;
   }
   const loaded = async (instructions: SkillMetadata['instructions']) =>

@@ -1,6 +1,6 @@
 import { sep } from 'node:path';
 import type { Finding } from '../../authoring/index.ts';
-import { nearPath } from './terminal.ts';
+import { nearPath } from '../output.ts';
 import { describeHosts } from './text.ts';
 
 const escapeData = (text: string): string => text.replace(/[%\r\n]/g, encodeURIComponent);

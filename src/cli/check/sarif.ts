@@ -2,8 +2,8 @@ import { isAbsolute, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Finding } from '../../authoring/index.ts';
 import { version } from '../../version.ts';
+import { nearPath } from '../output.ts';
 import { fullMessage } from './github.ts';
-import { nearPath } from './terminal.ts';
 
 function uriOf(path: string): string {
   const near = nearPath(path);

@@ -1,11 +1,4 @@
-import { relative } from 'node:path';
 import { colour } from '../output.ts';
-
-/** A path as the user would type it from here. */
-export function nearPath(path: string): string {
-  const near = relative('', path);
-  return near.startsWith('..') ? path : near || '.';
-}
 
 /** Someone else's text, with whatever is invisible or would act on a terminal spelled out. */
 export function visible(text: string): string {

@@ -1,6 +1,6 @@
 import type { Finding, FixReport, HostEffect } from '../../authoring/index.ts';
-import { colour, count } from '../output.ts';
-import { nearPath, visible } from './terminal.ts';
+import { colour, count, nearPath } from '../output.ts';
+import { visible } from './terminal.ts';
 
 /** Characters that take two columns of a terminal. */
 const WIDE = /[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff00-\uff60]/g;

@@ -1,8 +1,7 @@
 import { type Command, Option } from 'commander';
 import { type Change, connect, type Connected, disconnect, parseShim } from '../../install/connect/index.ts';
 import { collect } from '../catalog.ts';
-import { nearPath } from '../check/terminal.ts';
-import { colour, oneLine, print, printJson, say } from '../output.ts';
+import { colour, nearPath, oneLine, print, printJson, say } from '../output.ts';
 
 interface Options {
   from?: string[];

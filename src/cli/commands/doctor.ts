@@ -5,8 +5,7 @@ import { httpUrl } from '../../client/http.ts';
 import { SkillwayError } from '../../errors.ts';
 import { collect } from '../catalog.ts';
 import { listOption } from '../check/options.ts';
-import { nearPath } from '../check/terminal.ts';
-import { colour, count, oneLine, print, printJson, say } from '../output.ts';
+import { colour, count, nearPath, oneLine, print, printJson, say } from '../output.ts';
 
 interface Options {
   hosts?: string[];

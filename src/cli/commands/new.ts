@@ -1,7 +1,6 @@
 import { type Command, Option } from 'commander';
 import { newSkill } from '../../authoring/new-skill.ts';
-import { nearPath } from '../check/terminal.ts';
-import { print, printJson, say } from '../output.ts';
+import { nearPath, print, printJson, say } from '../output.ts';
 
 interface Options {
   dir: string;

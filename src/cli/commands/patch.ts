@@ -5,8 +5,8 @@ import type { Command } from 'commander';
 import { type PatchOptions, type PatchResult, patchSkill } from '../../authoring/patch-skill.ts';
 import { SkillwayError } from '../../errors.ts';
 import { type SourceOptions, useCatalog, withSources } from '../catalog.ts';
-import { colouredDiff, nearPath, visible } from '../check/terminal.ts';
-import { colour, print, printJson, say } from '../output.ts';
+import { colouredDiff, visible } from '../check/terminal.ts';
+import { colour, nearPath, print, printJson, say } from '../output.ts';
 
 type Options = PatchOptions & SourceOptions & { json?: boolean };
 

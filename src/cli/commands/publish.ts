@@ -4,7 +4,7 @@ import { formatBytes } from '../../limits.ts';
 import type { Outcome, Publication, PublishOptions, PublishReport, Version } from '../../publish/index.ts';
 import { listVersions, publish, rollBack } from '../../publish/index.ts';
 import { asText } from '../check/text.ts';
-import { colour, count, oneLine, print, printJson, say } from '../output.ts';
+import { colour, count, oneLine, print, printJson, say, showStatus } from '../output.ts';
 
 interface Options extends PublishOptions {
   list?: boolean;
@@ -17,7 +17,7 @@ const FOLDER_ONLY = ['prune', 'skipInvalid'];
 
 export function define(command: Command): void {
   const options = [
-    new Option('--to <url>', 'the database: postgres://user@host/name').env('SKILLWAY_DATABASE').makeOptionMandatory(),
+    new Option('--to <url>', 'the database: postgres://user@host/name').env('SKILLWAY_DATABASE'),
     new Option('-m, --message <text>', 'a note to keep with the version'),
     new Option('--prune', 'remove the published skills that the folder no longer has'),
     new Option('--skip-invalid', 'leave out the skills that have errors, and publish the others'),
@@ -33,6 +33,7 @@ export function define(command: Command): void {
 
 async function run(folder: string | undefined, options: Options): Promise<void> {
   const { to, list, rollback, json } = options;
+  if (!to) throw new SkillwayError('usage', 'Name the database with --to or SKILLWAY_DATABASE.');
   if (Boolean(folder) === Boolean(list || rollback !== undefined))
     throw new SkillwayError('usage', 'Give one of a folder to publish, --list and --rollback.');
   if (folder) return showReport(await withProgress(folder, options), options);
@@ -42,12 +43,11 @@ async function run(folder: string | undefined, options: Options): Promise<void> 
 }
 
 function withProgress(folder: string, options: Options): Promise<PublishReport> {
-  const status = (text: string) => process.stderr.isTTY && process.stderr.write(`\r\x1b[K${text}`);
   const words = { checking: 'Checking skills', reading: 'Reading skills', storing: 'Storing files' };
   const onProgress: Options['onProgress'] = ({ step, done, total }) => {
-    if (total > 1000 && (step !== 'reading' || done % 100 === 0)) status(`${words[step]}: ${done} of ${total}`);
+    if (total > 1000 && (step !== 'reading' || done % 100 === 0)) showStatus(`${words[step]}: ${done} of ${total}`);
   };
-  return publish(folder, { ...options, onProgress }).finally(() => status(''));
+  return publish(folder, { ...options, onProgress }).finally(() => showStatus(''));
 }
 
 function showReport({ findings, published }: PublishReport, options: Options): void {

@@ -5,7 +5,7 @@ import type { Report } from '../../install/outcome.ts';
 import type { RunOptions } from '../../install/run.ts';
 import { ask } from './ask.ts';
 import { exitCodeOf, printReport } from './report.ts';
-import { printJson } from '../output.ts';
+import { printJson, showStatus } from '../output.ts';
 
 export interface Options {
   user?: boolean;
@@ -33,21 +33,18 @@ export async function perform(options: Options, work: (shared: RunOptions) => Pr
   const { user, dryRun, json, yes } = options;
   const canAsk = process.stdin.isTTY && process.stderr.isTTY && !dryRun && !json;
   const asked = new Set<string>();
-  const show = (text: string): void => {
-    if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${text}`);
-  };
-  show('Working…');
+  showStatus('Working…');
   const report = await work({
     user,
     dryRun,
     approve(question) {
       if (yes || !canAsk) return Boolean(yes);
-      show('');
+      showStatus('');
       asked.add(question.name);
       return ask(question);
     },
-    onProgress: ({ done, total }) => show(`Writing skills: ${done} of ${total}`),
-  }).finally(() => show(''));
+    onProgress: ({ done, total }) => showStatus(`Writing skills: ${done} of ${total}`),
+  }).finally(() => showStatus(''));
   if (json) printJson({ dryRun, ...report });
   else printReport(report, { dryRun, asked });
   process.exitCode = exitCodeOf(report);

@@ -1,5 +1,6 @@
 import { type GetPromptResult, type InputRequiredResult, isInputRequiredResult } from '@modelcontextprotocol/server';
 import * as z from 'zod';
+import { isMapping } from '../../format/yaml.ts';
 import type { Awaitable, PromptDefinition } from '../../server/definitions.ts';
 import {
   aFunction,
@@ -14,7 +15,7 @@ import {
 } from '../declaration.ts';
 import { construct, Execution } from '../execution.ts';
 import { noApp } from '../home.ts';
-import { isObject, jsonOf } from '../json.ts';
+import { jsonOf } from '../json.ts';
 import { PromptContext, type PromptDeclaration, type PromptMetadata, type PromptOutput } from './prompt-context.ts';
 
 type Arguments = NonNullable<PromptMetadata['arguments']>;
@@ -83,12 +84,12 @@ function declarePrompt(metadata: PromptMetadata): PromptDeclaration {
 
 function toResult(value: unknown, { name, description }: PromptMetadata): GetPromptResult | InputRequiredResult {
   if (isInputRequiredResult(value)) return value;
-  if (isObject(value) && 'messages' in value) {
+  if (isMapping(value) && 'messages' in value) {
     const result = value as GetPromptResult;
     return description === undefined || result.description !== undefined ? result : { ...result, description };
   }
   const messages = [value].flat().map((item) => {
-    if (isObject(item) && 'role' in item) return item;
+    if (isMapping(item) && 'role' in item) return item;
     const text = typeof item === 'string' ? item : jsonOf(item ?? undefined, `The prompt "${name}"`);
     return { role: 'user', content: { type: 'text', text } };
   });

@@ -4,7 +4,8 @@ import {
   type ReadResourceResult,
   ResourceNotFoundError,
 } from '@modelcontextprotocol/server';
-import { hasOnly, isObject, jsonOf } from '../json.ts';
+import { isMapping } from '../../format/yaml.ts';
+import { hasOnly, jsonOf } from '../json.ts';
 
 type Contents = ReadResourceResult['contents'][number];
 
@@ -26,12 +27,12 @@ export function toResult(value: unknown, uri: string, mimeType?: string): ReadRe
   if (typeof value === 'string') return { contents: [complete({ text: value })] };
   if (value instanceof Uint8Array) return { contents: [complete({ blob: value })] };
   if (value instanceof ArrayBuffer) return { contents: [complete({ blob: new Uint8Array(value) })] };
-  if (isObject(value) && ('text' in value || 'blob' in value) && hasOnly(value, ['uri', 'text', 'blob', 'mimeType']))
+  if (isMapping(value) && ('text' in value || 'blob' in value) && hasOnly(value, ['uri', 'text', 'blob', 'mimeType']))
     return { contents: [complete(value)] };
   return { contents: [complete({ text: jsonOf(value, `The resource ${uri}`) }, 'application/json')] };
 }
 
 function isResult(value: unknown): value is ReadResourceResult {
-  if (!isObject(value) || !hasOnly(value, ['contents', '_meta', 'ttlMs', 'cacheScope'])) return false;
-  return Array.isArray(value.contents) && value.contents.every(isObject);
+  if (!isMapping(value) || !hasOnly(value, ['contents', '_meta', 'ttlMs', 'cacheScope'])) return false;
+  return Array.isArray(value.contents) && value.contents.every(isMapping);
 }

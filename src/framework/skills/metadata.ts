@@ -3,10 +3,10 @@ import { isExcludedPath } from '../../catalog/exclusions.ts';
 import { slugOf } from '../../catalog/ids.ts';
 import { exceedsBytes } from '../../format/read-frontmatter.ts';
 import { excess, MAX_COMPATIBILITY_LENGTH, MAX_DESCRIPTION_LENGTH } from '../../format/specification.ts';
+import { isMapping } from '../../format/yaml.ts';
 import { formatBytes, limits } from '../../limits.ts';
 import type { ToolDefinition } from '../../server/definitions.ts';
 import { aText, type Class, declarationOf, namedList, unsupported } from '../declaration.ts';
-import { isObject } from '../json.ts';
 import type { ToolDeclaration } from '../tools/metadata.ts';
 import type { SkillContent, SkillToolRef } from './content.ts';
 
@@ -55,14 +55,14 @@ export type SkillDocuments = Pick<SkillContent, 'resolvedReferences' | 'resolved
 /** Undefined for what is no tool. */
 function toolNameOf(tool: unknown): string | undefined {
   if (typeof tool === 'string') return tool;
-  if (isObject(tool) && 'handler' in tool) return String(tool.name);
+  if (isMapping(tool) && 'handler' in tool) return String(tool.name);
   return declarationOf<ToolDeclaration>(tool, 'tool')?.metadata.name;
 }
 
 function toolRefOf(input: unknown): unknown {
   const name = toolNameOf(input);
   if (name !== undefined) return { name };
-  if (!isObject(input) || !('tool' in input)) return input;
+  if (!isMapping(input) || !('tool' in input)) return input;
   const { tool, ...rest } = input;
   return { name: toolNameOf(tool), ...rest };
 }

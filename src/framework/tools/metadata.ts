@@ -1,9 +1,9 @@
 import type { Tool } from '@modelcontextprotocol/server';
 import * as z from 'zod';
+import { isMapping } from '../../format/yaml.ts';
 import type { Schema, ToolDefinition } from '../../server/definitions.ts';
 import { aText, presentation } from '../declaration.ts';
 import type { HandlerDeclaration } from '../home.ts';
-import { isObject } from '../json.ts';
 
 /** A plain object of zod fields, or a whole Standard Schema that can give its JSON Schema. */
 export type ObjectSchema = z.ZodRawShape | Schema;
@@ -53,7 +53,7 @@ const isWhole = (schema: object): schema is Schema => '~standard' in schema;
 
 function isObjectSchema(schema: unknown): boolean {
   if (typeof schema === 'function') return isWhole(schema);
-  return isObject(schema) && (isWhole(schema) || Object.values(schema).every((field) => '_zod' in Object(field)));
+  return isMapping(schema) && (isWhole(schema) || Object.values(schema).every((field) => '_zod' in Object(field)));
 }
 
 const SCHEMA_FAULT = 'must be a zod 4 schema or an object of them, such as { city: z.string() }';

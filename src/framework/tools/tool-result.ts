@@ -1,8 +1,9 @@
 import { type CallToolResult, type InputRequiredResult, isInputRequiredResult } from '@modelcontextprotocol/server';
 import * as z from 'zod';
+import { isMapping } from '../../format/yaml.ts';
 import type { Awaitable, Schema } from '../../server/definitions.ts';
 import { describeIssues } from '../../server/mcp/failures.ts';
-import { hasOnly, isObject, jsonOf } from '../json.ts';
+import { hasOnly, jsonOf } from '../json.ts';
 import { type ToolMetadata, VALUE_OUTPUTS, wholeSchema } from './metadata.ts';
 
 const RESULT_KEYS = ['content', 'structuredContent', 'isError', '_meta'];
@@ -51,7 +52,7 @@ export function resultRule({ name, outputSchema: declared }: ToolMetadata): Resu
 }
 
 function isResult(value: unknown): value is CallToolResult {
-  if (!isObject(value) || !('content' in value || 'structuredContent' in value) || !hasOnly(value, RESULT_KEYS))
+  if (!isMapping(value) || !('content' in value || 'structuredContent' in value) || !hasOnly(value, RESULT_KEYS))
     return false;
   if ('structuredContent' in value || 'isError' in value) return true;
   return Array.isArray(value.content) && value.content.every((block) => typeof block?.type === 'string');

@@ -3,10 +3,10 @@ import { resolve } from 'node:path';
 import { httpUrl } from '../../client/http.ts';
 import { tokenVariableFor } from '../../client/tokens.ts';
 import { SkillwayError } from '../../errors.ts';
-import { expandHome } from '../../hosts/index.ts';
+import { expandHome, type Server } from '../../hosts/index.ts';
 import { isGitSpec, specOfPath, withoutCredentials } from '../../sources/git/spec.ts';
 import { greetLocal, greetRemote, type Handshake } from './handshake.ts';
-import { localServer, type Server } from './server.ts';
+import { localServer } from './local-server.ts';
 
 export interface ServerOptions {
   /** The variable that holds a server's bearer token. Default: the `SKILLWAY_TOKEN` that is bound to its origin. */

@@ -1,5 +1,4 @@
-/** One server's settings in a host's config. */
-export type ServerEntry = Record<string, string | readonly string[] | Record<string, string>>;
+import type { ServerEntry } from '../../hosts/index.ts';
 
 /** The object or table of servers, and a server's name in it. */
 export type EntryPath = readonly [key: string, name: string];

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { McpConfig } from '../../hosts/index.ts';
-import type { ConfigFormat, EntryPath, Origin, ServerEntry } from './config-format.ts';
+import { isMapping } from '../../format/yaml.ts';
+import type { McpConfig, ServerEntry } from '../../hosts/index.ts';
+import type { ConfigFormat, EntryPath, Origin } from './config-format.ts';
 import { jsonConfig } from './json-config.ts';
 import { tomlConfig } from './toml-config.ts';
 
@@ -56,6 +57,6 @@ export class ConfigText {
 
 function tableFrom(value: unknown, what: string): Table {
   if (value === undefined) return {};
-  if (typeof value === 'object' && value !== null && !Array.isArray(value)) return { ...value };
+  if (isMapping(value)) return { ...value };
   throw new Error(`${what} is not a set of named values`);
 }

@@ -1,14 +1,13 @@
 import { readdirSync } from 'node:fs';
 import { sep } from 'node:path';
 import { SkillwayError } from '../../errors.ts';
-import { hosts } from '../../hosts/index.ts';
+import { hosts, type Server } from '../../hosts/index.ts';
 import { defaultSources, openSkills, type Skills, userSources } from '../../skills/index.ts';
 import { realPathOf } from '../place.ts';
 import { chooseServer, type ChosenServer, portableSource, type ServerOptions } from './choose-server.ts';
 import { Disk } from './disk.ts';
 import { Ledger, withLedger } from './ledger.ts';
 import { isPointerName, pointerPath, pointerText } from './pointer.ts';
-import type { Server } from './server.ts';
 import { isShimFile, MOST_OWN_SHIMS, ownShims, resolveShim, type Shim, shimFiles, shimHosts } from './shims.ts';
 import { detectedTargets, namedTargets, serverName, type Target, type WiringOptions } from './targets.ts';
 import { type Change, Wiring } from './wiring.ts';

@@ -3,8 +3,8 @@ import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { connectTo } from '../../client/connect.ts';
 import { explain, SkillwayError } from '../../errors.ts';
+import type { LocalServer, RemoteServer } from '../../hosts/index.ts';
 import { version } from '../../version.ts';
-import type { LocalServer, RemoteServer } from './server.ts';
 
 export interface Handshake {
   tools: string[];

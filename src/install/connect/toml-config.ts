@@ -1,13 +1,6 @@
 import { getStaticTOMLValue, ParseError, parseTOML, type AST } from 'toml-eslint-parser';
-import {
-  appendBlock,
-  lineBreakOf,
-  removeBlock,
-  splice,
-  type ConfigFormat,
-  type EntryPath,
-  type ServerEntry,
-} from './config-format.ts';
+import type { ServerEntry } from '../../hosts/index.ts';
+import { appendBlock, lineBreakOf, removeBlock, splice, type ConfigFormat, type EntryPath } from './config-format.ts';
 
 export const tomlConfig: ConfigFormat = {
   parse(text) {

@@ -1,12 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { digestOf } from '../../catalog/digest.ts';
 import { explain } from '../../errors.ts';
-import { hostPath, type McpConfig } from '../../hosts/index.ts';
-import type { ServerEntry } from './config-format.ts';
+import { entryFor, hostPath, type McpConfig, type Server, type ServerEntry } from '../../hosts/index.ts';
 import { ConfigText } from './config-text.ts';
 import type { Disk } from './disk.ts';
 import type { Connection, Ledger } from './ledger.ts';
-import { entryFor, type Server } from './server.ts';
 
 export interface Change {
   /** Absolute. */

@@ -1,5 +1,5 @@
 import { SkillwayError } from '../../errors.ts';
-import { hosts, type McpConfig } from '../../hosts/index.ts';
+import { entryFor, hosts, type McpConfig } from '../../hosts/index.ts';
 
 const SERVER_NAME = 'skillway';
 const TOKEN_VARIABLE = 'SKILLWAY_TOKEN';
@@ -38,13 +38,8 @@ export function hostGuides(site: string | undefined, needsToken: boolean): HostG
 }
 
 function configText(config: McpConfig, url: string, needsToken: boolean): string {
-  const entry = { ...config.http, url, ...(needsToken && tokenFields(config)) };
+  const entry = entryFor({ url, tokenVariable: needsToken ? TOKEN_VARIABLE : undefined }, config);
   if (config.format === 'json') return JSON.stringify({ [config.key]: { [SERVER_NAME]: entry } }, undefined, 2);
   const lines = Object.entries(entry).map(([field, value]) => `${field} = ${JSON.stringify(value)}`);
   return [`[${config.key}.${SERVER_NAME}]`, ...lines].join('\n');
-}
-
-function tokenFields({ variables: { value: syntax } }: McpConfig): object {
-  if ('tokenField' in syntax) return { [syntax.tokenField]: TOKEN_VARIABLE };
-  return { headers: { Authorization: `Bearer ${syntax.reference.replace('VAR', TOKEN_VARIABLE)}` } };
 }
