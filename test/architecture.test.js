@@ -7,8 +7,8 @@ const partOf = (file) => relative(source, file).split(sep)[0];
 
 /** The table in the architecture page is the rule. */
 const rows = new Map(
-  [...readFileSync(join(source, '../docs/architecture.md'), 'utf8').matchAll(/^\| (\d) \| (.*?) \|/gm)].flatMap(([, row, names]) =>
-    [...names.matchAll(/`([\w.-]+)\/?`/g)].map(([, name]) => [name, Number(row)]),
+  [...readFileSync(join(source, '../docs/architecture.md'), 'utf8').matchAll(/^\| (\d) \| (.*?) \|/gm)].flatMap(
+    ([, row, names]) => [...names.matchAll(/`([\w.-]+)\/?`/g)].map(([, name]) => [name, Number(row)]),
   ),
 );
 
@@ -16,7 +16,10 @@ const imports = readdirSync(source, { recursive: true })
   .filter((path) => /\.tsx?$/.test(path))
   .map((path) => join(source, path))
   .flatMap((file) =>
-    [...readFileSync(file, 'utf8').matchAll(/(?:from |import\(|^import )'([^']+)'/gm)].map(([, target]) => ({ file, target })),
+    [...readFileSync(file, 'utf8').matchAll(/(?:from |import\(|^import )'([^']+)'/gm)].map(([, target]) => ({
+      file,
+      target,
+    })),
   );
 
 it('has a row for each part of the source, and no other', () => {
