@@ -2,6 +2,7 @@ import { type Context, Hono } from 'hono';
 import type { Skill } from '../../catalog/skill.ts';
 import { SkillwayError } from '../../errors.ts';
 import { estimateTokens } from '../../format/estimate-tokens.ts';
+import { Pace } from '../../pace.ts';
 import { describeServed, openServed } from '../catalog/served-files.ts';
 import { skillAt, webNameOf } from './names.ts';
 import { sendFile, sendJson, type WebEnv } from './replies.ts';
@@ -41,16 +42,11 @@ export const api = new Hono<WebEnv>()
   })
   .get('/api/skills/:name', async (c) => {
     const { view } = c.var;
+    const pace = new Pace();
     const skill = await view.load(skillAt(view, c.req.param('name')).id);
     const { frontmatter, metadata, allowedTools, body } = skill;
-    return sendJson(c, {
-      ...summaryOf(skill),
-      frontmatter,
-      metadata,
-      allowedTools,
-      body,
-      tokens: estimateTokens(body),
-    });
+    const tokens = estimateTokens(body);
+    return sendJson(c, { ...summaryOf(skill), frontmatter, metadata, allowedTools, body, tokens }, pace);
   })
   .get('/api/skills/:name/files', async (c) => {
     const { view } = c.var;

@@ -3,6 +3,7 @@ import type { Context } from 'hono';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { digestOf } from '../../catalog/digest.ts';
 import { explain, SkillwayError } from '../../errors.ts';
+import { Pace } from '../../pace.ts';
 import type { SkillView } from '../../skills/api.ts';
 import { mediaTypeOf } from '../catalog/media-types.ts';
 import { forCaller } from '../catalog/source-failures.ts';
@@ -26,8 +27,7 @@ const STATUSES: Record<string, ContentfulStatusCode> = {
   'skill-too-large': 422,
 };
 
-export function send(c: Context, body: Uint8Array | string, type: string): Response {
-  const bytes = typeof body === 'string' ? Buffer.from(body) : body;
+export function send(c: Context, bytes: Uint8Array, type: string): Response {
   const headers = {
     ...HEADERS,
     'content-type': type,
@@ -37,8 +37,14 @@ export function send(c: Context, body: Uint8Array | string, type: string): Respo
   return c.body(bytes as Uint8Array<ArrayBuffer>, 200, headers);
 }
 
-export function sendJson(c: Context, value: unknown): Response {
-  return send(c, JSON.stringify(value), 'application/json');
+/** Each step is slow for a few megabytes, so other requests may go between them. `pace` counts the work so far. */
+export async function sendJson(c: Context, value: unknown, pace = new Pace()): Promise<Response> {
+  if (pace.due) await pace.rest();
+  const json = JSON.stringify(value);
+  if (pace.due) await pace.rest();
+  const bytes = Buffer.from(json);
+  if (pace.due) await pace.rest();
+  return send(c, bytes, 'application/json');
 }
 
 export function sendFile(c: Context, path: string, bytes: Uint8Array): Response {

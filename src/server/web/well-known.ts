@@ -43,7 +43,9 @@ export const wellKnown = new Hono<WebEnv>()
     const { name, path } = c.req.param();
     return sendFile(c, path, await readInstalled(view, skillAt(view, name), path));
   })
-  .get('/llms.txt', (c) => send(c, llmsText(c.var.view), 'text/plain; charset=utf-8'));
+  .get('/llms.txt', async (c) =>
+    send(c, await llmsText(c.var.view, new Pace(c.req.raw.signal)), 'text/plain; charset=utf-8'),
+  );
 
 /** An installer names the folder as the index does, and a skill's name must be its folder's. */
 async function readInstalled(view: SkillView, skill: Skill, path: string, options?: ReadOptions): Promise<Uint8Array> {
@@ -97,14 +99,16 @@ async function entryOf(view: SkillView, skill: Skill, base: string, pace: Pace) 
   return { ...header, type: 'archive', url: base + name + ARCHIVE, digest };
 }
 
-function llmsText(view: SkillView): string {
-  const lines = view
-    .list()
-    .filter((skill) => !skill.manualOnly)
-    .map((skill) => {
-      const description = skill.description.replace(/[\s\p{Cc}]+/gu, ' ').replace(/[\\[\]<]/g, '\\$&');
-      return `- [${skill.id}](${DISCOVERY_FOLDER}/${webNameOf(skill)}/${MAIN_FILE}): ${description}\n`;
-    });
+async function llmsText(view: SkillView, pace: Pace): Promise<Buffer> {
   const summary = 'Instructions for particular tasks. Read the one that fits; its own links lead to its other files.';
-  return `# Agent Skills\n\n> ${summary}\n\nTo search them, get /api/search?q=WORDS.\n\n## Skills\n\n${lines.join('')}`;
+  const parts = [
+    Buffer.from(`# Agent Skills\n\n> ${summary}\n\nTo search them, get /api/search?q=WORDS.\n\n## Skills\n\n`),
+  ];
+  for (const skill of view.list()) {
+    if (skill.manualOnly) continue;
+    const description = skill.description.replace(/[\s\p{Cc}]+/gu, ' ').replace(/[\\[\]<]/g, '\\$&');
+    parts.push(Buffer.from(`- [${skill.id}](${DISCOVERY_FOLDER}/${webNameOf(skill)}/${MAIN_FILE}): ${description}\n`));
+    if (pace.due) await pace.rest();
+  }
+  return Buffer.concat(parts);
 }
