@@ -22,6 +22,9 @@ export const limits = {
   toolResultBytes: 256 * KiB,
 } as const;
 
+/** Node fires a timer that is set for any longer at once. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
 /** A size as messages state it, such as "4 MiB". */
 export function formatBytes(bytes: number): string {
   const [size, unit] = bytes >= MiB ? [MiB, 'MiB'] : bytes >= KiB ? [KiB, 'KiB'] : [1, 'bytes'];

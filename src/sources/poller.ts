@@ -1,6 +1,5 @@
 import { SkillwayError } from '../errors.ts';
-
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+import { LONGEST_TIMER_MS } from '../limits.ts';
 
 export interface PollOptions {
   /** Milliseconds between two looks at a watched source. Default: `SKILLWAY_REFRESH_SECONDS`, else a minute. */

@@ -1,4 +1,5 @@
 import { SkillwayError } from '../../errors.ts';
+import { LONGEST_TIMER_MS } from '../../limits.ts';
 import type { Settings } from './converse.ts';
 import { type EndpointOptions, resolveEndpoint, variable } from './endpoint.ts';
 import type { CallOptions, Chunk, ConverseOptions, LLM, Message, Reply } from './llm.ts';
@@ -15,9 +16,6 @@ export interface LLMClientOptions extends EndpointOptions {
 }
 
 export type StreamMode = 'content-only' | 'thinking-only' | 'all';
-
-/** Node fires a longer timer at once. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** A model behind the AI SDK, which is loaded at the first request. */
 export class LLMClient implements LLM {

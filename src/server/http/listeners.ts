@@ -1,12 +1,11 @@
 import type { AuthInfo } from '@modelcontextprotocol/server';
+import { LONGEST_TIMER_MS } from '../../limits.ts';
 import { millisecondsLeft } from '../access/identity.ts';
 import type { Change } from '../mcp/changes.ts';
 import type { Core } from '../mcp/sdk-server.ts';
 import { errorResponse } from './error-response.ts';
 
 const MOST_LISTENERS = 1024;
-/** A longer delay would make a timer fire at once. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export interface Listener {
   authInfo: AuthInfo | undefined;
