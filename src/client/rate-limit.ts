@@ -46,7 +46,9 @@ export async function patiently<Result>(attempt: () => Promise<Result>, signal?:
     const dueAt = performance.now() + error.seconds * 1000;
     const ahead = lines.get(origin);
     const result = Promise.race([ahead, aborted]).then(() => retry(attempt, dueAt, own));
-    const end: Promise<unknown> = Promise.allSettled([ahead, result]).then(() => lines.get(origin) === end && lines.delete(origin));
+    const end: Promise<unknown> = Promise.allSettled([ahead, result]).then(
+      () => lines.get(origin) === end && lines.delete(origin),
+    );
     lines.set(origin, end);
     return result;
   }
