@@ -1,4 +1,4 @@
-// The library is compiled file by file. The command and the indexing worker are bundled, which halves their start-up.
+// The library is compiled file by file. The command and the indexing worker are bundled, so that they start sooner.
 import { execSync } from 'node:child_process';
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
@@ -16,7 +16,7 @@ const bundle = {
   minifySyntax: true,
   minifyWhitespace: true,
   // Native code, and large packages that few commands load.
-  external: ['#worker', '@parcel/watcher', 'tsx', 'write-file-atomic', 'ai', '@ai-sdk/*', 'pg'],
+  external: ['#worker', '@parcel/watcher', 'tsx', 'ai', '@ai-sdk/*', 'pg'],
   // CommonJS dependencies call `require` for Node's own modules.
   banner: {
     js: "import{createRequire as __requireFrom}from'node:module';const require=__requireFrom(import.meta.url);",

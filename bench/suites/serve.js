@@ -48,13 +48,15 @@ async function reads({ skills, requests, report }) {
 }
 
 async function toolCalls({ skills, requests, report }) {
+  const folder = firstSkills(skills(), 300);
   const starting = [
     onHttp(peer('tmcp-echo')),
     onHttp(peer('skillway-echo', '20')),
     onHttp(peer('skillway-echo', '2000')),
-    ourServer(firstSkills(skills(), 300)),
+    ourServer(folder),
+    onHttp(peer('tmcp-skills', folder)),
   ];
-  await using(starting, async (tmcp, few, many, catalog) => {
+  await using(starting, async (tmcp, few, many, catalog, tmcpCatalog) => {
     const echo = [{ name: 'echo-7', arguments: { text: 'Is anyone there?' } }];
     const { resources } = await catalog.ask('resources/list');
     const loads = resources
@@ -70,9 +72,12 @@ async function toolCalls({ skills, requests, report }) {
       many: [many, call, echo],
       'load_skill, repeated': [catalog, call, loads],
       'search_skills on 300 skills': [catalog, call, requests().map(search)],
+      tmcpSearch: [tmcpCatalog, call, requests().map(search)],
     });
     for (const work of ['Echo tool, of 20', 'load_skill, repeated', 'search_skills on 300 skills'])
       report({ work, unit, ours: cost[work], peer: "tmcp's echo tool", theirs: cost.tmcp });
+    const work = 'search_skills on 300 skills';
+    report({ work, unit, ours: cost[work], peer: 'tmcp, with the same search', theirs: cost.tmcpSearch });
     report({
       work: 'Echo tool, of 2,000',
       unit,

@@ -1,10 +1,9 @@
 import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import type { Source } from '../catalog/source.ts';
 import { isPostgresUrl } from '../database/url.ts';
 import { SkillwayError } from '../errors.ts';
-import { projectSkillFolders, userSkillFolders } from '../hosts/index.ts';
+import { expandHome, projectSkillFolders, userSkillFolders } from '../hosts/index.ts';
 import { folderSource } from '../sources/folder/index.ts';
 import { remoteSource, type RemoteSourceOptions } from '../sources/remote.ts';
 import type { SourceInput } from './api.ts';
@@ -27,5 +26,5 @@ export async function openSource(input: SourceInput, options?: RemoteSourceOptio
     throw new SkillwayError('source-not-found', 'A source is empty.', { hint: 'Name a folder or a URL.' });
   if (isPostgresUrl(input)) return (await import('../sources/postgres/index.ts')).postgresSource(input);
   // A host starts the server without a shell, so nothing else expands the tilde.
-  return (await remoteSource(input, options)) ?? folderSource(input.replace(/^~(?=$|[\\/])/, homedir));
+  return (await remoteSource(input, options)) ?? folderSource(expandHome(input));
 }
