@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 
-const SLICE_MS = 8;
+const SLICE_MS = 4;
 
 /** Lets a long synchronous loop share the thread with requests: `if (pace.due) await pace.rest()`. */
 export class Pace {

@@ -36,7 +36,8 @@ export function nearPath(path: string): string {
 }
 
 export function count(amount: number, noun: string): string {
-  return `${amount.toLocaleString('en')} ${noun}${amount === 1 ? '' : 's'}`;
+  // `toLocaleString` would spend a tenth of a small command's time on loading its locale.
+  return `${String(amount).replace(/\B(?=(\d{3})+$)/g, ',')} ${noun}${amount === 1 ? '' : 's'}`;
 }
 
 /** Like `oneLine`, and on a terminal cut to what is left of the line after `used` columns. */

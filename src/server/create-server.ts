@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
 import { createRequestStateCodec, InMemoryServerEventBus, type Transport } from '@modelcontextprotocol/server';
 import { SkillwayError } from '../errors.ts';
@@ -82,7 +83,7 @@ export function createServer(options: ServerOptions = {}): SkillServer {
       access,
       activity,
       stateCodec: createRequestStateCodec({
-        key: options.stateKey ?? crypto.getRandomValues(new Uint8Array(32)),
+        key: options.stateKey ?? randomBytes(32),
         bind: ({ mcpReq, http }) =>
           JSON.stringify([mcpReq.method, http?.authInfo?.clientId, subjectOf(http?.authInfo)]),
       }),

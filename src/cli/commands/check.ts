@@ -6,7 +6,7 @@ import { listOption } from '../check/options.ts';
 import { asSarif } from '../check/sarif.ts';
 import { colouredDiff } from '../check/terminal.ts';
 import { asText, summary } from '../check/text.ts';
-import { print, printJson, say } from '../output.ts';
+import { print, printJson, say, showStatus } from '../output.ts';
 
 interface Options extends FixOptions {
   fix?: boolean;
@@ -46,16 +46,15 @@ async function pathsToCheck(given: string[], { user }: Options): Promise<string[
 }
 
 async function run(paths: string[], options: Options): Promise<FixReport> {
-  const status = (text: string) => process.stderr.isTTY && process.stderr.write(`\r\x1b[K${text}`);
   const onProgress: Options['onProgress'] = ({ found, checked }) => {
-    if (found > 1000) status(`Checking skills: ${checked} of ${found}`);
+    if (found > 1000) showStatus(`Checking skills: ${checked} of ${found}`);
   };
   try {
     if (!options.fix) return { ...(await checkSkills(paths, { ...options, onProgress })), fixes: [] };
     const { fixSkills } = await import('../../authoring/fix-skills.ts');
     return await fixSkills(paths, { ...options, onProgress });
   } finally {
-    status('');
+    showStatus('');
   }
 }
 
