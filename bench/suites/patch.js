@@ -22,7 +22,9 @@ export function peakMegabytes() {
 
 export default async function patching({ report }) {
   const probe = `console.log((await import(${JSON.stringify(import.meta.url)})).peakMegabytes())`;
-  const peak = Number(execFileSync(process.execPath, ['--input-type=module', '--eval', probe]));
+  // Through a shell that forks, since on Linux a child starts with its parent's peak.
+  const command = [process.execPath, '--input-type=module', '--eval', probe];
+  const peak = Number(execFileSync('sh', ['-c', '"$@"; exit', 'sh', ...command]));
   const times = await inTurns(15, {
     ours: () => milliseconds(roundTrip),
     'diff, to patch and apply': () => milliseconds(() => applyPatch(before, structuredPatch('a', 'b', before, after))),

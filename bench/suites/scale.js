@@ -1,4 +1,4 @@
-// Ten times the skills: 100,000 generated ones against 10,000, one run each. Time is from spawning `serve --http` to
+// Ten times the skills: 100,000 generated ones against 10,000, the median of three starts. Time is from spawning `serve --http` to
 // the first search result, without and then with a cache; memory is the resident set two seconds later. Last, the
 // official skills client, with default options, lists the whole catalog. It needs about 2 GB of disk.
 import { setTimeout } from 'node:timers/promises';
@@ -6,7 +6,7 @@ import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/cli
 import { SkillsClient } from '@modelcontextprotocol/client/ext/skills';
 import { generatedRequests, generatedSkills, scratch } from '../inputs.js';
 import { onHttp, search, skillway, using } from '../servers/drive.js';
-import { milliseconds } from '../timing.js';
+import { median, milliseconds } from '../timing.js';
 
 async function listAll(url, count) {
   const client = new Client({ name: 'bench', version: '1' });
@@ -17,20 +17,23 @@ async function listAll(url, count) {
 
 async function measure(count) {
   const args = skillway(generatedSkills(count), '--http', '--port', '0');
-  const env = { SKILLWAY_CACHE: scratch() };
-  const figures = {};
-  for (const state of ['no cache', 'warm cache']) {
-    const start = performance.now();
-    await using([onHttp(args, env)], async (server) => {
-      await server.ask('tools/call', search(generatedRequests(1)[0]));
-      figures[`start to first search result, ${state}`] = ['ms', performance.now() - start];
-      await setTimeout(2000);
-      figures[`memory, ${state}`] = ['MB', (await server.usage()).megabytes];
-      if (state === 'warm cache')
-        figures['skills/list, all pages'] = ['ms', await milliseconds(() => listAll(server.url, count))];
-    });
+  const samples = new Map();
+  const note = (work, unit, value) => samples.set(work, [unit, [...(samples.get(work)?.[1] ?? []), value]]);
+  for (const round of [1, 2, 3]) {
+    const env = { SKILLWAY_CACHE: scratch() };
+    for (const state of ['no cache', 'warm cache']) {
+      const start = performance.now();
+      await using([onHttp(args, env)], async (server) => {
+        await server.ask('tools/call', search(generatedRequests(1)[0]));
+        note(`start to first search result, ${state}`, 'ms', performance.now() - start);
+        await setTimeout(2000);
+        note(`memory, ${state}`, 'MB', (await server.usage()).megabytes);
+        if (round === 3 && state === 'warm cache')
+          note('skills/list, all pages', 'ms', await milliseconds(() => listAll(server.url, count)));
+      });
+    }
   }
-  return figures;
+  return Object.fromEntries(Array.from(samples, ([work, [unit, values]]) => [work, [unit, median(values)]]));
 }
 
 export default async function ({ report }) {
