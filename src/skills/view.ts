@@ -138,7 +138,11 @@ export class View implements SkillView {
     if (holding) return holding;
     const wanted = id.slice(0, 130);
     const reach = Math.ceil(wanted.length / 3);
-    const alike = this.list().flatMap((skill) => (Math.abs(skill.id.length - wanted.length) <= reach ? skill.id : []));
+    // A slip seldom spoils both ends, and comparing with every id of a large catalog would hold up other requests.
+    const [start, end] = [wanted.slice(0, 2).toLowerCase(), wanted.slice(-2).toLowerCase()];
+    const alike = this.list()
+      .filter(({ id }) => Math.abs(id.length - wanted.length) <= reach && (id.startsWith(start) || id.endsWith(end)))
+      .map(({ id }) => id);
     const nearest = alike.length > 0 ? closest(wanted.toLowerCase(), alike) : undefined;
     const hint = nearest && distance(wanted.toLowerCase(), nearest) <= reach ? `Did you mean "${nearest}"?` : undefined;
     throw new SkillwayError('skill-not-found', `No skill is named ${JSON.stringify(wanted)}.`, { hint });
