@@ -24,9 +24,7 @@ const LOANWORDS = /^[\p{sc=Katakana}ー]{5,}$/u;
 const HUMP = /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u;
 /** Normalizing takes time by the square of their number, and no script needs more than a few. */
 const PILED_MARKS = /([\p{M}ﾞﾟ]{8})[\p{M}ﾞﾟ]+/gu;
-const ASCII_WORD = /^[a-z\d]+$/i;
-/** Has no hump. */
-const PLAIN = /^(?:[A-Z]?[a-z\d]+|[A-Z\d]+)$/;
+const PLAIN = /^[A-Z]?[a-z\d]+$/;
 const RUSSIAN_ENDING =
   /(?<=[а-я]{3})(?:[аеиоуыя]ть(?:ся)?|[аиыя]ми|[ео](?:го|му)|и?[аиыя]х|[ео]в|[аеиоыя]м|[аеиоуыьюя]{1,3})$/;
 const SAME_LETTERS: Record<string, string> = { ß: 'ss', æ: 'ae', œ: 'oe', ø: 'o', ł: 'l', đ: 'd', ı: 'i', ς: 'σ' };
@@ -44,7 +42,7 @@ function unspacedWords(run: string): string[] {
 
 /** The words of a text, in the letter case in which they were written. */
 export function wordsOf(text: string): string[] {
-  if (ASCII_WORD.test(text)) return [text];
+  if (PLAIN.test(text)) return [text];
   const words = text.replace(PILED_MARKS, '$1').normalize('NFKC').match(WORD) ?? [];
   return UNSPACED.test(text) ? words.flatMap((word) => (UNSPACED.test(word) ? unspacedWords(word) : word)) : words;
 }
@@ -61,7 +59,6 @@ function loanwordsOf(run: string): string[] {
 export function partsOf(word: string): string[] {
   const start = word.slice(0, LONGEST_WORD);
   if (PLAIN.test(start)) return [start.toLowerCase()];
-  if (ASCII_WORD.test(start)) return start.split(HUMP).map((part) => part.toLowerCase());
   if (LOANWORDS.test(start)) return loanwordsOf(start);
   return start.split(HUMP).map((part) =>
     part

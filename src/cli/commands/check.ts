@@ -2,10 +2,10 @@ import { type Command, Option } from 'commander';
 import { checkSkills } from '../../authoring/check-skills.ts';
 import type { FixOptions, FixReport } from '../../authoring/index.ts';
 import { asGithub } from '../check/github.ts';
-import { listOption } from '../check/options.ts';
 import { asSarif } from '../check/sarif.ts';
 import { colouredDiff } from '../check/terminal.ts';
 import { asText, summary } from '../check/text.ts';
+import { listOption } from '../list-option.ts';
 import { print, printJson, say, showStatus } from '../output.ts';
 
 interface Options extends FixOptions {

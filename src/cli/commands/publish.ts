@@ -4,6 +4,7 @@ import { formatBytes } from '../../limits.ts';
 import type { Outcome, Publication, PublishOptions, PublishReport, Version } from '../../publish/index.ts';
 import { listVersions, publish, rollBack } from '../../publish/index.ts';
 import { asText } from '../check/text.ts';
+import { listOption } from '../list-option.ts';
 import { colour, count, oneLine, print, printJson, say, showStatus } from '../output.ts';
 
 interface Options extends PublishOptions {
@@ -21,7 +22,7 @@ export function define(command: Command): void {
     new Option('-m, --message <text>', 'a note to keep with the version'),
     new Option('--prune', 'remove the published skills that the folder no longer has'),
     new Option('--skip-invalid', 'leave out the skills that have errors, and publish the others'),
-    new Option('--ignore <codes>', "turn off these of the check's rules").env('SKILLWAY_IGNORE').argParser(codes),
+    listOption('--ignore <codes>', "turn off these of the check's rules", 'SKILLWAY_IGNORE'),
     new Option('--list', 'list the versions, the newest first').conflicts([...FOLDER_ONLY, 'rollback', 'message']),
     new Option('--rollback [version]', 'restore a version (default: the one before)').conflicts(FOLDER_ONLY),
     new Option('--dry-run', 'show what would change, and store nothing'),
@@ -116,8 +117,4 @@ function showVersions(versions: Version[]): void {
 
 function shortDigest({ digest }: Version): string {
   return digest.replace('sha256:', '').slice(0, 12);
-}
-
-function codes(value: string, earlier: string[] = []): string[] {
-  return [...earlier, ...(value.match(/[^,\s]+/g) ?? [])];
 }

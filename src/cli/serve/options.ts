@@ -5,6 +5,7 @@ import type { CatalogOptions, ListenOptions } from '../../server/api.ts';
 import { TOOL_SEARCH_MODES, type ToolSearchOptions } from '../../server/tool-search/settings.ts';
 import { collect, positiveInteger } from '../catalog.ts';
 import { isOn, placeOrSwitch } from './variables.ts';
+import { listOption } from '../list-option.ts';
 
 export interface Options extends ListenOptions, Omit<CatalogOptions, 'skillTools'>, ToolSearchOptions, AccessOptions {
   http?: boolean;
@@ -30,9 +31,7 @@ export function httpOptions(): Option[] {
       isOn('SKILLWAY_PUBLIC'),
       'SKILLWAY_PUBLIC',
     ),
-    new Option('--allow-host <name>', 'a name that Host and Origin may carry; repeatable')
-      .env('SKILLWAY_ALLOW_HOST')
-      .argParser(names),
+    listOption('--allow-host <name>', 'a name that Host and Origin may carry; repeatable', 'SKILLWAY_ALLOW_HOST'),
     new Option('--public-url <url>', 'where clients reach the server (env: SKILLWAY_PUBLIC_URL)'),
     new Option('--tokens-file <file>', 'lines of TOKEN NAME GROUP… (env: SKILLWAY_TOKENS_FILE, or SKILLWAY_TOKENS)'),
     new Option('--issuer <url>', "accept this OIDC issuer's access tokens (env: SKILLWAY_ISSUER)"),
@@ -55,9 +54,7 @@ export function commonOptions(): Option[] {
       .env('SKILLWAY_SUPPORTING_FILES')
       .choices(['template', 'resources'])
       .default('template'),
-    new Option('--pin <skill>', 'a skill that models are always told of; repeatable')
-      .env('SKILLWAY_PIN')
-      .argParser(names),
+    listOption('--pin <skill>', 'a skill that models are always told of; repeatable', 'SKILLWAY_PIN'),
     new Option('--budget <tokens>', 'what the tools and instructions may cost (default: 1500)')
       .env('SKILLWAY_BUDGET')
       .argParser(positiveInteger),
@@ -123,8 +120,4 @@ export function settingsOf(options: Options): BuildOptions {
 function port(value: string): number {
   if (/^\d{1,5}$/.test(value) && Number(value) <= 65_535) return Number(value);
   throw new InvalidArgumentError('Give a number from 0 to 65535.');
-}
-
-function names(value: string, earlier: string[] = []): string[] {
-  return [...earlier, ...value.split(',').map((name) => name.trim())].filter(Boolean);
 }
