@@ -1,14 +1,19 @@
 const KiB = 1024;
 const MiB = 1024 * KiB;
+const GiB = 1024 * MiB;
 
 /** Input past one of these is refused quickly, with a message that names the limit. */
 export const limits = {
   mainFileBytes: 4 * MiB,
   /** With YAML aliases expanded. */
   frontmatterBytes: 64 * KiB,
+  /** Levels of lists and maps. */
+  frontmatterDepth: 64,
   /** Folders from a source's root down to a skill. */
   folderDepth: 10,
   fileBytes: 16 * MiB,
+  /** Every line of a skill's `.gitignore` is compiled for each read, and tried on each file. */
+  ignoreFileBytes: 64 * KiB,
   /** The official MCP client closes the connection on a longer stdio message. */
   stdioMessageBytes: 10 * MiB,
   skillFiles: 10_000,
@@ -20,6 +25,42 @@ export const limits = {
   httpBodyBytes: 4 * MiB,
   /** A model-facing tool returns this much text at a time, and says how to read on. */
   toolResultBytes: 256 * KiB,
+
+  /** Each operation searches the whole text. */
+  patchOperations: 1000,
+  /** Tools that call tools and never wait for I/O would fill the heap before the caller could cancel them. */
+  toolCallDepth: 32,
+  /** A host can keep its whole history in its config. */
+  hostConfigBytes: 16 * MiB,
+
+  gitSpecLength: 2048,
+  /** A repository's list of files, and the files themselves. */
+  gitListingBytes: 128 * MiB,
+  repositoryBytes: 4 * GiB,
+
+  /** Of a `search_tools` pattern. */
+  patternLength: 500,
+  /** Matching is linear in the text and in the compiled pattern, which `{1000}` makes large. */
+  patternSteps: 2000,
+  patternMs: 1000,
+
+  /** Clients that listen for a server's changes. */
+  listeners: 1024,
+  /** A client that leaves this much unread is dropped, so that it cannot fill the server's memory. */
+  unreadEventBytes: 32 * MiB,
+  /** Past this, the oldest subscription is forgotten. */
+  subscribedUris: 10_000,
+
+  /** From another server. */
+  replyBytes: 128 * MiB,
+  webIndexBytes: 64 * MiB,
+  pathLength: 1024,
+  fileNameBytes: 255,
+  /** Of a list from another server. */
+  listPages: 5000,
+  listItems: 250_000,
+  /** A page may be empty, as when a server filters it. This many in a row with nothing new is a loop. */
+  idleListPages: 100,
 } as const;
 
 /** Node fires a timer that is set for any longer at once. */

@@ -6,9 +6,6 @@ export type IgnoreRules = readonly { folder: string; patterns: Ignore }[];
 
 export const IGNORE_FILE = '.gitignore';
 
-/** Every line is compiled for each read, and tried on each file. */
-export const IGNORE_FILE_BYTES = 64 * 1024;
-
 /** `folder` is the file's place in the skill: empty, or a POSIX path that ends in a slash. */
 export function withIgnoreFile(rules: IgnoreRules, folder: string, bytes: Uint8Array): IgnoreRules {
   // Not `fatal`: one bad byte in a comment must not let out what the other lines hide.

@@ -3,11 +3,9 @@
 import { setMaxListeners } from 'node:events';
 import { getGlobalDispatcher } from 'undici';
 import { SkillwayError } from '../errors.ts';
+import { limits } from '../limits.ts';
 import { tooLarge, unreachable } from './http.ts';
 import { rateLimited } from './rate-limit.ts';
-
-/** Holds the largest file that may be served, however JSON escapes it. */
-const REPLY_BYTES = 128 << 20;
 
 /** It does what the SDK's transport asks for, and no more: text bodies, and redirects left to the caller. */
 export function leanFetch(target: string | URL, init: RequestInit = {}): Promise<Response> {
@@ -70,7 +68,7 @@ export function leanFetch(target: string | URL, init: RequestInit = {}): Promise
         return true;
       },
       onData(chunk) {
-        if ((size += chunk.length) > REPLY_BYTES) fail(tooLarge(url, REPLY_BYTES));
+        if ((size += chunk.length) > limits.replyBytes) fail(tooLarge(url, limits.replyBytes));
         else if (events) events.enqueue(chunk);
         else chunks.push(chunk);
         return true;

@@ -1,10 +1,11 @@
 // Which of the files that a server offers belong to a skill: the same ones as in a folder.
 import { isExcludedPath, VIRTUAL_ENVIRONMENT_MARK } from '../catalog/exclusions.ts';
-import { IGNORE_FILE, IGNORE_FILE_BYTES, isIgnoredAmong } from '../catalog/ignore-rules.ts';
+import { IGNORE_FILE, isIgnoredAmong } from '../catalog/ignore-rules.ts';
 import { mainFileAmong } from '../catalog/layout.ts';
 import { checkFileSize } from '../catalog/refusals.ts';
 import { MAIN_FILE } from '../catalog/source.ts';
 import { SkillwayError } from '../errors.ts';
+import { limits } from '../limits.ts';
 import { checkFileList, checkPath } from './safe-paths.ts';
 
 const isNamed = (name: string, path: string): boolean => path === name || path.endsWith(`/${name}`);
@@ -27,7 +28,7 @@ export async function readIgnoreRules<File extends { path: string }>(
   for (const file of files) {
     if (!isNamed(IGNORE_FILE, file.path)) continue;
     const bytes = await read(file);
-    checkFileSize(file.path, bytes.length, { maxBytes: IGNORE_FILE_BYTES });
+    checkFileSize(file.path, bytes.length, { maxBytes: limits.ignoreFileBytes });
     contents.set(file.path, bytes);
   }
   const isIgnored = isIgnoredAmong(contents);

@@ -8,13 +8,9 @@ import {
 } from '@modelcontextprotocol/client';
 import * as z from 'zod';
 import { SkillwayError } from '../errors.ts';
+import { limits } from '../limits.ts';
 import { type RemoteOptions, stalled, TIMEOUT_MS } from './http.ts';
 import { patiently } from './rate-limit.ts';
-
-const MOST_PAGES = 5000;
-const MOST_ITEMS = 250_000;
-/** A page may be empty, as when a server filters it. This many in a row with nothing new is a loop. */
-const MOST_IDLE_PAGES = 100;
 
 // Only what is used. The SDK's own schema checks every field of every item, at several times the cost.
 const readSchema = z.object({
@@ -74,7 +70,11 @@ export async function allPages<Item extends { uri: string }>(
 ): Promise<Map<string, Item>> {
   const all = new Map<string, Item>();
   let cursor: string | undefined;
-  for (let pages = 0, idle = 0; pages < MOST_PAGES && idle < MOST_IDLE_PAGES && all.size <= MOST_ITEMS; pages++) {
+  for (
+    let pages = 0, idle = 0;
+    pages < limits.listPages && idle < limits.idleListPages && all.size <= limits.listItems;
+    pages++
+  ) {
     const [items, next] = await ask((sdk) => page(cursor ? { cursor } : {}, sdk), options);
     const before = all.size;
     for (const item of items) {
@@ -86,7 +86,7 @@ export async function allPages<Item extends { uri: string }>(
     idle = all.size > before ? 0 : idle + 1;
     cursor = next;
   }
-  const limit = `${MOST_PAGES} pages, ${MOST_ITEMS} items, or ${MOST_IDLE_PAGES} pages in a row with nothing new`;
+  const limit = `${limits.listPages} pages, ${limits.listItems} items, or ${limits.idleListPages} pages in a row with nothing new`;
   throw new SkillwayError('endless-list', `The server's list does not end within the limit of ${limit}.`);
 }
 

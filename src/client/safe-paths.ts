@@ -1,9 +1,8 @@
 // The one check of a list of files that came from elsewhere. A list that passes means the same on every system.
 import { checkSkillSize } from '../catalog/refusals.ts';
 import { SkillwayError } from '../errors.ts';
+import { limits } from '../limits.ts';
 
-const NAME_BYTES = 255;
-const PATH_LENGTH = 1024;
 const WINDOWS_DEVICE = /^(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[1-9¹²³]) *(\.|$)/i;
 /** Harmless elsewhere. On Windows, these fail or name another file. */
 const WINDOWS_MISREADS = /[<>:"|?*]|[. ]$|~\d/;
@@ -15,7 +14,7 @@ export function checkPath(path: string): void {
 }
 
 function faultOf(path: string): string | undefined {
-  if (path.length > PATH_LENGTH) return `is over the limit of ${PATH_LENGTH} characters`;
+  if (path.length > limits.pathLength) return `is over the limit of ${limits.pathLength} characters`;
   if (/^(\/|[a-z]:)/i.test(path)) return 'is absolute';
   if (path.includes('\\')) return 'holds a backslash';
   if (/[\p{Cc}\p{Cs}]/u.test(path)) return 'holds a control character';
@@ -24,7 +23,8 @@ function faultOf(path: string): string | undefined {
     if (/^[. ]*$/.test(name)) return 'has a step with no name';
     if (WINDOWS_DEVICE.test(name)) return 'names a device on Windows';
     if (process.platform === 'win32' && WINDOWS_MISREADS.test(name)) return 'cannot be written on Windows';
-    if (Buffer.byteLength(name) > NAME_BYTES) return `has a name over the limit of ${NAME_BYTES} bytes`;
+    if (Buffer.byteLength(name) > limits.fileNameBytes)
+      return `has a name over the limit of ${limits.fileNameBytes} bytes`;
   }
   return undefined;
 }

@@ -3,7 +3,7 @@ import { type Edit, type Fault, locator } from './fault.ts';
 import { type Fences, findFences, isBlank, isPlainFence } from './header/fences.ts';
 import { outline } from './header/outline.ts';
 import { repairHeader } from './header/repair.ts';
-import { fitsLimits, isMapping, type Mapping, MAX_NESTING, type Parsed, parseYaml } from './yaml.ts';
+import { fitsLimits, isMapping, type Mapping, type Parsed, parseYaml } from './yaml.ts';
 
 export interface Frontmatter {
   faults: Fault[];
@@ -51,7 +51,7 @@ export function readFrontmatter(text: string): Frontmatter {
   const { start, end } = fences;
   let yaml = text.slice(start, end);
   const tooLarge = () => {
-    const limit = `${formatBytes(limits.frontmatterBytes)} or ${MAX_NESTING} levels`;
+    const limit = `${formatBytes(limits.frontmatterBytes)} or ${limits.frontmatterDepth} levels`;
     const message = `The frontmatter, with its aliases expanded, is over the limit of ${limit}.`;
     return refuse('frontmatter-too-large', message, 'Move the bulk to a supporting file.', start);
   };

@@ -11,9 +11,6 @@ interface YamlError {
   column: number;
 }
 
-/** Levels of lists and maps within a header. */
-export const MAX_NESTING = 64;
-
 /** A tag such as `!!int` is valid YAML, and its scalar stays text like any other. */
 const AS_TYPED = FAILSAFE_SCHEMA.extend({
   explicit: ['null', 'bool', 'int', 'float'].map((tag) => new Type(`tag:yaml.org,2002:${tag}`, { kind: 'scalar' })),
@@ -26,7 +23,7 @@ export function isMapping(value: unknown): value is Mapping {
 /** By default every scalar stays the text that was typed, and an absent value is null. */
 export function parseYaml(yaml: string, schema = AS_TYPED): Parsed {
   try {
-    return { value: load(yaml, { schema, maxDepth: MAX_NESTING } as LoadOptions) };
+    return { value: load(yaml, { schema, maxDepth: limits.frontmatterDepth } as LoadOptions) };
   } catch (error) {
     const { reason = String(error), mark } = error instanceof YAMLException ? error : {};
     return { error: { reason, line: mark?.line ?? 0, column: mark?.column ?? 0 } };
@@ -38,7 +35,7 @@ export function fitsLimits(root: unknown): boolean {
   let room: number = limits.frontmatterBytes;
   const fits = (value: unknown, depth: number): boolean => {
     room -= typeof value === 'string' ? value.length || 1 : 1;
-    if (room < 0 || depth > MAX_NESTING) return false;
+    if (room < 0 || depth > limits.frontmatterDepth) return false;
     if (Array.isArray(value)) return value.every((item) => fits(item, depth + 1));
     if (!isMapping(value)) return true;
     return Object.keys(value).every((key) => (room -= key.length) >= 0 && fits(value[key], depth + 1));

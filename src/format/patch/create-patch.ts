@@ -1,7 +1,7 @@
+import { limits } from '../../limits.ts';
 import { diffSkillContent, type SkillDiffSegment } from './diff.ts';
 import { matchesOf } from './matches.ts';
 import type { SkillPatch, SkillPatchOperation } from './types.ts';
-import { MAX_PATCH_OPERATIONS } from './validate-patch.ts';
 
 export interface SkillPatchCreateOptions {
   /** Unchanged lines on each side of a change. More are added where the target would be ambiguous. Default: 2. */
@@ -27,7 +27,7 @@ export function createSkillPatch(
   const context = Math.max(0, Math.floor(contextLines) || 0);
   const { segments } = diffSkillContent(oldContent, newContent);
   let hunks = hunksOf(segments, context);
-  for (let gap = context + 1; hunks.length > MAX_PATCH_OPERATIONS; gap *= 2) hunks = hunksOf(segments, gap);
+  for (let gap = context + 1; hunks.length > limits.patchOperations; gap *= 2) hunks = hunksOf(segments, gap);
 
   // With a line break after the last line too, the ends of the text are no special case.
   const wanted = `${newContent}\n`;

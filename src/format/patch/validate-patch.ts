@@ -1,8 +1,6 @@
+import { limits } from '../../limits.ts';
 import { isMapping, type Mapping } from '../yaml.ts';
 import type { SkillPatchIssue, SkillPatchIssueCode, SkillPatchOperation, SkillPatchValidationResult } from './types.ts';
-
-/** Each operation searches the whole text, so their number is bounded. */
-export const MAX_PATCH_OPERATIONS = 1000;
 
 export const isCount = (value: unknown): value is number => Number.isInteger(value) && (value as number) > 0;
 
@@ -21,8 +19,8 @@ export function validateSkillPatch(patch: unknown): SkillPatchValidationResult {
   if (!isMapping(patch)) return fail({ code: 'PATCH_NOT_OBJECT', message: 'A patch must be an object.' });
   if (patch.version !== 1) return fail(issue('PATCH_INVALID_VERSION', 'version', '1'));
   if (!Array.isArray(patch.operations)) return fail(issue('PATCH_MISSING_OPERATIONS', 'operations', 'an array'));
-  if (patch.operations.length > MAX_PATCH_OPERATIONS) {
-    return fail(issue('PATCH_TOO_LARGE', 'operations', `within the limit of ${MAX_PATCH_OPERATIONS}`));
+  if (patch.operations.length > limits.patchOperations) {
+    return fail(issue('PATCH_TOO_LARGE', 'operations', `within the limit of ${limits.patchOperations}`));
   }
   const operations: SkillPatchOperation[] = [];
   const errors: SkillPatchIssue[] = [];

@@ -12,11 +12,8 @@ import {
 } from 'node:fs';
 import { dirname, posix } from 'node:path';
 import { hostPath } from '../../hosts/index.ts';
-import { formatBytes } from '../../limits.ts';
+import { formatBytes, limits } from '../../limits.ts';
 import { writeAtomically } from '../../write-atomically.ts';
-
-/** A host can keep its whole history in its config. */
-const CONFIG_BYTES = 16 << 20;
 
 /** The files of a project or a user, by the paths of the host facts. A dry run changes them only in memory. */
 export class Disk {
@@ -42,7 +39,8 @@ export class Disk {
     if (!lstatSync(file, { throwIfNoEntry: false })) return undefined;
     const stats = statSync(file, { throwIfNoEntry: false });
     if (!stats?.isFile()) throw new Error(stats ? 'it is not a file' : 'it is a link that leads nowhere');
-    if (stats.size > CONFIG_BYTES) throw new Error(`it is over the limit of ${formatBytes(CONFIG_BYTES)}`);
+    if (stats.size > limits.hostConfigBytes)
+      throw new Error(`it is over the limit of ${formatBytes(limits.hostConfigBytes)}`);
     const bytes = readFileSync(file);
     if (!isUtf8(bytes)) throw new Error('it is not UTF-8 text');
     const text = bytes.toString();

@@ -1,6 +1,6 @@
+import { limits } from '../../limits.ts';
+
 const KEEP_ALIVE_MS = 15_000;
-/** A client that leaves this much unread is dropped, so that it cannot fill the server's memory. */
-const MOST_UNREAD_BYTES = 32 * 1024 * 1024;
 
 /** A response of server-sent events, each a JSON-RPC message. */
 export class EventStream {
@@ -14,7 +14,7 @@ export class EventStream {
     this.#onGone = onGone;
     const body = new ReadableStream<Uint8Array>(
       { start: (controller) => void (this.#controller = controller), cancel: () => this.#drop() },
-      new ByteLengthQueuingStrategy({ highWaterMark: MOST_UNREAD_BYTES }),
+      new ByteLengthQueuingStrategy({ highWaterMark: limits.unreadEventBytes }),
     );
     const headers = { 'content-type': 'text/event-stream', 'cache-control': 'no-cache', 'x-accel-buffering': 'no' };
     this.response = new Response(body, { headers });

@@ -1,11 +1,9 @@
 import type { AuthInfo } from '@modelcontextprotocol/server';
-import { LONGEST_TIMER_MS } from '../../limits.ts';
+import { LONGEST_TIMER_MS, limits } from '../../limits.ts';
 import { millisecondsLeft } from '../access/identity.ts';
 import type { Change } from '../mcp/changes.ts';
 import type { Core } from '../mcp/sdk-server.ts';
 import { errorResponse } from './error-response.ts';
-
-const MOST_LISTENERS = 1024;
 
 export interface Listener {
   authInfo: AuthInfo | undefined;
@@ -28,8 +26,8 @@ export class Listeners {
   /** The answer for one more, when there is no room. */
   refusal(): Response | undefined {
     if (this.#isClosed) return errorResponse(503, 'The server is stopping.');
-    if (this.#open.size < MOST_LISTENERS) return undefined;
-    return errorResponse(503, `At most ${MOST_LISTENERS} clients may listen for changes.`);
+    if (this.#open.size < limits.listeners) return undefined;
+    return errorResponse(503, `At most ${limits.listeners} clients may listen for changes.`);
   }
 
   get size(): number {

@@ -10,6 +10,7 @@ import {
   type ServerNotifier,
 } from '@modelcontextprotocol/server';
 import type { Skill } from '../../catalog/skill.ts';
+import { limits } from '../../limits.ts';
 import type { RequestContext } from '../definitions.ts';
 
 /** The terms on which an answer may be given again. */
@@ -20,9 +21,6 @@ export interface Replay {
   /** Does what the handler would have done beside answering. */
   onReplay(): void;
 }
-
-/** Calls that never wait for I/O would fill the heap before the caller could cancel them. */
-const DEEPEST_CALL = 32;
 
 /** What the requests on one SDK server have in common. */
 export interface Channel {
@@ -99,8 +97,8 @@ export class Call implements RequestContext {
   }
 
   async callTool(name: string, input?: Record<string, unknown>): Promise<CallToolResult | InputRequiredResult> {
-    if (this.#depth === DEEPEST_CALL)
-      throw new Error(`Tools call each other past the limit of ${DEEPEST_CALL} deep, at "${name}".`);
+    if (this.#depth === limits.toolCallDepth)
+      throw new Error(`Tools call each other past the limit of ${limits.toolCallDepth} deep, at "${name}".`);
     // That the inner answer may be replayed says nothing of the outer one.
     const inner = new Call(this.#sdk, { ...this.#channel, allowReplay: undefined });
     inner.#depth = this.#depth + 1;

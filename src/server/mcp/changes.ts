@@ -1,5 +1,6 @@
 import type { ServerEvent, ServerEventBus, ServerNotifier } from '@modelcontextprotocol/server';
 import type { Skill } from '../../catalog/skill.ts';
+import { limits } from '../../limits.ts';
 
 /** With `skills`, it is told only to callers who may see one of them. */
 export type Change = ServerEvent & { skills?: readonly Skill[] };
@@ -19,9 +20,6 @@ export function notificationOf(event: ServerEvent): { method: string; params?: {
   return { method: `notifications/${event.kind.replace('_', '/')}` };
 }
 
-/** Past this, the oldest subscription is forgotten. */
-const MOST_SUBSCRIBED_URIS = 10_000;
-
 /** What 2025 clients asked for with `resources/subscribe`. It counts, since on HTTP one `caller` can be many clients. */
 export class Subscriptions {
   readonly #counts = new Map<string, number>();
@@ -29,7 +27,7 @@ export class Subscriptions {
   add(uri: string, caller?: string): void {
     const key = keyOf(uri, caller);
     this.#counts.set(key, (this.#counts.get(key) ?? 0) + 1);
-    if (this.#counts.size > MOST_SUBSCRIBED_URIS) this.#counts.delete(this.#counts.keys().next().value!);
+    if (this.#counts.size > limits.subscribedUris) this.#counts.delete(this.#counts.keys().next().value!);
   }
 
   remove(uri: string, caller?: string): void {

@@ -1,14 +1,10 @@
 import { RE2JS } from 're2js';
 import { explain, SkillwayError } from '../../errors.ts';
+import { limits } from '../../limits.ts';
 import type { Finder, ToolText } from './ranking.ts';
 import { simplePattern } from './simple-pattern.ts';
 import { isNowhere } from './steps.ts';
 import { anyText, type Sieve, Trigrams } from './trigrams.ts';
-
-const LONGEST_PATTERN = 500;
-/** Matching is linear in the text and in the compiled pattern, which `{1000}` makes large. */
-const LARGEST_PROGRAM = 2000;
-const LONGEST_SEARCH_MS = 1000;
 
 /** In the tools' own order. Case is ignored, and a pattern may match anywhere. */
 export function patternFinder(tools: readonly ToolText[]): Finder {
@@ -17,10 +13,10 @@ export function patternFinder(tools: readonly ToolText[]): Finder {
   );
   const index = new Trigrams(texts);
   return (pattern, limit) => {
-    if (pattern.length > LONGEST_PATTERN)
-      throw new SkillwayError('pattern-too-large', `A pattern can hold at most ${LONGEST_PATTERN} characters.`);
+    if (pattern.length > limits.patternLength)
+      throw new SkillwayError('pattern-too-large', `A pattern can hold at most ${limits.patternLength} characters.`);
     const { sieve, matches } = matcherOf(pattern, index);
-    const deadline = performance.now() + LONGEST_SEARCH_MS;
+    const deadline = performance.now() + limits.patternMs;
     const found: number[] = [];
     for (let block = 0; block < index.blocks; block++) {
       for (let left = sieve(block); left !== 0; left &= left - 1) {
@@ -34,7 +30,7 @@ export function patternFinder(tools: readonly ToolText[]): Finder {
 }
 
 const tooSlow = (): SkillwayError =>
-  new SkillwayError('pattern-too-large', `The pattern takes longer than the limit of ${LONGEST_SEARCH_MS} ms.`);
+  new SkillwayError('pattern-too-large', `The pattern takes longer than the limit of ${limits.patternMs} ms.`);
 
 function matcherOf(pattern: string, index: Trigrams): { sieve: Sieve; matches: (text: string) => boolean } {
   const simple = simplePattern(pattern, index);
@@ -51,9 +47,9 @@ function compile(pattern: string): RE2JS {
     const hint = 'The syntax is RE2, which has no lookaround and no backreferences.';
     throw new SkillwayError('invalid-pattern', `${explain(cause).replace('`(?i)', '`')}.`, { hint, cause });
   }
-  if (compiled.programSize() <= LARGEST_PROGRAM) return compiled;
+  if (compiled.programSize() <= limits.patternSteps) return compiled;
   throw new SkillwayError(
     'pattern-too-large',
-    `The pattern's repeats expand past the limit of ${LARGEST_PROGRAM} steps.`,
+    `The pattern's repeats expand past the limit of ${limits.patternSteps} steps.`,
   );
 }

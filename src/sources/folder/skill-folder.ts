@@ -11,17 +11,12 @@ import {
 } from 'node:fs';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import { holdsPrivateKey, isExcludedName, keyFileWarning, VIRTUAL_ENVIRONMENT_MARK } from '../../catalog/exclusions.ts';
-import {
-  IGNORE_FILE,
-  IGNORE_FILE_BYTES,
-  type IgnoreRules,
-  isIgnored,
-  withIgnoreFile,
-} from '../../catalog/ignore-rules.ts';
+import { IGNORE_FILE, type IgnoreRules, isIgnored, withIgnoreFile } from '../../catalog/ignore-rules.ts';
 import { isMainFile } from '../../catalog/layout.ts';
 import { checkFileSize, checkSkillSize, fileNotFound, reasonOf } from '../../catalog/refusals.ts';
 import { type ListOptions, MAIN_FILE } from '../../catalog/source.ts';
 import { type Diagnostic, SkillwayError } from '../../errors.ts';
+import { limits } from '../../limits.ts';
 import { Pace } from '../../pace.ts';
 import { isWithin, stampOf, statOf } from './stamp.ts';
 
@@ -179,7 +174,7 @@ export class SkillFolder {
     const ignoreFile = join(real, IGNORE_FILE);
     const stats = this.#look(ignoreFile);
     if (!stats?.isFile()) return { path, real, parent, rules };
-    checkFileSize(path + IGNORE_FILE, stats.size, { maxBytes: IGNORE_FILE_BYTES });
+    checkFileSize(path + IGNORE_FILE, stats.size, { maxBytes: limits.ignoreFileBytes });
     try {
       return { path, real, parent, rules: withIgnoreFile(rules, path, readFileSync(ignoreFile)) };
     } catch (error) {

@@ -1,10 +1,8 @@
 import { spawn } from 'node:child_process';
 import { devNull } from 'node:os';
 import { SkillwayError } from '../../errors.ts';
-import { formatBytes } from '../../limits.ts';
+import { formatBytes, limits } from '../../limits.ts';
 import { withoutCredentials } from './spec.ts';
-
-const OUTPUT_BYTES = 128 << 20;
 
 /** Set when we are run from a hook. They would point git at the user's own repository. */
 const REPOSITORY_VARIABLE =
@@ -60,9 +58,12 @@ export function runGit(args: readonly string[], { timeout, signal }: RunOptions)
     git.stdout.on('data', (chunk: Buffer) => {
       silence.refresh();
       output.push(chunk);
-      if ((size += chunk.length) <= OUTPUT_BYTES) return;
+      if ((size += chunk.length) <= limits.gitListingBytes) return;
       stop(
-        new SkillwayError('source-too-large', `Its list of files is over the limit of ${formatBytes(OUTPUT_BYTES)}.`),
+        new SkillwayError(
+          'source-too-large',
+          `Its list of files is over the limit of ${formatBytes(limits.gitListingBytes)}.`,
+        ),
       );
     });
     git.stderr.setEncoding('utf8').on('data', (text: string) => {

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { unescape } from 'node:querystring';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { SkillwayError } from '../../errors.ts';
+import { limits } from '../../limits.ts';
 
 export interface GitSpec {
   /** What git is given. It may hold a password, so it is never shown or stored. */
@@ -23,7 +24,6 @@ const LAYOUTS = [
   /^(?<url>(\w+:\/\/[^/]*\/|[^/]*:(?!\/\/)).*?\.git)\/(?<folder>.*)$/,
   /^(?<url>https?:\/\/([^/]*@)?(www\.)?github\.com\/[^/]+\/[^/]+)\/(?<folder>.*)$/,
 ];
-const LONGEST_SPEC = 2048;
 
 /** Whether the text can only mean a git repository. */
 export function isGitSpec(spec: string): boolean {
@@ -48,7 +48,7 @@ export function specOfPath(text: string): string | undefined {
 
 /** `URL[#ref][:folder]`, `URL.git/folder`, `github:owner/repo[/folder][#ref]`, or the address of a forge's page. */
 export function parseGitSpec(spec: string): GitSpec {
-  if (spec.length > LONGEST_SPEC) throw badSpec(`It is over the limit of ${LONGEST_SPEC} characters.`);
+  if (spec.length > limits.gitSpecLength) throw badSpec(`It is over the limit of ${limits.gitSpecLength} characters.`);
   const [, address, fragmentRef, fragmentFolder = ''] = /^([^#]*)(?:#([^:]*)(?::(.*))?)?$/s.exec(spec.trim())!;
   const isShort = /^github:/i.test(address);
   if (isShort && !/^github:\w[\w.-]*\/[\w.-]+(\/|$)/i.test(address)) throw badSpec('Write it as github:owner/repo.');

@@ -1,8 +1,6 @@
 import { foldPath, pathClash } from '../../client/safe-paths.ts';
 import { SkillwayError } from '../../errors.ts';
-import { formatBytes } from '../../limits.ts';
-
-const REPOSITORY_BYTES = 4 * 2 ** 30;
+import { formatBytes, limits } from '../../limits.ts';
 
 /** What a commit holds, known before any of it is written. */
 export class Tree {
@@ -30,8 +28,11 @@ export class Tree {
       if (first === undefined) firsts.set(folded, path);
       else this.#twins.set(folded, [first, path]);
     }
-    if (bytes > REPOSITORY_BYTES) {
-      throw new SkillwayError('source-too-large', `Its files are over the limit of ${formatBytes(REPOSITORY_BYTES)}.`);
+    if (bytes > limits.repositoryBytes) {
+      throw new SkillwayError(
+        'source-too-large',
+        `Its files are over the limit of ${formatBytes(limits.repositoryBytes)}.`,
+      );
     }
   }
 

@@ -10,8 +10,8 @@ import {
 } from '../../client/http.ts';
 import { patiently, rateLimited } from '../../client/rate-limit.ts';
 import { SkillwayError } from '../../errors.ts';
+import { limits } from '../../limits.ts';
 
-const INDEX_BYTES = 64 << 20;
 /** A server may have to pack each skill to learn its digest before it can answer. */
 const INDEX_TIMEOUT_MS = 120_000;
 
@@ -64,5 +64,5 @@ export function getIndex(
   url: URL,
   { timeout = INDEX_TIMEOUT_MS, ...options }: Omit<GetOptions, 'maxBytes'>,
 ): Promise<Reply> {
-  return get(url, { ...options, timeout, maxBytes: INDEX_BYTES });
+  return get(url, { ...options, timeout, maxBytes: limits.webIndexBytes });
 }
