@@ -8,7 +8,7 @@ import { inputRequired } from 'skillway/server';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { folder, skillText, writeFiles } from '../support/folders.js';
-import { eras, rpc, serve, textOf } from './faces.js';
+import { eras, overHttp, rpc, serve, textOf } from './faces.js';
 
 const say = (text) => ({ content: [{ type: 'text', text }] });
 const listen = async (options) => (await serve(options).listen({ port: 0 })).url;
@@ -94,11 +94,53 @@ test("a path in an error's message is not passed on", async () => {
   expect(textOf(result)).toBe("Cannot find '[path]' for /users/me");
 });
 
-test('there are no sessions', async () => {
-  const params = { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { name: 'x', version: '1' } };
-  const response = await fetch(await listen(), rpc('legacy', 'initialize', params));
-  expect(response.headers.has('mcp-session-id')).toBe(false);
-  expect(await response.text()).toContain('"protocolVersion":"2025-06-18"');
+describe("a 2025 client's notifications/cancelled", () => {
+  function waiting() {
+    const signals = [];
+    async function handler({ progress }, context) {
+      signals.push(context.signal);
+      if (progress) await context.progress(1);
+      await once(context.signal, 'abort');
+      return say('too late');
+    }
+    const inputSchema = z.object({ progress: z.boolean().optional() });
+    return { signals, server: serve({ tools: [{ name: 'wait', inputSchema, handler }] }) };
+  }
+
+  test.each([false, true])("stops its own request and not another's of that id (progress: %s)", async (progress) => {
+    const { server, signals } = waiting();
+    const { url } = await server.listen({ port: 0 });
+    const [stops, errors] = [[new AbortController(), new AbortController()], []];
+    for (const [at, { signal }] of stops.entries()) {
+      const client = await overHttp(url, { era: 'legacy' });
+      client.onerror = (error) => errors.push(error);
+      client.callTool({ name: 'wait', arguments: { progress } }, { signal, onprogress() {} }).catch(() => {});
+      await expect.poll(() => signals.length).toBe(at + 1);
+    }
+    stops[1].abort();
+    await expect.poll(() => signals.map(({ aborted }) => aborted)).toEqual([false, true]);
+    stops[0].abort();
+    await expect.poll(() => signals[0].aborted).toBe(true);
+    expect(errors).toEqual([]);
+  });
+
+  test('needs the session id and the sign-in of the request, which then ends without an answer', async () => {
+    const { server, signals } = waiting();
+    const send = (clientId, session, ...request) => {
+      const init = rpc('legacy', ...request, { headers: { 'mcp-session-id': session } });
+      if (request[0].startsWith('notifications/')) init.body = init.body.replace('"id":1,', '');
+      return server.fetch(new Request('http://localhost/mcp', init), { authInfo: { clientId } });
+    };
+    const cancel = (clientId, session, requestId) => send(clientId, session, 'notifications/cancelled', { requestId });
+    // This replica never gave that id.
+    const response = send('a', 'one', 'tools/call', { name: 'wait' });
+    await expect.poll(() => signals.length).toBe(1);
+    await Promise.all([cancel('b', 'one', 1), cancel('a', 'two', 1), cancel('a', '', 1), cancel('a', 'one', '1')]);
+    expect(signals[0].aborted).toBe(false);
+    expect((await cancel('a', 'one', 1)).status).toBe(202);
+    expect(await (await response).text()).not.toContain('data:');
+    expect(signals[0].aborted).toBe(true);
+  });
 });
 
 test('/healthz follows the catalog', async () => {

@@ -2,6 +2,7 @@ import { setTimeout } from 'node:timers/promises';
 import {
   createMcpHandler,
   isJsonContentType,
+  isJSONRPCNotification,
   isJSONRPCResponse,
   LATEST_PROTOCOL_VERSION,
   ProtocolErrorCode,
@@ -21,6 +22,7 @@ import { EventStream } from './event-stream.ts';
 import { Listeners } from './listeners.ts';
 import { ordinaryRequest, type HeaderValues } from './ordinary-request.ts';
 import { Replays, replayKey } from './replay.ts';
+import { SESSION_HEADER, withSession } from './session.ts';
 import { closingOf, SharedTransport } from './shared-transport.ts';
 
 /** The methods whose handlers may allow a replay. */
@@ -41,7 +43,7 @@ export interface Post {
 }
 
 /**
- * Streamable HTTP without sessions. Ordinary requests go to one long-lived SDK server for each protocol generation;
+ * Streamable HTTP without stored sessions. Ordinary requests go to one long-lived SDK server for each protocol generation;
  * handshakes, listening, batches and every refusal go to the SDK's own handler.
  */
 export class Endpoint {
@@ -114,6 +116,7 @@ export class Endpoint {
     if (kept) return post.json(200, kept, tail);
     const cancel = this.#shared[era].dispatch(request, {
       authInfo: visit.authInfo,
+      session: post.headers[SESSION_HEADER],
       refused: () => this.#handOver(post, body),
       reply: (answer) => {
         if (!('head' in answer)) return post.respond(answer);
@@ -164,11 +167,14 @@ export class Endpoint {
   }
 
   #handOver(post: Post, body: unknown, handler = this.#sdk): void {
+    const { authInfo, operation } = post.visit;
     if (isJSONRPCResponse(body)) this.#shared.legacy.answer(body);
+    else if (isJSONRPCNotification(body) && body.method === 'notifications/cancelled')
+      this.#shared.legacy.withdraw({ authInfo, session: post.headers[SESSION_HEADER] }, body.params?.requestId);
     void handler
-      .fetch(post.toRequest(), { parsedBody: body, authInfo: post.visit.authInfo })
+      .fetch(post.toRequest(), { parsedBody: body, authInfo })
       .catch(() => errorResponse(503, 'The server is stopping.'))
-      .then((response) => post.respond(response));
+      .then((response) => post.respond(operation === 'initialize' ? withSession(response) : response));
   }
 
   /** The SDK tells each listener of all on its bus, so a 2026 client gets a handler with a bus of its own. */
@@ -203,7 +209,7 @@ export class Endpoint {
 }
 
 /**
- * Without sessions, what a 2025 client declared is not known. So the shared server is told that it may ask for
+ * What a 2025 client declared is not remembered. So the shared server is told that it may ask for
  * anything, and a client that cannot answer says so itself.
  */
 function introduceAnyClient(transport: SharedTransport): Promise<unknown> {

@@ -1,7 +1,6 @@
 import {
   PerRequestHTTPServerTransport,
   ProtocolErrorCode,
-  type AuthInfo,
   type JSONRPCMessage,
   type JSONRPCNotification,
   type JSONRPCRequest,
@@ -13,6 +12,7 @@ import type { Replay } from '../mcp/call.ts';
 import { NOT_JSON } from '../mcp/failures.ts';
 import { resultJson } from '../mcp/written-list.ts';
 import { EventStream } from './event-stream.ts';
+import { type Asker, isSameAsker } from './session.ts';
 
 /** A JSON-RPC response that lacks only its id and last brace, so that it can answer any caller. */
 interface OpenAnswer {
@@ -22,8 +22,7 @@ interface OpenAnswer {
   replay?: Replay;
 }
 
-export interface Exchange {
-  authInfo: AuthInfo | undefined;
+export interface Exchange extends Asker {
   /** Called once: with the answer, or with a stream if something is sent before it. */
   reply(answer: OpenAnswer | Response): void;
   /** Called instead when the SDK turns the request down before any handler has run. */
@@ -67,6 +66,15 @@ export class SharedTransport extends PerRequestHTTPServerTransport {
     return () => this.#cancel(id);
   }
 
+  /** Cancels a request that its caller still waits for. It gets no answer, only a stream that ends. */
+  withdraw(asker: Asker, callerId: unknown): void {
+    for (const [id, pending] of this.#pending) {
+      if (pending.callerId !== callerId || !isSameAsker(asker, pending.exchange)) continue;
+      this.#streamOf(id, pending);
+      this.#cancel(id);
+    }
+  }
+
   /** Passes on a client's answer to a request of the server's. */
   answer(response: JSONRPCResponse): void {
     const id = response.id === undefined ? undefined : this.#asked.get(response.id);
@@ -99,11 +107,15 @@ export class SharedTransport extends PerRequestHTTPServerTransport {
 
   #stream(id: RequestId, pending: Pending, message: JSONRPCRequest | JSONRPCNotification): void {
     const json = JSON.stringify(this.#withSecretIds(pending, message));
+    this.#streamOf(id, pending).send(json);
+  }
+
+  #streamOf(id: RequestId, pending: Pending): EventStream {
     if (!pending.stream) {
       pending.stream = new EventStream(() => this.#cancel(id));
       pending.exchange.reply(pending.stream.response);
     }
-    pending.stream.send(json);
+    return pending.stream;
   }
 
   #withSecretIds(pending: Pending, message: JSONRPCRequest | JSONRPCNotification): JSONRPCMessage {
