@@ -179,6 +179,37 @@ it('follows commits on an interval, and serves its last state while the remote i
   await expect.poll(() => skills.healthy).toBe(true);
 });
 
+it('opens its cached copy of a remote that is down at the start, but only when that is allowed', async () => {
+  const { root, url, commit, first } = repository(skill('tides'));
+  const cache = folder();
+  commit(skill('bread'));
+  for (const options of [{}, { commit: first }]) await (await opened(gitSource(url, { cache, ...options }))).close();
+  renameSync(join(root, '.git'), join(root, 'moved'));
+  for (const options of [{}, { allowStale: true, commit: '0'.repeat(40) }, { allowStale: true, cache: folder() }])
+    await expect(openSkills(gitSource(url, { cache, ...options }))).rejects.toMatchObject({ code: 'git-failed' });
+
+  const skills = await opened(gitSource(url, { cache, allowStale: true }));
+  expect([idsOf(skills), codesOf(skills)]).toEqual([['bread'], ['source-down']]);
+  renameSync(join(root, 'moved'), join(root, '.git'));
+  await skills.refresh();
+  expect([idsOf(skills), codesOf(skills)]).toEqual([['bread'], []]);
+});
+
+it('keeps its cached copy through starts at which the remote is silent', async () => {
+  const [{ url }, silent, cache] = [repository(skill('tides')), await httpServer(() => {}), folder()];
+  const open = (remote, options) => {
+    gitConfig(`[url "${remote}"]\ninsteadOf = https://github.com/acme/kit\n[protocol "https"]\nallow = never\n`);
+    return opened(gitSource('github:acme/kit', { cache, ...options }));
+  };
+  await (await open(url)).close();
+  for (const _ of [1, 2]) {
+    const skills = await open(`${silent.url}/kit.git`, { allowStale: true, timeout: 1000 });
+    expect([idsOf(skills), codesOf(skills)]).toEqual([['tides'], ['source-down']]);
+    await skills.close();
+  }
+  expect(codesOf(await open(url))).toEqual([]);
+});
+
 it('mends a cached copy that was edited or left by a killed git, and needs no remote for a known commit', async () => {
   const { root, url, first } = repository(skill('tides'));
   const cache = folder();

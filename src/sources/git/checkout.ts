@@ -15,6 +15,8 @@ const EXACT_BYTES = '* -text -eol -crlf -ident -filter -working-tree-encoding\n'
 const QUICK_PACKING = '--upload-pack=git -c pack.window=0 -c pack.compression=0 upload-pack';
 
 export const FULL_COMMIT = /^[0-9a-f]{40}$/i;
+const ANY_COMMIT = /^[0-9a-f]{7,40}$/i;
+const LATEST = 'refs/latest';
 
 /** A shallow copy of a repository, with its files. It is this object's alone until `close`, and is then used again. */
 export class Checkout {
@@ -36,25 +38,36 @@ export class Checkout {
   /** Resolves to the commit that `ref` names. A whole commit id that is here already needs no network. */
   async fetch(ref: string, options: RunOptions): Promise<string> {
     await this.#prepare(options);
-    const resolve = async (name: string): Promise<string> =>
-      (await this.#git(['rev-parse', '--verify', '--quiet', `${name}^{commit}`], options)).trim();
+    const resolve = (name: string): Promise<string> => this.#resolve(name, options);
     const flags = ['--progress', '--no-tags', ...(this.#url.startsWith('file:') ? [QUICK_PACKING] : [])];
     const fetch = (depth: number, ...refspecs: string[]): Promise<string> =>
       this.#git(['fetch', ...flags, `--depth=${depth}`, '--', this.#url, ...refspecs], options);
 
     const known = FULL_COMMIT.test(ref) && (await resolve(ref).catch(() => undefined));
     if (known) return known;
+    // A commit from a lock can be an old one, so it must not pass for what the remote last had.
+    const local = FULL_COMMIT.test(ref) ? 'refs/pinned' : LATEST;
     try {
-      await fetch(1, `+${ref}:refs/wanted`);
-      return await resolve('refs/wanted');
+      await fetch(1, `+${ref}:${local}`);
+      return await resolve(local);
     } catch (error) {
-      if (!SkillwayError.is(error, 'git-failed') || !/^[0-9a-f]{7,40}$/i.test(ref)) throw error;
+      if (!SkillwayError.is(error, 'git-failed') || !ANY_COMMIT.test(ref)) throw error;
     }
     // No server gives a commit by a short id, and some not by a whole one. This depth is git's own for "all".
     await fetch(2 ** 31 - 1, '+refs/heads/*:refs/all/heads/*', '+refs/tags/*:refs/all/tags/*');
     return resolve(ref).catch(() => {
       throw new SkillwayError('git-failed', `It has no commit ${ref}.`);
     });
+  }
+
+  /** What `fetch` last gave for `ref`, in this run or an earlier one, if the copy is sound. */
+  async lastFetched(ref: string, options: RunOptions): Promise<string | undefined> {
+    if (existsSync(join(this.#home, PARTS.busy))) return undefined;
+    return this.#resolve(ANY_COMMIT.test(ref) ? ref : LATEST, options).catch(() => undefined);
+  }
+
+  async #resolve(name: string, options: RunOptions): Promise<string> {
+    return (await this.#git(['rev-parse', '--verify', '--quiet', `${name}^{commit}`], options)).trim();
   }
 
   async list(commit: string, options: RunOptions): Promise<Tree> {
@@ -95,9 +108,13 @@ export class Checkout {
       return output;
     } catch (error) {
       // These two fail for want of a remote or a ref. Any other failure may mean that the copy is damaged.
-      if (SkillwayError.is(error, 'git-failed') && ['fetch', 'rev-parse'].includes(args[0]))
-        rmSync(busy, { force: true });
+      if (leavesNoLock(error) && ['fetch', 'rev-parse'].includes(args[0])) rmSync(busy, { force: true });
       throw error;
     }
   }
+}
+
+/** Git tidies up when it is told to stop, which on Windows it cannot be. */
+function leavesNoLock(error: unknown): boolean {
+  return SkillwayError.is(error, 'git-failed') || (SkillwayError.is(error, 'timeout') && process.platform !== 'win32');
 }

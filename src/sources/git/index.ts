@@ -12,10 +12,11 @@ import type {
   ScanOptions,
   Source,
 } from '../../catalog/source.ts';
-import { SkillwayError } from '../../errors.ts';
+import { type Diagnostic, explain, SkillwayError } from '../../errors.ts';
 import { folderSource } from '../folder/index.ts';
 import { Poller, type PollOptions } from '../poller.ts';
 import { Checkout, FULL_COMMIT } from './checkout.ts';
+import type { RunOptions } from './run-git.ts';
 import { type GitSpec, parseGitSpec } from './spec.ts';
 import type { Tree } from './tree.ts';
 import { unfetched } from './unfetched.ts';
@@ -27,6 +28,8 @@ export interface GitOptions extends PollOptions {
   commit?: string;
   /** Where copies are kept between runs, or false for a temporary one. Default: the user's cache folder. */
   cache?: string | false;
+  /** If the first fetch fails, opens the cached copy, with a `source-down` diagnostic. Default: false. */
+  allowStale?: boolean;
   /** Milliseconds for which git may make no progress. Default: 60,000. */
   timeout?: number;
 }
@@ -77,9 +80,28 @@ export class GitSource implements Source {
     const signal = AbortSignal.any([this.#closing.signal, ...(given ? [given] : [])]);
     signal.throwIfAborted();
     const checkout = (this.#checkout ??= new Checkout(this.#spec, cache));
-    const commit = await checkout.fetch(pinned ?? this.#spec.ref ?? 'HEAD', { timeout, signal });
-    if (commit === this.#shown?.tree.commit) return this.#shown.scan;
+    const ref = pinned ?? this.#spec.ref ?? 'HEAD';
+    const options = { timeout, signal, onFound };
+    let commit: string;
+    try {
+      commit = await checkout.fetch(ref, options);
+    } catch (error) {
+      const mayBeStale = this.#options.allowStale && !this.#shown && SkillwayError.is(error);
+      const cached = mayBeStale && (await checkout.lastFetched(ref, options));
+      if (!cached) throw error;
+      const { entries, diagnostics } = await this.#open(checkout, cached, options);
+      const message = `Serving the copy from an earlier run, as it cannot be fetched now: ${explain(error)}`;
+      const outage: Diagnostic = { code: 'source-down', severity: 'warning', message, path: this.label };
+      return { entries, diagnostics: [outage, ...diagnostics] };
+    }
+    return commit === this.#shown?.tree.commit ? this.#shown.scan : this.#open(checkout, commit, options);
+  }
 
+  async #open(
+    checkout: Checkout,
+    commit: string,
+    { timeout, signal, onFound }: RunOptions & ScanOptions,
+  ): Promise<Scan> {
     const tree = await checkout.list(commit, { timeout, signal });
     const { folder: path } = this.#spec;
     if (!tree.idOf(path)) throw new SkillwayError('source-not-found', `It has no folder ${JSON.stringify(path)}.`);
