@@ -3,13 +3,14 @@ import { basename, join, sep } from 'node:path';
 import type { Client } from '@modelcontextprotocol/client';
 import pMap from 'p-map';
 import { digestOf } from '../catalog/digest.ts';
+import { holdsPrivateKey } from '../catalog/exclusions.ts';
 import { IGNORE_FILE } from '../catalog/ignore-rules.ts';
 import { MAIN_FILE } from '../catalog/source.ts';
 import { SkillwayError } from '../errors.ts';
 import { contentsOf } from './folder-contents.ts';
 import { filesOf, type RemoteFile } from './manifest.ts';
 import type { Offer } from './offers.ts';
-import { isExcludedAmong, isScript, readIgnoreRules } from './remote-files.ts';
+import { isExcludedAmong, isPrivateKey, isScript, readIgnoreRules } from './remote-files.ts';
 import { checkFolderName, localFileInTheWay, type NewFile, type ReplaceFolder } from './replace-folder.ts';
 import type { RequestOptions } from './requests.ts';
 import { readVerified } from './verified-read.ts';
@@ -83,7 +84,7 @@ export async function download(
   const wanted = offered.filter(({ path }) => !isIgnored(path));
   await pMap(wanted, obtain, { concurrency: PARALLEL_FILES });
 
-  const files = wanted.map(({ path }) => obtained.get(path)!);
+  const files = wanted.map(({ path }) => obtained.get(path)!).filter((file) => !isPrivateKey(file));
   const fetched = files.filter((file) => file.isFetched).map(({ path }) => path);
   if (fetched.length === 0 && !(options.prune && leaves.size > files.length)) return false;
 
@@ -91,7 +92,9 @@ export async function download(
   const localFiles = [...leaves].flatMap(([path, stats]) => (stats.isFile() ? { path } : []));
   const wasIgnored = await readIgnoreRules(localFiles, readLocal);
   const isExcluded = isExcludedAmong([...leaves.keys()]);
-  const isUsers = (path: string): boolean => !leaves.get(path)!.isFile() || isExcluded(path) || wasIgnored(path);
+  const isKey = (path: string): boolean => holdsPrivateKey(path, leaves.get(path)!.size, () => readLocal({ path }));
+  const isUsers = (path: string): boolean =>
+    !leaves.get(path)!.isFile() || isExcluded(path) || wasIgnored(path) || isKey(path);
   const updated = fetched.filter((path) => leaves.has(path));
   const inTheWay = updated.find(isUsers);
   if (inTheWay) throw localFileInTheWay(join(folder, inTheWay));

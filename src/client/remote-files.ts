@@ -1,5 +1,5 @@
 // Which of the files that a server offers belong to a skill: the same ones as in a folder.
-import { isExcludedPath, VIRTUAL_ENVIRONMENT_MARK } from '../catalog/exclusions.ts';
+import { holdsPrivateKey, isExcludedPath, VIRTUAL_ENVIRONMENT_MARK } from '../catalog/exclusions.ts';
 import { IGNORE_FILE, isIgnoredAmong } from '../catalog/ignore-rules.ts';
 import { mainFileAmong } from '../catalog/layout.ts';
 import { checkFileSize } from '../catalog/refusals.ts';
@@ -45,6 +45,10 @@ export function admitFiles<File extends { path: string; size: number }>(offered:
   const main = mainFileAmong(paths);
   if (!main) throw new SkillwayError('invalid-skill', `The skill has no ${MAIN_FILE} at its top.`);
   return files.map((file) => (file.path === main ? { ...file, path: MAIN_FILE } : file));
+}
+
+export function isPrivateKey({ path, bytes }: { path: string; bytes: Uint8Array }): boolean {
+  return holdsPrivateKey(path, bytes.length, () => bytes);
 }
 
 /** MCP carries no file modes, so a script is known by its first line. */

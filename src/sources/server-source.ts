@@ -24,8 +24,18 @@ export interface RemoteSkill {
   version: string;
   /** The main file if it is at hand; otherwise its header's fields, as the server lists them. */
   preview: Uint8Array | Record<string, unknown>;
-  files(): Promise<(SkillFile & { read: () => Promise<Uint8Array> })[]>;
+  /** It is asked at every read, so it keeps its answer. */
+  files(): Promise<ServerFiles>;
 }
+
+export interface ServerFile extends SkillFile {
+  read(): Promise<Uint8Array>;
+  /** Set once its content is known to be a private key. */
+  isKey?: boolean;
+}
+
+/** By path. */
+export type ServerFiles = ReadonlyMap<string, ServerFile>;
 
 export interface SkillFault {
   name: string;
@@ -95,24 +105,26 @@ export class ServerSource implements Source {
   }
 
   files(entry: Entry): Promise<Listing> {
-    return this.#using(entry, async (skill) => ({
-      files: (await skill.files()).map(({ path, size, digest, executable }) => ({
-        path,
-        size,
-        digest: () => digest,
-        ...(executable && { executable }),
-      })),
-      diagnostics: [],
-    }));
+    return this.#using(entry, async (skill) => {
+      const listing: Listing = { files: [], diagnostics: [] };
+      for (const { path, size, digest, executable, isKey } of (await skill.files()).values()) {
+        if (isKey) listing.diagnostics.push(keyLeftOut(`${skill.name}/${path}`));
+        else listing.files.push({ path, size, digest: () => digest, ...(executable && { executable }) });
+      }
+      return listing;
+    });
   }
 
   read(entry: Entry, path: string, options?: ReadOptions): Promise<FileContent> {
     return this.#using(entry, async (skill) => {
-      const file = (await skill.files()).find((each) => each.path === path);
+      const file = (await skill.files()).get(path);
       if (!file) throw fileNotFound(path);
       checkFileSize(path, file.size, options);
+      const bytes = await file.read();
+      if (file.isKey)
+        throw new SkillwayError('file-not-found', `${JSON.stringify(path)} is left out, as it holds a private key.`);
       // A copy, as the caller may change it and the original is kept.
-      return { bytes: new Uint8Array(await file.read()), isCurrent: () => this.isCurrent(entry) };
+      return { bytes: new Uint8Array(bytes), isCurrent: () => this.isCurrent(entry) };
     });
   }
 
@@ -138,4 +150,8 @@ export class ServerSource implements Source {
     this.#closing.abort();
     await this.#remote.close?.();
   }
+}
+
+function keyLeftOut(path: string): Diagnostic {
+  return { code: 'key-file', severity: 'warning', message: 'Left out, as it holds a private key.', path };
 }

@@ -11,6 +11,8 @@ import { onTestFinished } from 'vitest';
 
 export const digestOf = (content) => `sha256:${createHash('sha256').update(content).digest('hex')}`;
 
+export const privateKey = `-----BEGIN OPENSSH PRIVATE KEY-----\n${'A'.repeat(70)}\n-----END OPENSSH PRIVATE KEY-----\n`;
+
 /** The text of every file under `root`, by its POSIX path. */
 export function treeOf(root) {
   const files = readdirSync(root, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());

@@ -5,7 +5,7 @@ import { downloadSkill, getSkillManifest, listSkills, syncSkills } from 'skillwa
 import { describe, expect, it } from 'vitest';
 import { serve } from '../server/faces.js';
 import { folder, skillText, writeFiles } from '../support/folders.js';
-import { connected, digestOf, mcpServer, treeOf } from './servers.js';
+import { connected, digestOf, mcpServer, privateKey, treeOf } from './servers.js';
 
 const tides = { 'SKILL.md': skillText('tides'), 'notes/50% #1.md': 'a\r\nb\r\n', 'run.sh': '#!/bin/sh\n', empty: '' };
 const bread = { 'SKILL.md': skillText('bread') };
@@ -105,6 +105,18 @@ describe.each(['extension', 'manifest'])('by the %s', (kind) => {
     });
     expect(treeOf(await downloadSkill(client, 'bread', target))).toEqual(kept);
     expect(fileReads()).toHaveLength(2);
+  });
+
+  it("writes no private key, and neither prunes nor replaces the user's, whatever its name", async () => {
+    const { server, client, target } = await setUp({ bread: { ...bread, theirs: privateKey } });
+    const home = await downloadSkill(client, 'bread', target);
+    writeFiles(home, { mine: privateKey, stray: '' });
+    await syncSkills(client, target, { overwrite: true, prune: true });
+    expect(treeOf(home)).toEqual({ ...bread, mine: privateKey });
+    server.skills.bread.mine = 'no key';
+    await expect(syncSkills(client, target, { overwrite: true })).rejects.toMatchObject({
+      code: 'local-file-in-the-way',
+    });
   });
 
   it('restores line endings that the server changed, where the digest proves it', async () => {

@@ -2,7 +2,7 @@ import { openSkills } from 'skillway';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { mcpSource } from '../../src/sources/mcp/index.ts';
 import { memorySource } from '../../src/sources/memory/index.ts';
-import { bySkill, httpServer, mcpServer } from '../client/servers.js';
+import { bySkill, httpServer, mcpServer, privateKey } from '../client/servers.js';
 import { serve } from '../server/faces.js';
 import { codesOf, idsOf, opened } from '../support/catalog.js';
 import { skillText } from '../support/folders.js';
@@ -51,6 +51,13 @@ describe.each(['extension', 'manifest'])('by the %s', (kind) => {
     await skills.paths('tides');
     server.skills.tides['a.md'] = 'two';
     expect(await textOf(skills, 'a.md')).toBe('two');
+  });
+
+  it('gives no private key, whatever its name, and lists it no more once it has seen it', async () => {
+    const skills = await opened((await mcpServer(kind, { tides: { ...tides(), deploy: privateKey } })).url);
+    await expect(textOf(skills, 'deploy')).rejects.toThrow('private key');
+    await skills.refresh();
+    expect([await skills.paths('tides'), codesOf(skills)]).toEqual([['SKILL.md', 'a.md'], ['key-file']]);
   });
 
   it('gives no file that fails its digest', async () => {

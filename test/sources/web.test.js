@@ -6,7 +6,7 @@ import { Header } from 'tar';
 import { expect, it } from 'vitest';
 import { memorySource } from '../../src/sources/memory/index.ts';
 import { webSource } from '../../src/sources/web/index.ts';
-import { digestOf, httpServer } from '../client/servers.js';
+import { digestOf, httpServer, privateKey } from '../client/servers.js';
 import { webSite } from '../server/web-site.js';
 import { codesOf, idsOf, manySkills, opened } from '../support/catalog.js';
 import { skillText } from '../support/folders.js';
@@ -151,4 +151,10 @@ it('downloads from a large index only what is read, and serves that while the si
   await skills.refresh();
   expect(codesOf(skills)).toEqual(['source-down']);
   expect((await skills.load('skill-7')).body).toContain('word7');
+});
+
+it('leaves out a private key, whatever its name', async () => {
+  const skills = await opened((await site(tar(main, { path: 'deploy', text: privateKey }))).url);
+  expect([await skills.paths('tides'), codesOf(skills)]).toEqual([['SKILL.md'], ['key-file']]);
+  await expect(skills.read('tides', 'deploy')).rejects.toMatchObject({ code: 'file-not-found' });
 });

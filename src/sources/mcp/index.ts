@@ -6,12 +6,20 @@ import { MAIN_FILE, type Source } from '../../catalog/source.ts';
 import { httpUrl, type RemoteOptions } from '../../client/http.ts';
 import { filesOf, type RemoteFile } from '../../client/manifest.ts';
 import { listOffers, type Offer, PARALLEL_SKILLS } from '../../client/offers.ts';
-import { readIgnoreRules } from '../../client/remote-files.ts';
+import { isPrivateKey, readIgnoreRules } from '../../client/remote-files.ts';
 import { isSkillFault, type RequestOptions } from '../../client/requests.ts';
 import { checkPath } from '../../client/safe-paths.ts';
 import { readVerified } from '../../client/verified-read.ts';
 import type { PollOptions } from '../poller.ts';
-import { KEPT_BYTES, type Remote, type RemoteSkill, ServerSource, type SkillFault } from '../server-source.ts';
+import {
+  KEPT_BYTES,
+  type Remote,
+  type RemoteSkill,
+  type ServerFile,
+  type ServerFiles,
+  ServerSource,
+  type SkillFault,
+} from '../server-source.ts';
 import { Connection } from './connection.ts';
 
 /** What FastMCP lists for a description that is absent, or that starts on the next line. */
@@ -35,6 +43,8 @@ class McpRemote implements Remote {
   });
   /** The `_manifest` of each skill that has been used, by its URI. Only these are asked for again at a scan. */
   readonly #manifests = new Map<string, { files: RemoteFile[]; version: string }>();
+  /** The extension forbids fetching a file ahead of need, so a key is known only once it has been asked for. */
+  readonly #keys = new Set<string>();
 
   constructor(url: URL, options: RemoteOptions) {
     this.#connection = new Connection(url, options);
@@ -60,6 +70,7 @@ class McpRemote implements Remote {
     const isSame = before && isDeepStrictEqual(before.files, files);
     const version = files ? (isSame ? before.version : digestOf(JSON.stringify(files))) : '';
     if (files && !entry) this.#manifests.set(uri, { files, version });
+    let wanted: ServerFiles | undefined;
 
     return {
       name,
@@ -72,12 +83,28 @@ class McpRemote implements Remote {
         : (entry?.frontmatter ?? { name: name.slice(name.lastIndexOf('/') + 1), description }),
       files: async () => {
         if (!files) this.#manifests.set(uri, { files: (files = await this.#filesOf(offer)), version });
-        const isIgnored = await readIgnoreRules(files, (file) => this.#read(offer, file));
-        return files
-          .filter(({ path }) => !isIgnored(path))
-          .map((file) => ({ ...file, read: () => this.#read(offer, file) }));
+        return (wanted ??= await this.#wantedAmong(offer, files));
       },
     };
+  }
+
+  async #wantedAmong(offer: Offer, files: RemoteFile[]): Promise<ServerFiles> {
+    const isIgnored = await readIgnoreRules(files, (file) => this.#read(offer, file));
+    return new Map(files.filter(({ path }) => !isIgnored(path)).map((file) => [file.path, this.#fileOf(offer, file)]));
+  }
+
+  #fileOf(offer: Offer, listed: RemoteFile): ServerFile {
+    const { path, digest } = listed;
+    const file: ServerFile = {
+      ...listed,
+      isKey: this.#keys.has(digest + path),
+      read: async () => {
+        const bytes = await this.#read(offer, listed);
+        if ((file.isKey = isPrivateKey({ path, bytes }))) this.#keys.add(digest + path);
+        return bytes;
+      },
+    };
+    return file;
   }
 
   #filesOf(offer: Offer): Promise<RemoteFile[]> {

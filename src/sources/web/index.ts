@@ -2,13 +2,22 @@ import { LRUCache } from 'lru-cache';
 import pMap from 'p-map';
 import * as z from 'zod';
 import { digestOf } from '../../catalog/digest.ts';
-import { MAIN_FILE, type SkillFile, type Source } from '../../catalog/source.ts';
+import { MAIN_FILE, type Source } from '../../catalog/source.ts';
 import { httpUrl, labelOf, type RemoteOptions } from '../../client/http.ts';
-import { admitFiles, readIgnoreRules } from '../../client/remote-files.ts';
+import { admitFiles, isPrivateKey, readIgnoreRules } from '../../client/remote-files.ts';
 import { SkillwayError } from '../../errors.ts';
 import { limits } from '../../limits.ts';
+import { Pace } from '../../pace.ts';
 import type { PollOptions } from '../poller.ts';
-import { KEPT_BYTES, type Remote, type RemoteSkill, ServerSource, type SkillFault } from '../server-source.ts';
+import {
+  KEPT_BYTES,
+  type Remote,
+  type RemoteSkill,
+  type ServerFile,
+  type ServerFiles,
+  ServerSource,
+  type SkillFault,
+} from '../server-source.ts';
 import { DISCOVERY_SCHEMA, indexUrlOf } from './discovery.ts';
 import { get, getIndex, type Reply } from './get.ts';
 import { unpack } from './unpack.ts';
@@ -34,7 +43,6 @@ const itemSchema = z.object({
 });
 
 type Item = z.infer<typeof itemSchema>;
-type HeldFile = SkillFile & { bytes: Uint8Array };
 
 export interface WebOptions extends Omit<RemoteOptions, 'signal'>, PollOptions {}
 
@@ -47,14 +55,14 @@ export function webSource(address: string | URL, options: WebOptions = {}): Sour
 class WebRemote implements Remote {
   readonly #url: URL;
   readonly #options: RemoteOptions;
-  readonly #downloads = new Map<string, Promise<HeldFile[]>>();
-  readonly #held = new LRUCache<string, HeldFile[]>({
+  readonly #downloads = new Map<string, Promise<ServerFiles>>();
+  readonly #held = new LRUCache<string, ServerFiles>({
     maxSize: KEPT_BYTES,
     // A skill too large to keep beside others is kept alone, or each of its files would cost a download.
     sizeCalculation: (files) =>
       Math.min(
         KEPT_BYTES,
-        files.reduce((sum, { size }) => sum + size + 200, 0),
+        [...files.values()].reduce((sum, { size }) => sum + size + 200, 0),
       ),
   });
   #index: Reply | undefined;
@@ -101,12 +109,12 @@ class WebRemote implements Remote {
     return {
       name: item.name,
       version: digestOf(JSON.stringify([type, digest, header, downloadsNow])),
-      preview: downloadsNow ? (await files()).find(({ path }) => path === MAIN_FILE)!.bytes : header,
-      files: async () => (await files()).map((file) => ({ ...file, read: async () => file.bytes })),
+      preview: downloadsNow ? await (await files()).get(MAIN_FILE)!.read() : header,
+      files,
     };
   }
 
-  async #filesOf(item: Item, url: URL): Promise<HeldFile[]> {
+  async #filesOf(item: Item, url: URL): Promise<ServerFiles> {
     const key = item.type + item.digest;
     const held = this.#held.get(key);
     if (held) return held;
@@ -117,7 +125,7 @@ class WebRemote implements Remote {
     return files;
   }
 
-  async #download({ type, digest }: Item, url: URL): Promise<HeldFile[]> {
+  async #download({ type, digest }: Item, url: URL): Promise<ServerFiles> {
     const token = url.origin === this.#url.origin ? this.#options.token : undefined;
     const maxBytes = type === 'archive' ? limits.skillBytes : limits.mainFileBytes;
     const { bytes } = await get(url, { ...this.#options, token, maxBytes });
@@ -127,6 +135,18 @@ class WebRemote implements Remote {
     const unpacked = type === 'archive' ? await unpack(bytes) : [{ path: MAIN_FILE, bytes }];
     const files = admitFiles(unpacked.map((file) => ({ ...file, size: file.bytes.length })));
     const isIgnored = await readIgnoreRules(files, (file) => file.bytes);
-    return files.filter(({ path }) => !isIgnored(path)).map((file) => ({ ...file, digest: digestOf(file.bytes) }));
+    const held = new Map<string, ServerFile>();
+    const pace = new Pace();
+    for (const file of files) {
+      if (isIgnored(file.path)) continue;
+      held.set(file.path, {
+        ...file,
+        digest: digestOf(file.bytes),
+        isKey: isPrivateKey(file),
+        read: async () => file.bytes,
+      });
+      if (pace.due) await pace.rest();
+    }
+    return held;
   }
 }
