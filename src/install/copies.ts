@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { digestOf } from '../catalog/digest.ts';
 import { changeFolders } from '../client/replace-folder.ts';
+import { guardIgnored, isIgnoreFile } from './ignored-files.ts';
 import { LocalFolder } from './local-folder.ts';
 import type { Files } from './lock.ts';
 import type { HostFolder } from './place.ts';
@@ -13,7 +14,8 @@ export function isUntouchedCopy({ place, ledger }: Workspace, { host, folder }: 
   const { name, base } = change!.installed;
   const copy = new LocalFolder(join(folder, name));
   const state = copy.state();
-  if (state.size === 0 || fingerprintOf(state) === ledger.get(name)?.copies?.[host]) return true;
+  const isLeftOver = [...state.keys()].every(isIgnoreFile);
+  if (isLeftOver || fingerprintOf(state) === ledger.get(name)?.copies?.[host]) return true;
   const versions = [base?.files, change!.wanted?.files, new LocalFolder(join(place.skills, name)).version().files];
   return versions.some((files) => files?.size === state.size && copy.holdsAll(files));
 }
@@ -33,7 +35,10 @@ export function syncCopies(
         const [skill, copy] = [place.skills, folder].map((parent) => new LocalFolder(join(parent, name)));
         const state: Files = step.change!.wanted ? skill.version().files : new Map();
         const files = Array.from(state, ([path, { executable }]) => ({ path, executable, bytes: skill.read(path) }));
-        const stale = new Set([...copy.listed(), ...copy.emptyFolders]);
+        const unwanted = copy.listed().filter((path) => !state.has(path));
+        const { removals, exposed } = guardIgnored(copy, unwanted, files, state);
+        if (exposed.length > 0) throw new Error(`Its ${exposed[0]} would no longer be hidden from git. Move it.`);
+        const stale = new Set([...removals, ...copy.emptyFolders]);
         replace(name, { files, keep: (path) => !stale.has(path) });
         const [held, fingerprint] = [ledger.get(name), fingerprintOf(state)];
         if (!held || held.copies?.[host] === fingerprint) continue;

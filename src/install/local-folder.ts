@@ -1,10 +1,11 @@
 import { lstatSync, readFileSync, type Stats } from 'node:fs';
 import { sep } from 'node:path';
 import { digestOf } from '../catalog/digest.ts';
-import { IGNORE_FILE, isIgnoredAmong } from '../catalog/ignore-rules.ts';
+import { isIgnoredAmong } from '../catalog/ignore-rules.ts';
 import { contentsOf } from '../client/folder-contents.ts';
 import { isExcludedAmong } from '../client/remote-files.ts';
 import { limits } from '../limits.ts';
+import { isIgnoreFile } from './ignored-files.ts';
 import { withDigest } from './line-endings.ts';
 import type { Files, Version } from './lock.ts';
 
@@ -65,11 +66,16 @@ export class LocalFolder {
     return process.platform === 'win32' ? undefined : Boolean(this.files.get(path)!.mode & 0o100);
   }
 
+  /** The content of each `.gitignore`, by path. */
+  ignoreFiles(): Map<string, Uint8Array> {
+    const paths = [...this.files.keys()].filter((path) => isIgnoreFile(path) && this.isReadable(path));
+    return new Map(paths.map((path) => [path, this.read(path)]));
+  }
+
   /** Those of `paths` that a catalog would list, which a `.env` or ignored data is not. */
   listed(paths = [...this.files.keys()]): string[] {
     if (paths.length === 0) return paths;
-    const rules = [...this.files.keys()].filter((path) => path.endsWith(IGNORE_FILE) && this.isReadable(path));
-    const isIgnored = isIgnoredAmong(new Map(rules.map((path) => [path, this.read(path)])));
+    const isIgnored = isIgnoredAmong(this.ignoreFiles());
     const isExcluded = isExcludedAmong([...this.files.keys()]);
     return paths.filter((path) => !isExcluded(path) && !isIgnored(path));
   }

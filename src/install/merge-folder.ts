@@ -2,6 +2,7 @@
 import { MAIN_FILE } from '../catalog/source.ts';
 import type { NewFile } from '../client/replace-folder.ts';
 import { foldPath } from '../client/safe-paths.ts';
+import { governs, guardIgnored, isIgnoreFile } from './ignored-files.ts';
 import { isBinary } from './line-endings.ts';
 import type { LocalFolder } from './local-folder.ts';
 import { isSameFile, type Version } from './lock.ts';
@@ -17,7 +18,11 @@ const REASONS = {
   'deleted-here': 'deleted here, but changed in the source',
   'deleted-in-source': 'edited here, but deleted in the source',
   'in-the-way': 'stands where the source now has a file or folder: move it',
+  exposed: 'would no longer be hidden from git by the .gitignore: move it',
 };
+
+/** An ignored folder may hold thousands. */
+const EXPOSED_SHOWN = 10;
 
 export interface Conflict {
   path: string;
@@ -52,6 +57,7 @@ export async function mergeFolder(input: MergeInput): Promise<Merge> {
   for (const path of new Set([...base.files.keys(), ...wanted.files.keys()])) {
     if (!isSameFile(base.files.get(path), wanted.files.get(path))) await mergeFile(path, input, merge);
   }
+  await keepHidden(input, merge);
   checkForRoom(input, merge);
   return merge;
 }
@@ -108,6 +114,19 @@ async function hasNewFault(merged: Uint8Array, sides: Uint8Array[]): Promise<boo
   const codesOf = (bytes: Uint8Array): string[] => readSkill(bytes).diagnostics.map(({ code }) => code);
   const known = sides.flatMap(codesOf);
   return codesOf(merged).some((code) => !known.includes(code));
+}
+
+/** A `.gitignore` that hides a local file is not removed, and is replaced only by one that hides it too. */
+async function keepHidden({ local, wanted, prefer }: MergeInput, merge: Merge): Promise<void> {
+  if (local.files.size === 0) return;
+  const written: NewFile[] = [];
+  for (const { path, bytes } of merge.writes) {
+    if (isIgnoreFile(path)) written.push({ path, bytes: bytes ?? (await wanted.read(path)) });
+  }
+  const { removals, exposed } = guardIgnored(local, merge.removals, written, wanted.files);
+  merge.removals = removals;
+  if (prefer === 'local') merge.writes = merge.writes.filter(({ path }) => !governs(path, exposed));
+  else merge.conflicts.push(...exposed.slice(0, EXPOSED_SHOWN).map((path) => conflictAt(path, 'exposed')));
 }
 
 /** Finds the local files that a new one would clash with, here or where letter case is ignored. */

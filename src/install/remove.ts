@@ -1,4 +1,5 @@
 import { digestOf } from '../catalog/digest.ts';
+import { guardIgnored, isIgnoreFile } from './ignored-files.ts';
 import { hasImportedHash } from './imported-lock.ts';
 import type { Files } from './lock.ts';
 import { installedNames } from './names.ts';
@@ -21,14 +22,17 @@ export async function removeSkills(skills: readonly string[], options: RunOption
 export function planRemoval(installed: Installed): Step {
   const { name, local, base } = installed;
   const files: Files = base?.files ?? new Map();
-  const removals = [...files.keys()].filter((path) => local.files.has(path)).sort();
+  const present = [...files.keys()].filter((path) => local.files.has(path)).sort();
+  const { removals } = guardIgnored(local, present);
+  const guards = present.filter((path) => isIgnoreFile(path) && !removals.includes(path));
   const added = [...local.files.keys()].filter((path) => !files.has(path)).sort();
-  const edits = local.editsTo(files).filter(({ kind }) => kind === 'edited');
+  const edits = local.editsTo(files).filter(({ kind, path }) => kind === 'edited' && !guards.includes(path));
+  const guarding = guards.length > 0 ? `kept, to hide your files from git: ${guards.join(', ')}` : undefined;
   return {
     outcome: {
       name,
       status: 'removed',
-      message: local.isObstacle ? `${local.path} is a link or a file, and is still there.` : undefined,
+      message: local.isObstacle ? `${local.path} is a link or a file, and is still there.` : guarding,
       changed: removals,
       edits: added.map((path) => ({ path, kind: 'added' })),
     },
