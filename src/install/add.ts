@@ -24,7 +24,7 @@ export interface AddOptions extends UpdateOptions {
 /** Installs the named skills of a source, or all of them. One that is there already, from that source, is updated. */
 export async function addSkills(source: string, options: AddOptions = {}): Promise<Report> {
   const place = placeOf(options);
-  const hosts = options.hosts?.map((host) => requireHost(host).id);
+  const hosts = options.hosts?.length ? options.hosts.map((host) => requireHost(host).id) : undefined;
   // A lock that cannot be read stops the command before anything is fetched.
   findLock(place);
   const upstream = await open(place, source);

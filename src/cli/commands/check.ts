@@ -5,7 +5,7 @@ import { asGithub } from '../check/github.ts';
 import { asSarif } from '../check/sarif.ts';
 import { colouredDiff } from '../check/terminal.ts';
 import { asText, summary } from '../check/text.ts';
-import { listOption } from '../list-option.ts';
+import { listOption } from '../options.ts';
 import { print, printJson, say, showStatus } from '../output.ts';
 
 interface Options extends FixOptions {

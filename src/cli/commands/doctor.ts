@@ -4,7 +4,7 @@ import { tokenFor } from '../../client/tokens.ts';
 import { httpUrl } from '../../client/http.ts';
 import { SkillwayError } from '../../errors.ts';
 import { collect } from '../catalog.ts';
-import { listOption } from '../list-option.ts';
+import { listOption } from '../options.ts';
 import { colour, count, nearPath, oneLine, print, printJson, say } from '../output.ts';
 
 interface Options {

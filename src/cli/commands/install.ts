@@ -2,10 +2,13 @@ import type { Command } from 'commander';
 import { SkillwayError } from '../../errors.ts';
 import { installSkills } from '../../install/install.ts';
 import { type Options, perform, withMerging } from '../install/options.ts';
+import { switchOption } from '../options.ts';
 
 export function define(command: Command): void {
   withMerging(command)
-    .option('--frozen', 'fail if anything differs from the lock, and never write the lock')
+    .addOption(
+      switchOption('--frozen', 'fail if anything differs from the lock, and never write it', 'SKILLWAY_FROZEN'),
+    )
     .option('--force', 'discard local edits to the locked files; added files stay')
     .allowExcessArguments()
     .action((options: Options & { frozen?: boolean; force?: boolean }) => {

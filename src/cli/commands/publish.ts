@@ -4,7 +4,7 @@ import { formatBytes } from '../../limits.ts';
 import type { Outcome, Publication, PublishOptions, PublishReport, Version } from '../../publish/index.ts';
 import { listVersions, publish, rollBack } from '../../publish/index.ts';
 import { asText } from '../check/text.ts';
-import { listOption } from '../list-option.ts';
+import { listOption } from '../options.ts';
 import { colour, count, oneLine, print, printJson, say, showStatus } from '../output.ts';
 
 interface Options extends PublishOptions {

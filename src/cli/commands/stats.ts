@@ -4,7 +4,7 @@ import type { UsageReport } from '../../usage/index.ts';
 import { DAYS_KEPT } from '../../usage/tally.ts';
 import { positiveInteger, resolveSources, type SourceOptions, useCatalog, withSources } from '../catalog.ts';
 import { colour, count, fitLine, print, printJson, say } from '../output.ts';
-import { placeOrSwitch } from '../serve/variables.ts';
+import { placeOrSwitch } from '../options.ts';
 
 interface Options extends SourceOptions, ReportOptions {
   /** A yes or a no is meant for `serve`, and names no place. */

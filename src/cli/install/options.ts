@@ -5,6 +5,7 @@ import type { Report } from '../../install/outcome.ts';
 import type { RunOptions } from '../../install/run.ts';
 import { ask } from './ask.ts';
 import { exitCodeOf, printReport } from './report.ts';
+import { switchOption } from '../options.ts';
 import { printJson, showStatus } from '../output.ts';
 
 export interface Options {
@@ -17,15 +18,16 @@ export interface Options {
 
 export function withPlace(command: Command): Command {
   return command
-    .option('--user', 'for this user, not for the project in the working folder')
+    .addOption(switchOption('--user', 'for this user, not for the project in the working folder', 'SKILLWAY_USER'))
     .option('--dry-run', 'report what would happen, and write nothing')
     .option('--json', 'print the report as JSON');
 }
 
 export function withMerging(command: Command): Command {
+  const prefer = new Option('--prefer <side>', 'the side that wins a conflict').choices(['local', 'source']);
   return withPlace(command)
     .option('-y, --yes', 'consent to new or changed scripts, hooks and allowed-tools')
-    .addOption(new Option('--prefer <side>', 'the side that wins a conflict').choices(['local', 'source']));
+    .addOption(prefer.env('SKILLWAY_PREFER'));
 }
 
 /** Runs the work with the user's answers, and reports on it. */

@@ -4,8 +4,7 @@ import type { AccessOptions } from '../../server/access/options.ts';
 import type { CatalogOptions, ListenOptions } from '../../server/api.ts';
 import { TOOL_SEARCH_MODES, type ToolSearchOptions } from '../../server/tool-search/settings.ts';
 import { collect, positiveInteger } from '../catalog.ts';
-import { isOn, placeOrSwitch } from './variables.ts';
-import { listOption } from '../list-option.ts';
+import { listOption, placeOrSwitch, switchOption } from '../options.ts';
 
 export interface Options extends ListenOptions, Omit<CatalogOptions, 'skillTools'>, ToolSearchOptions, AccessOptions {
   http?: boolean;
@@ -15,7 +14,7 @@ export interface Options extends ListenOptions, Omit<CatalogOptions, 'skillTools
   prompts?: string[];
   promptTools?: boolean;
   usage?: string | boolean;
-  keepQueries: boolean;
+  keepQueries?: boolean;
   log: 'text' | 'json';
   user?: boolean;
   watch: boolean;
@@ -27,10 +26,7 @@ export function httpOptions(): Option[] {
   return [
     new Option('--port <number>', 'the port; 0 takes any free one').env('SKILLWAY_PORT').argParser(port).default(3000),
     new Option('--host <address>', 'the address to listen on').env('SKILLWAY_HOST').default('127.0.0.1'),
-    new Option('--public', 'allow an address other than loopback without sign-in').default(
-      isOn('SKILLWAY_PUBLIC'),
-      'SKILLWAY_PUBLIC',
-    ),
+    switchOption('--public', 'allow an address other than loopback without sign-in', 'SKILLWAY_PUBLIC'),
     listOption('--allow-host <name>', 'a name that Host and Origin may carry; repeatable', 'SKILLWAY_ALLOW_HOST'),
     new Option('--public-url <url>', 'where clients reach the server (env: SKILLWAY_PUBLIC_URL)'),
     new Option('--tokens-file <file>', 'lines of TOKEN NAME GROUP… (env: SKILLWAY_TOKENS_FILE, or SKILLWAY_TOKENS)'),
@@ -45,7 +41,7 @@ export function httpOptions(): Option[] {
 
 export function commonOptions(): Option[] {
   return [
-    new Option('--http', 'serve Streamable HTTP at /mcp, not stdio').default(isOn('SKILLWAY_HTTP'), 'SKILLWAY_HTTP'),
+    switchOption('--http', 'serve Streamable HTTP at /mcp, not stdio', 'SKILLWAY_HTTP'),
     new Option('--tools <set>', '"resources" offers only list_resources and read_resource')
       .env('SKILLWAY_TOOLS')
       .choices(['all', 'resources'])
@@ -61,10 +57,7 @@ export function commonOptions(): Option[] {
     new Option('--prompts <folder>', 'serve its Markdown files as prompts; repeatable')
       .env('SKILLWAY_PROMPTS')
       .argParser(collect),
-    new Option('--prompt-tools', 'offer list_prompts and get_prompt').default(
-      isOn('SKILLWAY_PROMPT_TOOLS') || undefined,
-      'SKILLWAY_PROMPT_TOOLS',
-    ),
+    switchOption('--prompt-tools', 'offer list_prompts and get_prompt', 'SKILLWAY_PROMPT_TOOLS'),
     new Option(
       '--tool-search <mode>',
       'list search_tools and call_tool in place of tools (env: SKILLWAY_TOOL_SEARCH)',
@@ -76,10 +69,7 @@ export function commonOptions(): Option[] {
       .env('SKILLWAY_USAGE')
       .argParser(placeOrSwitch),
     new Option('--no-usage', 'record no usage'),
-    new Option('--keep-queries', 'keep the text of unanswered searches').default(
-      isOn('SKILLWAY_KEEP_QUERIES'),
-      'SKILLWAY_KEEP_QUERIES',
-    ),
+    switchOption('--keep-queries', 'keep the text of unanswered searches', 'SKILLWAY_KEEP_QUERIES'),
     new Option('--log <format>', '"json" logs each message and request as a line of JSON')
       .env('SKILLWAY_LOG')
       .choices(['text', 'json'])

@@ -1,0 +1,26 @@
+// Options that fall back on a variable.
+import { Option } from 'commander';
+
+const YES = /^(1|true|yes|on)$/i;
+const NO = /^(0|false|no|off)$/i;
+
+function addItems(value: string, earlier: string[] = []): string[] {
+  return [...earlier, ...value.split(',').map((item) => item.trim())].filter(Boolean);
+}
+
+/** Takes items parted by commas, and may be repeated. */
+export function listOption(flags: string, description: string, variable: string): Option {
+  return new Option(flags, description).env(variable).argParser(addItems);
+}
+
+/** Commander's own `env` would take any value for a yes, "false" included. */
+export function switchOption(flag: string, description: string, variable: string): Option {
+  const option = new Option(flag, `${description} (env: ${variable})`);
+  return YES.test(process.env[variable]?.trim() ?? '') ? option.default(true) : option;
+}
+
+/** `--usage` names a place, or only says whether usage is recorded at the usual one. */
+export function placeOrSwitch(given: string): string | boolean {
+  const value = given.trim();
+  return value === '' || YES.test(value) || (!NO.test(value) && value);
+}
