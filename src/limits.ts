@@ -51,7 +51,7 @@ export const limits = {
   /** Past this, the oldest subscription is forgotten. */
   subscribedUris: 10_000,
 
-  /** From another server. */
+  /** From another server. It holds the largest file that may be served, however JSON escapes it. */
   replyBytes: 128 * MiB,
   webIndexBytes: 64 * MiB,
   pathLength: 1024,

@@ -1,7 +1,7 @@
 import { Pace } from '../pace.ts';
 import { Shelf, type ShelfOptions } from './shelf.ts';
-import { type Snapshot, takeSnapshot } from './snapshot.ts';
-import type { Source } from './source.ts';
+import { type Holding, type Snapshot, takeSnapshot } from './snapshot.ts';
+import type { Entry, Source } from './source.ts';
 
 export interface CatalogOptions extends Omit<ShelfOptions, 'signal'> {
   watch: boolean;
@@ -13,7 +13,7 @@ export class Catalog {
   snapshot!: Snapshot;
   revision = 0;
   readonly listeners = new Set<(ids: string[]) => void>();
-  readonly #updates = new Map<Shelf, () => Promise<void>>();
+  readonly #updates = new Map<Shelf, (outdated?: Entry[]) => Promise<void>>();
   readonly #closing = new AbortController();
   #closed: Promise<void> | undefined;
 
@@ -37,8 +37,9 @@ export class Catalog {
     const publish = oneAtATime(() => this.#publish());
     for (const source of sources) {
       const shelf = new Shelf(source, { cache, signal: this.#closing.signal });
-      const update = async (): Promise<void> => {
-        if (!this.#closed && (await shelf.update())) await publish();
+      const update = async (asks: (Entry[] | undefined)[]): Promise<void> => {
+        const outdated = asks.every((entries) => entries !== undefined) ? asks.flat() : undefined;
+        if (!this.#closed && (await shelf.update(outdated))) await publish();
       };
       this.#updates.set(shelf, oneAtATime(update));
     }
@@ -53,27 +54,32 @@ export class Catalog {
     const total = (key: 'found' | 'read'): number => counts.reduce((sum, count) => sum + count[key], 0);
     await Promise.all(
       this.shelves.map((shelf, at) =>
-        shelf.fill((progress) => {
-          counts[at] = progress;
-          onProgress?.({ found: total('found'), read: total('read') });
+        shelf.fill({
+          onProgress(progress) {
+            counts[at] = progress;
+            onProgress?.({ found: total('found'), read: total('read') });
+          },
         }),
       ),
     );
-    this.snapshot = await takeSnapshot(this.shelves, undefined, new Pace(this.#closing.signal));
-    if (watch) for (const [{ source }, update] of this.#updates) source.watch?.(() => void update());
+    this.snapshot = (await takeSnapshot(this.shelves, undefined, new Pace(this.#closing.signal))).snapshot;
+    if (watch) for (const [{ source }, update] of this.#updates) source.watch?.(() => void update([]));
   }
 
-  /** Resolves once the snapshot shows the shelves as they are at this call, or later. */
-  async refresh(shelves = this.shelves): Promise<void> {
-    await Promise.all(shelves.map((shelf) => this.#updates.get(shelf)!()));
+  /** Resolves once the snapshot shows the sources as they are at this call, or later. */
+  async refresh(): Promise<void> {
+    await Promise.all(Array.from(this.#updates.values(), (update) => update()));
+  }
+
+  /** The same for one skill. */
+  reload({ shelf, entry }: Holding): Promise<void> {
+    return this.#updates.get(shelf)!([entry]);
   }
 
   async #publish(): Promise<void> {
-    const before = this.snapshot;
-    const next = await takeSnapshot(this.shelves, before, new Pace());
+    const { snapshot, changes: ids } = await takeSnapshot(this.shelves, this.snapshot, new Pace());
     if (this.#closed) return;
-    const ids = next.changesSince(before);
-    this.snapshot = next;
+    this.snapshot = snapshot;
     this.revision++;
     // A listener that throws is its own program's fault, as with any emitter. It must not stop the reloads.
     if (ids.length > 0) for (const listener of this.listeners) queueMicrotask(() => listener(ids));
@@ -85,13 +91,10 @@ export class Catalog {
   }
 }
 
-/** Calls that arrive while `work` runs share one further run. */
-function oneAtATime(work: () => Promise<void>): () => Promise<void> {
+/** Calls that arrive while `work` runs share one further run, which gets what each of them asked. */
+function oneAtATime<Ask>(work: (asks: (Ask | undefined)[]) => Promise<void>): (ask?: Ask) => Promise<void> {
+  const asks: (Ask | undefined)[] = [];
   let last: Promise<void> = Promise.resolve();
-  let waiting: Promise<void> | undefined;
-  const start = (): Promise<void> => {
-    waiting = undefined;
-    return work();
-  };
-  return () => (last = waiting ??= last.then(start, start));
+  const start = (): Promise<void> => work(asks.splice(0));
+  return (ask) => (asks.push(ask) === 1 ? (last = last.then(start, start)) : last);
 }

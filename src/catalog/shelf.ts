@@ -4,7 +4,7 @@ import { Pace } from '../pace.ts';
 import { ingest } from './ingest.ts';
 import { ShardCache } from './shard-cache.ts';
 import { type Shard, unpack } from './shard.ts';
-import type { Entry, Source } from './source.ts';
+import type { Entry, ScanOptions, Source } from './source.ts';
 
 /** Fewer skills are read about as fast as their cache. */
 const CACHED_FROM = 200;
@@ -47,14 +47,17 @@ export class Shelf {
   }
 
   /** Reads what is new in the source. */
-  async fill(onProgress?: ShelfOptions['onProgress']): Promise<void> {
+  async fill({
+    onProgress,
+    outdated,
+  }: Pick<ShelfOptions, 'onProgress'> & Pick<ScanOptions, 'outdated'>): Promise<void> {
     const { signal } = this.#options;
     const pace = new Pace(signal);
-    const scan = await this.source.scan({ signal, onFound: (found) => onProgress?.({ found, read: 0 }) });
+    const scan = await this.source.scan({ signal, outdated, onFound: (found) => onProgress?.({ found, read: 0 }) });
     const found = scan.entries.length;
     onProgress?.({ found, read: 0 });
 
-    const unread = new Map(scan.entries.map((entry) => [entry.location, entry]));
+    const unread = await byLocation(scan.entries, pace);
     const known = [];
     for (const shard of [...this.shards, ...(await this.#cachedShards(found, pace))])
       known.push(await hold(shard, unread, pace));
@@ -67,7 +70,7 @@ export class Shelf {
 
     let read = found - toRead.length;
     const onRead = (count: number): void => onProgress?.({ found, read: (read += count) });
-    const fresh = new Map(toRead.map((entry) => [entry.location, entry]));
+    const fresh = await byLocation(toRead, pace);
     for (const packed of await ingest(this.source, toRead, { signal, onRead })) {
       const shard = await unpack(packed, pace);
       const entries = shard.records.map((record) => fresh.get(record.location));
@@ -80,10 +83,10 @@ export class Shelf {
   }
 
   /** Like `fill`, but a failure leaves the last good state. Resolves to whether anything differs. */
-  async update(): Promise<boolean> {
+  async update(outdated?: readonly Entry[]): Promise<boolean> {
     const { shards, diagnostics } = this;
     try {
-      await this.fill();
+      await this.fill({ outdated });
       this.#outage = undefined;
     } catch (error) {
       const message = `Serving its last good state, as it cannot be read now: ${explain(error)}`;
@@ -105,6 +108,15 @@ export class Shelf {
       shards.push({ ...(await unpack(packed, pace)), cacheName });
     return shards;
   }
+}
+
+async function byLocation(entries: readonly Entry[], pace: Pace): Promise<Map<string, Entry>> {
+  const map = new Map<string, Entry>();
+  for (const entry of entries) {
+    map.set(entry.location, entry);
+    if (pace.due) await pace.rest();
+  }
+  return map;
 }
 
 /** Takes out of `unread` each entry that the shard already describes. */

@@ -54,14 +54,6 @@ export class Snapshot {
     }
     return this.#byName.get(name.normalize()) ?? [];
   }
-
-  /** The ids of the skills that came, went or changed since `before`. */
-  changesSince(before: Snapshot): string[] {
-    const ids = [];
-    for (const [id, holding] of this.byId) if (before.byId.get(id) !== holding) ids.push(id);
-    for (const id of before.byId.keys()) if (!this.byId.has(id)) ids.push(id);
-    return ids;
-  }
 }
 
 interface Loaded extends Claim {
@@ -69,13 +61,16 @@ interface Loaded extends Claim {
   shelf: Shelf;
   part: IndexPart;
   doc: number;
+  /** What had its id in the snapshot before. */
+  held: Holding | undefined;
 }
 
+/** Also gives the ids of the skills that came, went or changed since `before`. */
 export async function takeSnapshot(
   shelves: readonly Shelf[],
   before: Snapshot | undefined,
   pace: Pace,
-): Promise<Snapshot> {
+): Promise<{ snapshot: Snapshot; changes: string[] }> {
   const diagnostics = shelves.flatMap((shelf) => shelf.diagnostics);
   const parts: IndexPart[] = [];
   const loaded: Loaded[] = [];
@@ -89,22 +84,47 @@ export async function takeSnapshot(
         const { header, diagnostics: faults } = records[doc];
         const path = entry.file ?? entry.location;
         for (const fault of faults) diagnostics.push({ ...fault, path });
-        if (header) loaded.push({ name: header.name, entry, rank, path, header, shelf, part, doc });
+        if (header) loaded.push({ name: header.name, entry, rank, path, header, shelf, part, doc, held: undefined });
         if (pace.due) await pace.rest();
       }
     }
   }
 
   const assigned = await assignIds(loaded, pace);
+  const { kept, added, gone } = await compare(assigned.byId, before, pace);
   const byId = new Map<string, Holding>();
-  for (const id of [...assigned.byId.keys()].sort()) {
-    const claim = assigned.byId.get(id)!;
+  const changes: string[] = [];
+  for (let [old, fresh] = [0, 0]; old < kept.length || fresh < added.length;) {
+    const isAdded = old === kept.length || (fresh < added.length && added[fresh] < kept[old].held!.skill.id);
+    const claim = isAdded ? assigned.byId.get(added[fresh])! : kept[old++];
+    const id = isAdded ? added[fresh++] : claim.held!.skill.id;
     if (!claim.header.manualOnly && !claim.entry.unlisted) claim.part.ids[claim.doc] = byId.size;
-    const held = before?.byId.get(id);
-    byId.set(id, held && isUnchanged(held, claim) ? held : holdingOf(id, claim));
+    const holding = claim.held && isUnchanged(claim.held, claim) ? claim.held : holdingOf(id, claim);
+    if (before && holding !== claim.held) changes.push(id);
+    byId.set(id, holding);
     if (pace.due) await pace.rest();
   }
-  return new Snapshot(byId, createIndex(parts), diagnostics.concat(assigned.diagnostics));
+  const snapshot = new Snapshot(byId, createIndex(parts), diagnostics.concat(assigned.diagnostics));
+  return { snapshot, changes: changes.concat(gone) };
+}
+
+/** Each list is in the order of ids. Only new ones are sorted, since a sort cannot pause for requests. */
+async function compare(
+  claims: ReadonlyMap<string, Loaded>,
+  before: Snapshot | undefined,
+  pace: Pace,
+): Promise<{ kept: Loaded[]; added: string[]; gone: string[] }> {
+  const kept: Loaded[] = [];
+  const added: string[] = [];
+  const gone: string[] = [];
+  for (const [id, held] of before?.byId ?? []) {
+    const claim = claims.get(id);
+    if (claim) kept.push(Object.assign(claim, { held }));
+    else gone.push(id);
+    if (pace.due) await pace.rest();
+  }
+  claims.forEach(({ held }, id) => held ?? added.push(id));
+  return { kept, added: added.sort(), gone };
 }
 
 function isUnchanged({ shelf, entry }: Holding, now: Loaded): boolean {

@@ -25,6 +25,11 @@ export interface Scan {
 export interface ScanOptions {
   /** Hears how many skills have been found so far. */
   onFound?: (count: number) => void;
+  /**
+   * Set when only `watch`, or these entries that are no longer current, prompted the scan. A source may then look
+   * nowhere else, but still gives every entry.
+   */
+  outdated?: readonly Entry[];
   signal?: AbortSignal;
 }
 

@@ -9,7 +9,7 @@ import type { EntryRow } from '../database/versions.ts';
 import { SkillwayError } from '../errors.ts';
 import { limits } from '../limits.ts';
 import { folderSource } from '../sources/folder/index.ts';
-import { upwardsFrom } from '../sources/folder/watcher.ts';
+import { upwardsFrom } from '../sources/folder/stamp.ts';
 
 export interface Draft {
   source: Source;

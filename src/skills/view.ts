@@ -1,4 +1,3 @@
-import { closest, distance } from 'fastest-levenshtein';
 import type { Catalog } from '../catalog/catalog.ts';
 import { comparePaths } from '../catalog/layout.ts';
 import type { LoadedSkill, Skill } from '../catalog/skill.ts';
@@ -10,6 +9,7 @@ import { Pace } from '../pace.ts';
 import { type Corpus, corpusOf, type Decision, route, type RouteOptions } from '../routing/index.ts';
 import { type AgentTools, agentTools, type ToolOptions } from './agent-tools.ts';
 import type { SearchHit, SearchOptions, SkillView } from './api.ts';
+import { closestId } from './closest-id.ts';
 import { modelInstructions } from './model-tools.ts';
 
 /** A file that is edited without pause is at last read as it stands. */
@@ -51,7 +51,7 @@ export class View implements SkillView {
   }
 
   list(): Skill[] {
-    return this.#snapshot.skills.filter((skill) => !skill.unlisted && this.#isVisible(skill));
+    return this.#snapshot.skills.filter((skill) => this.#isListed(skill));
   }
 
   get(id: string): Skill | undefined {
@@ -66,7 +66,7 @@ export class View implements SkillView {
     const snapshot = this.#snapshot;
     let corpus = this.#corpora.get(snapshot);
     if (!corpus) {
-      const accept = (skill: Skill): boolean => !skill.manualOnly && !skill.unlisted && this.#isVisible(skill);
+      const accept = (skill: Skill): boolean => !skill.manualOnly && this.#isListed(skill);
       corpus = corpusOf({ skills: snapshot.skills, index: snapshot.index, find: (name) => this.get(name), accept });
       this.#corpora.set(snapshot, corpus);
     }
@@ -126,6 +126,10 @@ export class View implements SkillView {
     return this.#held ?? this.#catalog.snapshot;
   }
 
+  #isListed(skill: Skill): boolean {
+    return !skill.unlisted && this.#isVisible(skill);
+  }
+
   #find(id: string): Holding | undefined {
     const snapshot = this.#snapshot;
     const holding = snapshot.byId.get(id);
@@ -137,14 +141,9 @@ export class View implements SkillView {
     const holding = this.#find(id);
     if (holding) return holding;
     const wanted = id.slice(0, 130);
-    const reach = Math.ceil(wanted.length / 3);
-    // A slip seldom spoils both ends, and comparing with every id of a large catalog would hold up other requests.
-    const [start, end] = [wanted.slice(0, 2).toLowerCase(), wanted.slice(-2).toLowerCase()];
-    const alike = this.list()
-      .filter(({ id }) => Math.abs(id.length - wanted.length) <= reach && (id.startsWith(start) || id.endsWith(end)))
-      .map(({ id }) => id);
-    const nearest = alike.length > 0 ? closest(wanted.toLowerCase(), alike) : undefined;
-    const hint = nearest && distance(wanted.toLowerCase(), nearest) <= reach ? `Did you mean "${nearest}"?` : undefined;
+    const { byId } = this.#snapshot;
+    const nearest = closestId(wanted, byId.keys(), (other) => this.#isListed(byId.get(other)!.skill));
+    const hint = nearest && `Did you mean "${nearest}"?`;
     throw new SkillwayError('skill-not-found', `No skill is named ${JSON.stringify(wanted)}.`, { hint });
   }
 
@@ -160,7 +159,7 @@ export class View implements SkillView {
       } catch (error) {
         if (isFinal()) throw error;
       }
-      await this.#catalog.refresh([holding.shelf]);
+      await this.#catalog.reload(holding);
       this.#held = undefined;
     }
   }

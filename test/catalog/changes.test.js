@@ -52,11 +52,17 @@ describe('without watching', () => {
         const files = {};
         const source = memorySource();
         const edited = await openSkills(source);
+        const announced = [];
+        edited.onChange(({ ids }) => announced.push(...ids));
         for (const [place, content] of edits) {
+          const before = edited.list();
           if (content) files[`p${place}/SKILL.md`] = content;
           else delete files[`p${place}/SKILL.md`];
           source.replace(files);
           await edited.refresh();
+          const after = edited.list();
+          const differing = [...before, ...after].filter((skill) => before.includes(skill) !== after.includes(skill));
+          expect(announced.splice(0).sort()).toEqual([...new Set(differing.map(({ id }) => id))].sort());
         }
         expect(await stateOf(edited)).toEqual(await stateOf(await openSkills(memorySource(files))));
       }),

@@ -14,10 +14,10 @@ import type {
 } from '../../catalog/source.ts';
 import { digestOfFile } from './file-digests.ts';
 import { readFailure, SkillFolder } from './skill-folder.ts';
-import { stampOf, statOf } from './stamp.ts';
+import { stampOf, statOf, upwardsFrom } from './stamp.ts';
 import type { Change } from './tree-watch.ts';
-import { walk, type Walked } from './walk.ts';
-import { upwardsFrom, Watcher } from './watcher.ts';
+import { nothingWalked, walk, walkAgain, type Walked } from './walk.ts';
+import { Watcher } from './watcher.ts';
 
 /** In a larger source, a skill's subfolders are watched only once its files have been asked for. */
 const MOST_SKILLS_WATCHED_WHOLE = 2000;
@@ -37,7 +37,11 @@ export class FolderSource implements Source {
   readonly #within: string | undefined;
   /** How often the watcher has seen supporting files change, by the real path of the skill's folder. */
   readonly #edits = new Map<string, number>();
-  #last: (Walked & { ms: number }) | undefined;
+  #last: Walked | undefined;
+  /** How long the last walk of the whole source took. */
+  #walkMs = 0;
+  /** The real paths where the watcher has heard changes since the last scan began. Absent if that may not be all. */
+  #heard: Set<string> | undefined;
   #watcher: Watcher | undefined;
 
   constructor(root: string, { within }: FolderOptions) {
@@ -46,16 +50,34 @@ export class FolderSource implements Source {
   }
 
   async scan(options: ScanOptions = {}): Promise<Scan> {
-    const start = performance.now();
-    const walked = await this.#walk(options);
-    this.#last = { ...walked, ms: performance.now() - start };
-    this.#watcher?.follow(walked.links, this.#last.ms);
-    for (const [home, edits] of this.#edits) {
-      const entry = walked.skills.get(home);
-      if (entry) entry.version += edits;
-      else this.#edits.delete(home);
+    const changed = this.#changedPaths(options);
+    this.#heard = this.#watcher && new Set();
+    try {
+      this.#last = (changed && (await walkAgain(this.#last!, changed, options))) ?? (await this.#walk(options));
+    } catch (error) {
+      this.#heard = undefined;
+      throw error;
     }
-    return { entries: [...walked.skills.values()], diagnostics: walked.diagnostics };
+    const { skills, links, diagnostics } = this.#last;
+    this.#watcher?.follow(links, this.#walkMs);
+    for (const home of this.#edits.keys()) if (!skills.has(home)) this.#edits.delete(home);
+    const entries: Entry[] = [];
+    skills.forEach((entry, home) => {
+      const edits = this.#edits.get(home);
+      entries.push(edits ? { ...entry, version: entry.version + edits } : entry);
+    });
+    return { entries, diagnostics };
+  }
+
+  /** Where to look, unless it is everywhere. */
+  #changedPaths({ outdated }: ScanOptions): string[] | undefined {
+    if (!outdated || !this.#heard) return undefined;
+    try {
+      return [...this.#heard, ...outdated.map(({ file }) => realpathSync.native(file!))];
+    } catch {
+      // A skill that is gone may have moved, and the watcher has yet to say where.
+      return undefined;
+    }
   }
 
   async #walk(options: ScanOptions): Promise<Walked> {
@@ -63,9 +85,12 @@ export class FolderSource implements Source {
     if (this.#last && !statOf(this.label)) {
       const message = 'The folder is gone. Its skills will return with it.';
       const diagnostics = [{ code: 'source-not-found', severity: 'error' as const, message, path: this.label }];
-      return { skills: new Map(), links: new Map([[this.label, undefined]]), diagnostics };
+      return { ...nothingWalked(), links: new Map([[this.label, undefined]]), diagnostics };
     }
-    return walk(this.label, { ...options, within: this.#within && realpathSync.native(this.#within) });
+    const start = performance.now();
+    const walked = await walk(this.label, { ...options, within: this.#within && realpathSync.native(this.#within) });
+    this.#walkMs = performance.now() - start;
+    return walked;
   }
 
   async files(entry: Entry, options?: ListOptions): Promise<Listing> {
@@ -99,12 +124,15 @@ export class FolderSource implements Source {
 
   watch(onChange: () => void): void {
     this.#watcher = new Watcher((changes) => {
-      if (!changes || changes.filter((change) => this.#note(change)).length > 0) onChange();
+      const telling = changes?.filter((change) => this.#note(change));
+      if (!telling) this.#heard = undefined;
+      for (const { path } of telling ?? []) this.#heard?.add(path);
+      if (telling?.length !== 0) onChange();
     });
     if (!this.#last) return;
-    const { skills, links, ms } = this.#last;
+    const { skills, links } = this.#last;
     if (skills.size > MOST_SKILLS_WATCHED_WHOLE) this.#watcher.spare(skills.keys());
-    this.#watcher.follow(links, ms);
+    this.#watcher.follow(links, this.#walkMs);
   }
 
   #attend({ entered }: SkillFolder): void {

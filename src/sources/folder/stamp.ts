@@ -1,10 +1,10 @@
 import { type Stats, statSync } from 'node:fs';
-import { sep } from 'node:path';
+import { dirname, sep } from 'node:path';
 
-/** Follows links. A path that cannot be reached, for any reason, has no stats. */
-export function statOf(path: string): Stats | undefined {
+/** Follows links, by default. A path that cannot be reached, for any reason, has no stats. */
+export function statOf(path: string, stat = statSync): Stats | undefined {
   try {
-    return statSync(path, { throwIfNoEntry: false });
+    return stat(path, { throwIfNoEntry: false });
   } catch {
     return undefined;
   }
@@ -13,6 +13,11 @@ export function statOf(path: string): Stats | undefined {
 /** Differs whenever a file does: the change time catches an edit that restores the modification time. */
 export function stampOf(stats: Stats | undefined): string {
   return stats ? `${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}:${stats.ino};` : 'absent;';
+}
+
+/** A path and each folder above it. */
+export function* upwardsFrom(path: string): Generator<string> {
+  for (let below; path !== below; below = path, path = dirname(path)) yield path;
 }
 
 /** Both are real paths. */

@@ -1,5 +1,5 @@
-import { type Dirent, readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
-import { basename, dirname, sep } from 'node:path';
+import { type Dirent, lstatSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { basename, dirname } from 'node:path';
 import { isToolFolder, VIRTUAL_ENVIRONMENT_MARK } from '../../catalog/exclusions.ts';
 import { isLoneFile, isMainFile, mainFileAmong } from '../../catalog/layout.ts';
 import { reasonOf } from '../../catalog/refusals.ts';
@@ -8,22 +8,24 @@ import { type Diagnostic, SkillwayError } from '../../errors.ts';
 import { hostDotFolders } from '../../hosts/index.ts';
 import { limits } from '../../limits.ts';
 import { Pace } from '../../pace.ts';
+import { ChangedPlaces, kindAt } from './changed-places.ts';
+import { childOf, childrenOf, type Place } from './place.ts';
 import { isWithin, stampOf, statOf } from './stamp.ts';
-
-/** A file or folder: as the user would name it, where it really is, and where it stands in the source. */
-interface Place {
-  path: string;
-  real: string;
-  location: string;
-  depth: number;
-}
 
 export interface Walked {
   /** By the real path of the skill's folder, or of a lone file. */
   skills: Map<string, Entry & { file: string }>;
   /** The root and every link that was met, with the real folder that each leads to, if any. */
   links: Map<string, string | undefined>;
+  /** The real files and folders that they lead to. */
+  targets: Set<string>;
+  /** The folders that were searched for skills, by their real path. */
+  groups: Map<string, Place>;
   diagnostics: Diagnostic[];
+}
+
+export function nothingWalked(): Walked {
+  return { skills: new Map(), links: new Map(), targets: new Set(), groups: new Map(), diagnostics: [] };
 }
 
 export interface WalkOptions extends ScanOptions {
@@ -36,32 +38,84 @@ export function walk(root: string, options: WalkOptions): Promise<Walked> {
   return new Walk(options).from(root);
 }
 
+/**
+ * Gives what `walk` would, after changes at these real paths only. Where a link has a part in them it gives nothing,
+ * since a skill that is reached twice belongs to the way that the whole walk finds first.
+ */
+export function walkAgain(
+  before: Walked,
+  changed: Iterable<string>,
+  options: WalkOptions,
+): Promise<Walked | undefined> {
+  return new Walk(options).after(before, changed);
+}
+
 class Walk {
-  readonly #found: Walked = { skills: new Map(), links: new Map(), diagnostics: [] };
+  readonly #found = nothingWalked();
   readonly #seen = new Set<string>();
   readonly #folders: Place[] = [];
   /** Links wait for all that needs none, so a skill that is reached twice keeps its own place. */
   readonly #links: (() => void)[] = [];
+  /** The devices on which `SKILL.md` is known not to mean `skill.md`. */
+  readonly #exactDevices = new Set<number>();
   readonly #options: WalkOptions;
+  readonly #pace: Pace;
 
   constructor(options: WalkOptions) {
     this.#options = options;
+    this.#pace = new Pace(options.signal);
   }
 
   async from(root: string): Promise<Walked> {
     this.#start(root);
-    const pace = new Pace(this.#options.signal);
-    let followed = 0;
-    while (this.#folders.length > 0 || followed < this.#links.length) {
-      const folder = this.#folders.pop();
-      if (folder) this.#enter(folder);
-      else this.#links[followed++]();
-      if (pace.due) {
-        this.#options.onFound?.(this.#found.skills.size);
-        await pace.rest();
-      }
+    await this.#enterFolders();
+    for (const follow of this.#links) {
+      follow();
+      await this.#enterFolders();
+      if (this.#pace.due) await this.#rest();
     }
     return this.#found;
+  }
+
+  async after(before: Walked, changed: Iterable<string>): Promise<Walked | undefined> {
+    const places = new ChangedPlaces(before.groups);
+    for (const path of changed) {
+      if (!places.add(path)) return undefined;
+      if (this.#pace.due) await this.#rest();
+    }
+    const isChanged = (path: string): boolean => places.cover(path);
+    if ([...before.links.keys(), ...before.targets].some(isChanged)) return undefined;
+
+    for (const place of places.outermost) {
+      const kind = kindAt(place.real);
+      if (kind === 'other') return undefined;
+      if (kind !== 'nothing') this.#consider(place, basename(place.real), kind);
+      if (this.#pace.due) await this.#rest();
+    }
+    await this.#enterFolders();
+    if (this.#links.length > 0) return undefined;
+
+    const { skills, groups, diagnostics } = this.#found;
+    await this.#keep(before.skills, skills, isChanged);
+    await this.#keep(before.groups, groups, isChanged);
+    const standing = before.diagnostics.filter(({ path }) => !isChanged(path));
+    return { ...before, skills, groups, diagnostics: standing.concat(diagnostics) };
+  }
+
+  async #keep<Value>(
+    from: Map<string, Value>,
+    into: Map<string, Value>,
+    isChanged: (path: string) => boolean,
+  ): Promise<void> {
+    for (const [path, value] of from) {
+      if (!isChanged(path)) into.set(path, value);
+      if (this.#pace.due) await this.#rest();
+    }
+  }
+
+  #rest(): Promise<void> {
+    this.#options.onFound?.(this.#found.skills.size);
+    return this.#pace.rest();
   }
 
   #start(root: string): void {
@@ -76,28 +130,47 @@ class Walk {
     } else throw new SkillwayError('source-not-found', `${root} is neither a folder nor a skill's Markdown file.`);
   }
 
-  #enter(folder: Place): void {
-    if (this.#seen.has(folder.real)) return;
-    if (folder.depth > limits.folderDepth) {
-      return this.#report(
-        'too-deep',
-        folder,
-        `Not searched: skills may be at most ${limits.folderDepth} folders deep.`,
-      );
+  async #enterFolders(): Promise<void> {
+    for (let folder; (folder = this.#folders.pop());) {
+      if (this.#seen.has(folder.real)) continue;
+      if (folder.depth > limits.folderDepth) {
+        this.#report('too-deep', folder, `Not searched: skills may be at most ${limits.folderDepth} folders deep.`);
+        continue;
+      }
+      this.#seen.add(folder.real);
+      if (!this.#addUsualSkill(folder)) await this.#search(folder);
+      if (this.#pace.due) await this.#rest();
     }
-    this.#seen.add(folder.real);
+  }
+
+  /** Most folders hold a plain `SKILL.md`, which one `lstat` shows in a third of the time of a listing. */
+  #addUsualSkill(folder: Place): boolean {
+    const main = childOf(folder, MAIN_FILE);
+    const stats = statOf(main.real, lstatSync);
+    if (!stats?.isFile()) return false;
+    if (!this.#exactDevices.has(stats.dev) && statOf(childOf(folder, 'skill.md').real, lstatSync)) return false;
+    this.#exactDevices.add(stats.dev);
+    this.#add(main, folder.real, stats);
+    return true;
+  }
+
+  async #search(folder: Place): Promise<void> {
     let children: Dirent[];
     try {
-      children = readdirSync(folder.real, { withFileTypes: true });
+      children = await childrenOf(folder.real);
     } catch (error) {
       if (folder.depth === 0) throw rootFailure(folder.path, error);
       return this.#report('unreadable', folder, `The folder cannot be read: ${reasonOf(error)}.`, 'error');
     }
     const mainName = mainFileAmong(children.filter((child) => !child.isDirectory()).map((child) => child.name));
     const main = children.find((child) => child.name === mainName);
-    if (main) this.#addSkill(folder, main);
-    else if (!children.some((child) => child.name === VIRTUAL_ENVIRONMENT_MARK)) {
-      for (const child of children) this.#consider(folder, child);
+    if (main) return this.#addSkill(folder, main);
+    if (children.some((child) => child.name === VIRTUAL_ENVIRONMENT_MARK)) return;
+    this.#found.groups.set(folder.real, folder);
+    for (const child of children) {
+      const kind = child.isSymbolicLink() ? 'link' : child.isDirectory() ? 'folder' : 'file';
+      this.#consider(childOf(folder, child.name), child.name, kind);
+      if (this.#pace.due) await this.#rest();
     }
   }
 
@@ -111,20 +184,18 @@ class Walk {
   }
 
   /** One child of a group folder. */
-  #consider(folder: Place, child: Dirent): void {
-    const { name } = child;
+  #consider(place: Place, name: string, kind: 'folder' | 'file' | 'link'): void {
     if (isToolFolder(name) || (name.startsWith('.') && !hostDotFolders.has(name))) return;
-    const place = childOf(folder, name);
     const take = (target: Place, isFolder: boolean): void => {
       if (isFolder && isMainFile(name)) this.#add(target, target.real);
-      else if (isFolder) this.#folders.push({ ...target, depth: folder.depth + 1 });
+      else if (isFolder) this.#folders.push({ ...target, depth: place.depth + 1 });
       else if (isLoneFile(name)) this.#add(target, target.real);
       else if (/^skills?\.(md\.\w+|markdown)$/i.test(name)) {
         this.#report('misnamed-main-file', place, `Not loaded: a skill's main file is named ${MAIN_FILE}.`);
       }
     };
-    if (child.isSymbolicLink()) this.#links.push(() => this.#follow(place, take));
-    else take(place, child.isDirectory());
+    if (kind === 'link') this.#links.push(() => this.#follow(place, take));
+    else take(place, kind === 'folder');
   }
 
   #follow(link: Place, take: (target: Place, isFolder: boolean) => void): void {
@@ -135,13 +206,13 @@ class Walk {
     if (this.#options.within && !isWithin(this.#options.within, real)) {
       return this.#report('link-leaves-source', link, 'Not followed: the link leads out of the source.');
     }
+    this.#found.targets.add(real);
     if (stats.isDirectory()) this.#found.links.set(link.path, real);
     take({ ...link, real }, stats.isDirectory());
   }
 
-  #add(main: Place, home: string): void {
+  #add(main: Place, home: string, stats = statOf(main.real)): void {
     if (!this.#isFirstVisit(main.real)) return;
-    const stats = statOf(main.real);
     if (stats && !stats.isFile()) {
       const kind = stats.isDirectory() ? 'a folder' : 'a special file';
       return this.#report('not-a-file', main, `This is ${kind}; a skill needs a Markdown file of that name.`, 'error');
@@ -175,16 +246,4 @@ function rootFailure(root: string, cause: unknown): SkillwayError {
   return /^(ENOENT|ENOTDIR)$/.test((cause as NodeJS.ErrnoException).code ?? '')
     ? new SkillwayError('source-not-found', `There is no folder ${root}.`, { hint: 'Check the path.' })
     : new SkillwayError('unreadable', `The folder ${root} cannot be read: ${reasonOf(cause)}.`, { cause });
-}
-
-// Spares each child the normalising of `path.join`.
-function childOf({ path, real, location, depth }: Place, name: string): Place {
-  const under = (folder: string): string => (folder.endsWith(sep) ? folder + name : folder + sep + name);
-  const childPath = under(path);
-  return {
-    path: childPath,
-    real: real === path ? childPath : under(real),
-    location: location ? `${location}/${name}` : name,
-    depth,
-  };
 }

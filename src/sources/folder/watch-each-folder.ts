@@ -1,9 +1,10 @@
 // Linux watches one folder at a time. @parcel/watcher misses the folders inside a tree that arrives whole, and takes
 // time in proportion to the whole tree for each folder that goes: seconds, for one `git checkout`.
-import { type FSWatcher, lstatSync, readdirSync, watch } from 'node:fs';
+import { type FSWatcher, lstatSync, watch } from 'node:fs';
 import { basename, join, relative, sep } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Pace } from '../../pace.ts';
+import { childrenOf } from './place.ts';
 import { type TreeListener, type TreeWatch, UNWATCHED } from './tree-watch.ts';
 
 /** Long enough for the steps of one save to be heard together. */
@@ -103,15 +104,16 @@ class FolderWatches {
       const before = folder.watcher;
       folder.watcher = inReach(() => watch(folder.path, (type, name) => this.#hear(folder, type, name)));
       before?.close();
-      const entries = this.#listener.isShallow(folder.path)
-        ? []
-        : (inReach(() => readdirSync(folder.path, { withFileTypes: true })) ?? []);
-      const names = new Set(
-        entries.flatMap((entry) => (entry.isDirectory() && !UNWATCHED.test(entry.name) ? entry.name : [])),
-      );
+      const isShallow = this.#listener.isShallow(folder.path);
+      const names = new Set<string>();
+      for (const entry of isShallow ? [] : ((await childrenOf(folder.path).catch(passOver)) ?? [])) {
+        if (!entry.isDirectory() || UNWATCHED.test(entry.name)) continue;
+        names.add(entry.name);
+        folders.push(folder.children?.get(entry.name) ?? childOf(folder, entry.name));
+        if (this.#pace.due) await this.#pace.rest();
+      }
       for (const [name, child] of folder.children ?? [])
         if (!names.has(name) && folder.children!.delete(name)) close(child);
-      for (const name of names) folders.push(folder.children?.get(name) ?? childOf(folder, name));
       if (this.#pace.due) await this.#pace.rest();
     }
   }
@@ -139,12 +141,15 @@ function close(folder: Folder): void {
   folder.children?.forEach(close);
 }
 
-/** A folder that is gone or locked is passed over. Running out of watches is a failure. */
 function inReach<Result>(work: () => Result): Result | undefined {
   try {
     return work();
   } catch (error) {
-    if (OUT_OF_REACH.test((error as NodeJS.ErrnoException).code ?? '')) return undefined;
-    throw error;
+    return passOver(error);
   }
+}
+
+/** A folder that is gone or locked is passed over. Running out of watches is a failure. */
+function passOver(error: unknown): undefined {
+  if (!OUT_OF_REACH.test((error as NodeJS.ErrnoException).code ?? '')) throw error;
 }

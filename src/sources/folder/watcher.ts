@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { stampOf, statOf } from './stamp.ts';
+import { stampOf, statOf, upwardsFrom } from './stamp.ts';
 import { type Change, UNWATCHED, watchWholeTree } from './tree-watch.ts';
 import { watchEachFolder } from './watch-each-folder.ts';
 
@@ -126,11 +126,6 @@ export class Watcher {
 function identityOf(path: string): string {
   const stats = statOf(path);
   return stats?.isDirectory() ? `${stats.ino}:${stats.birthtimeMs}` : stampOf(stats);
-}
-
-/** A path and each folder above it. */
-export function* upwardsFrom(path: string): Generator<string> {
-  for (let below; path !== below; below = path, path = dirname(path)) yield path;
 }
 
 /** The folders that the watch of no other covers. */

@@ -1,0 +1,33 @@
+import { type Dirent, readdirSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
+import { sep } from 'node:path';
+import { statOf } from './stamp.ts';
+
+/** A file or folder: as the user would name it, where it really is, and where it stands in the source. */
+export interface Place {
+  path: string;
+  real: string;
+  location: string;
+  depth: number;
+}
+
+// Spares each child the normalising of `path.join`.
+export function childOf({ path, real, location, depth }: Place, name: string): Place {
+  const under = (folder: string): string => (folder.endsWith(sep) ? folder + name : folder + sep + name);
+  const childPath = under(path);
+  return {
+    path: childPath,
+    real: real === path ? childPath : under(real),
+    location: location ? `${location}/${name}` : name,
+    depth,
+  };
+}
+
+/** The size of a folder of some thousand names. */
+const LARGE_FOLDER_BYTES = 64 * 1024;
+
+/** A large folder is read off the request thread. For any other, the trip there costs more than the read. */
+export async function childrenOf(folder: string): Promise<Dirent[]> {
+  const isLarge = (statOf(folder)?.size ?? 0) > LARGE_FOLDER_BYTES;
+  return (isLarge ? readdir : readdirSync)(folder, { withFileTypes: true });
+}
