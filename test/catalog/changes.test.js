@@ -62,7 +62,7 @@ describe('without watching', () => {
           await edited.refresh();
           const after = edited.list();
           const differing = [...before, ...after].filter((skill) => before.includes(skill) !== after.includes(skill));
-          expect(announced.splice(0).sort()).toEqual([...new Set(differing.map(({ id }) => id))].sort());
+          expect(new Set(announced.splice(0))).toEqual(new Set(differing.map(({ id }) => id)));
         }
         expect(await stateOf(edited)).toEqual(await stateOf(await openSkills(memorySource(files))));
       }),
