@@ -2,7 +2,7 @@ import { cacheFolder } from '../catalog/cache-folder.ts';
 import { Catalog } from '../catalog/catalog.ts';
 import type { Diagnostic } from '../errors.ts';
 import type { CatalogChange, OpenOptions, Skills, SourceInput } from './api.ts';
-import { defaultSources, openSource } from './sources.ts';
+import { openSource, usualSources } from './sources.ts';
 import { View } from './view.ts';
 
 /**
@@ -14,7 +14,7 @@ import { View } from './view.ts';
  * const [best] = await skills.search('merge two PDF files');
  */
 export async function openSkills(
-  input: SourceInput | readonly SourceInput[] = defaultSources(),
+  input: SourceInput | readonly SourceInput[] = usualSources(),
   { watch = false, cache = cacheFolder(), pin = [], onProgress, signal }: OpenOptions = {},
 ): Promise<Skills> {
   const sources = await Promise.all([input].flat().map((each) => openSource(each, { cache })));

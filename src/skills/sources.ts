@@ -8,14 +8,22 @@ import { folderSource } from '../sources/folder/index.ts';
 import { remoteSource, type RemoteSourceOptions } from '../sources/remote.ts';
 import type { SourceInput } from './api.ts';
 
+const projectFolders = (): string[] => ['skills', 'docs/skills', ...projectSkillFolders()];
+
 /** Those that exist of `skills/`, `docs/skills/` and the hosts' project folders. */
 export function defaultSources(): string[] {
-  return ['skills', 'docs/skills', ...projectSkillFolders()].filter((folder) => existsSync(folder));
+  return projectFolders().filter((folder) => existsSync(folder));
 }
 
 /** Those that exist of the hosts' folders for this user. */
 export function userSources(): string[] {
   return userSkillFolders().filter((folder) => existsSync(folder));
+}
+
+/** The same folders for a catalog that stays open, which also takes in those that are made later. */
+export function usualSources({ project = true, user = false } = {}): SourceInput[] {
+  const folders = [...(project ? projectFolders() : []), ...(user ? userSkillFolders() : [])];
+  return folders.map((folder) => (existsSync(folder) ? folder : folderSource(folder, { optional: true })));
 }
 
 export async function openSource(input: SourceInput, options?: RemoteSourceOptions): Promise<Source> {

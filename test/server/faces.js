@@ -47,8 +47,8 @@ export const faces = Object.entries(ways).flatMap(([way, open]) =>
 );
 
 /** Starts `skillway serve --http` on a free port. */
-export async function serveCommand(args, env) {
-  const options = { env: { ...process.env, ...env }, stdio: ['ignore', 'ignore', 'pipe'] };
+export async function serveCommand(args, env, cwd) {
+  const options = { cwd, env: { ...process.env, ...env }, stdio: ['ignore', 'ignore', 'pipe'] };
   const child = spawn(process.execPath, [bin, 'serve', '--http', '--port', '0', ...args], options);
   const exited = once(child, 'close');
   onTestFinished(() => child.kill() && exited);

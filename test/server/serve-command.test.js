@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { skillway } from '../support/command.js';
-import { folder, skillText } from '../support/folders.js';
+import { folder, skillText, writeFiles } from '../support/folders.js';
 import { call, eras, hearChanges, overHttp, overStdio, rpc, serveCommand } from './faces.js';
 
 const library = (files) => folder({ 'tea/SKILL.md': skillText('tea', 'Brews green tea.'), ...files });
@@ -45,6 +45,17 @@ test('requests that are piped in are answered before it stops', async () => {
 
 test('an empty folder is served, with advice', async () => {
   expect((await serveCommand([folder()])).stderr).toContain('skillway new');
+});
+
+test('with no source, it serves the usual folders that are made after it started', async () => {
+  const project = folder();
+  const { url, stderr } = await serveCommand([], {}, project);
+  expect(stderr).not.toContain('not loaded');
+  const client = await overHttp(url);
+  writeFiles(project, { 'skills/tea/SKILL.md': skillText('tea'), '.claude/skills/rum/SKILL.md': skillText('rum') });
+  const names = async () =>
+    (await client.listResources(undefined, { cacheMode: 'bypass' })).resources.map(({ uri }) => uri);
+  await expect.poll(names).toEqual(expect.arrayContaining(['skill://rum/SKILL.md', 'skill://tea/SKILL.md']));
 });
 
 test.each([

@@ -7,7 +7,7 @@ import { logToStderr } from '../../framework/logger.ts';
 import type { BuildOptions } from '../../framework/serve.ts';
 import type { SkillServer } from '../../server/api.ts';
 import { createServer } from '../../server/create-server.ts';
-import { userSources } from '../../skills/sources.ts';
+import { usualSources } from '../../skills/sources.ts';
 import { resolveSources } from '../catalog.ts';
 import { count } from '../output.ts';
 import { followHealth } from '../serve/health.ts';
@@ -41,8 +41,10 @@ async function serve(sources: string[], given: Options, command: Command): Promi
     onDiagnostic: messages.notLoaded,
   };
   if (module) return serveModule(module, others, settings, options, command);
-  const found = resolveSources(sources, options);
-  const skills = found.length === 0 && options.prompts ? undefined : found;
+  const isPromptsOnly = options.prompts && resolveSources(sources, options).length === 0;
+  const skills = isPromptsOnly
+    ? undefined
+    : [...sources, ...usualSources({ project: sources.length === 0, user: options.user })];
   await runToEnd(createServer({ ...settings, skills }), options);
 }
 
@@ -57,7 +59,7 @@ async function serveModule(
   if (!options.http) logToStderr();
   try {
     const { buildServer } = await import('../../framework/serve.ts');
-    const skills = [...sources, ...(options.user ? userSources() : [])];
+    const skills = [...sources, ...usualSources({ project: false, user: options.user })];
     const server = await buildServer(await loadServer(module), { ...settings, skills });
     const declared = Object.entries(server.scope.metadata.http ?? {});
     const unset = declared.filter(([key]) => command.getOptionValueSource(key) === 'default');

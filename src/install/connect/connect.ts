@@ -32,7 +32,7 @@ export async function connect(options: ConnectOptions = {}): Promise<Connected> 
   const name = serverName(options);
   const targets = namedTargets(options) ?? detectedTargets(options);
   if (user && shims.length > 0) throw new SkillwayError('usage', 'Shims belong to a project: leave out --user.');
-  const sources = (options.from?.length ? options.from : usualSources(user)).map(portableSource);
+  const sources = (options.from?.length ? options.from : connectableSources(user)).map(portableSource);
   const remembered = new Ledger(new Disk(), user).connection(name).shims;
 
   const { server, handshake } = await chooseServer([...new Set(sources)], options);
@@ -62,7 +62,7 @@ export async function connect(options: ConnectOptions = {}): Promise<Connected> 
 }
 
 /** A folder that holds only what `connect` put there is no source. */
-function usualSources(user = false): string[] {
+function connectableSources(user = false): string[] {
   const folders = [...defaultSources(), ...(user ? userSources() : [])].map(realPathOf);
   const sources = folders.filter((folder) => !readdirSync(folder).every(isPointerName));
   if (sources.length > 0) return sources;

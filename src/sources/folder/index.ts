@@ -25,6 +25,8 @@ const MOST_SKILLS_WATCHED_WHOLE = 2000;
 export interface FolderOptions {
   /** A folder that no link may lead out of, such as the checkout of someone else's repository. Default: none. */
   within?: string;
+  /** While the folder does not exist, it has no skills, and that is no error. Default: false. */
+  optional?: boolean;
 }
 
 /** The skills in a tree of folders, in one skill's folder, or in one main file. */
@@ -34,7 +36,7 @@ export function folderSource(path: string, options: FolderOptions = {}): FolderS
 
 export class FolderSource implements Source {
   readonly label: string;
-  readonly #within: string | undefined;
+  readonly #options: FolderOptions;
   /** How often the watcher has seen supporting files change, by the real path of the skill's folder. */
   readonly #edits = new Map<string, number>();
   #last: Walked | undefined;
@@ -44,9 +46,9 @@ export class FolderSource implements Source {
   #heard: Set<string> | undefined;
   #watcher: Watcher | undefined;
 
-  constructor(root: string, { within }: FolderOptions) {
+  constructor(root: string, options: FolderOptions) {
     this.label = root;
-    this.#within = within;
+    this.#options = options;
   }
 
   async scan(options: ScanOptions = {}): Promise<Scan> {
@@ -81,14 +83,15 @@ export class FolderSource implements Source {
   }
 
   async #walk(options: ScanOptions): Promise<Walked> {
+    const { within, optional } = this.#options;
     // A folder that was there and is gone has no skills. It is not a source that is down.
-    if (this.#last && !statOf(this.label)) {
+    if ((optional || this.#last) && !statOf(this.label)) {
       const message = 'The folder is gone. Its skills will return with it.';
-      const diagnostics = [{ code: 'source-not-found', severity: 'error' as const, message, path: this.label }];
-      return { ...nothingWalked(), links: new Map([[this.label, undefined]]), diagnostics };
+      const gone = { code: 'source-not-found', severity: 'error' as const, message, path: this.label };
+      return { ...nothingWalked(), links: new Map([[this.label, undefined]]), diagnostics: optional ? [] : [gone] };
     }
     const start = performance.now();
-    const walked = await walk(this.label, { ...options, within: this.#within && realpathSync.native(this.#within) });
+    const walked = await walk(this.label, { ...options, within: within && realpathSync.native(within) });
     this.#walkMs = performance.now() - start;
     return walked;
   }
