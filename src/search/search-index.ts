@@ -16,8 +16,8 @@ export interface IndexSearchOptions {
   accept?: (id: number) => boolean;
 }
 
-/** How many of the best documents are read again for the query's phrases. */
-const RERANKED = 40;
+/** How many of the best documents are read again for the query's phrases. A small catalog has fewer near the top. */
+const rerankedAmong = (documents: number): number => Math.min(Math.max(Math.round(Math.sqrt(documents)), 16), 40);
 
 /** Below this score, a document that shares nothing but grammar with the query is no match. */
 const FAINT = 0.08;
@@ -79,9 +79,10 @@ export class SearchIndex {
     const terms: Term[] = [];
     for (const word of queryWordsOf(query)) for (const term of this.#vocabulary.termsOf(word)) terms.push(term);
     const weighted = weigh(terms);
-    const size = limit > RERANKED ? Math.floor(limit) : RERANKED;
+    const reranked = rerankedAmong(this.size);
+    const size = limit > reranked ? Math.floor(limit) : reranked;
     const contenders = shortlist(this.#parts, worthReading(weighted, this.size), size, accept);
-    rewardPhrases(terms, contenders.slice(0, RERANKED));
+    rewardPhrases(terms, contenders.slice(0, reranked));
     const length = lengthOf(weighted);
     const wordy = terms.some(isMeaningful);
     const hits: IndexHit[] = [];

@@ -14,7 +14,7 @@ const BYTES_PER_TOKEN = 3.3;
 
 /** A skill on one line, so that no description can pass for another entry. */
 export function skillLine({ id, description, origin }: Skill, longest = 1024): string {
-  const text = description.replace(/\s+/g, ' ');
+  const text = description.replace(/\s{2,}|[^\S ]/g, ' ');
   const shown = text.length > longest ? `${text.slice(0, longest).replace(/[\ud800-\udbff]$/, '')}…` : text;
   return `- ${id}${origin ? ` (from ${origin})` : ''}${longest > 0 ? `: ${shown}` : ''}`;
 }
