@@ -124,7 +124,7 @@ async function answerTo(url, { path, init }, token) {
     ? Buffer.from((await response.body.getReader().read()).value).toString()
     : await response.text();
   leaving.abort();
-  const { date: _, ...rest } = Object.fromEntries(response.headers);
+  const { date: _, 'mcp-session-id': __, ...rest } = Object.fromEntries(response.headers);
   return { status: response.status, headers: rest, body };
 }
 
