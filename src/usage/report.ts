@@ -1,3 +1,4 @@
+import { Pace } from '../pace.ts';
 import { dayOf, DAYS_KEPT, increase, NO_TEXT, noCounts, type Tally } from './tally.ts';
 
 export interface ReportOptions {
@@ -48,18 +49,38 @@ export interface UsageReport {
 }
 
 /** A skill that is not among `visible` leaves no mark on any figure. */
-export function reportOf(tally: Tally, visible: VisibleSkills, { days, limit }: Required<ReportOptions>): UsageReport {
+export async function reportOf(
+  tally: Tally,
+  visible: VisibleSkills,
+  { days, limit }: Required<ReportOptions>,
+): Promise<UsageReport> {
   const listed = 'list' in visible ? visible.list() : visible;
-  const skills = new Map(listed.map(({ id }) => [id, { id, shown: 0, loaded: 0 }]));
-  const queries = new Map<string, number>();
-
   const length = Math.min(days, DAYS_KEPT);
-  const byDay = Array.from({ length }, (_, at) => {
-    const sums = { day: dayOf(length - 1 - at), shown: 0, loaded: 0, unanswered: 0 };
-    const counts = tally.get(sums.day) ?? noCounts();
+  const period = Array.from({ length }, (_, at) => dayOf(length - 1 - at));
+  const pace = new Pace();
+  const counted = new Set<string>();
+  for (const day of period) {
+    const { shown, loaded } = tally.get(day) ?? noCounts();
+    for (const id of [...shown.keys(), ...loaded.keys()]) counted.add(id);
+    if (pace.due) await pace.rest();
+  }
+
+  const used = new Map<string, SkillUsage>();
+  const neverShown: Top<SkillUsage> = { total: 0, items: [] };
+  for (const { id, manualOnly } of listed) {
+    if (counted.has(id)) used.set(id, { id, shown: 0, loaded: 0 });
+    else if (!manualOnly && neverShown.total++ < limit) neverShown.items.push({ id, shown: 0, loaded: 0 });
+    if (pace.due) await pace.rest();
+  }
+
+  const queries = new Map<string, number>();
+  const byDay: UsageReport['days'] = [];
+  for (const day of period) {
+    const sums = { day, shown: 0, loaded: 0, unanswered: 0 };
+    const counts = tally.get(day) ?? noCounts();
     for (const event of ['shown', 'loaded'] as const) {
       for (const [id, count] of counts[event]) {
-        const skill = skills.get(id);
+        const skill = used.get(id);
         if (!skill) continue;
         skill[event] += count;
         sums[event] += count;
@@ -69,19 +90,19 @@ export function reportOf(tally: Tally, visible: VisibleSkills, { days, limit }: 
       sums.unanswered += count;
       if (query !== NO_TEXT) increase(queries, query, count);
     }
-    return sums;
-  });
+    byDay.push(sums);
+    if (pace.due) await pace.rest();
+  }
 
   const sum = (event: keyof UsageTotals): number => byDay.reduce((total, day) => total + day[event], 0);
   const top = <Item>(items: Item[]): Top<Item> => ({ total: items.length, items: items.slice(0, limit) });
-  const ranked = [...skills.values()].sort((a, b) => b.loaded - a.loaded || b.shown - a.shown);
-  const manual = new Set(listed.filter((skill) => skill.manualOnly).map(({ id }) => id));
+  const ranked = [...used.values()].sort((a, b) => b.loaded - a.loaded || b.shown - a.shown);
   return {
-    totals: { skills: skills.size, shown: sum('shown'), loaded: sum('loaded'), unanswered: sum('unanswered') },
+    totals: { skills: listed.length, shown: sum('shown'), loaded: sum('loaded'), unanswered: sum('unanswered') },
     days: byDay,
     mostUsed: top(ranked.filter(({ loaded }) => loaded > 0)),
-    neverShown: top(ranked.filter(({ id, shown, loaded }) => shown + loaded === 0 && !manual.has(id))),
-    shownNeverLoaded: top(ranked.filter(({ shown, loaded }) => shown > 0 && loaded === 0)),
+    neverShown,
+    shownNeverLoaded: top(ranked.filter(({ loaded }) => loaded === 0)),
     unanswered: top(Array.from(queries, ([query, count]) => ({ query, count })).sort((a, b) => b.count - a.count)),
   };
 }
