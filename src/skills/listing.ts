@@ -26,7 +26,8 @@ export function listing(skills: SkillView, budget = DEFAULT_BUDGET): string {
   const section = (title: string, listed: Skill[], longest?: number): string =>
     listed.length > 0 ? `\n\n${title}\n${listed.map((skill) => skillLine(skill, longest)).join('\n')}` : '';
 
-  const all = skills.list().filter((skill) => !skill.manualOnly);
+  const all: Skill[] = [];
+  for (const skill of skills.list()) if (!skill.manualOnly && all.push(skill) > MOST_LISTED_SKILLS) break;
   const whole = all.length <= MOST_LISTED_SKILLS ? section('All the skills:', all) : undefined;
   if (whole !== undefined && fits(whole)) return whole;
 

@@ -117,3 +117,13 @@ test('any skill that loads is verified, and reads back to the same name, descrip
   );
   expect(loaded).toBeGreaterThan(100);
 });
+
+test.each([
+  ['nothing', ''],
+  ['a blank line', '\n'],
+  ['a comment that holds a fence', '<!--\n---\n-->\n'],
+])('with %s above a header that must change, the body is served whole', async (_, above) => {
+  const body = '\ufeff潮汐\r\n\n---\n\nname: other\n---\nEnd';
+  const { again } = await roundTrip(above + skillText('High Tide', 'Finds it.', { body }));
+  expect(again).toMatchObject({ name: 'high-tide', description: 'Finds it.', body: `\n${body}` });
+});

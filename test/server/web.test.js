@@ -1,5 +1,6 @@
 import { chmodSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import { extract } from 'tar';
 import { expect, it } from 'vitest';
 import { webCatalog } from '../../src/server/web/index.ts';
@@ -67,6 +68,21 @@ it('makes archives that hold the files, and depend on nothing else', async () =>
   expect((await one.json(INDEX)).skills.at(-1).digest).toBe(digestOf(await archiveOf(one)));
 });
 
+it('makes an archive of fixed bytes, whatever the sizes of its files', async () => {
+  const sizes = [0, 1, 511, 512, 65_534, 65_535, 65_536, 200_000];
+  const content = { 'SKILL.md': skillText('sizes'), ...Object.fromEntries(sizes.map((n) => [`f${n}`, 'x'.repeat(n)])) };
+  const skills = await opened(folder(content));
+  const response = await webCatalog(() => skills).request('/.well-known/agent-skills/sizes.tar.gz');
+  const archive = Buffer.from(await response.arrayBuffer());
+  expect(response.headers.get('content-length')).toBe(`${archive.length}`);
+  expect(response.headers.get('etag')).toBe(`"${digestOf(archive)}"`);
+  // Installers hold on to digests, so another value here has everyone download every skill again.
+  expect(digestOf(archive)).toBe('sha256:d075ea529b04adf9015c66855c081eb0b545608596f5c2edbe9dd266c5c7ffb5');
+  const cwd = folder();
+  extract({ file: join(folder({ tar: gunzipSync(archive) }), 'tar'), cwd, sync: true, strict: true });
+  expect(treeOf(cwd)).toEqual(content);
+});
+
 it('gives models one line a skill, and no manual-only skill', async () => {
   const { get, json } = await setUp();
   expect((await (await get('/llms.txt')).text()).split('## Skills\n\n')[1].split('\n')).toEqual([
@@ -77,6 +93,12 @@ it('gives models one line a skill, and no manual-only skill', async () => {
   ]);
   for (const query of ['ships release', '/deploy'])
     expect(await json(`/api/search?q=${query}`)).toEqual({ results: [], decision: { method: 'none' } });
+});
+
+it('goes on from a cursor whose skill has gone', async () => {
+  const { json } = await setUp();
+  expect((await json('/api/skills?cursor=pottery')).skills.map(({ id }) => id)).toEqual(['review', 'tides']);
+  expect(await json('/api/skills?cursor=zither')).toEqual({ skills: [], total: 4 });
 });
 
 it('lists in pages, searches and reads, without a path of this machine', async () => {

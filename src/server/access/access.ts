@@ -55,7 +55,7 @@ export class Access {
     return Response.json(body, { status: 429, headers: { 'retry-after': String(seconds) } });
   }
 
-  diagnosticsFor(caller: Caller, skills: Skills): Diagnostic[] {
+  diagnosticsFor(caller: Caller, skills: Skills): Awaitable<Diagnostic[]> {
     const grant = this.policy?.grantOf(caller);
     return grant ? visibleDiagnostics(skills, grant) : skills.diagnostics;
   }

@@ -5,6 +5,8 @@ export interface Pattern {
   text: string;
   excludes: boolean;
   expression: RegExp;
+  /** As a path in lower case. */
+  folded: string;
 }
 
 const literal = (text: string): string => text.replace(/[\\^$.+?()[\]{}|]/g, '\\$&');
@@ -32,16 +34,17 @@ export function pathPattern(text: string): Pattern {
 export const pathSubject = (location: string): string => `${location.normalize()}/`;
 
 /** Whether an exclusion spells out a skill's folder and goes on into it. That part would be served as a supporting file. */
-export function excludesPartOf({ text, excludes }: Pattern, location: string): boolean {
+export function excludesPartOf({ folded, excludes }: Pattern, location: string): boolean {
   const cut = location.lastIndexOf('/') + 1;
-  if (!excludes || cut === 0 || !isMainFile(location.slice(cut))) return false;
-  return namesIn(bodyOf(text)).join('/').toLowerCase().startsWith(location.slice(0, cut).normalize().toLowerCase());
+  if (!excludes || cut === 0) return false;
+  return folded.startsWith(location.slice(0, cut).normalize().toLowerCase()) && isMainFile(location.slice(cut));
 }
 
 /** A slip of letter case in an exclusion must not let anything out. */
 function patternOf(text: string, translate: (body: string) => string): Pattern {
   const excludes = text.startsWith('!');
-  return { text, excludes, expression: new RegExp(translate(bodyOf(text)), excludes ? 'is' : 's') };
+  const folded = namesIn(bodyOf(text)).join('/').toLowerCase();
+  return { text, excludes, folded, expression: new RegExp(translate(bodyOf(text)), excludes ? 'is' : 's') };
 }
 
 /** An exclusion wins, wherever in the list it stands. */

@@ -2,6 +2,7 @@ import type { AuthInfo } from '@modelcontextprotocol/server';
 import { LRUCache } from 'lru-cache';
 import type { Skill } from '../../catalog/skill.ts';
 import { SkillwayError } from '../../errors.ts';
+import { Pace } from '../../pace.ts';
 import type { Definitions, RequestContext } from '../definitions.ts';
 import { grantedResources } from './granted-resources.ts';
 import { groupsOf } from './identity.ts';
@@ -31,6 +32,10 @@ export class Policy {
   readonly #byCaller = new WeakMap<AuthInfo, Grant>();
   /** The numbers of the rules that grant a skill. */
   readonly #granting = new WeakMap<Skill, number[]>();
+  /** One list for all skills that the same rules grant, so that a pass over a large catalog reads little memory. */
+  readonly #lists = new Map<string, number[]>();
+  /** The skill patterns that have matched nothing. */
+  readonly #idle: Set<Pattern>;
 
   constructor(rules: readonly Rule[]) {
     this.#rules = rules.map(({ groups, usage, skills, tools, prompts, resources }) => ({
@@ -41,6 +46,7 @@ export class Policy {
       prompts: prompts.map(namePattern),
       resources: resources.map(namePattern),
     }));
+    this.#idle = new Set(this.#rules.flatMap((rule) => rule.skills));
   }
 
   /** Undefined for a local caller, who could read the sources anyway. */
@@ -52,13 +58,20 @@ export class Policy {
     return grant;
   }
 
-  /** A warning for each skill pattern that matches nothing, as a typing mistake or an id in place of a path does. */
+  /** Matches the rules against these skills between requests, so that no caller's first list does it all at once. */
+  async prepare(skills: readonly Skill[]): Promise<void> {
+    const pace = new Pace();
+    for (const skill of skills) {
+      this.#rulesGranting(skill);
+      for (const pattern of this.#idle)
+        if (pattern.expression.test(pathSubject(skill.location))) this.#idle.delete(pattern);
+      if (pace.due) await pace.rest();
+    }
+  }
+
+  /** A warning for each skill pattern that `prepare` found no match for, such as an id in place of a path. */
   unmatched(skills: readonly Skill[]): SkillwayError[] {
-    const paths = skills.map(({ location }) => pathSubject(location));
-    const idle = this.#rules
-      .flatMap((rule) => rule.skills)
-      .filter(({ expression }) => !paths.some((path) => expression.test(path)));
-    return Array.from(new Map(idle.map((pattern) => [pattern.text, pattern])), ([text, pattern]) => {
+    return Array.from(new Map(Array.from(this.#idle, (pattern) => [pattern.text, pattern])), ([text, pattern]) => {
       const holder = skills.find(({ location }) => excludesPartOf(pattern, location));
       const hint = holder
         ? `It names a part of ${holder.location}, so its rule does not grant that skill.`
@@ -101,6 +114,8 @@ export class Policy {
     let numbers = this.#granting.get(skill);
     if (!numbers) {
       numbers = this.#rules.flatMap((rule, number) => (grants(rule, skill.location) ? number : []));
+      numbers = this.#lists.get(numbers.join()) ?? numbers;
+      this.#lists.set(numbers.join(), numbers);
       this.#granting.set(skill, numbers);
     }
     return numbers;

@@ -1,9 +1,11 @@
 import type { Skill } from '../../catalog/skill.ts';
 import { SkillwayError } from '../../errors.ts';
 import { Pace } from '../../pace.ts';
+import type { SkillView } from '../../skills/api.ts';
 import type { Awaitable, RequestContext } from '../definitions.ts';
 import { Call } from '../mcp/call.ts';
 import { invalidParams } from '../mcp/failures.ts';
+import { placeOf } from './finding.ts';
 import { isOfOneSkill } from './source-failures.ts';
 
 export interface PageSize {
@@ -30,15 +32,15 @@ export interface PageRequest<Item> {
  * it outlives a reload and any replica can take it.
  */
 export async function pageOf<Item>(
-  skills: readonly Skill[],
-  itemsOf: (skill: Skill) => Awaitable<Item[]>,
+  catalog: SkillView,
+  itemsOf: (view: SkillView, skill: Skill, pace: Pace) => Awaitable<Item[]>,
   { cursor, size, leading = [] }: PageRequest<Item>,
   context: RequestContext,
 ): Promise<{ items: Item[]; nextCursor?: string }> {
+  const [skills, view] = [catalog.list(), catalog.steady()];
   size ??= { skills: Math.max(LEAST_SKILLS_A_PAGE, Math.ceil(skills.length / PAGES_A_LIST)), bytes: PAGE_BYTES };
   const [fromId, fromItem] = cursor ? decodeCursor(cursor) : ['', 0];
-  const found = skills.findIndex(({ id }) => id >= fromId);
-  const first = found < 0 ? skills.length : found;
+  const first = placeOf(skills, fromId);
   const pace = new Pace(context.signal);
   const items: Item[] = [];
   let bytes = 0;
@@ -58,7 +60,7 @@ export async function pageOf<Item>(
     const skill = skills[at];
     if (at - first === size.skills) return { items, nextCursor: encodeCursor(skill.id, 0) };
     try {
-      nextCursor = take(skill.id, await itemsOf(skill));
+      nextCursor = take(skill.id, await itemsOf(view, skill, pace));
     } catch (error) {
       // A skill that has just gone, or is past a limit, must not take the list with it.
       if (!isOfOneSkill(error)) throw error;

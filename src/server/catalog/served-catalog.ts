@@ -2,6 +2,7 @@ import type { Skill } from '../../catalog/skill.ts';
 import { MAIN_FILE } from '../../catalog/source.ts';
 import { resolveSkillUri, skillUri } from '../../catalog/uri.ts';
 import { SkillwayError } from '../../errors.ts';
+import { Pace } from '../../pace.ts';
 import type { OpenOptions, Skills, SkillView } from '../../skills/api.ts';
 import { listing, MOST_LISTED_SKILLS } from '../../skills/listing.ts';
 import { modelInstructions, type UsageListener } from '../../skills/model-tools.ts';
@@ -111,23 +112,35 @@ export class ServedCatalog {
     return grant && this.#views ? this.#grantedViews(grant) : this.#views;
   }
 
-  #serve(skills: Skills): Skills {
+  async #serve(skills: Skills): Promise<Skills> {
+    await this.#policy?.prepare(skills.list());
     this.#skills = skills;
     this.#views = viewsByFace(skills);
     this.#announceListing(skills);
-    let before = skills.list();
+    let before = skills.steady();
     this.#stopListening = skills.onChange(({ ids }) => {
-      const now = skills.list();
-      // As they were and as they are, since a skill that has gone or moved concerns those who could see it.
-      const versions = new Map(ids.map((id) => [id, new Set<Skill>()]));
-      for (const skill of [...before, ...now]) versions.get(skill.id)?.add(skill);
-      before = now;
-      const changed = [...versions.values()].flatMap((each) => [...each]);
-      this.#bus.publish({ kind: 'resources_list_changed', skills: changed });
-      this.#announceListing(skills, changed);
-      for (const [id, each] of versions) this.#announceFiles(skills, id, [...each], ids.length <= MOST_SKILLS_DETAILED);
+      void this.#announce(skills, ids, [before, (before = skills.steady())]);
     });
     return skills;
+  }
+
+  /** `states` are the catalog as it was and as it is, since a skill that has gone or moved concerns those who saw it. */
+  async #announce(skills: Skills, ids: string[], states: SkillView[]): Promise<void> {
+    const pace = new Pace();
+    const versions: Skill[][] = [];
+    const changed: Skill[] = [];
+    for (const id of ids) {
+      versions.push(states.map((state) => state.get(id)).filter((skill): skill is Skill => skill?.id === id));
+      changed.push(...versions.at(-1)!);
+      if (pace.due) await pace.rest();
+    }
+    await this.#policy?.prepare(changed);
+    this.#bus.publish({ kind: 'resources_list_changed', skills: changed });
+    this.#announceListing(skills, changed);
+    for (const [at, id] of ids.entries()) {
+      this.#announceFiles(skills, id, versions[at], ids.length <= MOST_SKILLS_DETAILED);
+      if (pace.due) await pace.rest();
+    }
   }
 
   #announceListing(skills: Skills, changed?: Skill[]): void {

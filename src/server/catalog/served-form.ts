@@ -24,14 +24,20 @@ const STRICT_DEPTH = 30;
  */
 export async function servedForm(id: string, bytes: Uint8Array): Promise<ServedForm> {
   const name = id.slice(id.lastIndexOf('/') + 1);
-  const accepted = isUtf8(bytes) && (await skillEntry(name, { [MAIN_FILE]: headerOf(bytes) }).catch(() => undefined));
+  const opening = isUtf8(bytes) ? headerOf(bytes) : undefined;
+  const accepted = opening && (await skillEntry(name, { [MAIN_FILE]: opening }).catch(() => undefined));
   if (accepted) return { bytes, frontmatter: accepted.frontmatter };
 
-  const { header, body } = readSkill(bytes, { folder: name });
-  if (!header) throw new SkillwayError('skill-not-found', `The skill "${id}" can no longer be read.`);
-  const frontmatter = plainFields(name, header);
-  const lines = Object.entries(frontmatter).map(([key, value]) => `${yamlKey(key)}: ${oneLineJson(value)}\n`);
-  return { bytes: Buffer.from(`---\n${lines.join('')}---\n${body}`), frontmatter };
+  // A long body is carried over as bytes, unless the header turns out to go on past that fence.
+  for (const read of opening ? [opening, bytes] : [bytes]) {
+    const { header, body } = readSkill(read, { folder: name });
+    if (!header) continue;
+    const frontmatter = plainFields(name, header);
+    const lines = Object.entries(frontmatter).map(([key, value]) => `${yamlKey(key)}: ${oneLineJson(value)}\n`);
+    const start = Buffer.from(`---\n${lines.join('')}---\n${body}`);
+    return { bytes: Buffer.concat([start, bytes.subarray(read.length)]), frontmatter };
+  }
+  throw new SkillwayError('skill-not-found', `The skill "${id}" can no longer be read.`);
 }
 
 /** Up to the first line that is surely a closing fence, which spares the SDK decoding and hashing the body. */

@@ -21,10 +21,7 @@ export function skillPrompt(catalog: ServedCatalog): PromptDefinition {
         required: true,
         async complete(typed, _, context) {
           const skills = (await catalog.view(context)).list();
-          return completeId(
-            skills.filter(({ frontmatter }) => frontmatter['user-invocable'] !== false),
-            typed,
-          );
+          return completeId(skills, typed, ({ frontmatter }) => frontmatter['user-invocable'] !== false);
         },
       },
       { name: 'request', description: 'What to use it for.' },

@@ -9,8 +9,9 @@ import type { Skill } from '../../catalog/skill.ts';
 import { MAIN_FILE } from '../../catalog/source.ts';
 import { resolveSkillUri, skillUri } from '../../catalog/uri.ts';
 import { explain, SkillwayError } from '../../errors.ts';
+import { Pace } from '../../pace.ts';
 import type { SkillView } from '../../skills/api.ts';
-import { forModels, type UsageListener } from '../../skills/model-tools.ts';
+import { type UsageListener } from '../../skills/model-tools.ts';
 import type { Completer, RequestContext } from '../definitions.ts';
 import { Call, type Replay } from '../mcp/call.ts';
 import { completeId } from './complete-id.ts';
@@ -35,7 +36,8 @@ export function skillTemplateCompleters(
 ): Record<string, Completer> | undefined {
   if (uriTemplate !== FILES_TEMPLATE) return undefined;
   return {
-    skill: async (typed, _, context) => completeId(forModels(await catalog.view(context)).list(), typed),
+    skill: async (typed, _, context) =>
+      completeId((await catalog.view(context)).list(), typed, ({ manualOnly }) => !manualOnly),
     async path(typed, { skill = '' }, context) {
       const view = await catalog.view(context);
       return view.get(skill) ? (await view.paths(skill)).filter((path) => path.startsWith(typed)) : [];
@@ -48,13 +50,12 @@ export async function listSkillResources(
   request: PageRequest<Resource>,
   context: RequestContext,
 ): Promise<ListResourcesResult> {
-  const view = (await catalog.view(context)).steady();
-  const itemsOf = async (skill: Skill) => {
+  const itemsOf = async (view: SkillView, skill: Skill) => {
     if (skill.manualOnly) return [];
     const paths = catalog.supportingFiles === 'resources' ? await view.paths(skill.id) : [];
     return resourcesOf(skill, paths);
   };
-  const { items, nextCursor } = await pageOf(view.list(), itemsOf, request, context);
+  const { items, nextCursor } = await pageOf(await catalog.view(context), itemsOf, request, context);
   return { resources: items, nextCursor };
 }
 
@@ -80,8 +81,14 @@ export async function readSkillResource(
   context: RequestContext,
 ): Promise<ReadResourceResult | undefined> {
   if (!isSkillUri(uri)) return undefined;
+  const pace = new Pace();
   const file = await readSkillUri(await catalog.view(context), uri, context, catalog.usage);
-  return file && { contents: [resourceContents(uri, file.name, file.bytes)] };
+  if (!file) return undefined;
+  // For many megabytes, each of reading, decoding and sending is slow, so other requests go between them.
+  if (pace.due) await pace.rest();
+  const contents = [resourceContents(uri, file.name, file.bytes)];
+  if (pace.due) await pace.rest();
+  return { contents };
 }
 
 export const isSkillUri = (uri: string): boolean => uri.startsWith(skillUri(''));
@@ -98,8 +105,8 @@ export async function readSkillUri(
   if (!target) return undefined;
   const { skill, path } = target;
   try {
-    if (path === MANIFEST && !(await view.paths(skill.id)).includes(MANIFEST))
-      return { name: `${MANIFEST}.json`, bytes: Buffer.from(await manifestOf(view.steady(), skill.id)) };
+    const manifest = path === MANIFEST && (await manifestOf(view.steady(), skill));
+    if (manifest) return { name: `${MANIFEST}.json`, bytes: Buffer.from(manifest) };
     const { bytes, isCurrent } = await openServed(view, skill.id, path);
     const counting = path === MAIN_FILE ? usage : undefined;
     counting?.loaded(skill.id);
@@ -125,9 +132,15 @@ export function whileUnchanged({ view, revision, skill, isCurrent, usage }: Read
   return { skill, isCurrent: () => view.revision === revision && isCurrent(), onReplay: () => usage?.loaded(skill.id) };
 }
 
-async function manifestOf(view: SkillView, id: string): Promise<string> {
-  const files = (await describeServed(view, id)).files.map(({ path, size, digest }) => ({ path, size, hash: digest }));
-  return JSON.stringify({ skill: id, files }, undefined, 2);
+/** Undefined when the skill has a real file of that name. */
+async function manifestOf(view: SkillView, skill: Skill): Promise<string | undefined> {
+  const files = (await describeServed(view, skill)).files.map(({ path, size, digest }) => ({
+    path,
+    size,
+    hash: digest,
+  }));
+  if (files.some(({ path }) => path === MANIFEST)) return undefined;
+  return JSON.stringify({ skill: skill.id, files }, undefined, 2);
 }
 
 /** The protocol's own error for a skill or file that is not there. Any other is returned as it is. */

@@ -18,9 +18,11 @@ import { MAIN_FILE } from '../../catalog/source.ts';
 import { resolveSkillUri, skillUri } from '../../catalog/uri.ts';
 import { SkillwayError } from '../../errors.ts';
 import { formatBytes, limits } from '../../limits.ts';
+import type { Pace } from '../../pace.ts';
 import type { SkillView } from '../../skills/api.ts';
 import type { Call } from '../mcp/call.ts';
 import { invalidParams, protocolFailure } from '../mcp/failures.ts';
+import { placeOf } from './finding.ts';
 import { mediaTypeOf } from './media-types.ts';
 import { pageOf } from './pages.ts';
 import type { ServedCatalog } from './served-catalog.ts';
@@ -47,7 +49,7 @@ export function serveSkillsExtension(
     server.setRequestHandler(method, { params }, async (given, context) => {
       const call = callOf(context);
       try {
-        const result = await answer((await catalog.view(call)).steady(), given, call);
+        const result = await answer(await catalog.view(call), given, call);
         // The SDK adds these hints only to the core methods' results. A skill can change at any moment.
         return context.mcpReq.envelope ? { ...result, ttlMs: 0, cacheScope: 'private' } : result;
       } catch (error) {
@@ -57,15 +59,14 @@ export function serveSkillsExtension(
   }
 
   serve(SKILLS_LIST_METHOD, paged, async (view, { cursor }, call) => {
-    const itemsOf = async (skill: Skill) => [listable(await entryOf(view, skill))];
-    const { items, nextCursor } = await pageOf(view.list(), itemsOf, { cursor }, call);
+    const { items, nextCursor } = await pageOf(view, listedEntries, { cursor }, call);
     return { skills: items, nextCursor };
   });
 
   serve(SKILLS_GET_METHOD, addressed, async (view, { uri }) => {
     const target = resolveSkillUri(uri, view);
     if (target?.path !== MAIN_FILE) throw new ResourceNotFoundError(uri, `No skill is served at ${uri}`);
-    return { skill: await entryOf(view, target.skill) };
+    return { skill: await entryOf(view.steady(), target.skill) };
   });
 
   // A skill's own limits keep a directory within one page.
@@ -77,15 +78,17 @@ export function serveSkillsExtension(
   });
 }
 
-async function entryOf(view: SkillView, { id, uri }: Skill) {
-  const { frontmatter, files } = await describeServed(view, id);
+async function entryOf(view: SkillView, skill: Skill, pace?: Pace) {
+  const { id, uri } = skill;
+  const { frontmatter, files } = await describeServed(view, skill, pace);
   const resources = files.map(({ path, digest, size }) => ({ uri: skillUri(id, path), digest, size }));
   return { uri, frontmatter, resources };
 }
 
-function listable<Entry extends { resources: { size: number }[] }>(entry: Entry): Entry {
+async function listedEntries(view: SkillView, skill: Skill, pace: Pace) {
+  const entry = await entryOf(view, skill, pace);
   const bytes = entry.resources.reduce((sum, { size }) => sum + size, 0);
-  if (entry.resources.length <= limits.listedSkillFiles && bytes <= limits.listedSkillBytes) return entry;
+  if (entry.resources.length <= limits.listedSkillFiles && bytes <= limits.listedSkillBytes) return [entry];
   const limit = `${limits.listedSkillFiles} files or ${formatBytes(limits.listedSkillBytes)}`;
   throw new SkillwayError('skill-too-large', `It is over the skills extension's limit of ${limit}, but can be read.`);
 }
@@ -96,7 +99,7 @@ async function childrenOf(view: SkillView, uri: string): Promise<Resource[]> {
   if (uri.endsWith('/')) return [];
   const uris = target
     ? (await view.paths(target.skill.id)).map((path) => skillUri(target.skill.id, path))
-    : view.list().map((skill) => skill.uri);
+    : urisUnder(view.list(), uri.slice(skillUri('').length));
   const parent = `${target ? skillUri(target.skill.id, target.path) : uri}/`;
   if (parent.length <= skillUri('').length) return [];
   const children = new Map<string, Resource>();
@@ -107,4 +110,9 @@ async function childrenOf(view: SkillView, uri: string): Promise<Resource[]> {
     children.set(name, { uri: parent + segment, name, mimeType: deeper ? DIRECTORY_MIME_TYPE : mediaTypeOf(name) });
   }
   return [...children.values()];
+}
+
+/** "0" is the character after "/". */
+function urisUnder(skills: readonly Skill[], prefix: string): string[] {
+  return skills.slice(placeOf(skills, `${prefix}/`), placeOf(skills, `${prefix}0`)).map(({ uri }) => uri);
 }

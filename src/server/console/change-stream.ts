@@ -1,4 +1,5 @@
-import { digestOf } from '../../catalog/digest.ts';
+import { isDeepStrictEqual } from 'node:util';
+import { sift } from '../catalog/finding.ts';
 import { EventStream } from '../http/event-stream.ts';
 import type { ConsoleCaller } from './caller.ts';
 
@@ -7,23 +8,29 @@ const LOOK_EVERY_MS = 500;
 const LIFETIME_MS = 5 * 60_000;
 
 /** An empty event whenever the caller's skills or problems change. The page asks again for what it shows. */
-export function changeStream(caller: ConsoleCaller): Response {
-  const problemsNow = (): string => digestOf(JSON.stringify(caller.diagnostics()));
-  let [revision, problems] = [caller.skills.revision, problemsNow()];
+export async function changeStream(caller: ConsoleCaller): Promise<Response> {
+  let [revision, problems] = [caller.skills.revision, await caller.diagnostics()];
 
   const stream = new EventStream(stop);
   const stopListening = caller.onChange(() => stream.send('{}'));
   // A file that fails to load changes no skill, so no listener hears of it.
-  const looking = setInterval(() => {
-    if (revision === caller.skills.revision) return;
-    const before = problems;
-    [revision, problems] = [caller.skills.revision, problemsNow()];
-    if (problems !== before) stream.send('{}');
-  }, LOOK_EVERY_MS).unref();
+  const looking = setInterval(() => revision === caller.skills.revision || void look(), LOOK_EVERY_MS).unref();
   const ending = setTimeout(() => {
     stop();
     stream.end();
   }, LIFETIME_MS).unref();
+
+  async function look(): Promise<void> {
+    revision = caller.skills.revision;
+    const now = await caller.diagnostics();
+    const before = problems;
+    problems = now;
+    if (
+      now.length !== before.length ||
+      (await sift(now, (each, at) => !isDeepStrictEqual(each, before[at]))).length > 0
+    )
+      stream.send('{}');
+  }
 
   function stop(): void {
     stopListening();

@@ -28,20 +28,20 @@ export interface Overview {
 }
 
 const routes: Record<string, (c: Context, caller: ConsoleCaller) => Awaitable<Response>> = {
-  overview(c, caller) {
-    const diagnostics = caller.diagnostics();
+  async overview(c, caller) {
+    const diagnostics = await caller.diagnostics();
     const errors = diagnostics.filter(({ severity }) => severity === 'error').length;
     const skills = caller.skills.list().length;
     return sendJson(c, { version, skills, errors, warnings: diagnostics.length - errors } satisfies Overview);
   },
   'skills/:name': async (c, caller) =>
     sendJson(c, await reviewSkill(caller, skillAt(caller.skills, c.req.param('name')!))),
-  names: (c, caller) => sendJson(c, { skills: namesakes(caller.skills, c.req.query('q') ?? '') }),
-  problems(c, caller) {
+  names: async (c, caller) => sendJson(c, { skills: await namesakes(caller.skills, c.req.query('q') ?? '') }),
+  async problems(c, caller) {
     const offset = Number(c.req.query('offset') ?? 0);
     if (!Number.isInteger(offset) || offset < 0)
       throw new SkillwayError('invalid-parameter', '"offset" must be a whole number from 0.');
-    return sendJson(c, problemPage(caller, c.req.query('code'), offset));
+    return sendJson(c, await problemPage(caller, c.req.query('code'), offset));
   },
   async usage(c, caller) {
     const report = await caller.usage()?.catch((cause: unknown) => {

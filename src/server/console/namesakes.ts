@@ -1,17 +1,21 @@
 import type { Skill } from '../../catalog/skill.ts';
 import type { SkillView } from '../../skills/api.ts';
+import { sift } from '../catalog/finding.ts';
 
 const MOST = 10;
 
 export type Namesake = Pick<Skill, 'id' | 'description' | 'manualOnly'>;
 
 /** For a person who knows part of a name, the shortest first. Search would skip manual-only skills. */
-export function namesakes(skills: SkillView, part: string): Namesake[] {
+export async function namesakes(skills: SkillView, part: string): Promise<Namesake[]> {
   const wanted = part.trim().replace(/^\//, '').toLowerCase();
-  return skills
-    .list()
-    .filter(({ id, name }) => wanted && (id.includes(wanted) || name.toLowerCase().includes(wanted)))
-    .sort((a, b) => a.id.length - b.id.length)
+  if (!wanted) return [];
+  const found = await sift(skills.list(), ({ id, name }) => id.includes(wanted) || name.toLowerCase().includes(wanted));
+  const byLength: Skill[][] = [];
+  for (const skill of found)
+    if ((byLength[skill.id.length] ??= []).length < MOST) byLength[skill.id.length].push(skill);
+  return byLength
+    .flat()
     .slice(0, MOST)
     .map(({ id, description, manualOnly }) => ({ id, description, manualOnly }));
 }

@@ -2,6 +2,7 @@ import { basename, dirname, isAbsolute, sep } from 'node:path';
 import { isMainFile } from '../../catalog/layout.ts';
 import type { Skill } from '../../catalog/skill.ts';
 import type { Diagnostic } from '../../errors.ts';
+import { rootsOf } from '../catalog/source-roots.ts';
 
 /** A diagnostic that may leave this machine. */
 export interface Problem extends Omit<Diagnostic, 'path'> {
@@ -23,16 +24,13 @@ const QUOTED_PATH = /(?<=')(?:\/|[A-Z]:\\|\\\\).*(?=')/s;
 
 /** Turns paths on this machine into places in the sources of `skills`. */
 export class Places {
-  readonly #ids = new Map<string, string>();
+  readonly #ids: Map<string, string>;
   readonly #roots: string[];
 
-  constructor(skills: readonly Skill[]) {
-    const roots = new Set<string>();
-    for (const { id, path, location } of skills) {
-      this.#ids.set(path, id);
-      if (path !== location) roots.add(path.slice(0, -location.length));
-    }
-    this.#roots = [...roots].sort((a, b) => b.length - a.length);
+  /** Only a problem in one of the `concerned` is told with its skill. */
+  constructor(skills: readonly Skill[], concerned = skills) {
+    this.#ids = new Map(concerned.map(({ path, id }) => [path, id]));
+    this.#roots = rootsOf(skills);
   }
 
   problemOf({ code, severity, message, path, line, column }: Diagnostic): Problem {

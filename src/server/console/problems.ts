@@ -1,4 +1,5 @@
 import type { Diagnostic } from '../../errors.ts';
+import { sift } from '../catalog/finding.ts';
 import type { ConsoleCaller } from './caller.ts';
 import { Places, type Problem } from './places.ts';
 
@@ -20,19 +21,25 @@ export const errorsFirst = (a: Pick<Diagnostic, 'severity'>, b: Pick<Diagnostic,
   Number(b.severity === 'error') - Number(a.severity === 'error');
 
 /** One page of what went wrong in loading the catalog, of one `code` if it is given. */
-export function problemPage(caller: ConsoleCaller, code: string | undefined, offset: number): ProblemPage {
-  const all = caller.diagnostics().toSorted(errorsFirst);
+export async function problemPage(
+  caller: ConsoleCaller,
+  code: string | undefined,
+  offset: number,
+): Promise<ProblemPage> {
+  const all = (await caller.diagnostics()).toSorted(errorsFirst);
   const kinds = new Map<string, ProblemKind>();
   for (const { code, severity } of all) {
     if (!kinds.has(code)) kinds.set(code, { code, severity, count: 0 });
     kinds.get(code)!.count++;
   }
   const wanted = code ? all.filter((each) => each.code === code) : all;
-  const places = new Places(caller.skills.list());
   const end = offset + PAGE_SIZE;
+  const page = wanted.slice(offset, end);
+  const [skills, paths] = [caller.skills.list(), new Set(page.map(({ path }) => path))];
+  const places = new Places(skills, await sift(skills, ({ path }) => paths.has(path)));
   return {
     kinds: [...kinds.values()].sort((a, b) => errorsFirst(a, b) || b.count - a.count),
-    problems: wanted.slice(offset, end).map((each) => places.problemOf(each)),
+    problems: page.map((each) => places.problemOf(each)),
     nextOffset: end < wanted.length ? end : undefined,
   };
 }

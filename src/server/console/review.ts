@@ -6,6 +6,7 @@ import { checkSkill } from '../../check/check-skill.ts';
 import type { Finding } from '../../check/finding.ts';
 import { createJudge } from '../../check/judge.ts';
 import { estimateTokens } from '../../format/estimate-tokens.ts';
+import { Pace } from '../../pace.ts';
 import type { SkillView } from '../../skills/api.ts';
 import { skillLine } from '../../skills/listing.ts';
 import type { ConsoleCaller } from './caller.ts';
@@ -34,8 +35,7 @@ export async function reviewSkill(caller: ConsoleCaller, skill: Skill): Promise<
   });
 
   const folder = isMainFile(basename(skill.path)) ? dirname(skill.path) + sep : undefined;
-  const noted = caller
-    .diagnostics()
+  const noted = (await caller.diagnostics())
     .filter(({ path }) => path === skill.path || (folder && path.startsWith(folder)))
     .map((diagnostic) => places.problemOf(diagnostic))
     .filter(({ code, place }) => !checked.some((finding) => finding.code === code && finding.place === place));
@@ -47,6 +47,7 @@ export async function reviewSkill(caller: ConsoleCaller, skill: Skill): Promise<
 
 /** Lets the rules read through the caller's view, and never from the disk around the skill. */
 function sourceOf(skills: SkillView, id: string): Source {
+  const pace = new Pace();
   return {
     label: id,
     scan: async () => ({ entries: [], diagnostics: [] }),
@@ -54,6 +55,9 @@ function sourceOf(skills: SkillView, id: string): Source {
       files: (await skills.files(id)).map((file) => ({ ...file, digest: () => file.digest })),
       diagnostics: [],
     }),
-    read: (_, path) => skills.open(id, path),
+    async read(_, path) {
+      if (pace.due) await pace.rest();
+      return skills.open(id, path);
+    },
   };
 }

@@ -3,6 +3,7 @@ import type { Skill } from '../../catalog/skill.ts';
 import { SkillwayError } from '../../errors.ts';
 import { estimateTokens } from '../../format/estimate-tokens.ts';
 import { Pace } from '../../pace.ts';
+import { placeOf } from '../catalog/finding.ts';
 import { describeServed, openServed } from '../catalog/served-files.ts';
 import { skillAt, webNameOf } from './names.ts';
 import { sendFile, sendJson, type WebEnv } from './replies.ts';
@@ -15,12 +16,13 @@ export const api = new Hono<WebEnv>()
     const all = c.var.view.list();
     // The cursor is the last id shown, so it outlives a reload and any replica can take it.
     const cursor = c.req.query('cursor') ?? '';
-    const rest = all.filter(({ id }) => id > cursor);
-    const page = rest.slice(0, limitOf(c, PAGE));
+    const at = placeOf(all, cursor);
+    const first = all[at]?.id === cursor ? at + 1 : at;
+    const page = all.slice(first, first + limitOf(c, PAGE));
     return sendJson(c, {
       skills: page.map(summaryOf),
       total: all.length,
-      nextCursor: rest.length > page.length ? page.at(-1)!.id : undefined,
+      nextCursor: first + page.length < all.length ? page.at(-1)!.id : undefined,
     });
   })
   .get('/api/search', async (c) => {
@@ -50,7 +52,7 @@ export const api = new Hono<WebEnv>()
   })
   .get('/api/skills/:name/files', async (c) => {
     const { view } = c.var;
-    return sendJson(c, { files: (await describeServed(view, skillAt(view, c.req.param('name')).id)).files });
+    return sendJson(c, { files: (await describeServed(view, skillAt(view, c.req.param('name')))).files });
   })
   .get('/api/skills/:name/files/:path{.+}', async (c) => {
     const { view } = c.var;

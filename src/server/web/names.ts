@@ -3,6 +3,7 @@ import { flatId } from '../../catalog/ids.ts';
 import type { Skill } from '../../catalog/skill.ts';
 import { MAX_SKILL_NAME_LENGTH } from '../../format/specification.ts';
 import type { SkillView } from '../../skills/api.ts';
+import { perRevision } from '../catalog/kept.ts';
 
 /** What stands for a skill in a URL or an index: one valid skill name, even for an id with a prefix. */
 export function webNameOf({ id }: Skill): string {
@@ -11,9 +12,14 @@ export function webNameOf({ id }: Skill): string {
   return `${name.slice(0, MAX_SKILL_NAME_LENGTH - 9).replace(/-$/, '')}-${hash('sha256', id).slice(0, 8)}`;
 }
 
+const prefixedByWebName = perRevision((view) => {
+  const prefixed = view.list().filter(({ id }) => id.includes('/'));
+  return new Map(prefixed.map((skill) => [webNameOf(skill), skill]));
+});
+
 /** Takes a web name, an id or a name as written. */
 export function skillAt(view: SkillView, name: string): Skill {
   const skill = view.get(name);
   if (skill?.id === name) return skill;
-  return view.list().find((each) => each.id.includes('/') && webNameOf(each) === name) ?? view.require(name);
+  return prefixedByWebName(view).get(name) ?? view.require(name);
 }

@@ -7,6 +7,7 @@ import { Pace } from '../../pace.ts';
 import type { SkillView } from '../../skills/api.ts';
 import { mediaTypeOf } from '../catalog/media-types.ts';
 import { forCaller } from '../catalog/source-failures.ts';
+import { LongBody } from './long-body.ts';
 
 export type WebEnv = { Variables: { view: SkillView } };
 
@@ -27,14 +28,24 @@ const STATUSES: Record<string, ContentfulStatusCode> = {
   'skill-too-large': 422,
 };
 
-export function send(c: Context, bytes: Uint8Array, type: string): Response {
-  const headers = {
-    ...HEADERS,
-    'content-type': type,
-    'content-length': String(bytes.length),
-    etag: `"${digestOf(bytes)}"`,
-  };
-  return c.body(bytes as Uint8Array<ArrayBuffer>, 200, headers);
+function headersOf(type: string, length: number, digest: string): Record<string, string> {
+  return { ...HEADERS, 'content-type': type, 'content-length': String(length), etag: `"${digest}"` };
+}
+
+function send(c: Context, bytes: Uint8Array, type: string): Response {
+  return c.body(bytes as Uint8Array<ArrayBuffer>, 200, headersOf(type, bytes.length, digestOf(bytes)));
+}
+
+/** For a body that grows with the catalog or with a skill. `produce` shares the thread by `pace`. */
+export async function sendLong(
+  c: Context,
+  type: string,
+  produce: (write: LongBody['write'], pace: Pace) => Promise<void>,
+): Promise<Response> {
+  const body = new LongBody();
+  await produce(body.write, new Pace(c.req.raw.signal));
+  const { stream, length, digest } = body.end();
+  return c.body(stream, 200, headersOf(type, length, digest));
 }
 
 /** Each step is slow for a few megabytes, so other requests may go between them. `pace` counts the work so far. */

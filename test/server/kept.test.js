@@ -1,0 +1,93 @@
+// What a server keeps between requests is never out of date, and spares it reading a skill again.
+import { chmodSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { SkillsClient } from '@modelcontextprotocol/client/ext/skills';
+import { folderSource, memorySource } from 'skillway';
+import { connect } from 'skillway/testing';
+import { expect, test, vi } from 'vitest';
+import { manySkills, opened } from '../support/catalog.js';
+import { folder, skillText, writeFiles } from '../support/folders.js';
+import { hearChanges, serve } from './faces.js';
+
+/** Longer than a tick of the clock that files are stamped with. */
+const TICK_MS = 20;
+
+const library = {
+  'tides/SKILL.md': skillText('tides'),
+  'tides/tables/dover.md': 'high',
+  'tides/drafts/.gitignore': '*',
+  'tides/drafts/calais.md': 'low',
+  'knots/SKILL.md': skillText('knots'),
+  'flags.skill.md': skillText('flags'),
+};
+
+async function listsOf(source) {
+  const server = serve({ skills: source, watch: false });
+  const client = new SkillsClient(await connect(server));
+  const lists = async () => ({
+    index: await (await server.fetch(new Request('http://localhost/.well-known/agent-skills/index.json'))).json(),
+    skills: (await client.list()).skills,
+  });
+  return { server, lists };
+}
+
+const write = (files) => (root) => writeFiles(root, files);
+
+test.each([
+  ['an edit of the same size', write({ 'tides/tables/dover.md': 'HIGH' })],
+  ['an edit of the main file', write({ 'tides/SKILL.md': skillText('tides', 'Is new.') })],
+  ['an edit of a lone file', write({ 'flags.skill.md': skillText('flags', 'Is new.') })],
+  ['a first supporting file', write({ 'knots/bowline.md': 'loop' })],
+  ['a file in folders that were empty', write({ 'tides/empty/inner/new.md': 'new' })],
+  ['a new .gitignore', write({ 'tides/.gitignore': 'tables' })],
+  ['an edit of a .gitignore that hid itself', write({ 'tides/drafts/.gitignore': '#' })],
+  ['a removal', (root) => rmSync(join(root, 'tides/tables/dover.md'))],
+  ['a new name', (root) => renameSync(join(root, 'tides/tables'), join(root, 'tides/charts'))],
+  ['a new mode', (root) => chmodSync(join(root, 'tides/tables/dover.md'), 0o755)],
+])('with no watcher, %s shows in the next lists', async (_, change) => {
+  const root = folder(library);
+  mkdirSync(join(root, 'tides/empty/inner'), { recursive: true });
+  const { lists } = await listsOf(root);
+  const before = await lists();
+  await setTimeout(TICK_MS);
+  change(root);
+  const after = await lists();
+  expect(after).not.toEqual(before);
+  expect(after).toEqual(await (await listsOf(root)).lists());
+});
+
+test('after an edit, lists read that skill and no other', async () => {
+  const root = folder(library);
+  const source = folderSource(root);
+  const spies = [vi.spyOn(source, 'read'), vi.spyOn(source, 'files')];
+  const { server, lists } = await listsOf(source);
+  await lists();
+  writeFiles(root, { 'tides/SKILL.md': skillText('tides', 'Is new.') });
+  await (await server.ready).refresh();
+  for (const spy of spies) spy.mockClear();
+  await lists();
+  const touched = spies.flatMap((spy) => spy.mock.calls.map(([{ location }]) => location));
+  expect(new Set(touched)).toEqual(new Set(['tides/SKILL.md']));
+});
+
+test('a skill that is not on disk is read once', async () => {
+  const source = memorySource(library);
+  const { lists } = await listsOf(source);
+  const first = await lists();
+  const read = vi.spyOn(source, 'read');
+  expect(await lists()).toEqual(first);
+  expect(first.skills).toHaveLength(3);
+  expect(read).not.toHaveBeenCalled();
+});
+
+test('when many skills change at once, a subscriber hears of the last of them too', async () => {
+  const root = folder(library);
+  const skills = await opened(root);
+  const uris = ['skill://skill-999/SKILL.md', 'skill://tides/SKILL.md'];
+  const heard = await hearChanges(await connect(serve({ skills }), { era: 'legacy' }), 'legacy', uris);
+  writeFiles(root, manySkills(1000));
+  rmSync(join(root, 'tides'), { recursive: true });
+  await skills.refresh();
+  await expect.poll(() => new Set(heard)).toEqual(new Set(['resources', ...uris]));
+});
