@@ -1,11 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { folderNameOf } from '../catalog/layout.ts';
-import type { CheckReport } from '../check/check-sources.ts';
+import type { Verdict } from '../check/check-skill.ts';
+import { type CheckReport, checkSources } from '../check/check-sources.ts';
 import type { CheckOptions, Finding } from '../check/finding.ts';
 import { fixText } from '../check/fix-text.ts';
 import { explain } from '../errors.ts';
 import { readSkill } from '../format/read-skill.ts';
-import { checkSkills } from './check-skills.ts';
+import { folderSource } from '../sources/folder/index.ts';
 import { encodeLike, replaceFile } from './replace-file.ts';
 import { unifiedDiff } from './unified-diff.ts';
 
@@ -29,13 +30,16 @@ export interface FixReport extends CheckReport {
 /** Mends what can be mended without changing a value, and reports the findings that remain on disk. */
 export async function fixSkills(paths: string | readonly string[], options: FixOptions = {}): Promise<FixReport> {
   // A strict check stops at a header's first fault, and the default rules see all that can be mended.
-  const before = await checkSkills(paths, { ...options, strict: false });
+  const sources = [paths].flat().map((path) => folderSource(path));
+  const verdicts = new Map<string, Verdict>();
+  const before = await checkSources(sources, { ...options, strict: false }, verdicts);
   const fixes: Fix[] = [];
   const failures: Finding[] = [];
   for (const path of new Set(before.findings.filter(({ fixable }) => fixable).map((finding) => finding.path))) {
     options.signal?.throwIfAborted();
     try {
       fixes.push(fixFile(path, options));
+      verdicts.delete(path);
     } catch (error) {
       const message = `The fix cannot be saved: ${explain(error)}`;
       failures.push({
@@ -49,7 +53,9 @@ export async function fixSkills(paths: string | readonly string[], options: FixO
     }
   }
   const isCurrent = !options.strict && (fixes.length === 0 || options.dryRun);
-  const { skills, findings } = isCurrent ? before : await checkSkills(paths, options);
+  const { skills, findings } = isCurrent
+    ? before
+    : await checkSources(sources, options, options.strict ? undefined : verdicts);
   return { skills, findings: [...findings, ...failures], fixes };
 }
 

@@ -17,7 +17,12 @@ export interface CheckReport {
   findings: Finding[];
 }
 
-export async function checkSources(sources: readonly Source[], options: CheckOptions = {}): Promise<CheckReport> {
+/** `known` holds verdicts by main file, from a check with the same options. They are taken on trust, and added to. */
+export async function checkSources(
+  sources: readonly Source[],
+  options: CheckOptions = {},
+  known?: Map<string, Verdict>,
+): Promise<CheckReport> {
   const { strict, signal, onProgress } = options;
   const judge = createJudge(options);
   const { skills, diagnostics } = await scanAll(sources, signal);
@@ -31,7 +36,9 @@ export async function checkSources(sources: readonly Source[], options: CheckOpt
   const pace = new Pace(signal);
   for (const skill of skills) {
     signal?.throwIfAborted();
-    verdicts.push(await checkSkill(skill, judge, strict));
+    const verdict = known?.get(skill.path) ?? (await checkSkill(skill, judge, strict));
+    known?.set(skill.path, verdict);
+    verdicts.push(verdict);
     if (!pace.due) continue;
     onProgress?.({ found: skills.length, checked: verdicts.length });
     await pace.rest();

@@ -1,7 +1,7 @@
 import { chmodSync, lstatSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { fixSkills } from 'skillway/authoring';
+import { checkSkills, fixSkills } from 'skillway/authoring';
 import { readSkill } from 'skillway/format';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
@@ -76,4 +76,15 @@ test('after a fix, another YAML parser reads what the author meant', async () =>
 
 test('a fix changes no value', async () => {
   expect(await fixAll(fc.sample(headerLines, 500))).toHaveLength(500);
+});
+
+test.each([false, true])('reports after fixing what a new check would (strict: %s)', async (strict) => {
+  const body = 'See [the chart](chart.md).\n';
+  const root = folder({
+    'a/kite/SKILL.md': skillText('kite', undefined, { body, fields: 'colour: red' }),
+    'b/kite/SKILL.md': `---\ndescription: Use when: it blows.\n---\n${body}`,
+  });
+  const { findings, fixes } = await fixSkills(root, { strict });
+  expect([fixes.length, findings.length > 0]).toEqual([1, true]);
+  expect(findings).toEqual((await checkSkills(root, { strict })).findings);
 });
