@@ -2,6 +2,8 @@ import { realpathSync } from 'node:fs';
 import { basename, dirname, join, posix } from 'node:path';
 import { folderNameOf, comparePaths, isMainFile } from '../../catalog/layout.ts';
 import { type Entry, MAIN_FILE, type Source } from '../../catalog/source.ts';
+import { detach } from '../../check/finding.ts';
+import { plainFiles, readSmall } from '../../check/plain-folder.ts';
 import { type Diagnostic, SkillwayError } from '../../errors.ts';
 import { decode } from '../../format/decode.ts';
 import { type Reading, readSkill } from '../../format/read-skill.ts';
@@ -46,13 +48,11 @@ export async function findSkills(source: Source): Promise<Found> {
   const { entries, diagnostics } = await source.scan();
   const skills: FoundSkill[] = [];
   for (const entry of entries) {
-    // A skill that is too large to list is still a skill to a host.
-    const { files } = await source.files(entry).catch(() => ({ files: [] }));
-    const paths = new Set(files.map((file) => file.path));
-    const inner = [...paths].filter((path) => path.endsWith(`/${MAIN_FILE}`));
+    const files = await filesOf(source, entry);
+    const inner = files.paths.filter((path) => path.endsWith(`/${MAIN_FILE}`));
     for (const main of [MAIN_FILE, ...inner]) {
       try {
-        skills.push(await readFound(source, entry, main, paths));
+        skills.push(await readFound(source, entry, main, files));
       } catch (error) {
         if (!SkillwayError.is(error)) throw error;
         const { code, message } = error;
@@ -63,19 +63,44 @@ export async function findSkills(source: Source): Promise<Found> {
   return { skills: skills.sort((a, b) => comparePaths(a.location, b.location)), diagnostics };
 }
 
-async function readFound(source: Source, entry: Entry, main: string, paths: Set<string>): Promise<FoundSkill> {
+interface Files {
+  paths: string[];
+  /** The bytes hold only until the next call. */
+  read: (path: string) => Promise<Uint8Array>;
+}
+
+async function filesOf(source: Source, entry: Entry): Promise<Files> {
+  const read = async (path: string) => (await source.read(entry, path)).bytes;
+  const { file } = entry;
+  const plain = file && plainFiles(file);
+  if (plain) return { paths: plain, read: async (path) => (path === MAIN_FILE && readMain(file)) || read(path) };
+  // A skill that is too large to list is still a skill to a host.
+  const { files } = await source.files(entry).catch(() => ({ files: [] }));
+  return { paths: files.map(({ path }) => path), read };
+}
+
+function readMain(file: string): Uint8Array | undefined {
+  try {
+    return readSmall(file);
+  } catch {
+    // The source meets the same failure, and gives it a code.
+    return undefined;
+  }
+}
+
+async function readFound(source: Source, entry: Entry, main: string, { paths, read }: Files): Promise<FoundSkill> {
   const isInsideSkill = main !== MAIN_FILE;
   const location = isInsideSkill ? posix.join(posix.dirname(entry.location), main) : entry.location;
   const file = entry.file && isInsideSkill ? join(dirname(entry.file), main) : entry.file;
   const folder = folderNameOf({ file, location }) ?? '';
-  const { bytes } = await source.read(entry, main);
 
   const forbiddingFiles: string[] = [];
   for (const policyFile of policyFiles) {
-    const path = posix.join(posix.dirname(main), policyFile);
-    if (paths.has(path) && forbidsModels((await source.read(entry, path)).bytes)) forbiddingFiles.push(policyFile);
+    const path = main.slice(0, -MAIN_FILE.length) + policyFile;
+    if (paths.includes(path) && forbidsModels(await read(path))) forbiddingFiles.push(policyFile);
   }
 
+  const bytes = await read(main);
   const strict = readSkill(bytes, { folder });
   const isText = !strict.faults.some(({ code }) => code === 'not-utf8');
   // Some hosts read such a file all the same, with its odd bytes replaced.
@@ -97,10 +122,10 @@ type Traits = Pick<FoundSkill, 'name' | 'description' | 'whenToUse' | 'manualOnl
 
 function traitsOf({ header, unrepaired, repaired, body, faults }: Reading, folder: string): Traits {
   const fields = (isMapping(unrepaired?.value) ? unrepaired.value : repaired?.fields) ?? {};
-  const text = (key: string): string => (typeof fields[key] === 'string' ? fields[key].trim() : '');
+  const text = (key: string): string => (typeof fields[key] === 'string' ? detach(fields[key].trim()) : '');
   return {
     name: text('name') || folder,
-    description: text('description') || header?.description || (/[^\s#].{0,99}/.exec(body)?.[0] ?? ''),
+    description: text('description') || detach(header?.description ?? /[^\s#].{0,99}/.exec(body)?.[0] ?? ''),
     whenToUse: text('when_to_use'),
     manualOnly: header?.manualOnly ?? text('disable-model-invocation') === 'true',
     hasPaths: Array.isArray(fields.paths) ? fields.paths.length > 0 : text('paths') !== '',

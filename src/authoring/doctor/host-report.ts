@@ -1,5 +1,4 @@
 import { comparePaths } from '../../catalog/layout.ts';
-import { MAIN_FILE } from '../../catalog/source.ts';
 import { type Evidence, type Host, isInUse } from '../../hosts/index.ts';
 import type { FoundSkill } from './found-skill.ts';
 import { fitListing } from './listing.ts';
@@ -32,22 +31,21 @@ export interface HostReport {
 export interface Shelves {
   /** The skills of each folder that the host reads, in its order. */
   own: FoundSkill[][];
-  /** Skills to judge as if they were installed in the first of those folders. */
+  /** Skills to judge too, each with the location that it would have if it were installed. */
   trial: FoundSkill[];
   /** Every skill that was found, wherever it is. */
   all: FoundSkill[];
 }
 
-interface Row extends Verdict {
+interface Row {
   skill: FoundSkill;
-  name: string;
-  tokens: number;
+  report: SkillReport;
 }
 
 export function reportOn(host: Host, shelves: Shelves): HostReport {
   const rows = judgeAll(host, shelves);
   applyBudget(host, rows);
-  const skills = rows.map(({ skill, name, ...verdict }) => ({ name, path: skill.path, ...verdict }));
+  const skills = rows.map(({ report }) => report);
   const counts = states.map((state) => [state, skills.filter((skill) => skill.state === state).length]);
   return {
     id: host.id,
@@ -66,12 +64,12 @@ function judgeAll(host: Host, { own, trial, all }: Shelves): Row[] {
   const rows = new Map<string, Row>();
   const names = new Set<string>();
   const nameOf = (skill: FoundSkill): string => skill[host.namedBy.value];
-  const add = (skill: FoundSkill, verdict: Verdict): void => {
-    rows.set(skill.identity, { skill, name: nameOf(skill), ...verdict, tokens: 0 });
+  const add = (skill: FoundSkill, { state, reason, code, evidence }: Verdict): void => {
+    const report = { name: nameOf(skill), path: skill.path, state, reason, code, evidence, tokens: 0 };
+    rows.set(skill.identity, { skill, report });
   };
 
-  const installed = trial.map((skill) => ({ ...skill, location: `${skill.folder}/${MAIN_FILE}` }));
-  const candidates = [...own.flatMap((skills) => byName(skills, nameOf)), ...byName(installed, nameOf)];
+  const candidates = [...own, trial].flatMap((skills) => inOrderOf(host.namedBy.value, skills));
   for (const skill of candidates) {
     if (rows.has(skill.identity) || outOfReach(host, skill)) continue;
     const verdict = judge(host, skill);
@@ -80,6 +78,8 @@ function judgeAll(host: Host, { own, trial, all }: Shelves): Row[] {
     if (verdict.state === 'described') names.add(nameOf(skill));
   }
   for (const skill of candidates) if (!rows.has(skill.identity)) add(skill, outOfReach(host, skill)!);
+
+  if (all.every(({ identity }) => rows.has(identity))) return [...rows.values()];
 
   // A copy kept for another host is no loss to this one.
   const present = new Set([...rows.values()].map(({ skill }) => skill.name));
@@ -91,20 +91,20 @@ function judgeAll(host: Host, { own, trial, all }: Shelves): Row[] {
   return [...rows.values()];
 }
 
-function byName(skills: readonly FoundSkill[], nameOf: (skill: FoundSkill) => string): FoundSkill[] {
-  return skills.toSorted((a, b) => comparePaths(nameOf(a), nameOf(b)));
+function inOrderOf(field: Host['namedBy']['value'], skills: readonly FoundSkill[]): FoundSkill[] {
+  return skills.toSorted((a, b) => comparePaths(a[field], b[field]));
 }
 
 function applyBudget({ listing, fields }: Host, rows: readonly Row[]): void {
-  const offered = rows.filter(({ state }) => state === 'described');
-  const offers = offered.map(({ name, skill: { description, whenToUse, path, location } }) => ({
+  const offered = rows.filter(({ report }) => report.state === 'described');
+  const offers = offered.map(({ report: { name }, skill: { description, whenToUse, path, location } }) => ({
     name,
     description: fields.when_to_use && whenToUse ? `${description} - ${whenToUse}` : description,
     path,
     location,
   }));
   fitListing(listing.value, offers).forEach(({ state, tokens }, index) => {
-    const row = Object.assign(offered[index], { state, tokens });
+    const row = Object.assign(offered[index].report, { state, tokens });
     if (state === 'described') return;
     const isByDesign = state === 'name-only' && listing.value.policy === 'names-only';
     row.reason = isByDesign ? 'it lists no descriptions by default' : 'past its listing budget';

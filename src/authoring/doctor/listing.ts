@@ -17,10 +17,8 @@ export interface Placement {
 export function fitListing(listing: Listing, offers: readonly Offer[]): Placement[] {
   const { policy, budget, descriptionLength, entry, bareEntry = entry } = listing;
   const size = (text: string): number => (budget?.unit === 'tokens' ? estimateTokens(text) : text.length);
-  const texts = offers.map((offer) => ({
-    whole: fill(entry, { ...offer, description: offer.description.slice(0, descriptionLength) }),
-    bare: fill(bareEntry, offer),
-  }));
+  const [wholeOf, bareOf] = [fillerOf(entry, descriptionLength), fillerOf(bareEntry)];
+  const texts = offers.map((offer) => ({ whole: wholeOf(offer), bare: bareOf(offer) }));
   const described = (text: string): Placement => ({ state: 'described', tokens: estimateTokens(text) });
   const named = (text: string): Placement => ({ state: 'name-only', tokens: estimateTokens(text) });
   const left: Placement = { state: 'absent', tokens: 0 };
@@ -64,6 +62,10 @@ class Room {
   }
 }
 
-function fill(template: string, offer: Offer): string {
-  return template.replace(/\{(name|description|path|location)\}/g, (_, key: keyof Offer) => offer[key]);
+function fillerOf(template: string, descriptionLength?: number): (offer: Offer) => string {
+  // Text and fields take turns.
+  const parts = template.split(/\{(name|description|path|location)\}/);
+  const valueOf = (offer: Offer, field: keyof Offer): string =>
+    field === 'description' ? offer.description.slice(0, descriptionLength) : offer[field];
+  return (offer) => parts.reduce((text, part, at) => text + (at % 2 ? valueOf(offer, part as keyof Offer) : part), '');
 }

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { MAIN_FILE } from '../../catalog/source.ts';
 import type { Diagnostic } from '../../errors.ts';
 import { factsDate, type Host, hostPath, hosts, requireHost } from '../../hosts/index.ts';
 import type { SourceInput } from '../../skills/index.ts';
@@ -42,7 +43,9 @@ export async function reportHosts(options: ReportOptions = {}): Promise<HostsRep
 
   const found = [...folders.values(), ...trials];
   const all = found.flatMap(({ skills }) => skills);
-  const trial = trials.flatMap(({ skills }) => skills);
+  const trial = trials.flatMap(({ skills }) =>
+    skills.map((skill) => ({ ...skill, location: `${skill.folder}/${MAIN_FILE}` })),
+  );
   const ownOf = (host: Host) => foldersOf(host).map((folder) => folders.get(folder)?.skills ?? []);
   const reports = chosen.map((host) => reportOn(host, { own: ownOf(host), trial, all }));
   return {
