@@ -1,4 +1,4 @@
-// Options that fall back on a variable.
+// The kinds of option that several commands have.
 import { Option } from 'commander';
 
 const YES = /^(1|true|yes|on)$/i;
@@ -8,7 +8,12 @@ function addItems(value: string, earlier: string[] = []): string[] {
   return [...earlier, ...value.split(',').map((item) => item.trim())].filter(Boolean);
 }
 
-/** Takes items parted by commas, and may be repeated. */
+/** For an option that may be repeated. */
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+/** Takes items parted by commas, may be repeated, and falls back on a variable. */
 export function listOption(flags: string, description: string, variable: string): Option {
   return new Option(flags, description).env(variable).argParser(addItems);
 }

@@ -6,6 +6,7 @@ import { explain, SkillwayError } from '../../errors.ts';
 import { decode } from '../../format/decode.ts';
 import { writeAtomically } from '../../write-atomically.ts';
 import type { TriggerReport } from './report.ts';
+import { requireSameScoring } from './same-scoring.ts';
 
 const VERSION = 1;
 
@@ -37,13 +38,6 @@ export async function readBaseline(path: string): Promise<Baseline> {
   const { data, error } = schema.safeParse(value);
   if (!data) throw refuse('is not a baseline of trigger tests', 'Name another file.', error);
   return data;
-}
-
-export function requireSameScoring(baseline: Baseline, scoring: Baseline['scoring']): void {
-  if (baseline.scoring === scoring) return;
-  throw new SkillwayError('baseline-mismatch', `The baseline holds ${baseline.scoring} scores, not ${scoring} ones.`, {
-    hint: 'Keep a separate file for each.',
-  });
 }
 
 /** Replaces only a baseline. After a run of some skills, the other skills' cases stay. */

@@ -2,12 +2,13 @@ import { existsSync } from 'node:fs';
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import type { Skill } from '../../catalog/skill.ts';
+import { plainFiles } from '../../check/plain-folder.ts';
 import { explain } from '../../errors.ts';
 import { decode } from '../../format/decode.ts';
 import { formatBytes, limits } from '../../limits.ts';
 import type { SkillView } from '../../skills/api.ts';
 import { JSON_FILE, readJsonCases } from './json-cases.ts';
-import { readPluginCases } from './plugin-cases.ts';
+import { CASE_FILE, readPluginCases } from './plugin-cases.ts';
 import { caseKey, type EvalFolder, type Suite } from './trigger-case.ts';
 
 /** The cases about `chosen`, from their own folders and from the `evals` folder beside a `skills` folder. */
@@ -33,6 +34,9 @@ export async function findCases(catalog: SkillView, chosen: Skill[], signal?: Ab
 
 async function readOwn(suite: Suite, catalog: SkillView, skill: Skill): Promise<void> {
   const { id, name } = skill;
+  // Most skills have no cases, which a quick look can tell.
+  const plain = isAbsolute(skill.path) ? plainFiles(skill.path) : undefined;
+  if (plain && !plain.some((path) => JSON_FILE.test(path) || CASE_FILE.test(path))) return;
   const folder: EvalFolder = {
     paths: await catalog.paths(id),
     text: async (path) => textOf(await catalog.read(id, path)),

@@ -3,10 +3,11 @@ import { resolve, sep } from 'node:path';
 import type { Skill } from '../../catalog/skill.ts';
 import { SkillwayError } from '../../errors.ts';
 import type { SkillView } from '../../skills/api.ts';
-import { type Baseline, requireSameScoring } from './baseline.ts';
+import type { Baseline } from './baseline.ts';
 import { findCases } from './find-cases.ts';
 import { type CaseResult, judge, type JudgeOptions } from './judge.ts';
 import { competitionsIn, talliesOf, type TriggerReport } from './report.ts';
+import { requireSameScoring } from './same-scoring.ts';
 import { caseKey, type Suite } from './trigger-case.ts';
 
 export interface TriggerOptions extends JudgeOptions {

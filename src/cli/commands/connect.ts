@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { type Change, connect, type Connected, disconnect, parseShim } from '../../install/connect/index.ts';
-import { collect } from '../catalog.ts';
+import { collect } from '../options.ts';
 import { colour, nearPath, oneLine, print, printJson, say } from '../output.ts';
 
 interface Options {

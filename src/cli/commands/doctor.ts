@@ -3,8 +3,7 @@ import type { HostReport, HostsReport, SkillReport } from '../../authoring/docto
 import { tokenFor } from '../../client/tokens.ts';
 import { httpUrl } from '../../client/http.ts';
 import { SkillwayError } from '../../errors.ts';
-import { collect } from '../catalog.ts';
-import { listOption } from '../options.ts';
+import { collect, listOption } from '../options.ts';
 import { colour, count, nearPath, oneLine, print, printJson, say } from '../output.ts';
 
 interface Options {

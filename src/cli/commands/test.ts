@@ -1,10 +1,12 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { readBaseline, saveBaseline, testTriggers } from '../../authoring/triggers/index.ts';
+import { testTriggers } from '../../authoring/triggers/test-triggers.ts';
 import { SkillwayError } from '../../errors.ts';
 import { positiveInteger, useCatalog, withSources } from '../catalog.ts';
 import { openModel, withEndpoint } from '../model.ts';
 import { printJson, say } from '../output.ts';
 import { printTriggerReport, showTestProgress } from '../trigger-report.ts';
+
+const baselines = () => import('../../authoring/triggers/baseline.ts');
 
 export function define(command: Command): void {
   command
@@ -27,7 +29,7 @@ export function define(command: Command): void {
     const { runs, saveBaseline: target, dryRun } = options;
     if (runs && !options.model) throw new SkillwayError('model-not-set', '--runs needs --model.');
     const llm = options.model ? openModel(options) : undefined;
-    const baseline = options.baseline ? await readBaseline(options.baseline) : undefined;
+    const baseline = options.baseline ? await (await baselines()).readBaseline(options.baseline) : undefined;
     const threshold = options.threshold ?? (target ? 0 : undefined);
 
     await useCatalog(options, async (skills) => {
@@ -37,7 +39,7 @@ export function define(command: Command): void {
       else printTriggerReport(report);
       if (!report.ok) process.exitCode = 1;
       if (!target) return;
-      if (report.ok) await saveBaseline(target, report, { dryRun });
+      if (report.ok) await (await baselines()).saveBaseline(target, report, { dryRun });
       say(report.ok ? `${dryRun ? 'Would save' : 'Saved'} the baseline to ${target}.` : 'No baseline was saved.');
     });
   });

@@ -5,7 +5,7 @@ import { tokenVariableFor } from '../../client/tokens.ts';
 import { SkillwayError } from '../../errors.ts';
 import { expandHome, type Server } from '../../hosts/index.ts';
 import { isGitSpec, specOfPath, withoutCredentials } from '../../sources/git/spec.ts';
-import { greetLocal, greetRemote, type Handshake } from './handshake.ts';
+import type { Handshake } from './handshake.ts';
 import { localServer } from './local-server.ts';
 
 export interface ServerOptions {
@@ -25,6 +25,9 @@ export interface ChosenServer {
 }
 
 const SECRET_PARAMETER = /[?&][\w.-]*(?:token|key|secret|password|auth|sig)[\w.-]*=/i;
+
+/** They bring the whole MCP client. */
+const greetings = () => import('./handshake.ts');
 
 /** A source that means the same from any folder, and holds no secret. */
 export function portableSource(source: string): string {
@@ -56,7 +59,7 @@ export async function chooseServer(sources: readonly string[], options: ServerOp
         hint: 'Set it, or add --no-verify.',
       });
     }
-    const handshake = verify && (await greetRemote(server, signal));
+    const handshake = verify && (await (await greetings()).greetRemote(server, signal));
     if (handshake) return { server, handshake };
   }
   if (tokenEnv) {
@@ -67,5 +70,5 @@ export async function chooseServer(sources: readonly string[], options: ServerOp
   const tokens = urls.flatMap((url) => tokenVariableFor(url) ?? []).flatMap((name) => [name, `${name}_ORIGIN`]);
   const server = localServer(sources, [...tokens, ...env]);
   // A server that starts writes its cache.
-  return { server, handshake: verify && !dryRun ? await greetLocal(server, signal) : undefined };
+  return { server, handshake: verify && !dryRun ? await (await greetings()).greetLocal(server, signal) : undefined };
 }

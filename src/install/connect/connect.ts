@@ -2,7 +2,8 @@ import { readdirSync } from 'node:fs';
 import { sep } from 'node:path';
 import { SkillwayError } from '../../errors.ts';
 import { hosts, type Server } from '../../hosts/index.ts';
-import { defaultSources, openSkills, type Skills, userSources } from '../../skills/index.ts';
+import type { Skills } from '../../skills/api.ts';
+import { defaultSources, userSources } from '../../skills/sources.ts';
 import { realPathOf } from '../place.ts';
 import { chooseServer, type ChosenServer, portableSource, type ServerOptions } from './choose-server.ts';
 import { Disk } from './disk.ts';
@@ -76,6 +77,7 @@ async function openCatalog(sources: string[], options: ConnectOptions, notes: st
   const { shims = [], verify = true, dryRun, signal } = options;
   if (!verify && shims.length === 0) return undefined;
   try {
+    const { openSkills } = await import('../../skills/open-skills.ts');
     return await openSkills(sources, { signal, ...(dryRun && { cache: false }) });
   } catch (error) {
     if (shims.length > 0 || !SkillwayError.is(error)) throw error;
