@@ -3,9 +3,9 @@ import { flatId } from '../catalog/ids.ts';
 import { MAIN_FILE } from '../catalog/source.ts';
 import { type Diagnostic, SkillwayError } from '../errors.ts';
 import { requireHost } from '../hosts/index.ts';
+import type { Identity } from '../skills/identify.ts';
 import { isGitSpec, parseGitSpec } from '../sources/git/spec.ts';
 import { advance, offerOf } from './advance.ts';
-import type { Identity } from './identify.ts';
 import type { LockEntry } from './lock.ts';
 import { nearestOf } from './names.ts';
 import type { Report } from './outcome.ts';
@@ -36,7 +36,7 @@ export async function addSkills(source: string, options: AddOptions = {}): Promi
       plan: (installed, workspace) =>
         planAddition(workspace, installed, { upstream, skill: byName.get(installed.name)!, hosts }, options),
     });
-    return { ...report, diagnostics: options.skills?.length ? [] : await upstream.faults() };
+    return { ...report, diagnostics: options.skills?.length ? [] : await upstream.skills.faults() };
   } finally {
     await upstream.close();
   }
@@ -51,30 +51,25 @@ async function open(place: Place, source: string): Promise<Upstream> {
   }
 }
 
-async function choose(upstream: Upstream, ids: readonly string[] = []): Promise<Identity[]> {
-  const all = [...(await upstream.skills()).values()];
+async function choose({ name, skills }: Upstream, ids: readonly string[] = []): Promise<Identity[]> {
   const hintOf = (fault?: Diagnostic): string | undefined => fault && `${fault.path}: ${fault.message}`;
-  if (all.length === 0) {
-    const hint = hintOf((await upstream.faults())[0]);
-    throw new SkillwayError('no-skills', `${upstream.name} has no skills to install.`, { hint });
-  }
-  const chosen = new Set<Identity>();
+  const requireAll = async (): Promise<Identity[]> => {
+    const all = await skills.all();
+    if (all.length > 0) return all;
+    const hint = hintOf((await skills.faults())[0]);
+    throw new SkillwayError('no-skills', `${name} has no skills to install.`, { hint });
+  };
+  const chosen = new Map<string, Identity>();
   for (const id of ids) {
-    const skill = await upstream.find(id);
+    const skill = await skills.find(id);
     if (!skill) {
-      const hint =
-        hintOf(await upstream.faultOf(id)) ??
-        nearestOf(
-          id,
-          all.map((each) => each.id),
-        );
-      throw new SkillwayError('skill-not-found', `${upstream.name} has no skill ${JSON.stringify(id)} that loads.`, {
-        hint,
-      });
+      const known = (await requireAll()).map((each) => each.id);
+      const hint = hintOf(await skills.faultOf(id)) ?? nearestOf(id, known);
+      throw new SkillwayError('skill-not-found', `${name} has no skill ${JSON.stringify(id)} that loads.`, { hint });
     }
-    chosen.add(skill);
+    chosen.set(skill.location, skill);
   }
-  return ids.length > 0 ? [...chosen] : all;
+  return ids.length > 0 ? [...chosen.values()] : requireAll();
 }
 
 /** A skill that is installed keeps its folder, even if its id has changed since. */
@@ -103,7 +98,7 @@ function addressOf({ root }: Place, source: string, location = ''): string {
 /** Whether the lock means this skill: at the same address, or in the same source and no longer where it was. */
 function isLockedSkill(place: Place, { source, location }: LockEntry, { upstream, skill }: Choice): boolean {
   if (addressOf(place, source, location) === addressOf(place, upstream.name, skill.location)) return true;
-  return addressOf(place, source) === addressOf(place, upstream.name) && !upstream.has(location);
+  return addressOf(place, source) === addressOf(place, upstream.name) && !upstream.skills.has(location);
 }
 
 interface Choice {

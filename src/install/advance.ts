@@ -1,6 +1,6 @@
 // Brings a skill to what its source has now.
 import type { Diagnostic } from '../errors.ts';
-import type { Identity } from './identify.ts';
+import type { Identity } from '../skills/identify.ts';
 import { hasImportedHash } from './imported-lock.ts';
 import type { LockEntry, Version } from './lock.ts';
 import { mergeFolder } from './merge-folder.ts';
@@ -30,9 +30,9 @@ export async function offerOf(
 /** Finds a locked skill in its source as that now is: where it was, or else under its id. */
 export async function findOffer(workspace: Workspace, name: string, locked: LockEntry): Promise<Offer | Outcome> {
   const upstream = await workspace.upstream({ source: locked.source });
-  const skill = (await upstream.skills()).get(locked.location ?? '') ?? (await findMoved(workspace, upstream, locked));
+  const skill = (await upstream.skills.at(locked.location)) ?? (await findMoved(workspace, upstream, locked));
   if (skill) return offerOf(workspace, upstream, skill, locked);
-  const fault = await upstream.faultOf(locked.location ?? locked.id);
+  const fault = await upstream.skills.faultOf(locked.location ?? locked.id);
   const message = fault
     ? `Kept, as it cannot be loaded from ${locked.source}: ${fault.message}`
     : `Kept, but ${locked.source} no longer has it. "skillway remove" removes it.`;
@@ -40,14 +40,11 @@ export async function findOffer(workspace: Workspace, name: string, locked: Lock
 }
 
 /** An id passes to a namesake when its holder goes, and a namesake is another skill. */
-async function findMoved(workspace: Workspace, upstream: Upstream, locked: LockEntry): Promise<Identity | undefined> {
-  const skill = upstream.has(locked.location) ? undefined : await upstream.find(locked.id);
-  if (!skill) return undefined;
-  const isOtherSkill = (entry: LockEntry): boolean =>
-    entry.source === locked.source && entry.location === skill.location;
-  if ([...workspace.lock.skills.values()].some(isOtherSkill)) return undefined;
+async function findMoved(workspace: Workspace, { skills }: Upstream, locked: LockEntry): Promise<Identity | undefined> {
+  const skill = skills.has(locked.location) ? undefined : await skills.find(locked.id);
+  if (!skill || workspace.isLocked(locked.source, skill.location)) return undefined;
   const before = locked.commit ? await workspace.upstream(locked).catch(() => undefined) : undefined;
-  return before?.has(skill.location) ? undefined : skill;
+  return before?.skills.has(skill.location) ? undefined : skill;
 }
 
 /** Merges the offer into the folder. What the lock did not allow already needs consent. */

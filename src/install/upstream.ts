@@ -1,4 +1,4 @@
-import { basename, dirname, isAbsolute, relative, resolve, sep } from 'node:path';
+import { basename, dirname, isAbsolute, relative, resolve } from 'node:path';
 import pMap from 'p-map';
 import { isMainFile } from '../catalog/layout.ts';
 import { fileNotFound } from '../catalog/refusals.ts';
@@ -11,12 +11,10 @@ import { openSource } from '../skills/sources.ts';
 import { FolderSource, folderSource } from '../sources/folder/index.ts';
 import { isWithin } from '../sources/folder/stamp.ts';
 import { remoteSource } from '../sources/remote.ts';
-import { identify, type Identities, type Identity } from './identify.ts';
 import type { FileState, Files, LockEntry } from './lock.ts';
 import { nameIn, type Place, realPathOf } from './place.ts';
+import { SourceSkills } from './source-skills.ts';
 import { PARALLEL_FILES } from './step.ts';
-
-const MAY_HIDE_A_SKILL = new Set(['link-leaves-source', 'dead-link', 'too-deep', 'submodule', 'misnamed-main-file']);
 
 /** A skill that has one of these lacks a file that its author meant it to have. */
 const INCOMPLETE = new Set(['link-leaves-skill', 'lfs-pointer', 'submodule']);
@@ -26,12 +24,11 @@ export class Upstream {
   /** As a lock names it: without credentials, and a project's folder from the project's root. */
   readonly name: string;
   readonly commit: string | undefined;
+  readonly skills: SourceSkills;
   readonly #source: Source;
-  readonly #scan: Scan;
-  readonly #entries: Map<string, Entry>;
+  readonly #omissions: Diagnostic[];
   readonly #place: Place;
   #stall: SkillwayError | undefined;
-  #identities: Promise<Identities> | undefined;
 
   /** A source as the user typed it. */
   static async typed(place: Place, spec: string): Promise<Upstream> {
@@ -53,63 +50,22 @@ export class Upstream {
     }
   }
 
-  private constructor(place: Place, source: Source, spec: string, { entries, diagnostics }: Scan) {
+  private constructor(place: Place, source: Source, spec: string, scan: Scan) {
     const isFolder = source instanceof FolderSource;
-    // A project can be its own source. What was installed in it is then no part of that source.
-    const installed = [place.skills, ...place.hostFolders.map(({ folder }) => folder)].map(realPathOf);
-    const isInstalled = ({ file }: Entry): boolean => installed.some((folder) => isWithin(folder, realPathOf(file!)));
-    this.#scan = { entries: isFolder ? entries.filter((entry) => !isInstalled(entry)) : entries, diagnostics };
-    this.#entries = new Map(this.#scan.entries.map((entry) => [entry.location, entry]));
+    this.skills = new SourceSkills(source, scan, isFolder ? isNotInstalledIn(place) : () => true);
+    this.#omissions = scan.diagnostics.filter(({ code }) => INCOMPLETE.has(code));
     this.#source = source;
     this.#place = place;
     this.commit = 'commit' in source ? (source.commit as string) : undefined;
     this.name = isFolder ? folderName(place, source.label, spec) : source.label;
   }
 
-  /** The skills that load, by location. The first call reads every main file. */
-  async skills(): Promise<ReadonlyMap<string, Identity>> {
-    return (await this.#identify()).byLocation;
-  }
-
-  /** By its id, or else by its name as written. */
-  async find(id: string): Promise<Identity | undefined> {
-    const skills = [...(await this.skills()).values()];
-    return skills.find((skill) => skill.id === id) ?? skills.find(({ name }) => name.normalize() === id.normalize());
-  }
-
-  #identify(): Promise<Identities> {
-    return (this.#identities ??= identify(this.#source, this.#scan.entries));
-  }
-
-  has(location: string | undefined): boolean {
-    return location !== undefined && this.#entries.has(location);
-  }
-
-  /** Why skills of the source do not load. A path in the source is given as a location. */
-  async faults(): Promise<Diagnostic[]> {
-    const [{ file, location } = { file: '', location: '' }] = this.#scan.entries;
-    const root = file?.slice(0, -location.length) ?? '';
-    return [...(await this.#identify()).faults, ...this.#scan.diagnostics]
-      .filter(({ severity, code }) => severity === 'error' || MAY_HIDE_A_SKILL.has(code))
-      .map((fault) =>
-        fault.path.startsWith(root) ? { ...fault, path: fault.path.slice(root.length).replaceAll(sep, '/') } : fault,
-      );
-  }
-
-  /** The fault of the skill at a location, or in a folder of this name. A server names the skill in its message. */
-  async faultOf(place: string): Promise<Diagnostic | undefined> {
-    const folder = isMainFile(basename(place)) ? dirname(place) : place;
-    return (await this.faults()).find(
-      ({ path, message }) =>
-        path === place || `/${dirname(path)}`.endsWith(`/${folder}`) || message.startsWith(JSON.stringify(folder)),
-    );
-  }
-
   /** A skill's files, and what was left out, by its path in the skill. `known` is an earlier version's files. */
   async list(location: string, known?: Files): Promise<{ files: Files; leftOut: Diagnostic[] }> {
-    const entry = this.#entries.get(location)!;
-    const home = (): string => realPathOf(dirname(entry.file!));
-    if (this.#source instanceof FolderSource && isMainFile(basename(location)) && isWithin(home(), this.#place.root)) {
+    const entry = this.skills.entry(location)!;
+    const folder = entry.file && realPathOf(dirname(entry.file));
+    const home = isMainFile(basename(location)) ? folder : undefined;
+    if (this.#source instanceof FolderSource && home && isWithin(home, this.#place.root)) {
       throw new SkillwayError('bad-source', 'A skill cannot be installed into its own folder.');
     }
     const listing = await this.#ask(() => this.#source.files(entry));
@@ -119,10 +75,9 @@ export class Upstream {
       files.set(path, { digest: await digest(), executable });
     if ('lacksModes' in this.#source && this.#source.lacksModes) await this.#markScripts(location, files, known);
 
-    const isInFolder = ({ code, path }: Diagnostic): boolean =>
-      INCOMPLETE.has(code) && isMainFile(basename(location)) && isWithin(home(), path);
-    const inSkill = (path: string): string => (entry.file && isAbsolute(path) ? relative(home(), path) : path);
-    const leftOut = [...listing.diagnostics, ...this.#scan.diagnostics.filter(isInFolder)].map((each) => ({
+    const omitted = this.#omissions.filter(({ path }) => home && isWithin(home, path));
+    const inSkill = (path: string): string => (folder && isAbsolute(path) ? relative(folder, path) : path);
+    const leftOut = [...listing.diagnostics, ...omitted].map((each) => ({
       ...each,
       path: inSkill(each.path),
       severity: INCOMPLETE.has(each.code) ? 'error' : each.severity,
@@ -140,7 +95,7 @@ export class Upstream {
   }
 
   async read(location: string | undefined, path: string): Promise<Uint8Array> {
-    const entry = this.#entries.get(location ?? '');
+    const entry = this.skills.entry(location);
     if (!entry) throw fileNotFound(path);
     return (await this.#ask(() => this.#source.read(entry, path, { maxBytes: limits.skillBytes }))).bytes;
   }
@@ -157,6 +112,19 @@ export class Upstream {
   async close(): Promise<void> {
     await this.#source.close?.();
   }
+}
+
+/** A project can be its own source. What was installed in it is then no part of that source. */
+function isNotInstalledIn({ skills, hostFolders }: Place): (entry: Entry) => boolean {
+  const installed = [skills, ...hostFolders.map(({ folder }) => folder)].map(realPathOf);
+  const known = new Map<Entry, boolean>();
+  return (entry) => {
+    if (!known.has(entry)) {
+      const real = realPathOf(entry.file!);
+      known.set(entry, !installed.some((folder) => isWithin(folder, real)));
+    }
+    return known.get(entry)!;
+  };
 }
 
 /** A folder outside the project that was named in full stays so, and is then found from any checkout on the machine. */

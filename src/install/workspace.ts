@@ -28,6 +28,7 @@ export class Workspace {
   readonly ledger: Ledger;
   readonly originals: Originals;
   readonly #upstreams = new Map<string, Promise<Upstream>>();
+  #lockedPlaces: Set<string> | undefined;
   #tracked: Promise<Set<string>> | undefined;
 
   constructor(place: Place, lock: Lock) {
@@ -66,6 +67,12 @@ export class Workspace {
       isKnown: held !== undefined,
       isStranger,
     };
+  }
+
+  /** Whether the lock has a skill from this place in this source. */
+  isLocked(source: string, location: string): boolean {
+    this.#lockedPlaces ??= new Set(Array.from(this.lock.skills.values(), (each) => `${each.source}\0${each.location}`));
+    return this.#lockedPlaces.has(`${source}\0${location}`);
   }
 
   /** Whether the skill's folder is in the git repository around it. */

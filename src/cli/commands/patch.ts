@@ -2,9 +2,10 @@ import { existsSync, statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import type { Command } from 'commander';
+import { usualMainFile } from '../../authoring/find-skill.ts';
 import { type PatchOptions, type PatchResult, patchSkill } from '../../authoring/patch-skill.ts';
 import { SkillwayError } from '../../errors.ts';
-import { type SourceOptions, useCatalog, withSources } from '../catalog.ts';
+import { resolveSources, type SourceOptions, useCatalog, withSources } from '../catalog.ts';
 import { colouredDiff, visible } from '../check/terminal.ts';
 import { colour, nearPath, print, printJson, say } from '../output.ts';
 
@@ -35,7 +36,9 @@ async function readPatch(file: string): Promise<Buffer> {
 }
 
 async function pathOf(id: string, options: Options): Promise<string> {
-  const path = await useCatalog(options, (skills) => skills.get(id)?.path);
+  const path =
+    (await usualMainFile(id, resolveSources(options.from, options))) ??
+    (await useCatalog(options, (skills) => skills.get(id)?.path));
   if (path) return path;
   throw new SkillwayError('skill-not-found', `"${id}" is neither a path nor the id of a skill on this machine.`);
 }

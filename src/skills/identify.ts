@@ -1,7 +1,8 @@
-import { assignIds, type Claim } from '../catalog/ids.ts';
+import { assignIds, type Claim, slugOf } from '../catalog/ids.ts';
 import { folderNameOf } from '../catalog/layout.ts';
 import type { Skill } from '../catalog/skill.ts';
 import { type Entry, MAIN_FILE, type Source } from '../catalog/source.ts';
+import { detach } from '../check/finding.ts';
 import { type Diagnostic, explain } from '../errors.ts';
 import { readSkill } from '../format/read-skill.ts';
 import { limits } from '../limits.ts';
@@ -25,7 +26,7 @@ export async function identify(source: Source, entries: Entry[]): Promise<Identi
     try {
       const bytes = previews?.[at] ?? (await source.read(entry, MAIN_FILE, { maxBytes: limits.mainFileBytes })).bytes;
       const { header, diagnostics } = readSkill(bytes, { folder: folderNameOf(entry) });
-      if (header) claims.push({ name: header.name, entry, rank: 0, path });
+      if (header) claims.push({ name: detach(header.name), entry, rank: 0, path });
       else faults.push({ ...diagnostics.find(({ severity }) => severity === 'error')!, path });
     } catch (error) {
       faults.push({ code: 'unreadable', severity: 'error', message: explain(error), path });
@@ -34,4 +35,27 @@ export async function identify(source: Source, entries: Entry[]): Promise<Identi
   const { byId } = await assignIds(claims, new Pace());
   const identities = Array.from(byId, ([id, { name, path }]) => [path, { id, name, location: path }] as const);
   return { byLocation: new Map(identities), faults };
+}
+
+/**
+ * Finds a skill whose folder is named for its id, as most are, without reading the whole source: it could lose that id
+ * only to a skill in a folder of the same slug. For any other id, the function gives nothing.
+ */
+export function folderFinder(
+  source: Source,
+  entries: Entry[],
+  counts = (_entry: Entry) => true,
+): (id: string) => Promise<Identity | undefined> {
+  const bySlug = new Map<string | undefined, Entry[]>();
+  for (const entry of entries) {
+    const slug = slugOf(folderNameOf(entry) ?? '');
+    if (!bySlug.get(slug)?.push(entry)) bySlug.set(slug, [entry]);
+  }
+  return async (id) => {
+    const rivals = bySlug.get(id)?.filter(counts);
+    if (!rivals?.length) return undefined;
+    const { byLocation } = await identify(source, rivals);
+    const holder = rivals.find(({ location }) => byLocation.get(location)?.id === id);
+    return holder && folderNameOf(holder) === id ? byLocation.get(holder.location) : undefined;
+  };
 }
