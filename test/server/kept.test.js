@@ -71,6 +71,25 @@ test('after an edit, lists read that skill and no other', async () => {
   expect(new Set(touched)).toEqual(new Set(['tides/SKILL.md']));
 });
 
+test('lists, completions and web names follow the catalog', async () => {
+  const root = folder({ 'tides/SKILL.md': skillText('tides') });
+  const skills = await opened(root);
+  const server = serve({ skills });
+  const client = await connect(server);
+  const ref = { type: 'ref/prompt', name: 'skill' };
+  const web = async (path) => (await server.fetch(new Request(`http://localhost${path}`))).text();
+  const answers = async () => [
+    await client.request({ method: 'tools/list' }),
+    await client.request({ method: 'resources/list' }),
+    await client.complete({ ref, argument: { name: 'name', value: 'tid' } }),
+    ...(await Promise.all(['/llms.txt', '/api/skills', '/api/skills/west-tides', '/api/console/names?q=t'].map(web))),
+  ];
+  for (const answer of await answers()) expect(JSON.stringify(answer)).not.toContain('west/tides');
+  writeFiles(root, { 'west/tides/SKILL.md': skillText('tides') });
+  await skills.refresh();
+  for (const answer of await answers()) expect(JSON.stringify(answer)).toContain('west/tides');
+});
+
 test('a skill that is not on disk is read once', async () => {
   const source = memorySource(library);
   const { lists } = await listsOf(source);

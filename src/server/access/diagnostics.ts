@@ -2,18 +2,18 @@ import { isAbsolute, sep } from 'node:path';
 import type { Diagnostic } from '../../errors.ts';
 import type { Skills } from '../../skills/api.ts';
 import { sift } from '../catalog/finding.ts';
-import { perRevision } from '../catalog/kept.ts';
+import { listOf, perRevision } from '../catalog/kept.ts';
 import { rootsOf } from '../catalog/source-roots.ts';
 import type { Grant } from './policy.ts';
 
 /** These tell of a second skill. */
 const OF_A_NAMESAKE = new Set(['duplicate-name', 'shadowed']);
 
-const rootsIn = perRevision((skills) => rootsOf(skills.list()));
+const rootsIn = perRevision((skills) => rootsOf(listOf(skills)));
 
 /** Those at a place that the grant covers, whether or not a skill has loaded there. One of unknown place is left out. */
 export async function visibleDiagnostics(skills: Skills, grant: Grant): Promise<Diagnostic[]> {
-  const [roots, view] = [rootsIn(skills), skills.steady()];
+  const [roots, all] = [rootsIn(skills), listOf(skills)];
 
   /** Several, where one source lies inside another. */
   function locationsOf(path: string): string[] {
@@ -26,5 +26,5 @@ export async function visibleDiagnostics(skills: Skills, grant: Grant): Promise<
   });
   const discreet = covered.filter(({ code }) => !OF_A_NAMESAKE.has(code));
   if (discreet.length === covered.length) return covered;
-  return (await sift(view.list(), (skill) => !grant.sees(skill))).length > 0 ? discreet : covered;
+  return (await sift(all, (skill) => !grant.sees(skill))).length > 0 ? discreet : covered;
 }

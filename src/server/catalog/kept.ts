@@ -15,6 +15,9 @@ export function perRevision<Value>(make: (view: SkillView) => Value): (view: Ski
   };
 }
 
+/** `view.list()`, which is a pass over the whole catalog, for a caller that wants little of it. */
+export const listOf = perRevision((view): readonly Skill[] => view.list());
+
 type Derive = (view: SkillView, skill: Skill, pace: Pace) => Promise<string>;
 
 /**

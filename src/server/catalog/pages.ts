@@ -6,6 +6,7 @@ import type { Awaitable, RequestContext } from '../definitions.ts';
 import { Call } from '../mcp/call.ts';
 import { invalidParams } from '../mcp/failures.ts';
 import { placeOf } from './finding.ts';
+import { listOf } from './kept.ts';
 import { isOfOneSkill } from './source-failures.ts';
 
 export interface PageSize {
@@ -37,7 +38,7 @@ export async function pageOf<Item>(
   { cursor, size, leading = [] }: PageRequest<Item>,
   context: RequestContext,
 ): Promise<{ items: Item[]; nextCursor?: string }> {
-  const [skills, view] = [catalog.list(), catalog.steady()];
+  const [skills, view] = [listOf(catalog), catalog.steady()];
   size ??= { skills: Math.max(LEAST_SKILLS_A_PAGE, Math.ceil(skills.length / PAGES_A_LIST)), bytes: PAGE_BYTES };
   const [fromId, fromItem] = cursor ? decodeCursor(cursor) : ['', 0];
   const first = placeOf(skills, fromId);

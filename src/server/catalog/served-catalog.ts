@@ -11,6 +11,7 @@ import type { CatalogOptions } from '../api.ts';
 import type { Awaitable, RequestContext } from '../definitions.ts';
 import type { Change } from '../mcp/changes.ts';
 import { type Face, viewsByFace } from './faces.ts';
+import { perRevision } from './kept.ts';
 import { MANIFEST } from './skill-resources.ts';
 
 const RESOURCE_INSTRUCTIONS = [
@@ -44,6 +45,7 @@ export class ServedCatalog {
   readonly #bus: Surroundings['bus'];
   readonly #policy: Policy | undefined;
   readonly #grantedViews = perGrant((grant) => viewsByFace(this.#skills!.where(grant.sees)));
+  readonly #listingOf = perRevision((view) => listing(view, this.#budget));
   #skills: Skills | undefined;
   #views: Record<Face, SkillView> | undefined;
   #failed = false;
@@ -98,8 +100,8 @@ export class ServedCatalog {
   async listing(context: RequestContext): Promise<string> {
     await this.sized.catch(() => {});
     if (!this.#skills) return (this.#shown = '');
-    this.#shown ??= listing(this.#skills, this.#budget);
-    return listing(await this.view(context), this.#budget);
+    this.#shown ??= this.#listingOf(this.#skills);
+    return this.#listingOf(await this.view(context));
   }
 
   /** Stops telling clients of changes. */
@@ -146,7 +148,7 @@ export class ServedCatalog {
   #announceListing(skills: Skills, changed?: Skill[]): void {
     if (this.#shown === undefined) return;
     const before = this.#shown;
-    this.#shown = listing(skills, this.#budget);
+    this.#shown = this.#listingOf(skills);
     // Under a policy, a caller's part of the catalog may be listed though the whole is not.
     if (this.#shown !== before || this.#policy) this.#bus.publish({ kind: 'tools_list_changed', skills: changed });
   }

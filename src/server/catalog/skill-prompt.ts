@@ -4,6 +4,7 @@ import { presentSkill } from '../../skills/model-tools.ts';
 import type { PromptDefinition } from '../definitions.ts';
 import { invalidParams } from '../mcp/failures.ts';
 import { completeId } from './complete-id.ts';
+import { listOf } from './kept.ts';
 import type { ServedCatalog } from './served-catalog.ts';
 
 export const SKILL_PROMPT = 'skill';
@@ -20,7 +21,7 @@ export function skillPrompt(catalog: ServedCatalog): PromptDefinition {
         description: "The skill's id.",
         required: true,
         async complete(typed, _, context) {
-          const skills = (await catalog.view(context)).list();
+          const skills = listOf(await catalog.view(context));
           return completeId(skills, typed, ({ frontmatter }) => frontmatter['user-invocable'] !== false);
         },
       },

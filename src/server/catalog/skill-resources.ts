@@ -15,6 +15,7 @@ import { type UsageListener } from '../../skills/model-tools.ts';
 import type { Completer, RequestContext } from '../definitions.ts';
 import { Call, type Replay } from '../mcp/call.ts';
 import { completeId } from './complete-id.ts';
+import { listOf } from './kept.ts';
 import { mediaTypeOf, resourceContents } from './media-types.ts';
 import { pageOf, type PageRequest } from './pages.ts';
 import type { ServedCatalog } from './served-catalog.ts';
@@ -37,7 +38,7 @@ export function skillTemplateCompleters(
   if (uriTemplate !== FILES_TEMPLATE) return undefined;
   return {
     skill: async (typed, _, context) =>
-      completeId((await catalog.view(context)).list(), typed, ({ manualOnly }) => !manualOnly),
+      completeId(listOf(await catalog.view(context)), typed, ({ manualOnly }) => !manualOnly),
     async path(typed, { skill = '' }, context) {
       const view = await catalog.view(context);
       return view.get(skill) ? (await view.paths(skill)).filter((path) => path.startsWith(typed)) : [];

@@ -23,6 +23,7 @@ import type { SkillView } from '../../skills/api.ts';
 import type { Call } from '../mcp/call.ts';
 import { invalidParams, protocolFailure } from '../mcp/failures.ts';
 import { placeOf } from './finding.ts';
+import { listOf } from './kept.ts';
 import { mediaTypeOf } from './media-types.ts';
 import { pageOf } from './pages.ts';
 import type { ServedCatalog } from './served-catalog.ts';
@@ -99,7 +100,7 @@ async function childrenOf(view: SkillView, uri: string): Promise<Resource[]> {
   if (uri.endsWith('/')) return [];
   const uris = target
     ? (await view.paths(target.skill.id)).map((path) => skillUri(target.skill.id, path))
-    : urisUnder(view.list(), uri.slice(skillUri('').length));
+    : urisUnder(listOf(view), uri.slice(skillUri('').length));
   const parent = `${target ? skillUri(target.skill.id, target.path) : uri}/`;
   if (parent.length <= skillUri('').length) return [];
   const children = new Map<string, Resource>();

@@ -2,6 +2,7 @@ import { type Context, Hono } from 'hono';
 import { etag } from 'hono/etag';
 import { SkillwayError } from '../../errors.ts';
 import { version } from '../../version.ts';
+import { listOf } from '../catalog/kept.ts';
 import type { Awaitable } from '../definitions.ts';
 import { skillAt } from '../web/names.ts';
 import { sendFailure, sendJson } from '../web/replies.ts';
@@ -31,7 +32,7 @@ const routes: Record<string, (c: Context, caller: ConsoleCaller) => Awaitable<Re
   async overview(c, caller) {
     const diagnostics = await caller.diagnostics();
     const errors = diagnostics.filter(({ severity }) => severity === 'error').length;
-    const skills = caller.skills.list().length;
+    const skills = listOf(caller.skills).length;
     return sendJson(c, { version, skills, errors, warnings: diagnostics.length - errors } satisfies Overview);
   },
   'skills/:name': async (c, caller) =>

@@ -1,6 +1,7 @@
 import type { Skill } from '../../catalog/skill.ts';
 import type { SkillView } from '../../skills/api.ts';
 import { sift } from '../catalog/finding.ts';
+import { listOf } from '../catalog/kept.ts';
 
 const MOST = 10;
 
@@ -10,7 +11,10 @@ export type Namesake = Pick<Skill, 'id' | 'description' | 'manualOnly'>;
 export async function namesakes(skills: SkillView, part: string): Promise<Namesake[]> {
   const wanted = part.trim().replace(/^\//, '').toLowerCase();
   if (!wanted) return [];
-  const found = await sift(skills.list(), ({ id, name }) => id.includes(wanted) || name.toLowerCase().includes(wanted));
+  const found = await sift(
+    listOf(skills),
+    ({ id, name }) => id.includes(wanted) || name.toLowerCase().includes(wanted),
+  );
   const byLength: Skill[][] = [];
   for (const skill of found)
     if ((byLength[skill.id.length] ??= []).length < MOST) byLength[skill.id.length].push(skill);

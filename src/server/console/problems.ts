@@ -1,5 +1,6 @@
 import type { Diagnostic } from '../../errors.ts';
 import { sift } from '../catalog/finding.ts';
+import { listOf } from '../catalog/kept.ts';
 import type { ConsoleCaller } from './caller.ts';
 import { Places, type Problem } from './places.ts';
 
@@ -35,7 +36,7 @@ export async function problemPage(
   const wanted = code ? all.filter((each) => each.code === code) : all;
   const end = offset + PAGE_SIZE;
   const page = wanted.slice(offset, end);
-  const [skills, paths] = [caller.skills.list(), new Set(page.map(({ path }) => path))];
+  const [skills, paths] = [listOf(caller.skills), new Set(page.map(({ path }) => path))];
   const places = new Places(skills, await sift(skills, ({ path }) => paths.has(path)));
   return {
     kinds: [...kinds.values()].sort((a, b) => errorsFirst(a, b) || b.count - a.count),

@@ -4,6 +4,7 @@ import { SkillwayError } from '../../errors.ts';
 import { estimateTokens } from '../../format/estimate-tokens.ts';
 import { Pace } from '../../pace.ts';
 import { placeOf } from '../catalog/finding.ts';
+import { listOf } from '../catalog/kept.ts';
 import { describeServed, openServed } from '../catalog/served-files.ts';
 import { skillAt, webNameOf } from './names.ts';
 import { sendFile, sendJson, type WebEnv } from './replies.ts';
@@ -13,7 +14,7 @@ const HITS = { usual: 10, most: 100 };
 
 export const api = new Hono<WebEnv>()
   .get('/api/skills', (c) => {
-    const all = c.var.view.list();
+    const all = listOf(c.var.view);
     // The cursor is the last id shown, so it outlives a reload and any replica can take it.
     const cursor = c.req.query('cursor') ?? '';
     const at = placeOf(all, cursor);

@@ -3,7 +3,7 @@ import { flatId } from '../../catalog/ids.ts';
 import type { Skill } from '../../catalog/skill.ts';
 import { MAX_SKILL_NAME_LENGTH } from '../../format/specification.ts';
 import type { SkillView } from '../../skills/api.ts';
-import { perRevision } from '../catalog/kept.ts';
+import { listOf, perRevision } from '../catalog/kept.ts';
 
 /** What stands for a skill in a URL or an index: one valid skill name, even for an id with a prefix. */
 export function webNameOf({ id }: Skill): string {
@@ -13,7 +13,7 @@ export function webNameOf({ id }: Skill): string {
 }
 
 const prefixedByWebName = perRevision((view) => {
-  const prefixed = view.list().filter(({ id }) => id.includes('/'));
+  const prefixed = listOf(view).filter(({ id }) => id.includes('/'));
   return new Map(prefixed.map((skill) => [webNameOf(skill), skill]));
 });
 

@@ -8,7 +8,7 @@ import { explain } from '../../errors.ts';
 import { limits } from '../../limits.ts';
 import type { SkillView } from '../../skills/api.ts';
 import { DISCOVERY_FOLDER, DISCOVERY_SCHEMA } from '../../sources/web/discovery.ts';
-import { perSkill } from '../catalog/kept.ts';
+import { listOf, perSkill } from '../catalog/kept.ts';
 import { servedForm, type ServedForm } from '../catalog/served-form.ts';
 import { forCaller, isOfOneSkill } from '../catalog/source-failures.ts';
 import { type ArchiveFile, writeArchive } from './archive.ts';
@@ -18,7 +18,7 @@ import { sendFile, sendLong, type WebEnv } from './replies.ts';
 const ARCHIVE = '.tar.gz';
 
 export const wellKnown = new Hono<WebEnv>()
-  .get(`${DISCOVERY_FOLDER}/index.json`, (c) => sendIndex(c, c.var.view.list(), entryOf))
+  .get(`${DISCOVERY_FOLDER}/index.json`, (c) => sendIndex(c, listOf(c.var.view), entryOf))
   // The `skills` CLI downloads all that an index lists before it asks which skill is wanted.
   .get(`/skills/:name${DISCOVERY_FOLDER}/index.json`, (c) =>
     sendIndex(c, [skillAt(c.var.view, c.req.param('name'))], async (view, skill, pace) => {
@@ -41,7 +41,7 @@ export const wellKnown = new Hono<WebEnv>()
   .get('/llms.txt', (c) =>
     sendLong(c, 'text/plain; charset=utf-8', async (write, pace) => {
       write(LLMS_OPENING);
-      for (const skill of c.var.view.list()) {
+      for (const skill of listOf(c.var.view)) {
         if (!skill.manualOnly) write(llmsLine(skill));
         if (pace.due) await pace.rest();
       }
