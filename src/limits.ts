@@ -12,7 +12,7 @@ export const limits = {
   /** Folders from a source's root down to a skill. */
   folderDepth: 10,
   fileBytes: 16 * MiB,
-  /** Every line of a skill's `.gitignore` is compiled for each read, and tried on each file. */
+  /** Every line of a skill's `.gitignore` is tried on each file. */
   ignoreFileBytes: 64 * KiB,
   /** The official MCP client closes the connection on a longer stdio message. */
   stdioMessageBytes: 10 * MiB,
@@ -23,6 +23,14 @@ export const limits = {
   listedSkillBytes: 16 * MiB,
   queryBytes: 64 * KiB,
   httpBodyBytes: 4 * MiB,
+  /** With the URL: room for a query of which every byte is percent-encoded, and Node's usual 16 KiB. */
+  httpHeaderBytes: 208 * KiB,
+  /** Of an HTTP body: levels of lists and objects, the keys of one object, and the SDK's own limit on a batch. */
+  jsonDepth: 256,
+  jsonKeys: 10_000,
+  batchMessages: 100,
+  /** Of a resource that is read or subscribed to. */
+  uriLength: 64 * KiB,
   /** A model-facing tool returns this much text at a time, and says how to read on. */
   toolResultBytes: 256 * KiB,
 

@@ -19,6 +19,7 @@ import type { Visit } from '../observe/monitor.ts';
 import { noteMessage } from '../observe/operations.ts';
 import { bodyTooLarge, errorResponse } from './error-response.ts';
 import { EventStream } from './event-stream.ts';
+import { shapeFault } from './json-shape.ts';
 import { Listeners } from './listeners.ts';
 import { ordinaryRequest, type HeaderValues } from './ordinary-request.ts';
 import { Replays, replayKey } from './replay.ts';
@@ -27,6 +28,8 @@ import { closingOf, SharedTransport } from './shared-transport.ts';
 
 /** The methods whose handlers may allow a replay. */
 const REPLAYABLE = new Set(['resources/read', 'tools/call']);
+/** A request that names one skill or file is short, and a key costs as much as the request is long. */
+const LONGEST_REPLAYED = 16 * 1024;
 
 /** One POST to the endpoint, from `node:http` or from a web `Request`. */
 export interface Post {
@@ -91,6 +94,8 @@ export class Endpoint {
     const type = post.headers['content-type'];
     if (type !== 'application/json' && !isJsonContentType(String(type)))
       return post.respond(errorResponse(415, 'Content-Type must be application/json.'));
+    const fault = shapeFault(post.body);
+    if (fault) return post.respond(errorResponse(400, fault, ProtocolErrorCode.InvalidRequest));
     let body: unknown;
     try {
       body = JSON.parse(post.body);
@@ -110,7 +115,8 @@ export class Endpoint {
     if (!ordinary || hasParamHeaders) return this.#handOver(post, body);
 
     const { request, era } = ordinary;
-    const key = REPLAYABLE.has(request.method) ? replayKey(request, era) : undefined;
+    const mayReplay = REPLAYABLE.has(request.method) && post.body.length <= LONGEST_REPLAYED;
+    const key = mayReplay ? replayKey(request, era) : undefined;
     const tail = closingOf(request.id);
     const kept = key && this.#replays.take(key, access.policy?.grantOf(caller));
     if (kept) return post.json(200, kept, tail);

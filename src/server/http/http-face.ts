@@ -3,6 +3,7 @@ import { createServer, type Server } from 'node:http';
 import { isIPv6, type AddressInfo, type Socket } from 'node:net';
 import type { AuthInfo } from '@modelcontextprotocol/server';
 import { explain, SkillwayError } from '../../errors.ts';
+import { limits } from '../../limits.ts';
 import type { Listening, ListenOptions, ServerOptions } from '../api.ts';
 import type { Core } from '../mcp/sdk-server.ts';
 import { Monitor, Visit } from '../observe/monitor.ts';
@@ -10,6 +11,7 @@ import type { App } from './app.ts';
 import { Endpoint } from './endpoint.ts';
 import { Guard, isLoopback } from './guard.ts';
 import { nodeListener } from './node-listener.ts';
+import { refuseUnparsed } from './refuse-unparsed.ts';
 
 /** How long requests in flight may take to finish when the server stops. */
 const GRACE_MS = 2000;
@@ -58,7 +60,8 @@ export async function openHttp(core: Core, { allowedHosts = [], log }: ServerOpt
       guard.allow(name);
       if ((isPublic || !isLoopback(host)) && allowedHosts.length === 0) guard.allowAnyHost();
       const listener = nodeListener(core, site, fetch);
-      const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, listener);
+      const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS, maxHeaderSize: limits.httpHeaderBytes }, listener);
+      server.on('clientError', refuseUnparsed);
       server.on('connection', (socket) => sockets.add(socket.on('close', () => sockets.delete(socket))));
       await once(server.listen(port, host), 'listening').catch((cause: NodeJS.ErrnoException) => {
         const reason = cause.code === 'EADDRINUSE' ? 'the port is in use.' : explain(cause);

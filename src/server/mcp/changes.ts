@@ -1,6 +1,8 @@
+import { hash } from 'node:crypto';
 import type { ServerEvent, ServerEventBus, ServerNotifier } from '@modelcontextprotocol/server';
 import type { Skill } from '../../catalog/skill.ts';
 import { limits } from '../../limits.ts';
+import { checkUri } from './failures.ts';
 
 /** With `skills`, it is told only to callers who may see one of them. */
 export type Change = ServerEvent & { skills?: readonly Skill[] };
@@ -25,6 +27,7 @@ export class Subscriptions {
   readonly #counts = new Map<string, number>();
 
   add(uri: string, caller?: string): void {
+    checkUri(uri);
     const key = keyOf(uri, caller);
     this.#counts.set(key, (this.#counts.get(key) ?? 0) + 1);
     if (this.#counts.size > limits.subscribedUris) this.#counts.delete(this.#counts.keys().next().value!);
@@ -42,4 +45,5 @@ export class Subscriptions {
   }
 }
 
-const keyOf = (uri: string, caller: string | undefined): string => JSON.stringify([caller, uri]);
+/** Short, however long the URI. */
+const keyOf = (uri: string, caller: string | undefined): string => hash('sha256', JSON.stringify([caller, uri]));

@@ -2,6 +2,7 @@ import { homedir, tmpdir } from 'node:os';
 import { sep } from 'node:path';
 import { ProtocolError, ProtocolErrorCode, type StandardSchemaV1 } from '@modelcontextprotocol/server';
 import { explain } from '../../errors.ts';
+import { limits } from '../../limits.ts';
 import { forCaller, isSourceFailure } from '../catalog/source-failures.ts';
 import type { RequestContext } from '../definitions.ts';
 import { Call } from './call.ts';
@@ -11,6 +12,10 @@ export const NOT_JSON = 'The handler returned a result that cannot be written as
 
 export function invalidParams(message: string): ProtocolError {
   return new ProtocolError(ProtocolErrorCode.InvalidParams, message);
+}
+
+export function checkUri(uri: string): void {
+  if (uri.length > limits.uriLength) throw invalidParams(`A URI may hold at most ${limits.uriLength} characters.`);
 }
 
 /** Tells the server's owner of a handler's failure, and returns what the caller is told: no stack, no remote path. */

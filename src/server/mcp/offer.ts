@@ -20,7 +20,7 @@ import {
 import { skillTools } from '../catalog/skill-tools.ts';
 import type { Completer, Definitions, PromptDefinition, RequestContext, ToolDefinition } from '../definitions.ts';
 import type { Call } from './call.ts';
-import { invalidParams } from './failures.ts';
+import { checkUri, invalidParams } from './failures.ts';
 import { indexBy } from './index-by.ts';
 import { DefinedResources } from './resources.ts';
 import { jsonSchemasOf, runTool, toolError, unknownTool } from './tools.ts';
@@ -61,7 +61,7 @@ export class Offer {
 
   prompt(name: string): PromptDefinition {
     const prompt = this.prompts.get(name);
-    if (!prompt) throw invalidParams(`Prompt not found: ${name}`);
+    if (!prompt) throw invalidParams(`Prompt not found: ${name.slice(0, 200)}`);
     return prompt;
   }
 
@@ -81,6 +81,7 @@ export class Offer {
   }
 
   async readResource(uri: string, context: RequestContext): Promise<ReadResourceResult | InputRequiredResult> {
+    checkUri(uri);
     const skillFile = this.catalog && (await readSkillResource(this.catalog, uri, context));
     return skillFile ?? this.readDefined(uri, context);
   }
@@ -105,7 +106,7 @@ export class Offer {
       return this.prompt(ref.name).arguments?.find(({ name }) => name === argument.name)?.complete;
     const completers =
       (this.catalog && skillTemplateCompleters(this.catalog, ref.uri)) ?? this.#resources.completers(ref.uri);
-    if (!completers) throw invalidParams(`Resource template not found: ${ref.uri}`);
+    if (!completers) throw invalidParams(`Resource template not found: ${ref.uri.slice(0, 200)}`);
     return Object.hasOwn(completers, argument.name) ? completers[argument.name] : undefined;
   }
 }

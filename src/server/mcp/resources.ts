@@ -15,7 +15,7 @@ import type {
   ResourceDefinition,
   ResourceTemplateDefinition,
 } from '../definitions.ts';
-import { invalidParams, requireShape } from './failures.ts';
+import { checkUri, invalidParams, requireShape } from './failures.ts';
 import { indexBy } from './index-by.ts';
 import { uriMatcher, type UriMatcher } from './uri-matcher.ts';
 
@@ -52,6 +52,7 @@ export class DefinedResources {
   }
 
   async read(uri: string, context: RequestContext): Promise<ReadResourceResult | InputRequiredResult> {
+    checkUri(uri);
     const result = await this.#answer(uri, context);
     if (!isInputRequiredResult(result))
       await requireShape(specTypeSchemas.ReadResourceResult, result, `The resource ${uri}`);

@@ -1,8 +1,9 @@
-import { finished, PassThrough } from 'node:stream';
+import { finished } from 'node:stream';
 import { ProtocolErrorCode, type JSONRPCMessage, type RequestId } from '@modelcontextprotocol/server';
 import { StdioServerTransport } from '@modelcontextprotocol/server/stdio';
 import { formatBytes, limits } from '../../limits.ts';
 import { NOT_JSON } from './failures.ts';
+import { LineGate } from './line-gate.ts';
 
 /** The client counts a message together with the rest of the pipe's chunk that ends it. */
 const PIPE_CHUNK_BYTES = 64 * 1024;
@@ -10,18 +11,23 @@ const PIPE_CHUNK_BYTES = 64 * 1024;
 const LAST_ANSWERS_MS = 5000;
 
 /**
- * The SDK's transport, with two changes. Requests that are piped in get their answers before it closes; and an answer
- * so long that the client would drop the connection becomes an error.
+ * The SDK's transport, with two changes. Requests that are piped in get their answers before it closes; and a request
+ * or an answer so long that its reader would drop the connection becomes an error.
  */
 export class StdioTransport extends StdioServerTransport {
-  readonly #input: PassThrough;
+  readonly #input: LineGate;
   readonly #unanswered = new Set<RequestId>();
   /** Set once stdin has ended. */
   #deadline: NodeJS.Timeout | undefined;
 
-  constructor(input = new PassThrough()) {
+  constructor(input = new LineGate()) {
     super(input);
     this.#input = input;
+    input.onTooLong = (id) => {
+      const message = `A stdio message must stay under ${formatBytes(limits.stdioMessageBytes)}.`;
+      const error = { code: ProtocolErrorCode.InvalidRequest, message };
+      super.send({ jsonrpc: '2.0', id, error }).catch((failure) => this.onerror?.(failure));
+    };
   }
 
   override async start(): Promise<void> {

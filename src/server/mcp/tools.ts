@@ -55,7 +55,8 @@ export function toolError(text: string): CallToolResult {
 
 /** The same for a tool that the caller may not see. Clients look for either wording. */
 export function unknownTool(name: string): string {
-  return `Unknown tool: ${name}. Tool "${name}" not found on this server.`;
+  const shown = name.slice(0, 200);
+  return `Unknown tool: ${shown}. Tool "${shown}" not found on this server.`;
 }
 
 /** Bad input and failures are results, so that a model reads them and can try again. */

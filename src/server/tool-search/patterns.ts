@@ -1,6 +1,7 @@
 import { RE2JS } from 're2js';
 import { explain, SkillwayError } from '../../errors.ts';
 import { limits } from '../../limits.ts';
+import { Pace } from '../../pace.ts';
 import type { Finder, ToolText } from './ranking.ts';
 import { simplePattern } from './simple-pattern.ts';
 import { isNowhere } from './steps.ts';
@@ -12,17 +13,23 @@ export function patternFinder(tools: readonly ToolText[]): Finder {
     `${name} ${description} ${parameters}`.replace(/\s+/g, ' ').trim().toLowerCase(),
   );
   const index = new Trigrams(texts);
-  return (pattern, limit) => {
+  return async (pattern, limit) => {
     if (pattern.length > limits.patternLength)
       throw new SkillwayError('pattern-too-large', `A pattern can hold at most ${limits.patternLength} characters.`);
     const { sieve, matches } = matcherOf(pattern, index);
-    const deadline = performance.now() + limits.patternMs;
+    const pace = new Pace();
+    let deadline = performance.now() + limits.patternMs;
     const found: number[] = [];
     for (let block = 0; block < index.blocks; block++) {
       for (let left = sieve(block); left !== 0; left &= left - 1) {
         const id = block * 32 + 31 - Math.clz32(left & -left);
         if (id >= texts.length || (matches(texts[id]) && found.push(id) === limit)) return found;
-        if (performance.now() > deadline) throw tooSlow();
+        if (!pace.due) continue;
+        const timeLeft = deadline - performance.now();
+        if (timeLeft < 0) throw tooSlow();
+        await pace.rest();
+        // What other requests took meanwhile is not the pattern's fault.
+        deadline = performance.now() + timeLeft;
       }
     }
     return found;

@@ -1,4 +1,5 @@
 import { indexDocuments } from '../../search/index.ts';
+import type { Awaitable } from '../definitions.ts';
 
 /** What is searched of a tool. */
 export interface ToolText {
@@ -10,7 +11,7 @@ export interface ToolText {
 }
 
 /** The positions of the tools that match, in the order to show them. */
-export type Finder = (wanted: string, limit: number) => number[];
+export type Finder = (wanted: string, limit: number) => Awaitable<number[]>;
 
 /** Best first, by the index that skills have. */
 export function rankingFinder(tools: readonly ToolText[]): Finder {

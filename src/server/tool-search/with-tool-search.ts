@@ -64,7 +64,7 @@ function searchTool(
       const find = await (finder ??= load().then((build) => build(texts)));
       try {
         const found = [];
-        for (const id of find(given[input], limit)) found.push(kept[id] ?? (await describe(id, context)));
+        for (const id of await find(given[input], limit)) found.push(kept[id] ?? (await describe(id, context)));
         return found.length > 0 ? listResult(found) : { content: [], structuredContent: { result: [] } };
       } catch (error) {
         if (!SkillwayError.is(error, 'invalid-pattern')) throw error;

@@ -1,0 +1,33 @@
+import { limits } from '../../limits.ts';
+
+const [QUOTE, BACKSLASH, COMMA, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\,[]{}');
+/** No shorter JSON can pass the limit on depth or on keys, and the SDK refuses so short a batch quickly enough. */
+const SHORTEST_SCANNED = 2 * limits.jsonDepth;
+
+/**
+ * Names the limit that a body's shape is over, without parsing it. Parsing and checking such a body would keep other
+ * requests waiting for up to seconds, or overflow the stack.
+ */
+export function shapeFault(json: string): string | undefined {
+  if (json.length < SHORTEST_SCANNED) return undefined;
+  /** How many more commas each open list or object may have. */
+  const outer: number[] = [];
+  let room = Infinity;
+  let isBatch = false;
+  for (let at = 0; at < json.length; at++) {
+    const code = json.charCodeAt(at);
+    if (code === QUOTE) {
+      for (at++; at < json.length && json.charCodeAt(at) !== QUOTE; at++) if (json.charCodeAt(at) === BACKSLASH) at++;
+    } else if (code === OPEN_LIST || code === OPEN_OBJECT) {
+      if (outer.push(room) > limits.jsonDepth) return `JSON may be nested at most ${limits.jsonDepth} levels deep.`;
+      if (outer.length === 1) isBatch = code === OPEN_LIST;
+      room = code === OPEN_OBJECT ? limits.jsonKeys : outer.length === 1 ? limits.batchMessages : Infinity;
+    } else if (code === CLOSE_LIST || code === CLOSE_OBJECT) room = outer.pop() ?? Infinity;
+    else if (code === COMMA && --room === 0) {
+      return isBatch && outer.length === 1
+        ? `A batch may hold at most ${limits.batchMessages} messages.`
+        : `A JSON object may hold at most ${limits.jsonKeys} keys.`;
+    }
+  }
+  return undefined;
+}
