@@ -22,11 +22,16 @@ export function isMapping(value: unknown): value is Mapping {
 
 /** By default every scalar stays the text that was typed, and an absent value is null. */
 export function parseYaml(yaml: string, schema = AS_TYPED): Parsed {
+  // A repair tries each field alone, and a stack trace would be most of what a failure costs.
+  const traced: unknown = Reflect.get(Error, 'stackTraceLimit');
+  Reflect.set(Error, 'stackTraceLimit', 0);
   try {
     return { value: load(yaml, { schema, maxDepth: limits.frontmatterDepth } as LoadOptions) };
   } catch (error) {
     const { reason = String(error), mark } = error instanceof YAMLException ? error : {};
     return { error: { reason, line: mark?.line ?? 0, column: mark?.column ?? 0 } };
+  } finally {
+    Reflect.set(Error, 'stackTraceLimit', traced);
   }
 }
 

@@ -136,3 +136,16 @@ test.each([
   expect(apply(before, JSON.parse(json)).content === after).toBe(true);
   expect(json.length).toBeLessThan(mostBytes);
 });
+
+test('an occurrence counts every place where its target starts, however the text repeats', () => {
+  const text = (minLength, maxLength) =>
+    fc.string({ unit: fc.constantFrom('a', 'a', 'b', 'ab'), minLength, maxLength });
+  const counts = (content, before) => {
+    const starts = [...content.matchAll(new RegExp(`(?=${before})`, 'g'))];
+    const patch = patchOf({ type: 'delete', before, occurrence: { index: 1, of: 999 } });
+    expect(apply(content, patch).errors[0].matchCount).toBe(starts.length);
+  };
+  fc.assert(fc.property(text(10, 60), text(1, 5), counts), { numRuns: 2000 });
+  const patch = patchOf({ type: 'delete', before: 'a'.repeat(500_000), occurrence: { index: 1, of: 500_001 } });
+  expect(apply('a'.repeat(1_000_000), patch).content).toHaveLength(500_000);
+});

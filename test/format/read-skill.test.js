@@ -200,3 +200,9 @@ test('any input gives a header that JSON can hold, or an error', () => {
   };
   fc.assert(fc.property(input, isSound), { numRuns: 3000 });
 });
+
+test('a header is not looked for below more text than a header may hold', () => {
+  const below = (lines) => readSkill(`${'#\n'.repeat(lines)}---\nname: tea\ndescription: Brews.\n---\n`);
+  expect(below(30_000).header.name).toBe('tea');
+  expect(below(40_000).diagnostics[0].code).toBe('missing-frontmatter');
+});

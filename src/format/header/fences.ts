@@ -1,3 +1,5 @@
+import { limits } from '../../limits.ts';
+
 /** Where the frontmatter lies in a text, as offsets. */
 export interface Fences {
   /** The opening fence. Anything but 0 means that text comes before it. */
@@ -27,7 +29,9 @@ export function isPlainFence(text: string, offset: number): boolean {
 
 export function findFences(text: string): Fences | 'missing' | 'unclosed' {
   let open = 0;
-  for (PREAMBLE.lastIndex = 0; PREAMBLE.test(text);) open = PREAMBLE.lastIndex;
+  // What goes on for longer than any header is a body.
+  for (PREAMBLE.lastIndex = 0; open <= limits.frontmatterBytes && PREAMBLE.test(text);) open = PREAMBLE.lastIndex;
+  if (open > limits.frontmatterBytes) return 'missing';
   OPENING.lastIndex = open;
   if (!OPENING.test(text)) return 'missing';
   const start = OPENING.lastIndex;

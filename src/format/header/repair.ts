@@ -24,6 +24,8 @@ export function repairHeader(head: string, start: number, isValid: boolean): { y
 
   const hasStray = repairs.some((repair) => repair.isStray);
   const locate = locator(text);
+  // One edit for all the lines, since every fault carries it.
+  const reindent = indents.slice(0, 1).map(({ start }) => ({ start, end: head.length, text: text.slice(start) }));
   const faults = repairs.map(({ code, severity = 'warning', message, hint, offset, edits, isGuess }): Fault => ({
     code,
     severity,
@@ -31,9 +33,9 @@ export function repairHeader(head: string, start: number, isValid: boolean): { y
     hint,
     ...locate(offset),
     // A repair's own offsets hold only once the indentation is mended, so that comes first.
-    edits: isGuess || hasStray ? undefined : indents.length > 0 ? indents : edits,
+    edits: isGuess || hasStray ? undefined : indents.length > 0 ? reindent : edits,
   }));
-  if (indents.length > 0) faults.unshift(oddIndent(head, indents));
+  if (indents.length > 0) faults.unshift(oddIndent(head, reindent));
   const edits = repairs.flatMap((repair) => repair.edits);
   return { yaml: applyEdits(text, edits).slice(start), faults };
 }

@@ -1,5 +1,4 @@
 import { formatBytes, limits } from '../../limits.ts';
-import { applyEdits } from '../fault.ts';
 import { readDocument } from '../read-document.ts';
 import { type ValidateOptions, validateSkillContent } from '../toolkit/validate.ts';
 import { matchesOf } from './matches.ts';
@@ -80,14 +79,14 @@ function applyOperation(content: string, operation: SkillPatchOperation, wanted?
   if (expected && matches.length !== expected)
     return fail('OPERATION_MATCH_COUNT_MISMATCH', `${found}, not ${expected}.`);
 
-  const starts = occurrence ? [matches[occurrence.index - 1]] : matches;
+  if (occurrence || matches.length === 1) {
+    const start = matches[(occurrence?.index ?? 1) - 1];
+    return content.slice(0, start) + text + content.slice(start + target.length);
+  }
   // Changing every match can multiply the text, operation after operation.
-  const growth = starts.length * (text.length - target.length);
-  if (starts.length > 1 && growth > 0 && content.length + growth > limits.mainFileBytes) {
+  const growth = matches.length * (text.length - target.length);
+  if (growth > 0 && content.length + growth > limits.mainFileBytes) {
     return fail('PATCH_TOO_LARGE', `The result would be over the limit of ${formatBytes(limits.mainFileBytes)}.`);
   }
-  return applyEdits(
-    content,
-    starts.map((start) => ({ start, end: start + target.length, text })),
-  );
+  return content.split(target).join(text);
 }

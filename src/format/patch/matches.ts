@@ -1,8 +1,12 @@
 /** Where `target`, which is not empty, starts in `text`. After a match the search moves on by `step` characters. */
 export function matchesOf(text: string, target: string, step: number, most = Infinity): number[] {
   const starts: number[] = [];
-  for (let start = text.indexOf(target); start >= 0; start = text.indexOf(target, start + step)) {
-    if (starts.push(start) === most) break;
+  let start = text.indexOf(target);
+  while (start >= 0 && starts.push(start) < most) {
+    // Two matches that overlap show that the text repeats. While it goes on doing so, only its new end is compared.
+    const period = start - (starts.at(-2) ?? -Infinity);
+    const repeats = period < target.length && text.startsWith(target.slice(-period), start + target.length);
+    start = repeats ? start + period : text.indexOf(target, start + step);
   }
   return starts;
 }
