@@ -10,6 +10,7 @@ import {
   type Stats,
 } from 'node:fs';
 import { basename, dirname, join, relative, sep } from 'node:path';
+import { LRUCache } from 'lru-cache';
 import { holdsPrivateKey, isExcludedName, keyFileWarning, VIRTUAL_ENVIRONMENT_MARK } from '../../catalog/exclusions.ts';
 import { IGNORE_FILE, type IgnoreRules, isIgnored, withIgnoreFile } from '../../catalog/ignore-rules.ts';
 import { isMainFile } from '../../catalog/layout.ts';
@@ -34,6 +35,16 @@ interface Folder {
   parent?: Folder;
 }
 
+/** Compiled `.gitignore` files, by place and content. Each remembers every path that it was asked of, so none stays long. */
+const compiled = new LRUCache<string, IgnoreRules>({ max: 32, ttl: 60_000 });
+
+function rulesIn(folder: string, bytes: Buffer): IgnoreRules {
+  const key = `${folder}\0${bytes.toString('latin1')}`;
+  let rules = compiled.get(key);
+  if (!rules) compiled.set(key, (rules = withIgnoreFile([], folder, bytes)));
+  return rules;
+}
+
 /** One look at a skill's files. Listing and reading take the same steps, so only what is listed can be read. */
 export class SkillFolder {
   readonly diagnostics: Diagnostic[] = [];
@@ -53,8 +64,12 @@ export class SkillFolder {
 
   find(path: string): FoundFile | undefined {
     const main = this.#main();
-    const file = path === MAIN_FILE ? main : this.#descend(path.split('/'));
-    return file?.stats.isFile() ? file : undefined;
+    if (path === MAIN_FILE) return main?.stats.isFile() ? main : undefined;
+    const file = path.length > limits.pathLength ? undefined : this.#descend(path.split('/'));
+    if (!file?.stats.isFile()) return undefined;
+    // On macOS and Windows, another spelling of a path can lead to a file that is left out.
+    const real = realpathSync.native(file.real);
+    return real === file.real || this.#mayFollow(file.real, real, this.#root()!) ? file : undefined;
   }
 
   /** Whether a file, present or not, is left out by its name or by a `.gitignore`. In doubt, it is not. */
@@ -141,13 +156,16 @@ export class SkillFolder {
     if (!folder.parent && name === basename(this.#mainFile)) return undefined;
     const place = join(folder.real, name);
     const stats = this.#look(place);
+    if (!stats && !statOf(place, lstatSync) && !name.includes('\ufffd')) return undefined;
     const kind = stats?.isDirectory() ? 'folder' : 'file';
     const path = folder.path + name + (kind === 'folder' ? '/' : '');
     if (isIgnored(folder.rules, path)) return undefined;
     if (isExcludedName(name, kind)) return this.#leaveOut(keyFileWarning(name, place));
     if (!stats) return this.#leaveOut(whyAbsent(place));
     if (kind === 'folder' && existsSync(join(place, VIRTUAL_ENVIRONMENT_MARK))) return undefined;
-    const real = realpathSync.native(place);
+    if (path.length > limits.pathLength) throw pathTooLong(path);
+    // Resolving a path costs the square of its depth.
+    const real = lstatSync(place).isSymbolicLink() ? realpathSync.native(place) : place;
     if (real !== place && !(followsLinks && this.#mayFollow(place, real, folder))) return undefined;
     if (!stats.isFile()) return { path, real, stats };
     // Fails now, and not when a digest is asked for, if the file may not be read.
@@ -176,7 +194,7 @@ export class SkillFolder {
     if (!stats?.isFile()) return { path, real, parent, rules };
     checkFileSize(path + IGNORE_FILE, stats.size, { maxBytes: limits.ignoreFileBytes });
     try {
-      return { path, real, parent, rules: withIgnoreFile(rules, path, readFileSync(ignoreFile)) };
+      return { path, real, parent, rules: [...rules, ...rulesIn(path, readFileSync(ignoreFile))] };
     } catch (error) {
       throw readFailure(path + IGNORE_FILE, error);
     }
@@ -200,6 +218,11 @@ export function readFailure(path: string, error: unknown): SkillwayError {
     return fileNotFound(path);
   const message = `The skill's ${JSON.stringify(path.slice(0, 200))} cannot be read: ${reasonOf(error)}.`;
   return new SkillwayError('unreadable', message, { cause: error });
+}
+
+function pathTooLong(path: string): SkillwayError {
+  const shown = JSON.stringify(path.slice(0, 200));
+  return new SkillwayError('unreadable', `The path ${shown} is over the limit of ${limits.pathLength} characters.`);
 }
 
 /** Fails for a file that is there but out of reach. One that has just been removed needs no warning. */
