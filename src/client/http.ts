@@ -5,6 +5,9 @@ import { formatBytes } from '../limits.ts';
 /** How long a server may keep us waiting. */
 export const TIMEOUT_MS = 30_000;
 
+/** Our own JSON-RPC code for `tooLarge`, outside the range that the protocol reserves. */
+export const REPLY_TOO_LARGE = -41_300;
+
 export interface RemoteOptions {
   /** A bearer token. It goes to the URL's own origin and nowhere else. */
   token?: string;

@@ -4,7 +4,7 @@ import { setMaxListeners } from 'node:events';
 import { getGlobalDispatcher } from 'undici';
 import { SkillwayError } from '../errors.ts';
 import { limits } from '../limits.ts';
-import { tooLarge, unreachable } from './http.ts';
+import { REPLY_TOO_LARGE, tooLarge, unreachable } from './http.ts';
 import { rateLimited } from './rate-limit.ts';
 
 /** It does what the SDK's transport asks for, and no more: text bodies, and redirects left to the caller. */
@@ -41,6 +41,17 @@ export function leanFetch(target: string | URL, init: RequestInit = {}): Promise
       events?.error(failure);
       reject(failure);
     }
+    /** The SDK fails no request whose stream breaks, but lets it time out. So the stream ends with an error for it. */
+    function refuse(error: SkillwayError): void {
+      if (events && request.body) {
+        const { id } = JSON.parse(request.body);
+        const answer = { jsonrpc: '2.0', id, error: { code: REPLY_TOO_LARGE, message: error.message } };
+        events.enqueue(Buffer.from(`\n\ndata: ${JSON.stringify(answer)}\n\n`));
+        events.close();
+        events = undefined;
+      }
+      fail(error);
+    }
     const onAbort = (): void => fail(signal!.reason);
     if (signal) {
       // Every request in flight listens to the transport's one signal.
@@ -68,7 +79,7 @@ export function leanFetch(target: string | URL, init: RequestInit = {}): Promise
         return true;
       },
       onData(chunk) {
-        if ((size += chunk.length) > limits.replyBytes) fail(tooLarge(url, limits.replyBytes));
+        if ((size += chunk.length) > limits.replyBytes) refuse(tooLarge(url, limits.replyBytes));
         else if (events) events.enqueue(chunk);
         else chunks.push(chunk);
         return true;

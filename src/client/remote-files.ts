@@ -41,8 +41,9 @@ export function admitFiles<File extends { path: string; size: number }>(offered:
   paths.forEach(checkPath);
   const isExcluded = isExcludedAmong(paths);
   const files = offered.filter(({ path }) => !isExcluded(path));
-  checkFileList(files);
   const main = mainFileAmong(paths);
+  checkFileSize(MAIN_FILE, files.find(({ path }) => path === main)?.size ?? 0, { maxBytes: limits.mainFileBytes });
+  checkFileList(files);
   if (!main) throw new SkillwayError('invalid-skill', `The skill has no ${MAIN_FILE} at its top.`);
   return files.map((file) => (file.path === main ? { ...file, path: MAIN_FILE } : file));
 }

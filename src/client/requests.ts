@@ -9,7 +9,7 @@ import {
 import * as z from 'zod';
 import { SkillwayError } from '../errors.ts';
 import { limits } from '../limits.ts';
-import { type RemoteOptions, stalled, TIMEOUT_MS } from './http.ts';
+import { type RemoteOptions, REPLY_TOO_LARGE, stalled, TIMEOUT_MS } from './http.ts';
 import { patiently } from './rate-limit.ts';
 
 // Only what is used. The SDK's own schema checks every field of every item, at several times the cost.
@@ -29,6 +29,8 @@ export async function ask<Result>(
     return await patiently(() => send({ timeout, signal: signal && AbortSignal.any([signal]) }), signal);
   } catch (error) {
     signal?.throwIfAborted();
+    if (error instanceof ProtocolError && error.code === REPLY_TOO_LARGE)
+      throw new SkillwayError('reply-too-large', error.message.slice(0, 300));
     if (SkillwayError.is(error) || error instanceof ProtocolError) throw error;
     if (error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout) throw stalled('The server');
     // The SDK's message quotes the reply, which can be a whole page, or echo the token.

@@ -14,6 +14,7 @@ import {
 } from '../catalog/source.ts';
 import { labelOf } from '../client/http.ts';
 import { type Diagnostic, explain, SkillwayError } from '../errors.ts';
+import { Pace } from '../pace.ts';
 import { Poller, type PollOptions } from './poller.ts';
 
 /** How many bytes of fetched files a source keeps. They are also what it can still serve while the server is down. */
@@ -47,6 +48,15 @@ export interface Remote {
   readonly lacksModes?: boolean;
   list(signal: AbortSignal): Promise<(RemoteSkill | SkillFault)[]>;
   close?(): Promise<void>;
+}
+
+/** For work on each skill of a long list. Most of it waits for nothing, and would keep the thread to itself. */
+export function paced<Item, Result>(work: (item: Item) => Promise<Result>): (item: Item) => Promise<Result> {
+  const pace = new Pace();
+  return async (item) => {
+    if (pace.due) await pace.rest();
+    return work(item);
+  };
 }
 
 export class ServerSource implements Source {
@@ -98,10 +108,14 @@ export class ServerSource implements Source {
   }
 
   async preview(entries: readonly Entry[]): Promise<Uint8Array[]> {
-    return entries.map(({ location }) => {
-      const { preview } = this.#skills.get(location)!;
-      return preview instanceof Uint8Array ? preview : Buffer.from(`---\n${dump(preview, { lineWidth: -1 })}---\n`);
-    });
+    const [previews, pace] = [[] as Uint8Array[], new Pace()];
+    for (const { preview } of entries.map(({ location }) => this.#skills.get(location)!)) {
+      previews.push(
+        preview instanceof Uint8Array ? preview : Buffer.from(`---\n${dump(preview, { lineWidth: -1 })}---\n`),
+      );
+      if (pace.due) await pace.rest();
+    }
+    return previews;
   }
 
   files(entry: Entry): Promise<Listing> {

@@ -101,3 +101,23 @@ it('reads a reply from a stream of events that stays open, and hangs up when it 
   await client.close();
   await expect.poll(() => open.size).toBe(0);
 });
+
+it('names the limit as soon as a reply in a stream of events passes it', async () => {
+  const { url } = await httpServer(async (request, response) => {
+    if (request.method !== 'POST') return response.writeHead(405).end();
+    const { id, method } = await json(request);
+    if (id === undefined) return response.writeHead(202).end();
+    const result = {
+      protocolVersion: '2025-11-25',
+      serverInfo: { name: 'x', version: '1' },
+      capabilities: { resources: {} },
+    };
+    const answer = method === 'initialize' ? { result } : { error: { code: -32601, message: 'Not found' } };
+    response.setHeader('content-type', 'text/event-stream');
+    if (method !== 'resources/list')
+      return response.end(`data: ${JSON.stringify({ jsonrpc: '2.0', id, ...answer })}\n\n`);
+    const comment = Buffer.from(`:${' '.repeat(1 << 20)}\n`);
+    for (let sent = 0; sent < 129; sent++) response.write(comment);
+  });
+  await expect(listSkills(await connected(url))).rejects.toMatchObject({ code: 'reply-too-large' });
+});

@@ -118,3 +118,12 @@ it.each([
   const { message, hint } = await openSkills(url).catch((error) => error);
   expect(message + hint).toContain(words);
 });
+
+it('refuses a main file over its limit, by the size that the server lists', async () => {
+  const big = { 'SKILL.md': skillText('big', 'Is large.', { body: 'x'.repeat(4 << 20) }) };
+  const server = await mcpServer('manifest', { tides: tides(), big: { 'SKILL.md': skillText('big') } });
+  const skills = await opened(server.url);
+  server.skills.big = big;
+  await expect(skills.load('big')).rejects.toThrow('4 MiB');
+  expect(await textOf(skills, 'a.md')).toBe('one');
+});

@@ -158,3 +158,8 @@ it('leaves out a private key, whatever its name', async () => {
   expect([await skills.paths('tides'), codesOf(skills)]).toEqual([['SKILL.md'], ['key-file']]);
   await expect(skills.read('tides', 'deploy')).rejects.toMatchObject({ code: 'file-not-found' });
 });
+
+it('refuses an index of more skills than a list may have', async () => {
+  const { url } = await httpServer((_, response) => response.end(JSON.stringify({ $schema, skills: Array(250_001) })));
+  await expect(openSkills(webSource(url))).rejects.toMatchObject({ code: 'source-too-large' });
+});

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { FolderLock } from '../../client/folder-lock.ts';
 import { SkillwayError } from '../../errors.ts';
+import { Pace } from '../../pace.ts';
 import { PARTS, takeCopy } from './cache.ts';
 import { runGit, type RunOptions } from './run-git.ts';
 import { type GitSpec, withoutCredentials } from './spec.ts';
@@ -71,7 +72,8 @@ export class Checkout {
   }
 
   async list(commit: string, options: RunOptions): Promise<Tree> {
-    return new Tree(commit, await this.#git(['ls-tree', '-r', '-t', '-l', '-z', commit], options));
+    const listing = await this.#git(['ls-tree', '-r', '-t', '-l', '-z', commit], options);
+    return Tree.parse(commit, listing, new Pace(options.signal));
   }
 
   /** Makes the files those of the commit, and touches only the ones that differ. */

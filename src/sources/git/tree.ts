@@ -1,6 +1,7 @@
 import { foldPath, pathClash } from '../../client/safe-paths.ts';
 import { SkillwayError } from '../../errors.ts';
 import { formatBytes, limits } from '../../limits.ts';
+import type { Pace } from '../../pace.ts';
 
 /** What a commit holds, known before any of it is written. */
 export class Tree {
@@ -13,20 +14,25 @@ export class Tree {
   /** Pairs of paths that are one file on macOS or Windows, by their folded form. */
   readonly #twins = new Map<string, [string, string]>();
 
-  /** `listing` is the output of `git ls-tree -r -t -l -z`. */
-  constructor(commit: string, listing: string) {
+  private constructor(commit: string) {
     this.commit = commit;
+  }
+
+  /** `listing` is the output of `git ls-tree -r -t -l -z`. */
+  static async parse(commit: string, listing: string, pace: Pace): Promise<Tree> {
+    const tree = new Tree(commit);
     const firsts = new Map<string, string>();
     let bytes = 0;
     for (const [, type, id, size, path] of listing.matchAll(/\d+ (\w+) (\w+) +(\S+)\t([^\0]*)\0/g)) {
-      this.#ids.set(path, id);
-      if (type === 'commit') this.submodules.push(path);
+      tree.#ids.set(path, id);
+      if (type === 'commit') tree.submodules.push(path);
       if (type === 'blob') bytes += Number(size);
-      if (Number(size) >= 126 && Number(size) <= 140) this.possiblePointers.push(path);
+      if (Number(size) >= 126 && Number(size) <= 140) tree.possiblePointers.push(path);
       const folded = foldPath(path);
       const first = firsts.get(folded);
       if (first === undefined) firsts.set(folded, path);
-      else this.#twins.set(folded, [first, path]);
+      else tree.#twins.set(folded, [first, path]);
+      if (pace.due) await pace.rest();
     }
     if (bytes > limits.repositoryBytes) {
       throw new SkillwayError(
@@ -34,6 +40,7 @@ export class Tree {
         `Its files are over the limit of ${formatBytes(limits.repositoryBytes)}.`,
       );
     }
+    return tree;
   }
 
   /** Differs whenever the file, or anything in the folder, does. */

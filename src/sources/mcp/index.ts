@@ -13,6 +13,7 @@ import { readVerified } from '../../client/verified-read.ts';
 import type { PollOptions } from '../poller.ts';
 import {
   KEPT_BYTES,
+  paced,
   type Remote,
   type RemoteSkill,
   type ServerFile,
@@ -57,7 +58,7 @@ class McpRemote implements Remote {
       this.#skillOf(offer).catch((error) =>
         isSkillFault(error) ? { name: offer.name, error } : Promise.reject(error),
       );
-    return pMap(offers, skillOrFault, { concurrency: PARALLEL_SKILLS, signal });
+    return pMap(offers, paced(skillOrFault), { concurrency: PARALLEL_SKILLS, signal });
   }
 
   async #skillOf(offer: Offer): Promise<RemoteSkill> {

@@ -11,6 +11,7 @@ import { Pace } from '../../pace.ts';
 import type { PollOptions } from '../poller.ts';
 import {
   KEPT_BYTES,
+  paced,
   type Remote,
   type RemoteSkill,
   type ServerFile,
@@ -28,8 +29,9 @@ const PARALLEL_DOWNLOADS = 6;
 
 const indexSchema = z.object({
   $schema: z.string().optional(),
-  skills: z.array(z.looseObject({ name: z.string().catch('') }).catch({ name: '' })),
+  skills: z.array(z.unknown()),
 });
+const namedSchema = z.object({ name: z.string() }).catch({ name: '' });
 const itemSchema = z.object({
   name: z
     .string()
@@ -76,22 +78,26 @@ class WebRemote implements Remote {
     const index = await getIndex(this.#url, { ...this.#options, signal, known: this.#index });
     const items = this.#itemsIn(index);
     this.#index = index;
-    const skillOrFault = (item: { name: string }): Promise<RemoteSkill | SkillFault> =>
+    const skillOrFault = (item: unknown): Promise<RemoteSkill | SkillFault> =>
       this.#skillOf(item, index.url, items.length <= MOST_DOWNLOADED_AT_SCAN).catch((error) => {
         // Each skill would wait out the timeout in turn.
         if (!SkillwayError.is(error) || error.code === 'timeout') throw error;
-        return { name: item.name, error };
+        return { name: namedSchema.parse(item).name, error };
       });
-    return pMap(items, skillOrFault, { concurrency: PARALLEL_DOWNLOADS, signal });
+    return pMap(items, paced(skillOrFault), { concurrency: PARALLEL_DOWNLOADS, signal });
   }
 
-  #itemsIn({ bytes }: Reply): { name: string }[] {
+  #itemsIn({ bytes }: Reply): unknown[] {
     let index;
     try {
       index = indexSchema.parse(JSON.parse(new TextDecoder().decode(bytes)));
     } catch (error) {
       const reason = error instanceof SyntaxError ? 'is not valid JSON' : 'has no "skills" list';
       throw new SkillwayError('not-an-index', `The index at ${labelOf(this.#url)} ${reason}.`);
+    }
+    if (index.skills.length > limits.listItems) {
+      const message = `The index at ${labelOf(this.#url)} is over the limit of ${limits.listItems} skills.`;
+      throw new SkillwayError('source-too-large', message);
     }
     if (index.$schema === DISCOVERY_SCHEMA) return index.skills;
     throw new SkillwayError('unknown-index', `${labelOf(this.#url)} is not in version 0.2.0 of the discovery format.`, {
