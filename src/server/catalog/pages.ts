@@ -2,12 +2,12 @@ import type { Skill } from '../../catalog/skill.ts';
 import { SkillwayError } from '../../errors.ts';
 import { Pace } from '../../pace.ts';
 import type { SkillView } from '../../skills/api.ts';
-import type { Awaitable, RequestContext } from '../definitions.ts';
+import type { RequestContext } from '../definitions.ts';
 import { Call } from '../mcp/call.ts';
 import { invalidParams } from '../mcp/failures.ts';
+import { eachSkill } from './each-skill.ts';
 import { placeOf } from './finding.ts';
 import { listOf } from './kept.ts';
-import { isOfOneSkill } from './source-failures.ts';
 
 export interface PageSize {
   skills: number;
@@ -34,7 +34,7 @@ export interface PageRequest<Item> {
  */
 export async function pageOf<Item>(
   catalog: SkillView,
-  itemsOf: (view: SkillView, skill: Skill, pace: Pace) => Awaitable<Item[]>,
+  itemsOf: (view: SkillView, skill: Skill, pace: Pace) => Promise<Item[]>,
   { cursor, size, leading = [] }: PageRequest<Item>,
   context: RequestContext,
 ): Promise<{ items: Item[]; nextCursor?: string }> {
@@ -57,19 +57,15 @@ export async function pageOf<Item>(
   }
 
   let nextCursor = fromId === '' ? take('', leading) : undefined;
-  for (let at = first; at < skills.length && !nextCursor; at++) {
-    const skill = skills[at];
-    if (at - first === size.skills) return { items, nextCursor: encodeCursor(skill.id, 0) };
-    try {
-      nextCursor = take(skill.id, await itemsOf(view, skill, pace));
-    } catch (error) {
-      // A skill that has just gone, or is past a limit, must not take the list with it.
-      if (!isOfOneSkill(error)) throw error;
-      Call.report(context, new SkillwayError('not-listed', `"${skill.id}" is left out of a list. ${error.message}`));
-    }
-    if (pace.due) await pace.rest();
+  if (nextCursor) return { items, nextCursor };
+  const end = first + size.skills;
+  for await (const each of eachSkill(skills.slice(first, end), (skill) => itemsOf(view, skill, pace), pace)) {
+    const { id } = each.skill;
+    if ('fault' in each)
+      Call.report(context, new SkillwayError('not-listed', `"${id}" is left out of a list. ${each.fault.message}`));
+    else if ((nextCursor = take(id, each.value))) return { items, nextCursor };
   }
-  return { items, nextCursor };
+  return { items, nextCursor: end < skills.length ? encodeCursor(skills[end].id, 0) : undefined };
 }
 
 const CURSOR_PREFIX = 'skills.1.';

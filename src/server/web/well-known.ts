@@ -8,9 +8,10 @@ import { explain } from '../../errors.ts';
 import { limits } from '../../limits.ts';
 import type { SkillView } from '../../skills/api.ts';
 import { DISCOVERY_FOLDER, DISCOVERY_SCHEMA } from '../../sources/web/discovery.ts';
+import { eachSkill } from '../catalog/each-skill.ts';
 import { listOf, perSkill } from '../catalog/kept.ts';
 import { servedForm, type ServedForm } from '../catalog/served-form.ts';
-import { forCaller, isOfOneSkill } from '../catalog/source-failures.ts';
+import { forCaller } from '../catalog/source-failures.ts';
 import { type ArchiveFile, writeArchive } from './archive.ts';
 import { skillAt, webNameOf } from './names.ts';
 import { sendFile, sendLong, type WebEnv } from './replies.ts';
@@ -67,15 +68,12 @@ function sendIndex(c: Context<WebEnv>, listed: readonly Skill[], jsonOf: typeof 
     const skipped: object[] = [];
     let comma = '';
     write(`{"$schema":"${DISCOVERY_SCHEMA}","skills":[`);
-    for (const skill of listed) {
-      try {
-        write(comma + (await jsonOf(view, skill, pace)));
+    for await (const each of eachSkill(listed, (skill) => jsonOf(view, skill, pace), pace)) {
+      if ('fault' in each) skipped.push({ name: webNameOf(each.skill), reason: explain(forCaller(each.fault)) });
+      else {
+        write(comma + each.value);
         comma = ',';
-      } catch (error) {
-        if (!isOfOneSkill(error)) throw error;
-        skipped.push({ name: webNameOf(skill), reason: explain(forCaller(error)) });
       }
-      if (pace.due) await pace.rest();
     }
     write(skipped.length > 0 ? `],"skipped":${JSON.stringify(skipped)}}` : ']}');
   });
