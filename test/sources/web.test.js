@@ -97,6 +97,7 @@ it.each(
     ['skill-too-large', tar(main, { path: 'x', size: 257 << 20 })],
     ['invalid-archive', gzipSync('x'.repeat(2048))],
     ['skill-too-large', zipClaiming(257 << 20)],
+    ['invalid-archive', zipClaiming(10)],
     ['skill-too-large', tar(main, ...Array.from({ length: 10_000 }, (_, n) => ({ path: `${n}` })))],
     ['invalid-archive', tar(main).subarray(0, 60)],
     ['invalid-archive', tar(main, { path: 'x', size: 5000 })],

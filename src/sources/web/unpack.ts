@@ -1,8 +1,8 @@
 // Archives are read into memory and never extracted, so nothing in one can touch the disk.
 import { posix } from 'node:path';
 import { createGunzip } from 'node:zlib';
-import { unzipSync } from 'fflate';
 import { Parser } from 'tar/parse';
+import { fromBufferPromise, getFileNameLowLevel } from 'yauzl';
 import { checkSkillSize } from '../../catalog/refusals.ts';
 import { isScript } from '../../client/remote-files.ts';
 import { checkPath } from '../../client/safe-paths.ts';
@@ -26,7 +26,7 @@ type Member = ArchivedFile | { path: string; target: string };
 export async function unpack(archive: Buffer): Promise<ArchivedFile[]> {
   let members: Member[];
   try {
-    members = archive.toString('latin1', 0, 2) === 'PK' ? unzip(archive) : await untar(archive);
+    members = await (archive.toString('latin1', 0, 2) === 'PK' ? unzip : untar)(archive);
   } catch (error) {
     throw SkillwayError.is(error) ? error : invalid(`It is not a whole .tar.gz or .zip file: ${explain(error)}.`);
   }
@@ -49,23 +49,22 @@ function gate(): (name: string, size: number) => string {
   };
 }
 
-function unzip(archive: Buffer): Member[] {
+async function unzip(archive: Buffer): Promise<Member[]> {
   const admit = gate();
-  const entries: { name: string; path: string; mode: number }[] = [];
-  const contents = unzipSync(archive, {
-    filter({ name, size, originalSize, attrs }) {
-      // Windows' own Compress-Archive has long written backslashes.
-      const posixName = name.replaceAll('\\', '/');
-      if (posixName.endsWith('/')) return false;
-      entries.push({ name, path: admit(posixName, Math.max(size, originalSize)), mode: attrs >>> 16 });
-      return true;
-    },
-  });
-  return entries.map(({ name, path, mode }) => {
-    const bytes = contents[name];
-    if ((mode & MODE.kind) === MODE.link) return linkTo(Buffer.from(bytes).toString(), path, posix.dirname(path));
-    return { path, bytes, executable: mode ? Boolean(mode & MODE.executable) : isScript(bytes) };
-  });
+  // Names are judged by `admit`. The library fails a file whose size is not the stated one.
+  const zip = await fromBufferPromise(archive, { decodeStrings: false });
+  const members: Member[] = [];
+  for await (const entry of zip.eachEntry()) {
+    // This turns backslashes, which Windows' own Compress-Archive has long written, into slashes.
+    const name = getFileNameLowLevel(entry.generalPurposeBitFlag, entry.fileNameRaw, entry.extraFields, false);
+    if (name.endsWith('/')) continue;
+    const path = admit(name, Math.max(entry.compressedSize, entry.uncompressedSize));
+    const bytes = Buffer.concat(await (await zip.openReadStreamPromise(entry)).toArray());
+    const mode = entry.externalFileAttributes >>> 16;
+    if ((mode & MODE.kind) === MODE.link) members.push(linkTo(bytes.toString(), path, posix.dirname(path)));
+    else members.push({ path, bytes, executable: mode ? Boolean(mode & MODE.executable) : isScript(bytes) });
+  }
+  return members;
 }
 
 async function untar(archive: Buffer): Promise<Member[]> {
