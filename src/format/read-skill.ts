@@ -40,26 +40,41 @@ export function readSkill(input: string | Uint8Array, { folder }: ReadOptions = 
     const [written, description] = [textOf(repaired.fields.name), textOf(repaired.fields.description)];
     faults.push(...nameFaults(document, written, folder), ...descriptionFaults(document, description));
     const name = written || folder;
-    if (name && description) header = headerOf(name, description, repaired);
+    if (name && description) header = new ReadHeader(name, description, repaired);
   }
   return { header, body, diagnostics: faults.map(toDiagnostic), text, faults, fences, unrepaired, repaired };
 }
 
 const textOf = (value: unknown): string => (typeof value === 'string' ? value.trim() : '');
 
-function headerOf(name: string, description: string, { yaml, fields }: { yaml: string; fields: Mapping }): Header {
-  let frontmatter: Mapping | undefined;
-  return {
-    name,
-    description,
-    fields,
-    metadata: isMapping(fields.metadata) ? (mapScalars(fields.metadata, (scalar) => scalar ?? '') as Mapping) : {},
-    allowedTools: splitTools(fields['allowed-tools']),
-    manualOnly: /^(?:true|yes|on|1)$/i.test(textOf(fields['disable-model-invocation'])),
-    get frontmatter() {
-      return (frontmatter ??= { ...typedValues(yaml), name, description });
+class ReadHeader implements Header {
+  /** All headers share one getter. V8 would put one of their own in its old space, and hold the whole file from there. */
+  static readonly #lazy = {
+    enumerable: true,
+    get(this: ReadHeader): Mapping {
+      return (this.#frontmatter ??= { ...typedValues(this.#yaml), name: this.name, description: this.description });
     },
   };
+  name: string;
+  description: string;
+  fields: Mapping;
+  metadata: Mapping;
+  allowedTools: string[];
+  manualOnly: boolean;
+  declare readonly frontmatter: Mapping;
+  readonly #yaml: string;
+  #frontmatter: Mapping | undefined;
+
+  constructor(name: string, description: string, { yaml, fields }: { yaml: string; fields: Mapping }) {
+    this.name = name;
+    this.description = description;
+    this.fields = fields;
+    this.metadata = isMapping(fields.metadata) ? (mapScalars(fields.metadata, (value) => value ?? '') as Mapping) : {};
+    this.allowedTools = splitTools(fields['allowed-tools']);
+    this.manualOnly = /^(?:true|yes|on|1)$/i.test(textOf(fields['disable-model-invocation']));
+    this.#yaml = yaml;
+    Object.defineProperty(this, 'frontmatter', ReadHeader.#lazy);
+  }
 }
 
 function toDiagnostic({ code, severity, message, line, column }: Fault): Omit<Diagnostic, 'path'> {
