@@ -9,6 +9,7 @@ import {
 import * as z from 'zod';
 import { SkillwayError } from '../errors.ts';
 import { limits } from '../limits.ts';
+import { COPY_MARK } from './copy-mark.ts';
 import { type RemoteOptions, REPLY_TOO_LARGE, stalled, TIMEOUT_MS } from './http.ts';
 import { patiently } from './rate-limit.ts';
 
@@ -99,7 +100,8 @@ export async function readResource(
   options: RequestOptions,
 ): Promise<string | Buffer | undefined> {
   const { contents } = await ask(
-    (sdk) => client.request({ method: 'resources/read', params: { uri } }, readSchema, sdk),
+    (sdk) =>
+      client.request({ method: 'resources/read', params: { uri, _meta: { [COPY_MARK]: true } } }, readSchema, sdk),
     options,
   );
   const content = contents.find((each) => each.uri === uri) ?? contents.at(0);

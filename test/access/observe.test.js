@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { syncSkills } from 'skillway/client';
 import { connect } from 'skillway/testing';
 import { expect, test } from 'vitest';
 import { call, rpc, serve } from '../server/faces.js';
@@ -26,6 +27,16 @@ test('every way to load a skill counts, kept answers too; reading on and other f
   }
   expect((await reportAt(url, tokens.finance)).mostUsed.items).toEqual([{ id: 'tea', shown: 0, loaded: 12 }]);
   expect(await reportAt(url, tokens.support)).toBeUndefined();
+});
+
+test.each(['legacy', 'modern'])('a sync is no load, before or after a read that is one (%s)', async (era) => {
+  const { url } = await company({ usage: usageFile() });
+  const client = await signedIn(url, tokens.support, { era });
+  for (let round = 0; round < 2; round++) {
+    expect(await syncSkills(client, folder())).toHaveLength(1);
+    await client.readResource({ uri: 'skill://tea/SKILL.md', _meta: {} });
+  }
+  expect((await reportAt(url, tokens.finance)).mostUsed.items).toEqual([{ id: 'tea', shown: 0, loaded: 2 }]);
 });
 
 test.each([false, true])('searches count, with keepQueries %s', async (keepQueries) => {

@@ -83,7 +83,8 @@ export async function readSkillResource(
 ): Promise<ReadResourceResult | undefined> {
   if (!isSkillUri(uri)) return undefined;
   const pace = new Pace();
-  const file = await readSkillUri(await catalog.view(context), uri, context, catalog.usage);
+  const usage = Call.isForCopy(context) ? undefined : catalog.usage;
+  const file = await readSkillUri(await catalog.view(context), uri, context, usage);
   if (!file) return undefined;
   // For many megabytes, each of reading, decoding and sending is slow, so other requests go between them.
   if (pace.due) await pace.rest();

@@ -6,6 +6,7 @@ import {
   type ProtocolEra,
 } from '@modelcontextprotocol/server';
 import { LRUCache } from 'lru-cache';
+import { COPY_MARK } from '../../client/copy-mark.ts';
 import type { Grant } from '../access/policy.ts';
 import type { Replay } from '../mcp/call.ts';
 
@@ -58,6 +59,7 @@ export function replayKey({ method, params }: JSONRPCRequest, era: ProtocolEra):
     info: meta[CLIENT_INFO_META_KEY],
     capabilities: meta[CLIENT_CAPABILITIES_META_KEY],
     level: meta[LOG_LEVEL_META_KEY],
+    isCopy: meta[COPY_MARK],
   };
   return JSON.stringify([era, method, rest, envelope]);
 }

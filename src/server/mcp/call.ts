@@ -10,6 +10,7 @@ import {
   type ServerNotifier,
 } from '@modelcontextprotocol/server';
 import type { Skill } from '../../catalog/skill.ts';
+import { COPY_MARK } from '../../client/copy-mark.ts';
 import { limits } from '../../limits.ts';
 import type { RequestContext } from '../definitions.ts';
 
@@ -48,6 +49,10 @@ export class Call implements RequestContext {
   /** Lets an identical request get this answer again. */
   static allowReplay(context: RequestContext, replay: Replay): void {
     if (#sdk in context) context.#channel.allowReplay?.(context.#sdk.mcpReq.id, replay);
+  }
+
+  static isForCopy(context: RequestContext): boolean {
+    return #sdk in context && context.#sdk.mcpReq._meta?.[COPY_MARK] === true;
   }
 
   /** Tells the server's owner. */
