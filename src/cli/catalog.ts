@@ -2,6 +2,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Diagnostic } from '../errors.ts';
 import { defaultSources, openSkills, type OpenOptions, type Skills, userSources } from '../skills/index.ts';
+import { collect } from './options.ts';
 import { colour, count, nearPath, oneLine, say, showStatus } from './output.ts';
 
 export interface SourceOptions {
@@ -11,11 +12,6 @@ export interface SourceOptions {
 }
 
 const ERRORS_SHOWN = 3;
-
-/** For an option that may be repeated. */
-export function collect(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
-}
 
 export function positiveInteger(value: string): number {
   if (/^[1-9]\d*$/.test(value)) return Number(value);

@@ -3,8 +3,8 @@ import type { BuildOptions } from '../../framework/serve.ts';
 import type { AccessOptions } from '../../server/access/options.ts';
 import type { CatalogOptions, ListenOptions } from '../../server/api.ts';
 import { TOOL_SEARCH_MODES, type ToolSearchOptions } from '../../server/tool-search/settings.ts';
-import { collect, positiveInteger } from '../catalog.ts';
-import { listOption, placeOrSwitch, switchOption } from '../options.ts';
+import { positiveInteger } from '../catalog.ts';
+import { collect, listOption, placeOrSwitch, switchOption } from '../options.ts';
 
 export interface Options extends ListenOptions, Omit<CatalogOptions, 'skillTools'>, ToolSearchOptions, AccessOptions {
   http?: boolean;
