@@ -165,7 +165,7 @@ export const cases = [
   {
     limit: 'Request over stdio',
     under: 10 * MiB - KiB,
-    over: 400 * MiB,
+    over: 100 * MiB,
     ways: inFolder('stdio'),
     use: (face, size) => face.ask('ping', { padding: 'x'.repeat(size) }),
     refusal: /10 MiB/,
