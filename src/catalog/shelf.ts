@@ -43,7 +43,8 @@ export class Shelf {
   }
 
   get isDown(): boolean {
-    return this.#outage !== undefined;
+    // A source that opens an earlier copy says so itself, first.
+    return this.diagnostics[0]?.code === 'source-down';
   }
 
   /** Reads what is new in the source. */

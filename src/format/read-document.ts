@@ -2,6 +2,7 @@ import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { formatBytes, limits } from '../limits.ts';
 import { decode } from './decode.ts';
 import { locator, type Position } from './fault.ts';
+import { findFences } from './header/fences.ts';
 import { outline, valueOffset } from './header/outline.ts';
 import { exceedsBytes, type Frontmatter, readFrontmatter } from './read-frontmatter.ts';
 
@@ -41,6 +42,13 @@ export function readDocument(input: string | Uint8Array): Document {
     faults.unshift({ code, severity: 'warning', message, hint: 'Save it as plain UTF-8.', ...START, edits: [] });
   }
   return { text, body: text.slice(fences?.body), faults, fences, unrepaired, repaired };
+}
+
+/** The `body` of a file that has been read before, at none of its header's cost. */
+export function bodyOf(bytes: Uint8Array): string {
+  const text = decode(bytes) ?? '';
+  const fences = findFences(text);
+  return typeof fences === 'string' ? text : text.slice(fences.body);
 }
 
 /** Where a top-level field is, or the start of the file when it is absent. */

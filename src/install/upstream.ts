@@ -68,12 +68,15 @@ export class Upstream {
     if (this.#source instanceof FolderSource && home && isWithin(home, this.#place.root)) {
       throw new SkillwayError('bad-source', 'A skill cannot be installed into its own folder.');
     }
-    const listing = await this.#ask(() => this.#source.files(entry));
+    let listing = await this.#ask(() => this.#source.files(entry));
     checkFileList(listing.files);
     const files = new Map<string, FileState>();
     for (const { path, digest, executable = false } of listing.files)
       files.set(path, { digest: await digest(), executable });
-    if ('lacksModes' in this.#source && this.#source.lacksModes) await this.#markScripts(location, files, known);
+    if ('lacksModes' in this.#source && this.#source.lacksModes) {
+      await this.#markScripts(location, files, known);
+      if (files.size < listing.files.length) listing = await this.#source.files(entry);
+    }
 
     const omitted = this.#omissions.filter(({ path }) => home && isWithin(home, path));
     const inSkill = (path: string): string => (folder && isAbsolute(path) ? relative(folder, path) : path);
@@ -86,10 +89,17 @@ export class Upstream {
   }
 
   /** As a download does. A file that has not changed is not fetched to find out again. */
-  async #markScripts(location: string, files: Files, known?: Files): Promise<void> {
+  async #markScripts(location: string, files: Map<string, FileState>, known?: Files): Promise<void> {
     const mark = async ([path, file]: [string, FileState]): Promise<void> => {
       const before = known?.get(path);
-      file.executable = before?.digest === file.digest ? before.executable : isScript(await this.read(location, path));
+      try {
+        file.executable =
+          before?.digest === file.digest ? before.executable : isScript(await this.read(location, path));
+      } catch (error) {
+        // A private key shows only when it is read. The source then lists it as left out.
+        if (!SkillwayError.is(error, 'file-not-found')) throw error;
+        files.delete(path);
+      }
     };
     await pMap(files, mark, { concurrency: PARALLEL_FILES });
   }

@@ -17,7 +17,8 @@ export async function openSkills(
   input: SourceInput | readonly SourceInput[] = usualSources(),
   { watch = false, cache = cacheFolder(), pin = [], onProgress, signal }: OpenOptions = {},
 ): Promise<Skills> {
-  const sources = await Promise.all([input].flat().map((each) => openSource(each, { cache })));
+  // Only a watched catalog catches up by itself once its source is back.
+  const sources = await Promise.all([input].flat().map((each) => openSource(each, { cache, allowStale: watch })));
   const skills = new OpenCatalog(await Catalog.open(sources, { watch, cache, onProgress, signal }), pin);
   try {
     for (const id of pin) skills.require(id);

@@ -4,7 +4,7 @@ import type { LoadedSkill, Skill } from '../catalog/skill.ts';
 import type { Holding, Snapshot } from '../catalog/snapshot.ts';
 import { type FileContent, type ListedFile, MAIN_FILE, type ReadOptions, type SkillFile } from '../catalog/source.ts';
 import { SkillwayError } from '../errors.ts';
-import { readSkill } from '../format/read-skill.ts';
+import { bodyOf } from '../format/read-document.ts';
 import { Pace } from '../pace.ts';
 import { type Corpus, corpusOf, type Decision, route, type RouteOptions } from '../routing/index.ts';
 import { type AgentTools, agentTools, type ToolOptions } from './agent-tools.ts';
@@ -86,7 +86,7 @@ export class View implements SkillView {
   load(id: string): Promise<LoadedSkill> {
     return this.#whileCurrent(id, async ({ skill, shelf, entry }) => {
       const { bytes } = await shelf.source.read(entry, MAIN_FILE);
-      return { ...skill, body: readSkill(bytes).body };
+      return { ...skill, body: bodyOf(bytes) };
     });
   }
 

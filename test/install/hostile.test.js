@@ -7,7 +7,7 @@ import { Header } from 'tar';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { addSkills } from '../../src/install/add.ts';
 import { PARALLEL_SKILLS } from '../../src/install/step.ts';
-import { digestOf, httpServer, mcpServer } from '../client/servers.js';
+import { digestOf, httpServer, mcpServer, privateKey } from '../client/servers.js';
 import { folder } from '../support/folders.js';
 import { change, project, repository, steps, treeOf } from './project.js';
 
@@ -31,6 +31,13 @@ describe.each(['extension', 'manifest'])('an MCP server (%s)', (kind) => {
     await here.run('update');
     expect(here.files('tides')).toEqual({ ...tides({ 1: 'Mine.', 9: 'New.' }), 'a.md': 'a' });
     expect(server.reads.filter((uri) => uri.endsWith('a.md'))).toHaveLength(1);
+  });
+
+  test('has a private key of any name left out, with a warning', async () => {
+    const server = await mcpServer(kind, { tides: { ...tides(), deploy: privateKey } });
+    const here = project();
+    const { stdout, stderr } = await here.run('add', server.url);
+    expect([here.files('tides'), stdout + stderr]).toEqual([tides(), expect.stringContaining('private key')]);
   });
 
   test('gives scripts that can be run, as a download does', async () => {

@@ -188,8 +188,9 @@ it('opens its cached copy of a remote that is down at the start, but only when t
   for (const options of [{}, { allowStale: true, commit: '0'.repeat(40) }, { allowStale: true, cache: folder() }])
     await expect(openSkills(gitSource(url, { cache, ...options }))).rejects.toMatchObject({ code: 'git-failed' });
 
-  const skills = await opened(gitSource(url, { cache, allowStale: true }));
-  expect([idsOf(skills), codesOf(skills)]).toEqual([['bread'], ['source-down']]);
+  await expect(openSkills(`git+${url}`, { cache })).rejects.toMatchObject({ code: 'git-failed' });
+  const skills = await opened(`git+${url}`, { cache, watch: true });
+  expect([idsOf(skills), codesOf(skills), skills.healthy]).toEqual([['bread'], ['source-down'], false]);
   renameSync(join(root, 'moved'), join(root, '.git'));
   await skills.refresh();
   expect([idsOf(skills), codesOf(skills)]).toEqual([['bread'], []]);
