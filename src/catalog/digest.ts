@@ -1,6 +1,18 @@
 import { hash } from 'node:crypto';
+import { Pace } from '../pace.ts';
+import type { ListedFile, SkillFile } from './source.ts';
 
 /** `sha256:` and 64 hex digits. */
 export function digestOf(content: Uint8Array | string): string {
   return `sha256:${hash('sha256', content)}`;
+}
+
+export async function withDigests(listed: readonly ListedFile[]): Promise<SkillFile[]> {
+  const files: SkillFile[] = [];
+  const pace = new Pace();
+  for (const file of listed) {
+    files.push({ ...file, digest: await file.digest() });
+    if (pace.due) await pace.rest();
+  }
+  return files;
 }

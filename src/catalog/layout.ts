@@ -28,8 +28,18 @@ export function folderNameOf({ file, location }: Pick<Entry, 'file' | 'location'
   return isMainFile(name) && folder !== '.' ? folder : undefined;
 }
 
+const sortKeyOf = (path: string): string => path.replaceAll('/', '\0');
+const compareKeys = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
+
 /** Orders paths segment by segment, the same on every machine. */
 export function comparePaths(a: string, b: string): number {
-  const [left, right] = [a.replaceAll('/', '\0'), b.replaceAll('/', '\0')];
-  return left < right ? -1 : left > right ? 1 : 0;
+  return compareKeys(sortKeyOf(a), sortKeyOf(b));
+}
+
+/** In the order of `comparePaths`, with each key made only once. */
+export function sortedByPath<Item>(items: readonly Item[], pathOf: (item: Item) => string): Item[] {
+  return items
+    .map((item) => ({ item, key: sortKeyOf(pathOf(item)) }))
+    .sort((a, b) => compareKeys(a.key, b.key))
+    .map(({ item }) => item);
 }

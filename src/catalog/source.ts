@@ -52,6 +52,8 @@ export interface Listing {
   files: ListedFile[];
   /** Files left out for a reason that their author should hear. */
   diagnostics: Diagnostic[];
+  /** Whether no file has come, gone or changed since, where that is cheaper to tell than listing them again. */
+  isUnchanged?: () => Promise<boolean>;
 }
 
 export interface ListOptions {

@@ -1,5 +1,5 @@
 import { realpathSync } from 'node:fs';
-import { comparePaths } from '../catalog/layout.ts';
+import { sortedByPath } from '../catalog/layout.ts';
 import { type Entry, MAIN_FILE, type Source } from '../catalog/source.ts';
 import type { Diagnostic } from '../errors.ts';
 import { limits } from '../limits.ts';
@@ -26,7 +26,7 @@ export async function scanAll(
   for (const source of sources) {
     const scan = await source.scan({ signal });
     for (const diagnostic of scan.diagnostics) diagnostics.set(`${diagnostic.code} ${diagnostic.path}`, diagnostic);
-    for (const entry of scan.entries.sort((a, b) => comparePaths(a.location, b.location))) {
+    for (const entry of sortedByPath(scan.entries, ({ location }) => location)) {
       const path = entry.file ?? `${source.label}/${entry.location}`;
       const identity = entry.file && sources.length > 1 ? realpathSync.native(entry.file) : path;
       if (!skills.has(identity)) skills.set(identity, { source, entry, path });

@@ -1,7 +1,7 @@
 // A folder as it would be published.
 import { basename, dirname, join } from 'node:path';
 import { digestOf } from '../catalog/digest.ts';
-import { comparePaths, folderNameOf, isMainFile } from '../catalog/layout.ts';
+import { folderNameOf, isMainFile, sortedByPath } from '../catalog/layout.ts';
 import type { Entry, SkillFile, Source } from '../catalog/source.ts';
 import { checkSources } from '../check/check-sources.ts';
 import type { CheckOptions, Finding } from '../check/finding.ts';
@@ -65,7 +65,7 @@ export async function describeSkill(source: Source, entry: Entry): Promise<Draft
     const { bytes } = await source.read(entry, path, { maxBytes: limits.skillBytes });
     return bytes.length === size && digestOf(bytes) === digest ? bytes : refuse();
   }
-  const files = JSON.stringify(listed.sort((a, b) => comparePaths(a.path, b.path)));
+  const files = JSON.stringify(sortedByPath(listed, ({ path }) => path));
   return {
     row: { location: locationOf(entry), digest: digestOf(files), files },
     files: listed.map((file) => ({ ...file, read: () => read(file) })),

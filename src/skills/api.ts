@@ -1,5 +1,5 @@
 import type { LoadedSkill, Skill } from '../catalog/skill.ts';
-import type { FileContent, ReadOptions, SkillFile, Source } from '../catalog/source.ts';
+import type { FileContent, Listing, ReadOptions, SkillFile, Source } from '../catalog/source.ts';
 import type { Diagnostic } from '../errors.ts';
 import type { Corpus, Decision, RouteOptions } from '../routing/index.ts';
 import type { AgentTools, ToolOptions } from './agent-tools.ts';
@@ -53,6 +53,8 @@ export interface SkillView {
   files(id: string): Promise<SkillFile[]>;
   /** The same paths, without the cost of their digests. */
   paths(id: string): Promise<string[]>;
+  /** The same files, for a caller that wants few of the digests, or must know when to drop what it made of them. */
+  listing(id: string): Promise<Listing>;
   /** A file's original bytes. Throws `skill-not-found`, `file-not-found` or `file-too-large`. */
   read(id: string, path: string, options?: ReadOptions): Promise<Uint8Array>;
   /** Like `read`, for a caller that keeps the bytes and must know when to drop them. */

@@ -1,11 +1,11 @@
 import type { Catalog } from '../catalog/catalog.ts';
-import { comparePaths } from '../catalog/layout.ts';
+import { withDigests } from '../catalog/digest.ts';
+import { sortedByPath } from '../catalog/layout.ts';
 import type { LoadedSkill, Skill } from '../catalog/skill.ts';
 import type { Holding, Snapshot } from '../catalog/snapshot.ts';
-import { type FileContent, type ListedFile, MAIN_FILE, type ReadOptions, type SkillFile } from '../catalog/source.ts';
+import { type FileContent, type Listing, MAIN_FILE, type ReadOptions, type SkillFile } from '../catalog/source.ts';
 import { SkillwayError } from '../errors.ts';
 import { bodyOf } from '../format/read-document.ts';
-import { Pace } from '../pace.ts';
 import { type Corpus, corpusOf, type Decision, route, type RouteOptions } from '../routing/index.ts';
 import { type AgentTools, agentTools, type ToolOptions } from './agent-tools.ts';
 import type { SearchHit, SearchOptions, SkillView } from './api.ts';
@@ -91,19 +91,15 @@ export class View implements SkillView {
   }
 
   files(id: string): Promise<SkillFile[]> {
-    return this.#whileCurrent(id, async (holding) => {
-      const files: SkillFile[] = [];
-      const pace = new Pace();
-      for (const file of await listFiles(holding)) {
-        files.push({ ...file, digest: await file.digest() });
-        if (pace.due) await pace.rest();
-      }
-      return files;
-    });
+    return this.#whileCurrent(id, async (holding) => withDigests((await listFiles(holding)).files));
   }
 
   async paths(id: string): Promise<string[]> {
-    return (await this.#whileCurrent(id, listFiles)).map((file) => file.path);
+    return (await this.listing(id)).files.map((file) => file.path);
+  }
+
+  listing(id: string): Promise<Listing> {
+    return this.#whileCurrent(id, listFiles);
   }
 
   async read(id: string, path: string, options?: ReadOptions): Promise<Uint8Array> {
@@ -172,14 +168,14 @@ async function readFile(holding: Holding, path: string, options?: ReadOptions): 
     return await shelf.source.read(entry, path, options);
   } catch (error) {
     if (!SkillwayError.is(error, 'file-not-found') || path.normalize('NFD') === path.normalize()) throw error;
-    const listed = (await listFiles(holding)).find((file) => file.path.normalize() === path.normalize());
+    const listed = (await listFiles(holding)).files.find((file) => file.path.normalize() === path.normalize());
     if (!listed) throw error;
     return shelf.source.read(entry, listed.path, options);
   }
 }
 
-async function listFiles(holding: Holding): Promise<ListedFile[]> {
-  const { files, diagnostics } = await holding.shelf.source.files(holding.entry, { skipUnreadable: true });
-  holding.fileDiagnostics = diagnostics.length > 0 ? diagnostics : undefined;
-  return files.toSorted((a, b) => comparePaths(a.path, b.path));
+async function listFiles(holding: Holding): Promise<Listing> {
+  const listing = await holding.shelf.source.files(holding.entry, { skipUnreadable: true });
+  holding.fileDiagnostics = listing.diagnostics.length > 0 ? listing.diagnostics : undefined;
+  return { ...listing, files: sortedByPath(listing.files, ({ path }) => path) };
 }

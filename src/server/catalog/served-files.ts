@@ -1,4 +1,4 @@
-import { digestOf } from '../../catalog/digest.ts';
+import { digestOf, withDigests } from '../../catalog/digest.ts';
 import type { Skill } from '../../catalog/skill.ts';
 import { MAIN_FILE, type FileContent, type SkillFile } from '../../catalog/source.ts';
 import { Pace } from '../../pace.ts';
@@ -22,10 +22,9 @@ export async function describeServed(view: SkillView, skill: Skill, pace = new P
   return JSON.parse(await descriptionOf(view, skill, pace));
 }
 
-const descriptionOf = perSkill(async (view, { id }) => {
-  const originals = await view.files(id);
+const descriptionOf = perSkill(async (view, { id }, originals) => {
   const { bytes, frontmatter } = await servedForm(id, await view.read(id, MAIN_FILE));
-  const main = { size: bytes.length, digest: digestOf(bytes) };
-  const files = originals.map((file) => (file.path === MAIN_FILE ? { ...file, ...main } : file));
+  const main = { size: bytes.length, digest: () => digestOf(bytes) };
+  const files = await withDigests(originals.map((file) => (file.path === MAIN_FILE ? { ...file, ...main } : file)));
   return JSON.stringify({ frontmatter, files } satisfies Description);
 });

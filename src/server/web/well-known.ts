@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { type Context, Hono } from 'hono';
 import { digestOf } from '../../catalog/digest.ts';
 import type { Skill } from '../../catalog/skill.ts';
-import { MAIN_FILE, type SkillFile } from '../../catalog/source.ts';
+import { type ListedFile, MAIN_FILE } from '../../catalog/source.ts';
 import { explain } from '../../errors.ts';
 import { limits } from '../../limits.ts';
 import type { SkillView } from '../../skills/api.ts';
@@ -30,7 +30,7 @@ export const wellKnown = new Hono<WebEnv>()
   .get(`${DISCOVERY_FOLDER}/:file{[^/]+\\.tar\\.gz}`, async (c) => {
     const skill = skillAt(c.var.view, c.req.param('file').slice(0, -ARCHIVE.length));
     const view = c.var.view.steady();
-    const files = contentsOf(view, skill, await view.files(skill.id), await mainOf(view, skill));
+    const files = contentsOf(view, skill, (await view.listing(skill.id)).files, await mainOf(view, skill));
     return sendLong(c, 'application/gzip', (write, pace) => writeArchive(files, write, pace));
   })
   .get(`${DISCOVERY_FOLDER}/:name/:path{.+}`, async (c) => {
@@ -54,7 +54,7 @@ async function mainOf(view: SkillView, skill: Skill): Promise<ServedForm> {
   return servedForm(webNameOf(skill), await view.read(skill.id, MAIN_FILE));
 }
 
-function contentsOf(view: SkillView, { id }: Skill, files: SkillFile[], main: ServedForm): ArchiveFile[] {
+function contentsOf(view: SkillView, { id }: Skill, files: ListedFile[], main: ServedForm): ArchiveFile[] {
   return files.map(({ path, executable }) => ({
     path,
     executable,
@@ -80,9 +80,8 @@ function sendIndex(c: Context<WebEnv>, listed: readonly Skill[], jsonOf: typeof 
 }
 
 /** Its URL is relative to the discovery folder, so it holds behind any proxy. */
-const entryOf = perSkill(async (view, skill, pace) => {
+const entryOf = perSkill(async (view, skill, files, pace) => {
   const name = webNameOf(skill);
-  const files = await view.files(skill.id);
   const main = await mainOf(view, skill);
   const entry = (type: string, url: string, digest: string): string =>
     JSON.stringify({

@@ -14,7 +14,7 @@ import type {
 } from '../../catalog/source.ts';
 import { digestOfFile } from './file-digests.ts';
 import { readFailure, SkillFolder } from './skill-folder.ts';
-import { stampOf, statOf, upwardsFrom } from './stamp.ts';
+import { stampOf, statOf, stillStamped, upwardsFrom } from './stamp.ts';
 import type { Change } from './tree-watch.ts';
 import { nothingWalked, walk, walkAgain, type Walked } from './walk.ts';
 import { Watcher } from './watcher.ts';
@@ -105,7 +105,7 @@ export class FolderSource implements Source {
       digest: () => digestOfFile(file).catch((error) => Promise.reject(readFailure(file.path, error))),
     }));
     this.#attend(folder);
-    return { files, diagnostics: folder.diagnostics };
+    return { files, diagnostics: folder.diagnostics, isUnchanged: stillStamped(folder.stamps) };
   }
 
   async read(entry: Entry, path: string, options?: ReadOptions): Promise<FileContent> {

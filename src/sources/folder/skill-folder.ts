@@ -48,9 +48,9 @@ function rulesIn(folder: string, bytes: Buffer): IgnoreRules {
 /** One look at a skill's files. Listing and reading take the same steps, so only what is listed can be read. */
 export class SkillFolder {
   readonly diagnostics: Diagnostic[] = [];
-  readonly #mainFile: string;
   /** The stamp of each path that an answer rests on. */
-  readonly #stamps = new Map<string, string>();
+  readonly stamps = new Map<string, string>();
+  readonly #mainFile: string;
   #opened: Folder | undefined;
 
   constructor(mainFile: string) {
@@ -92,7 +92,7 @@ export class SkillFolder {
 
   /** Tells whether another look would find the same: no link on the way has moved, and no `.gitignore` changed. */
   freshness(): () => boolean {
-    const stamps = [...this.#stamps];
+    const stamps = [...this.stamps];
     return () => stamps.every(([path, stamp]) => stampOf(statOf(path)) === stamp);
   }
 
@@ -111,6 +111,8 @@ export class SkillFolder {
     const files = main ? [main] : [];
     const root = attempt('.', () => this.#root());
     const folders = root ? [root] : [];
+    // A file that comes or goes changes the stamp of its folder.
+    if (root) this.#look(dirname(this.#mainFile));
     const pace = new Pace();
     let bytes = main?.stats.size ?? 0;
     for (const folder of folders) {
@@ -202,7 +204,7 @@ export class SkillFolder {
 
   #look(path: string): Stats | undefined {
     const stats = statOf(path);
-    this.#stamps.set(path, stampOf(stats));
+    if (!this.stamps.has(path)) this.stamps.set(path, stampOf(stats));
     return stats;
   }
 
