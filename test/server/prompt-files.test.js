@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { rmSync, symlinkSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { connect } from 'skillway/testing';
 import { describe, expect, it } from 'vitest';
@@ -192,4 +192,26 @@ it('serve takes --prompts and --prompt-tools, and reports what it cannot serve',
 it('infers the arguments when their field is left blank', async () => {
   const { client } = await open({ 'hello.md': '---\narguments:\n---\nHello, {{guest}}.' });
   expect(await textsOf(client, 'hello', { guest: 'all' })).toEqual(['Hello, all.']);
+});
+
+it('follows edits behind a linked file or folder, and says when the folder is gone', async () => {
+  const shared = folder({ 'toast.md': 'One.', 'more/speech.md': 'One.' });
+  const root = folder();
+  for (const name of ['toast.md', 'more']) symlinkSync(join(shared, name), join(root, name));
+  const diagnostics = [];
+  const client = await connect(serve({ promptFolders: root, onDiagnostic: (each) => diagnostics.push(each.message) }));
+  const waiting = { timeout: 10_000 };
+
+  // The first edit may be caught by the second look that follows a start.
+  for (const text of ['Two.', 'Three.', 'And four.']) {
+    for (const [file, name] of [
+      ['toast.md', 'toast'],
+      ['more/speech.md', 'more-speech'],
+    ]) {
+      writeFiles(shared, { [file]: text });
+      await expect.poll(() => textsOf(client, name).then(String), waiting).toContain(text);
+    }
+  }
+  rmSync(root, { recursive: true });
+  await expect.poll(() => diagnostics, waiting).toContain(`There is no folder of prompts at "${root}".`);
 });

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, realpathSync } from 'node:fs';
+import { lstatSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { isExcludedName, isExcludedPath } from '../../catalog/exclusions.ts';
 import { checkFileSize } from '../../catalog/refusals.ts';
@@ -12,6 +12,8 @@ export interface PromptReading {
   prompts: PromptDefinition[];
   /** One for each file that is not served. */
   diagnostics: Diagnostic[];
+  /** The folders and the links in them, each with the real folder that it leads to, if any. */
+  links: Map<string, string | undefined>;
 }
 
 /** Dot-files, a README, and what starts with `_`, where embedded files can live. */
@@ -19,20 +21,32 @@ const NO_PROMPT = /^[._]|^readme\./i;
 
 export function requireFolders(folders: readonly string[]): void {
   const missing = folders.find((folder) => !statOf(folder)?.isDirectory());
-  if (missing !== undefined)
-    throw new SkillwayError('source-not-found', `There is no folder of prompts at "${missing}".`);
+  if (missing !== undefined) throw noFolder(missing);
+}
+
+function noFolder(path: string): SkillwayError {
+  return new SkillwayError('source-not-found', `There is no folder of prompts at "${path}".`);
+}
+
+function realFolderOf(path: string): string | undefined {
+  return statOf(path)?.isDirectory() ? realpathSync.native(path) : undefined;
 }
 
 /** Every Markdown file under the folders. Of two with one name the first is served, and none with a `taken` name. */
 export function readPromptFolders(folders: readonly string[], taken: readonly string[]): PromptReading {
-  const reading: PromptReading = { prompts: [], diagnostics: [] };
+  const reading: PromptReading = { prompts: [], diagnostics: [], links: new Map() };
   const holders = new Map(taken.map((name) => [name, 'the server']));
   const report = (path: string, error: unknown): void => {
     const position = error instanceof Error && !SkillwayError.is(error) ? Object(error.cause) : {};
     reading.diagnostics.push({ code: 'invalid-prompt', severity: 'error', message: explain(error), path, ...position });
   };
   for (const root of new Set(folders.map((folder) => resolve(folder)))) {
-    for (const path of markdownUnder(root, '', new Set(), report)) {
+    reading.links.set(root, realFolderOf(root));
+    if (!reading.links.get(root)) {
+      report(root, noFolder(root));
+      continue;
+    }
+    for (const path of markdownUnder(root, '', { seen: new Set(), links: reading.links, report })) {
       try {
         const prompt = readPrompt(path, readerIn(root, path));
         if (holders.has(prompt.name))
@@ -47,12 +61,13 @@ export function readPromptFolders(folders: readonly string[], taken: readonly st
   return reading;
 }
 
-function markdownUnder(
-  root: string,
-  path: string,
-  seen: Set<string>,
-  report: (path: string, error: unknown) => void,
-): string[] {
+interface Walk extends Pick<PromptReading, 'links'> {
+  seen: Set<string>;
+  report: (path: string, error: unknown) => void;
+}
+
+function markdownUnder(root: string, path: string, walk: Walk): string[] {
+  const { seen, links, report } = walk;
   const folder = join(root, path);
   try {
     const real = realpathSync.native(folder);
@@ -63,9 +78,11 @@ function markdownUnder(
     return readdirSync(folder)
       .sort()
       .flatMap((name) => {
-        const kind = statOf(join(folder, name))?.isDirectory() ? 'folder' : 'file';
+        const child = join(folder, name);
+        const kind = statOf(child)?.isDirectory() ? 'folder' : 'file';
         if (NO_PROMPT.test(name) || isExcludedName(name, kind)) return [];
-        if (kind === 'folder') return markdownUnder(root, `${path}${name}/`, seen, report);
+        if (lstatSync(child, { throwIfNoEntry: false })?.isSymbolicLink()) links.set(child, realFolderOf(child));
+        if (kind === 'folder') return markdownUnder(root, `${path}${name}/`, walk);
         return /\.(md|markdown)$/i.test(name) ? path + name : [];
       });
   } catch (error) {

@@ -1,8 +1,6 @@
-import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Diagnostic } from '../../errors.ts';
-import { statOf } from '../../sources/folder/stamp.ts';
 import { Watcher } from '../../sources/folder/watcher.ts';
 import type { PromptDefinition } from '../definitions.ts';
 import { type PromptReading, readPromptFolders, requireFolders } from './prompt-folders.ts';
@@ -18,7 +16,7 @@ export interface LibraryOptions {
 export class PromptLibrary {
   readonly #folders: string[];
   readonly #options: LibraryOptions;
-  #reading: PromptReading = { prompts: [], diagnostics: [] };
+  #reading: PromptReading = { prompts: [], diagnostics: [], links: new Map() };
   #readingMs = 0;
   #watcher: Watcher | undefined;
 
@@ -36,10 +34,7 @@ export class PromptLibrary {
   /** Follows the folders until `close`. `onChange` learns whether a prompt's own text changed, or only what it embeds. */
   watch(onChange: (textsDiffer: boolean) => void): void {
     const texts = () => this.prompts.map(({ name, document }) => [name, document]);
-    const follow = (): void => {
-      const real = (folder: string) => (statOf(folder) ? realpathSync.native(folder) : undefined);
-      this.#watcher?.follow(new Map(this.#folders.map((folder) => [folder, real(folder)])), this.#readingMs);
-    };
+    const follow = (): void => this.#watcher?.follow(this.#reading.links, this.#readingMs);
     this.#watcher = new Watcher(() => {
       if (!this.#watcher) return;
       const before = texts();
