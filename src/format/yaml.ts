@@ -20,8 +20,11 @@ export function isMapping(value: unknown): value is Mapping {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** By default every scalar stays the text that was typed, and an absent value is null. */
-export function parseYaml(yaml: string, schema = AS_TYPED): Parsed {
+/**
+ * By default every scalar stays the text that was typed, and an absent value is null.
+ * `schema` is one of js-yaml's, whose types our users do not have.
+ */
+export function parseYaml(yaml: string, schema: object = AS_TYPED): Parsed {
   // A repair tries each field alone, and a stack trace would be most of what a failure costs.
   const traced: unknown = Reflect.get(Error, 'stackTraceLimit');
   Reflect.set(Error, 'stackTraceLimit', 0);
