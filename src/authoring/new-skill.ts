@@ -1,6 +1,7 @@
 import { lstatSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { MAIN_FILE } from '../catalog/source.ts';
+import { checkPath } from '../client/safe-paths.ts';
 import { SkillwayError } from '../errors.ts';
 import { validateSkillProperties } from '../format/toolkit/validate.ts';
 import { scalarOf } from '../format/yaml.ts';
@@ -25,6 +26,8 @@ export function newSkill(name: string, { parent = 'skills', description, dryRun 
   const topic = name.replaceAll('-', ' ');
   description = description?.trim() ?? `Helps with ${topic}. Replace this with what the skill does and when to use it.`;
   requireValid(name, description);
+  // Nobody could install a skill called `con` or `aux`, nor check it out on Windows.
+  checkPath(name);
   const folder = resolve(parent, name);
   if (lstatSync(folder, { throwIfNoEntry: false })) {
     throw new SkillwayError('skill-exists', `${folder} already exists.`, { hint: 'Choose another name.' });

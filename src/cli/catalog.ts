@@ -44,6 +44,7 @@ export async function useCatalog<Result>(
   );
   try {
     reportCatalog(skills);
+    if (!options.from && skills.list().length === 0) say('For skills in another folder, add --from FOLDER.');
     return await work(skills);
   } finally {
     await skills.close();

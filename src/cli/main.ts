@@ -43,13 +43,21 @@ try {
   const wanted = first === 'help' ? second : first;
   for (const [name, summary] of Object.entries(summaries)) {
     const command = program.command(name).description(summary);
-    if (name === wanted) (await import(`./commands/${name}.ts`)).define(command);
+    if (name !== wanted) continue;
+    (await import(`./commands/${name}.ts`)).define(command);
+    command.showHelpAfterError(usageOf(command));
   }
   await program.parseAsync();
 } catch (error) {
   if (!(error instanceof CommanderError))
     say(`${colour(process.stderr).red('error:')} ${withoutPasswords(explain(error))}`);
   process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : 2;
+}
+
+/** Some commands take their sources as arguments and some by a flag, which is the likeliest slip. */
+function usageOf(command: Command): string {
+  const from = command.options.some(({ long }) => long === '--from') ? '[--from SOURCE] ' : '';
+  return `Usage: skillway ${command.name()} ${from}${command.usage()}`;
 }
 
 /** An error may quote a mistyped argument, and that may be a URL. */

@@ -64,7 +64,8 @@ async function choose({ name, skills }: Upstream, ids: readonly string[] = []): 
     const skill = await skills.find(id);
     if (!skill) {
       const known = (await requireAll()).map((each) => each.id);
-      const hint = hintOf(await skills.faultOf(id)) ?? nearestOf(id, known);
+      const hint =
+        hintOf(await skills.faultOf(id)) ?? nearestOf(id, known) ?? '"skillway list --from SOURCE" shows its skills.';
       throw new SkillwayError('skill-not-found', `${name} has no skill ${JSON.stringify(id)} that loads.`, { hint });
     }
     chosen.set(skill.location, skill);

@@ -1,6 +1,6 @@
-import { closest } from 'fastest-levenshtein';
 import { flatId, slugOf } from '../catalog/ids.ts';
 import { SkillwayError } from '../errors.ts';
+import { closestId } from '../skills/closest-id.ts';
 
 /** The installed skills that the user means, by folder name, id or name as written. Throws `skill-not-found`. */
 export function installedNames(typed: readonly string[], known: readonly string[]): string[] {
@@ -13,5 +13,6 @@ export function installedNames(typed: readonly string[], known: readonly string[
 }
 
 export function nearestOf(typed: string, known: readonly string[]): string | undefined {
-  return known.length > 0 ? `The nearest is "${closest(typed.slice(0, 130), known)}".` : undefined;
+  const id = closestId(typed, known, () => true);
+  return id && `Did you mean "${id}"?`;
 }

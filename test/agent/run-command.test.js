@@ -64,7 +64,7 @@ test('a missing model, key or server gets one line that says what to set', async
   for (const [model, variable] of [
     ['', 'SKILLWAY_MODEL'],
     ['anthropic:m', 'ANTHROPIC_API_KEY'],
-    ['m', 'LLM_BASE_URL'],
+    ['m', 'correct the base URL'],
   ]) {
     const result = await skillway(['run', 'Who?'], { env: { ...env, SKILLWAY_MODEL: model } });
     expect(result).toEqual({ status: 2, stdout: '', stderr: expect.stringMatching(`^error: .*${variable}.*\n$`) });

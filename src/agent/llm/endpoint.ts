@@ -18,7 +18,8 @@ export interface Endpoint {
   /** Names the model and its URL in a sentence. */
   label: string;
   keyVariable?: string;
-  urlVariable?: string;
+  /** What to change for another URL. */
+  urlSetting?: string;
   /** Takes the key out of a server's words. */
   redact(text: string): string;
   open(): Promise<ModelObject>;
@@ -43,10 +44,12 @@ export function resolveEndpoint(options: EndpointOptions): Endpoint {
   const sharedURL = variable('LLM_BASE_URL');
   const { provider, modelId } = chooseProvider(model, options.provider, Boolean(options.baseURL || sharedURL));
   const ownURL = options.baseURL || variable(provider.urlVariable);
-  const url = parseURL(ownURL ?? sharedURL ?? provider.baseURL, provider);
+  const viaShared = sharedURL !== undefined && (ownURL ?? sharedURL) === sharedURL;
+  // A URL that was passed in wins over every variable.
+  const urlSetting = options.baseURL ? 'the base URL' : (!viaShared && provider.urlVariable) || 'LLM_BASE_URL';
+  const url = parseURL(ownURL ?? sharedURL ?? provider.baseURL, provider, urlSetting);
 
   // LLM_API_KEY belongs to LLM_BASE_URL, and a provider's key to that provider: neither goes to the other's server.
-  const viaShared = sharedURL !== undefined && (ownURL ?? sharedURL) === sharedURL;
   const ownVariables = (viaShared && !ownURL ? undefined : provider.keyVariables) ?? [];
   const keyVariables = viaShared || !sharedURL ? [...ownVariables, 'LLM_API_KEY'] : ownVariables;
   const keyVariable = keyVariables.find(variable) ?? keyVariables[0];
@@ -61,7 +64,7 @@ export function resolveEndpoint(options: EndpointOptions): Endpoint {
     modelId,
     label: `"${modelId}" at ${url.origin}${url.pathname}`,
     keyVariable,
-    urlVariable: (!viaShared && provider.urlVariable) || 'LLM_BASE_URL',
+    urlSetting,
     redact: (text) => (apiKey && apiKey.length >= 8 ? text.replaceAll(apiKey, '[key]') : text),
     open: () => provider.open(modelId, { baseURL: url.href, apiKey }),
   };
@@ -82,11 +85,11 @@ function chooseProvider(model: string, named: string | undefined, hasURL: boolea
   );
 }
 
-function parseURL(text: string | undefined, provider: ProviderFacts): URL {
+function parseURL(text: string | undefined, provider: ProviderFacts, setting: string): URL {
   const url = text && URL.canParse(text) ? new URL(text) : undefined;
   if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password) {
     throw new SkillwayError('invalid-model-url', 'The model needs an http or https base URL, with no password in it.', {
-      hint: `Set ${provider.urlVariable ?? 'LLM_BASE_URL'} to one such as http://localhost:8080/v1.`,
+      hint: `Set ${setting} to one such as http://localhost:8080/v1.`,
     });
   }
   // The makers' own clients take a bare host, and add the version themselves.

@@ -25,7 +25,7 @@ export function cutStream({ label }: Endpoint, cause?: unknown): SkillwayError {
 export function modelFailure(error: unknown, endpoint: Endpoint): unknown {
   const cause = RetryError.isInstance(error) ? error.lastError : error;
   if (SkillwayError.is(cause)) return cause;
-  const { label, keyVariable, urlVariable } = endpoint;
+  const { label, keyVariable, urlSetting } = endpoint;
   const { message } = Object(cause);
   const words = endpoint.redact(typeof message === 'string' ? message : explain(cause));
   const detail = words.replace(/[\s\p{Cc}]+/gu, ' ').slice(0, DETAIL_LENGTH);
@@ -43,7 +43,7 @@ export function modelFailure(error: unknown, endpoint: Endpoint): unknown {
   }
   const status = cause.statusCode;
   if (status === undefined) {
-    const hint = urlVariable && `Start its server, or set ${urlVariable} to the right URL.`;
+    const hint = urlSetting && `Start its server, or correct ${urlSetting}.`;
     return failure('model-unreachable', `Cannot reach ${label}`, hint);
   }
   if (status < 300) return cutStream(endpoint, cause);

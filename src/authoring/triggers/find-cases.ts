@@ -11,9 +11,14 @@ import { JSON_FILE, readJsonCases } from './json-cases.ts';
 import { CASE_FILE, readPluginCases } from './plugin-cases.ts';
 import { caseKey, type EvalFolder, type Suite } from './trigger-case.ts';
 
+interface Found extends Suite {
+  /** The ids of the skills that have eval files with a fault. */
+  faulty: string[];
+}
+
 /** The cases about `chosen`, from their own folders and from the `evals` folder beside a `skills` folder. */
-export async function findCases(catalog: SkillView, chosen: Skill[], signal?: AbortSignal): Promise<Suite> {
-  const suite: Suite = { cases: [], skipped: [], diagnostics: [] };
+export async function findCases(catalog: SkillView, chosen: Skill[], signal?: AbortSignal): Promise<Found> {
+  const suite: Found = { cases: [], skipped: [], diagnostics: [], faulty: [] };
   const attempt = (path: string, read: Promise<void>) =>
     read.catch((error: unknown) => {
       suite.diagnostics.push({ code: 'unreadable-evals', severity: 'error', message: explain(error), path });
@@ -21,7 +26,9 @@ export async function findCases(catalog: SkillView, chosen: Skill[], signal?: Ab
 
   for (const skill of chosen) {
     signal?.throwIfAborted();
+    const faults = suite.diagnostics.length;
     await attempt(skill.path, readOwn(suite, catalog, skill));
+    if (suite.diagnostics.length > faults) suite.faulty.push(skill.id);
   }
   for (const root of new Set(chosen.map(pluginRootOf))) {
     if (root && existsSync(join(root, 'evals'))) await attempt(root, readPlugin(suite, catalog, root));

@@ -35,7 +35,7 @@ export async function testTriggers(catalog: SkillView, options: TriggerOptions =
   const suite = await findCases(catalog, chosen, signal);
   const results = await judgeAll(catalog, suite, options);
   const skills = talliesOf(results);
-  const tested = new Set(skills.map(({ id }) => id));
+  const tested = new Set([...skills.map(({ id }) => id), ...suite.faulty]);
   const total = results.length;
   const passed = results.filter((result) => result.passed).length;
   const score = total && passed / total;

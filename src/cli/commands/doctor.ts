@@ -3,6 +3,7 @@ import type { HostReport, HostsReport, SkillReport } from '../../authoring/docto
 import { tokenFor } from '../../client/tokens.ts';
 import { httpUrl } from '../../client/http.ts';
 import { SkillwayError } from '../../errors.ts';
+import { isPointerName } from '../../install/connect/pointer.ts';
 import { collect, listOption } from '../options.ts';
 import { colour, count, nearPath, oneLine, print, printJson, say } from '../output.ts';
 
@@ -100,5 +101,9 @@ function sayNextSteps({ hosts }: HostsReport, { user, from }: Options): void {
   say('');
   if (!user) say("The user's own skills share these budgets: --user counts them too.");
   if (!from && hosts.every(({ tokens }) => tokens === 0)) say('--from FOLDER judges skills as if they were installed.');
-  say('"skillway check" explains faults. "skillway connect" lets a model search every skill at a small, fixed cost.');
+  const isConnected = hosts.some(({ skills }) => skills.some(({ name }) => isPointerName(name)));
+  const advice = isConnected
+    ? 'A host that "skillway connect" has wired up also finds its server\'s skills by search, though they count as absent here.'
+    : '"skillway connect" lets a model search every skill at a small, fixed cost.';
+  say(`"skillway check" explains faults. ${advice}`);
 }

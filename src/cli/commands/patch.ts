@@ -36,11 +36,8 @@ async function readPatch(file: string): Promise<Buffer> {
 }
 
 async function pathOf(id: string, options: Options): Promise<string> {
-  const path =
-    (await usualMainFile(id, resolveSources(options.from, options))) ??
-    (await useCatalog(options, (skills) => skills.get(id)?.path));
-  if (path) return path;
-  throw new SkillwayError('skill-not-found', `"${id}" is neither a path nor the id of a skill on this machine.`);
+  const usual = await usualMainFile(id, resolveSources(options.from, options));
+  return usual ?? useCatalog(options, (skills) => skills.require(id).path);
 }
 
 function show({ ok, path, digest, diff, issues }: PatchResult, { dryRun }: Options): void {

@@ -36,7 +36,7 @@ export function describe(outcome: Outcome, colours: Colours): string[] {
       return paths.length > 0 && `${kept}${label}: ${some(paths)}`;
     }),
     ...conflicts.map(({ path, line, message: reason }) => `${path}${line ? `:${line}` : ''}: ${reason}`),
-    brings.length > 0 && `can run things, so read it before use: ${brings.join(', ')}`,
+    brings.length > 0 && `can run things (${brings.join(', ')}), so read it before use`,
     ...warnings.map((warning) => `${warning.severity}: ${warning.path}: ${warning.message}`),
   ];
   return [

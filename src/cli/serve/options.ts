@@ -31,7 +31,10 @@ export function httpOptions(): Option[] {
     new Option('--public-url <url>', 'where clients reach the server (env: SKILLWAY_PUBLIC_URL)'),
     new Option('--tokens-file <file>', 'lines of TOKEN NAME GROUP… (env: SKILLWAY_TOKENS_FILE, or SKILLWAY_TOKENS)'),
     new Option('--issuer <url>', "accept this OIDC issuer's access tokens (env: SKILLWAY_ISSUER)"),
-    new Option('--audience <value>', 'what their "aud" must hold (default: the public URL, env: SKILLWAY_AUDIENCE)'),
+    new Option(
+      '--audience <value>',
+      'what their "aud" must hold (default: the public URL with /mcp, env: SKILLWAY_AUDIENCE)',
+    ),
     new Option('--groups-claim <name>', 'where they list groups (default: "groups", env: SKILLWAY_GROUPS_CLAIM)'),
     new Option('--scopes <list>', 'scopes that they must have (env: SKILLWAY_SCOPES)'),
     new Option('--policy <file>', 'which groups may see what (env: SKILLWAY_POLICY)'),
@@ -62,9 +65,10 @@ export function commonOptions(): Option[] {
       '--tool-search <mode>',
       'list search_tools and call_tool in place of tools (env: SKILLWAY_TOOL_SEARCH)',
     ).choices(TOOL_SEARCH_MODES),
-    new Option('--tool-search-max-results <number>', '(default: 5, env: SKILLWAY_TOOL_SEARCH_MAX_RESULTS)').argParser(
-      positiveInteger,
-    ),
+    new Option(
+      '--tool-search-max-results <number>',
+      'how many tools a search gives (default: 5, env: SKILLWAY_TOOL_SEARCH_MAX_RESULTS)',
+    ).argParser(positiveInteger),
     new Option('--usage <place>', 'a file or postgres:// URL for usage figures (default: where "stats" looks)')
       .env('SKILLWAY_USAGE')
       .argParser(placeOrSwitch),
