@@ -5,6 +5,7 @@ import { fileNotFound } from '../catalog/refusals.ts';
 import type { Entry, Scan, Source } from '../catalog/source.ts';
 import { isScript } from '../client/remote-files.ts';
 import { checkFileList } from '../client/safe-paths.ts';
+import { isPostgresUrl } from '../database/url.ts';
 import { type Diagnostic, SkillwayError } from '../errors.ts';
 import { limits } from '../limits.ts';
 import { openSource } from '../skills/sources.ts';
@@ -32,6 +33,12 @@ export class Upstream {
 
   /** A source as the user typed it. */
   static async typed(place: Place, spec: string): Promise<Upstream> {
+    // A lock is never followed to a database: whoever wrote it could have PGPASSWORD sent to any host.
+    if (isPostgresUrl(spec)) {
+      throw new SkillwayError('bad-source', 'Skills are not installed from a database.', {
+        hint: 'Give the URL of a server that serves it.',
+      });
+    }
     return Upstream.#open(place, await openSource(spec), spec);
   }
 

@@ -12,6 +12,7 @@ it.each([
   ['patch tids patch.json', 'Did you mean "tides"?'],
   ['add ./skills tids', 'Did you mean "tides"?'],
   ['add ./skills sourdough', 'that loads. "skillway list --from SOURCE" shows its skills.'],
+  ['add postgres://127.0.0.1/skills', 'not installed from a database. Give the URL of a server'],
   ['run hi -m small --base-url localhost:8080', 'Set the base URL to one such as'],
 ])('%s', async (line, advice) => {
   const { status, stderr } = await skillway(line.split(' '), { cwd: project() });
