@@ -308,3 +308,16 @@ test('the trial search is not recorded as usage', async () => {
   expect((await run(['connect', 'codex'])).status).toBe(0);
   expect(Object.keys(snapshot(home)).filter((path) => path.includes('usage'))).toEqual([]);
 });
+
+test('a checkout with CRLF is connected already, and stays as it is', async () => {
+  const { root, run, read } = workspace(library);
+  const connect = () => run(['connect', 'claude-code', 'codex', '--no-verify']);
+  await connect();
+  const files = Object.keys(snapshot(root)).filter(
+    (path) => path.startsWith('.') && statSync(join(root, path)).isFile(),
+  );
+  writeFiles(root, Object.fromEntries(files.map((path) => [path, read(path).replaceAll('\n', '\r\n')])));
+  const before = snapshot(root);
+  expect(files).toHaveLength(5);
+  expect([(await connect()).status, snapshot(root)]).toEqual([0, before]);
+});

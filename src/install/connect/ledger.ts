@@ -71,7 +71,8 @@ export class Ledger {
     if (connections.length === 0) return this.disk.delete(this.#path);
     const folders = [...this.disk.madeFolders].sort();
     const text = `${JSON.stringify({ ...this.#contents, connections: Object.fromEntries(connections), folders }, undefined, 2)}\n`;
-    if (text !== this.disk.read(this.#path)) this.disk.write(this.#path, text);
+    // Git may have checked it out with other line endings.
+    if (text !== this.disk.read(this.#path)?.replaceAll('\r\n', '\n')) this.disk.write(this.#path, text);
   }
 
   #read(): Contents {
