@@ -1,6 +1,7 @@
 // The manual against the product: what the source has is documented, and what the reference names exists.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { limits } from 'skillway';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { skillway } from '../support/command.js';
 import { blocksIn, pages, repository } from './pages.js';
@@ -53,6 +54,13 @@ it('lists exactly the variables of the source', () => {
   // A suffix on SKILLWAY_TOKEN is the user's own choice.
   const variable = /SKILLWAY_(?!TOKEN_(?!ORIGIN))[A-Z_]*[A-Z]/g;
   expect(found(section('Variables'), variable)).toEqual(found(source, variable));
+});
+
+it('gives every limit of the source, with its value', () => {
+  const units = { KiB: 2 ** 10, MiB: 2 ** 20, GiB: 2 ** 30 };
+  const rows = section('Limits').matchAll(/\| ([\d,]+) ?(\w*) \| `(\w+)` \|$/gm);
+  const stated = Array.from(rows, ([, amount, unit, name]) => [name, amount.replaceAll(',', '') * (units[unit] ?? 1)]);
+  expect(Object.fromEntries(stated)).toEqual(limits);
 });
 
 describe('codes', () => {
