@@ -43,8 +43,7 @@ export class Shelf {
   }
 
   get isDown(): boolean {
-    // A source that opens an earlier copy says so itself, first.
-    return this.diagnostics[0]?.code === 'source-down';
+    return this.#outage !== undefined;
   }
 
   /** Reads what is new in the source. */
@@ -80,7 +79,9 @@ export class Shelf {
     for (const { cacheName } of worn) if (cacheName) this.#cache?.remove(cacheName);
 
     if (!holdTheSame(shards, this.shards)) this.shards = shards;
-    this.#scanDiagnostics = scan.diagnostics;
+    // A source that opens an earlier copy says so itself.
+    this.#outage = scan.diagnostics.find(({ code }) => code === 'source-down');
+    this.#scanDiagnostics = scan.diagnostics.filter((diagnostic) => diagnostic !== this.#outage);
   }
 
   /** Like `fill`, but a failure leaves the last good state. Resolves to whether anything differs. */
@@ -88,7 +89,6 @@ export class Shelf {
     const { shards, diagnostics } = this;
     try {
       await this.fill({ outdated });
-      this.#outage = undefined;
     } catch (error) {
       const message = `Serving its last good state, as it cannot be read now: ${explain(error)}`;
       this.#outage = { code: 'source-down', severity: 'warning', message, path: this.source.label };

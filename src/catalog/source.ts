@@ -19,6 +19,7 @@ export interface Entry {
 
 export interface Scan {
   entries: Entry[];
+  /** One with the code `source-down` says that the entries are an earlier copy. */
   diagnostics: Diagnostic[];
 }
 

@@ -191,13 +191,27 @@ it('opens its cached copy of a remote that is down at the start, but only when t
   await expect(openSkills(`git+${url}`, { cache })).rejects.toMatchObject({ code: 'git-failed' });
   const skills = await opened(`git+${url}`, { cache, watch: true });
   expect([idsOf(skills), codesOf(skills), skills.healthy]).toEqual([['bread'], ['source-down'], false]);
+  await skills.refresh();
+  expect([codesOf(skills), skills.healthy]).toEqual([['source-down'], false]);
   renameSync(join(root, 'moved'), join(root, '.git'));
   await skills.refresh();
   expect([idsOf(skills), codesOf(skills)]).toEqual([['bread'], []]);
 });
 
-it('keeps its cached copy through starts at which the remote is silent', async () => {
-  const [{ url }, silent, cache] = [repository(skill('tides')), await httpServer(() => {}), folder()];
+it('opens its cached copy of a tag that looks like a commit, and of a short commit id', async () => {
+  const { root, url, git, first } = repository(skill('tides'));
+  git('tag', '20260131');
+  const cache = folder();
+  const open = (ref) => opened(`git+${url}#${ref}`, { cache, watch: true });
+  const refs = ['20260131', first.slice(0, 10)];
+  for (const ref of refs) await (await open(ref)).close();
+  rmSync(join(root, '.git'), { recursive: true });
+  for (const ref of refs) expect(idsOf(await open(ref))).toEqual(['tides']);
+});
+
+it('keeps its cached copy through starts and stops at which the remote is silent', async () => {
+  let asked = 0;
+  const [{ url }, silent, cache] = [repository(skill('tides')), await httpServer(() => asked++), folder()];
   const open = (remote, options) => {
     gitConfig(`[url "${remote}"]\ninsteadOf = https://github.com/acme/kit\n[protocol "https"]\nallow = never\n`);
     return opened(gitSource('github:acme/kit', { cache, ...options }));
@@ -206,6 +220,9 @@ it('keeps its cached copy through starts at which the remote is silent', async (
   for (const _ of [1, 2]) {
     const skills = await open(`${silent.url}/kit.git`, { allowStale: true, timeout: 1000 });
     expect([idsOf(skills), codesOf(skills)]).toEqual([['tides'], ['source-down']]);
+    const before = asked;
+    void skills.refresh();
+    await expect.poll(() => asked).toBeGreaterThan(before);
     await skills.close();
   }
   expect(codesOf(await open(url))).toEqual([]);
@@ -223,6 +240,7 @@ it('mends a cached copy that was edited or left by a killed git, and needs no re
     return home;
   }
   await use({}, (home) => writeFiles(join(home, '../../..'), { busy: '', 'git/index.lock': '' }));
+  await use({}, (home) => writeFiles(join(home, '../../..'), { 'git/shallow.lock': '', 'git/refs/latest.lock': '' }));
   await use({}, (home) => ['SKILL.md', 'added'].forEach((name) => writeFileSync(join(home, name), 'edited')));
   expect(existsSync(await use({ cache: false }))).toBe(false);
   rmSync(join(root, '.git'), { recursive: true });

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { FolderLock } from '../../client/folder-lock.ts';
@@ -61,10 +61,12 @@ export class Checkout {
     });
   }
 
-  /** What `fetch` last gave for `ref`, in this run or an earlier one, if the copy is sound. */
+  /** What `fetch` last gave for `ref`, in this run or an earlier one. */
   async lastFetched(ref: string, options: RunOptions): Promise<string | undefined> {
-    if (existsSync(join(this.#home, PARTS.busy))) return undefined;
-    return this.#resolve(ANY_COMMIT.test(ref) ? ref : LATEST, options).catch(() => undefined);
+    const resolve = (name: string): Promise<string | undefined> => this.#resolve(name, options).catch(() => undefined);
+    // A name such as 20260131 can be a tag's or the start of a commit's.
+    const latest = FULL_COMMIT.test(ref) ? undefined : await resolve(LATEST);
+    return latest ?? (ANY_COMMIT.test(ref) ? resolve(ref) : undefined);
   }
 
   async #resolve(name: string, options: RunOptions): Promise<string> {
@@ -72,7 +74,7 @@ export class Checkout {
   }
 
   async list(commit: string, options: RunOptions): Promise<Tree> {
-    const listing = await this.#git(['ls-tree', '-r', '-t', '-l', '-z', commit], options);
+    const listing = await this.#gitOnCopy(['ls-tree', '-r', '-t', '-l', '-z', commit], options);
     return Tree.parse(commit, listing, new Pace(options.signal));
   }
 
@@ -80,8 +82,8 @@ export class Checkout {
   async show(commit: string, options: RunOptions): Promise<void> {
     const isNew = mkdirSync(this.files, { recursive: true }) !== undefined;
     const inFiles = ['-C', this.files, '--work-tree', this.files];
-    await this.#git([...inFiles, 'read-tree', '--reset', '-u', '-v', commit], options);
-    if (!isNew) await this.#git([...inFiles, 'clean', '-ffdxq'], options);
+    await this.#gitOnCopy([...inFiles, 'read-tree', '--reset', '-u', '-v', commit], options);
+    if (!isNew) await this.#gitOnCopy([...inFiles, 'clean', '-ffdxq'], options);
   }
 
   close(): void {
@@ -89,11 +91,15 @@ export class Checkout {
     else rmSync(this.#home, { recursive: true, force: true, maxRetries: 3 });
   }
 
-  /** A git that was killed leaves lock files that stop the next one, so such a copy is started again. */
+  /** A copy that may be damaged is started again. A fetch that was cut short damages none, but can leave its locks. */
   async #prepare(options: RunOptions): Promise<void> {
     const [folder, busy] = [join(this.#home, PARTS.git), join(this.#home, PARTS.busy)];
     const attributes = join(folder, 'info', 'attributes');
-    if (existsSync(attributes) && !existsSync(busy)) return;
+    if (existsSync(attributes) && !existsSync(busy)) {
+      for (const path of readdirSync(folder, { recursive: true, encoding: 'utf8' }))
+        if (path.endsWith('.lock')) rmSync(join(folder, path), { force: true });
+      return;
+    }
     rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
     await runGit(['init', '--quiet', '--bare', '--template=', folder], options);
     mkdirSync(join(folder, 'info'), { recursive: true });
@@ -101,22 +107,16 @@ export class Checkout {
     rmSync(busy, { force: true });
   }
 
-  async #git(args: string[], options: RunOptions): Promise<string> {
+  #git(args: string[], options: RunOptions): Promise<string> {
+    return runGit(['--git-dir', join(this.#home, PARTS.git), ...args], options);
+  }
+
+  /** For work that needs no remote: unless it ends well, the copy may be damaged. */
+  async #gitOnCopy(args: string[], options: RunOptions): Promise<string> {
     const busy = join(this.#home, PARTS.busy);
     writeFileSync(busy, '');
-    try {
-      const output = await runGit(['--git-dir', join(this.#home, PARTS.git), ...args], options);
-      rmSync(busy, { force: true });
-      return output;
-    } catch (error) {
-      // These two fail for want of a remote or a ref. Any other failure may mean that the copy is damaged.
-      if (leavesNoLock(error) && ['fetch', 'rev-parse'].includes(args[0])) rmSync(busy, { force: true });
-      throw error;
-    }
+    const output = await this.#git(args, options);
+    rmSync(busy, { force: true });
+    return output;
   }
-}
-
-/** Git tidies up when it is told to stop, which on Windows it cannot be. */
-function leavesNoLock(error: unknown): boolean {
-  return SkillwayError.is(error, 'git-failed') || (SkillwayError.is(error, 'timeout') && process.platform !== 'win32');
 }
