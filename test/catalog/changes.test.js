@@ -160,6 +160,16 @@ describe('watching', () => {
     await shows(['C.', 'D.']);
   });
 
+  it('misses no change in one source while another fills the queue that they share', async () => {
+    const [busy, quiet] = [await watched({ 'skills/0.txt': '' }), await watched({ 'skills/notes.txt': '' })];
+    for (let n = 0; n < 20_000; n++) writeFileSync(busy.at(`skills/${n % 2}.txt`), 'x');
+    writeFiles(quiet.base, { 'skills/one/SKILL.md': skillText('one', 'A.') });
+    await quiet.shows(['A.']);
+    await quiet.settle();
+    writeFiles(quiet.base, { 'skills/one/SKILL.md': skillText('one', 'B.') });
+    await quiet.shows(['B.']);
+  });
+
   it('goes on watching a root that was replaced, and a package that a link leads to', async () => {
     const { base, at, shows, settle } = await watched({ 'skills/one/SKILL.md': skillText('one') });
     rmSync(at('skills'), { recursive: true });
@@ -192,6 +202,20 @@ describe('watching', () => {
       };
       await expect.poll(editIsHeard).toBe(true);
     }
+  });
+
+  it("in a large folder, watches inside a group that has taken a skill's place", async () => {
+    const files = Object.entries(manySkills(2001)).map(([path, text]) => [`skills/${path}`, text]);
+    const { base, skills, at, settle } = await watched({
+      ...Object.fromEntries(files),
+      'group/inner/SKILL.md': skillText('inner', 'A.'),
+    });
+    renameSync(at('skills/skill-1'), at('old'));
+    renameSync(at('group'), at('skills/skill-1'));
+    await expect.poll(() => skills.get('inner')?.description).toBe('A.');
+    await settle();
+    writeFiles(base, { 'skills/skill-1/inner/SKILL.md': skillText('inner', 'B.') });
+    await expect.poll(() => skills.get('inner').description).toBe('B.');
   });
 
   it('sees edits behind linked folders and linked main files', async () => {

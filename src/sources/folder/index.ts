@@ -60,8 +60,10 @@ export class FolderSource implements Source {
       this.#heard = undefined;
       throw error;
     }
-    const { skills, links, diagnostics } = this.#last;
+    const { skills, links, groups, diagnostics } = this.#last;
     this.#watcher?.follow(links, this.#walkMs);
+    // A group may stand where a skill was spared.
+    for (const group of groups.keys()) this.#watcher?.attend(group);
     for (const home of this.#edits.keys()) if (!skills.has(home)) this.#edits.delete(home);
     const entries: Entry[] = [];
     skills.forEach((entry, home) => {

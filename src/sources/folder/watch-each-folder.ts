@@ -4,13 +4,12 @@ import { type FSWatcher, lstatSync, watch } from 'node:fs';
 import { basename, join, relative, sep } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Pace } from '../../pace.ts';
+import { countEvent, onFlood } from './event-flood.ts';
 import { childrenOf } from './place.ts';
 import { type TreeListener, type TreeWatch, UNWATCHED } from './tree-watch.ts';
 
 /** Long enough for the steps of one save to be heard together. */
 const GATHER_MS = 30;
-/** Half of the system's usual queue, which drops events without a word when it is full. */
-const FLOOD = 8192;
 const OUT_OF_REACH = /^(ENOENT|ENOTDIR|EACCES|EPERM|ENAMETOOLONG)$/;
 
 interface Folder {
@@ -27,6 +26,7 @@ class FolderWatches {
   readonly #pace: Pace;
   #heard: { folder: Folder; name: string; isEdit: boolean }[] = [];
   readonly #toDeepen: string[] = [];
+  #mayHaveMissed = false;
   #wake: (() => void) | undefined;
 
   constructor(listener: TreeListener) {
@@ -38,6 +38,10 @@ class FolderWatches {
   async run(path: string): Promise<void> {
     const { signal } = this.#listener;
     const root: Folder = { path };
+    const stopHearingFloods = onFlood(() => {
+      this.#mayHaveMissed = true;
+      this.#wake?.();
+    });
     try {
       await sleep(GATHER_MS, undefined, { signal });
       await this.#watchRoot(root);
@@ -46,7 +50,7 @@ class FolderWatches {
         this.#wake?.();
       });
       while (!signal.aborted) {
-        if (this.#heard.length + this.#toDeepen.length === 0)
+        if (this.#heard.length + this.#toDeepen.length === 0 && !this.#mayHaveMissed)
           await new Promise<void>((resolve) => (this.#wake = resolve));
         await sleep(GATHER_MS, undefined, { signal });
         await this.#catchUp(root);
@@ -58,6 +62,7 @@ class FolderWatches {
     } catch (error) {
       if (!signal.aborted) throw error;
     } finally {
+      stopHearingFloods();
       close(root);
     }
   }
@@ -69,7 +74,8 @@ class FolderWatches {
     const isRootGone = heard.some(
       ({ folder, name, isEdit }) => folder === root && !isEdit && name === basename(root.path),
     );
-    const startsOver = isRootGone || heard.length >= FLOOD;
+    const startsOver = isRootGone || this.#mayHaveMissed;
+    this.#mayHaveMissed = false;
     const edits = new Map<string, boolean>();
     if (startsOver) await this.#watchRoot(root);
     for (const { folder, name, isEdit } of heard) {
@@ -119,6 +125,7 @@ class FolderWatches {
   }
 
   #hear(folder: Folder, type: string, name: string | null): void {
+    countEvent();
     this.#heard.push({ folder, name: name ?? basename(folder.path), isEdit: type === 'change' });
     this.#wake?.();
   }
