@@ -2,7 +2,8 @@ import { existsSync, realpathSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { walk, walkAgain } from '../../src/sources/folder/walk.ts';
+import { walkAgain } from '../../src/sources/folder/walk-again.ts';
+import { walk } from '../../src/sources/folder/walk.ts';
 import { folder, skillText, writeFiles } from '../support/folders.js';
 
 const pathOf = (leaves) =>

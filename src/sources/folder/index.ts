@@ -16,7 +16,8 @@ import { digestOfFile } from './file-digests.ts';
 import { readFailure, SkillFolder } from './skill-folder.ts';
 import { stampOf, statOf, stillStamped, upwardsFrom } from './stamp.ts';
 import type { Change } from './tree-watch.ts';
-import { nothingWalked, walk, walkAgain, type Walked } from './walk.ts';
+import { walkAgain } from './walk-again.ts';
+import { nothingWalked, walk, type Walked } from './walk.ts';
 import { Watcher } from './watcher.ts';
 
 /** In a larger source, a skill's subfolders are watched only once its files have been asked for. */

@@ -8,7 +8,6 @@ import { type Diagnostic, SkillwayError } from '../../errors.ts';
 import { hostDotFolders } from '../../hosts/index.ts';
 import { limits } from '../../limits.ts';
 import { Pace } from '../../pace.ts';
-import { ChangedPlaces, kindAt } from './changed-places.ts';
 import { childOf, childrenOf, type Place } from './place.ts';
 import { isWithin, stampOf, statOf } from './stamp.ts';
 
@@ -38,16 +37,12 @@ export function walk(root: string, options: WalkOptions): Promise<Walked> {
   return new Walk(options).from(root);
 }
 
-/**
- * Gives what `walk` would, after changes at these real paths only. Where a link has a part in them it gives nothing,
- * since a skill that is reached twice belongs to the way that the whole walk finds first.
- */
-export function walkAgain(
-  before: Walked,
-  changed: Iterable<string>,
-  options: WalkOptions,
-): Promise<Walked | undefined> {
-  return new Walk(options).after(before, changed);
+/** Children of group folders that are no links. */
+type Children = Iterable<[Place, 'folder' | 'file']>;
+
+/** Finds the skills at these places alone. Gives nothing if it meets a link. */
+export function walkChildren(children: Children, options: WalkOptions): Promise<Walked | undefined> {
+  return new Walk(options).among(children);
 }
 
 class Walk {
@@ -77,40 +72,13 @@ class Walk {
     return this.#found;
   }
 
-  async after(before: Walked, changed: Iterable<string>): Promise<Walked | undefined> {
-    const places = new ChangedPlaces(before.groups);
-    for (const path of changed) {
-      if (!places.add(path)) return undefined;
-      if (this.#pace.due) await this.#rest();
-    }
-    const isChanged = (path: string): boolean => places.cover(path);
-    if ([...before.links.keys(), ...before.targets].some(isChanged)) return undefined;
-
-    for (const place of places.outermost) {
-      const kind = kindAt(place.real);
-      if (kind === 'other') return undefined;
-      if (kind !== 'nothing') this.#consider(place, basename(place.real), kind);
+  async among(children: Children): Promise<Walked | undefined> {
+    for (const [place, kind] of children) {
+      this.#consider(place, basename(place.real), kind);
       if (this.#pace.due) await this.#rest();
     }
     await this.#enterFolders();
-    if (this.#links.length > 0) return undefined;
-
-    const { skills, groups, diagnostics } = this.#found;
-    await this.#keep(before.skills, skills, isChanged);
-    await this.#keep(before.groups, groups, isChanged);
-    const standing = before.diagnostics.filter(({ path }) => !isChanged(path));
-    return { ...before, skills, groups, diagnostics: standing.concat(diagnostics) };
-  }
-
-  async #keep<Value>(
-    from: Map<string, Value>,
-    into: Map<string, Value>,
-    isChanged: (path: string) => boolean,
-  ): Promise<void> {
-    for (const [path, value] of from) {
-      if (!isChanged(path)) into.set(path, value);
-      if (this.#pace.due) await this.#rest();
-    }
+    return this.#links.length > 0 ? undefined : this.#found;
   }
 
   #rest(): Promise<void> {

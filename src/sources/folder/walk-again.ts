@@ -2,11 +2,55 @@ import { lstatSync, realpathSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { VIRTUAL_ENVIRONMENT_MARK } from '../../catalog/exclusions.ts';
 import { isMainFile } from '../../catalog/layout.ts';
+import { Pace } from '../../pace.ts';
 import { childOf, type Place } from './place.ts';
 import { upwardsFrom } from './stamp.ts';
+import { walkChildren, type Walked, type WalkOptions } from './walk.ts';
+
+/**
+ * Gives what `walk` would, after changes at these real paths only. Where a link has a part in them it gives nothing,
+ * since a skill that is reached twice belongs to the way that the whole walk finds first.
+ */
+export async function walkAgain(
+  before: Walked,
+  changed: Iterable<string>,
+  options: WalkOptions,
+): Promise<Walked | undefined> {
+  const pace = new Pace(options.signal);
+  const places = new ChangedPlaces(before.groups);
+  for (const path of changed) {
+    if (!places.add(path)) return undefined;
+    if (pace.due) await pace.rest();
+  }
+  if ([...before.links.keys(), ...before.targets].some((path) => places.cover(path))) return undefined;
+
+  const children = new Map<Place, 'folder' | 'file'>();
+  for (const place of places.outermost) {
+    const kind = kindAt(place.real);
+    if (kind === 'other') return undefined;
+    if (kind !== 'nothing') children.set(place, kind);
+    if (pace.due) await pace.rest();
+  }
+  const found = await walkChildren(children, options);
+  if (!found) return undefined;
+
+  async function withStanding<Value>(fresh: Map<string, Value>, old: Map<string, Value>): Promise<Map<string, Value>> {
+    for (const [path, value] of old) {
+      if (!places.cover(path)) fresh.set(path, value);
+      if (pace.due) await pace.rest();
+    }
+    return fresh;
+  }
+  return {
+    ...before,
+    skills: await withStanding(found.skills, before.skills),
+    groups: await withStanding(found.groups, before.groups),
+    diagnostics: before.diagnostics.filter(({ path }) => !places.cover(path)).concat(found.diagnostics),
+  };
+}
 
 /** The children of group folders that hold some changed paths. The rest of a walk still stands. */
-export class ChangedPlaces {
+class ChangedPlaces {
   /** Each by its real path and by the user's. */
   readonly #paths = new Set<string>();
   readonly #places: Place[] = [];
@@ -42,7 +86,7 @@ export class ChangedPlaces {
 }
 
 /** What is at a real path now. `other` is a link, a name in another letter case, or whatever cannot be told. */
-export function kindAt(path: string): 'folder' | 'file' | 'nothing' | 'other' {
+function kindAt(path: string): 'folder' | 'file' | 'nothing' | 'other' {
   try {
     const stats = lstatSync(path, { throwIfNoEntry: false });
     if (!stats) return 'nothing';
