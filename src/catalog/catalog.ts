@@ -1,3 +1,4 @@
+import { oneAtATime } from '../one-at-a-time.ts';
 import { Pace } from '../pace.ts';
 import { Shelf, type ShelfOptions } from './shelf.ts';
 import { type Holding, type Snapshot, takeSnapshot } from './snapshot.ts';
@@ -89,12 +90,4 @@ export class Catalog {
     this.#closing.abort();
     return (this.#closed ??= Promise.all(this.shelves.map((shelf) => shelf.close())).then(() => {}));
   }
-}
-
-/** Calls that arrive while `work` runs share one further run, which gets what each of them asked. */
-function oneAtATime<Ask>(work: (asks: (Ask | undefined)[]) => Promise<void>): (ask?: Ask) => Promise<void> {
-  const asks: (Ask | undefined)[] = [];
-  let last: Promise<void> = Promise.resolve();
-  const start = (): Promise<void> => work(asks.splice(0));
-  return (ask) => (asks.push(ask) === 1 ? (last = last.then(start, start)) : last);
 }

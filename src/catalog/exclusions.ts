@@ -40,7 +40,11 @@ export function holdsPrivateKey(name: string, size: number, read: () => Uint8Arr
   return text.includes('PRIVATE KEY') && KEY_OPENING.test(text) && KEY_MATERIAL.test(text);
 }
 
-/** A public certificate or a Keynote file can look like a key, so this is the one exclusion that authors are told of. */
+export function keyContentWarning(path: string): Diagnostic {
+  return { code: 'key-file', severity: 'warning', message: 'Left out, as it holds a private key.', path };
+}
+
+/** A public certificate or a Keynote file can look like a key, so authors are told of this name and of no other. */
 export function keyFileWarning(name: string, path: string): Diagnostic | undefined {
   if (!PRIVATE_KEY.test(name)) return undefined;
   const message = 'Left out, as its name is that of a private key. If it is not one, give it another ending.';

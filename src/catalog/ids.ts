@@ -1,12 +1,12 @@
 import { hash } from 'node:crypto';
 import { realpathSync } from 'node:fs';
 import type { Diagnostic } from '../errors.ts';
+import { MAX_SKILL_NAME_LENGTH } from '../format/specification.ts';
 import type { Pace } from '../pace.ts';
 import { comparePaths, folderNameOf } from './layout.ts';
 import type { Entry } from './source.ts';
 
 const SLUG = /^[a-z0-9]+(-[a-z0-9]+)*$/;
-const LONGEST_SLUG = 64;
 
 /** A skill that wants an id. */
 export interface Claim {
@@ -20,18 +20,23 @@ export interface Claim {
 
 /** Text as an ASCII slug, or nothing where that would lose letters. Accents are no loss. */
 export function slugOf(text: string): string | undefined {
-  if (text.length <= LONGEST_SLUG && SLUG.test(text)) return text;
+  if (text.length <= MAX_SKILL_NAME_LENGTH && SLUG.test(text)) return text;
   const plain = text.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase();
   const slug = plain
     .split(/[^\p{L}\p{N}]+/u)
     .filter(Boolean)
     .join('-');
-  return slug.length <= LONGEST_SLUG && SLUG.test(slug) ? slug : undefined;
+  return slug.length <= MAX_SKILL_NAME_LENGTH && SLUG.test(slug) ? slug : undefined;
 }
 
 /** An id where a slash cannot stand, such as a folder's name. It too is unique in the catalog. */
 export function flatId(id: string): string {
   return id.replace('/', '-');
+}
+
+/** An id without its prefix: the name in the skill's served header. */
+export function unprefixed(id: string): string {
+  return id.slice(id.lastIndexOf('/') + 1);
 }
 
 /** Gives each claim an id, unless an earlier source has a skill of its name. The order of the claims plays no part. */

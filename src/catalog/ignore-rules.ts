@@ -1,5 +1,6 @@
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import ignore, { type Ignore } from 'ignore';
+import { LRUCache } from 'lru-cache';
 
 /** The `.gitignore` files that apply in one folder of a skill, the outermost first. */
 export type IgnoreRules = readonly { folder: string; patterns: Ignore }[];
@@ -7,10 +8,21 @@ export type IgnoreRules = readonly { folder: string; patterns: Ignore }[];
 export const IGNORE_FILE = '.gitignore';
 
 /** `folder` is the file's place in the skill: empty, or a POSIX path that ends in a slash. */
-export function withIgnoreFile(rules: IgnoreRules, folder: string, bytes: Uint8Array): IgnoreRules {
+function withIgnoreFile(rules: IgnoreRules, folder: string, bytes: Uint8Array): IgnoreRules {
   // Not `fatal`: one bad byte in a comment must not let out what the other lines hide.
   const text = new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8').decode(bytes);
   return [...rules, { folder, patterns: ignore({ allowRelativePaths: true }).add(text.normalize()) }];
+}
+
+/** By place and content. Compiled patterns remember every path that they were asked of, so none stays long. */
+const compiled = new LRUCache<string, IgnoreRules>({ max: 32, ttl: 60_000 });
+
+/** The rules of one `.gitignore` that is read again at every request. */
+export function rulesIn(folder: string, bytes: Buffer): IgnoreRules {
+  const key = `${folder}\0${bytes.toString('latin1')}`;
+  let rules = compiled.get(key);
+  if (!rules) compiled.set(key, (rules = withIgnoreFile([], folder, bytes)));
+  return rules;
 }
 
 /** A folder's path ends in a slash. As in git, the innermost file that has a say decides. */

@@ -1,13 +1,13 @@
 import { hash, randomUUID } from 'node:crypto';
-import { mkdir, readdir, readFile, rm, stat, utimes } from 'node:fs/promises';
+import { mkdir, readdir, readFile, rm, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
+import { disused } from './cache-folder.ts';
 import { workerFile } from './ingest.ts';
 import { readShard, writeShard } from './shard-file.ts';
 import type { PackedShard } from './shard.ts';
 
 const CATALOG_FOLDER = /^index-[0-9a-f]{32}$/;
 const MOST_CATALOGS = 16;
-const LONGEST_UNUSED_MS = 30 * 24 * 60 * 60 * 1000;
 
 /**
  * The shards of one source, a file each. A record counts only while its version is the
@@ -65,9 +65,6 @@ export class ShardCache {
     const paths = (await readdir(this.#root))
       .filter((name) => CATALOG_FOLDER.test(name))
       .map((name) => join(this.#root, name));
-    const folders = await Promise.all(paths.map(async (path) => ({ path, usedAt: (await stat(path)).mtimeMs })));
-    for (const [rank, { path, usedAt }] of folders.sort((a, b) => b.usedAt - a.usedAt).entries()) {
-      if (rank >= MOST_CATALOGS || Date.now() - usedAt > LONGEST_UNUSED_MS) await rm(path, { recursive: true });
-    }
+    for (const path of disused(paths, MOST_CATALOGS)) await rm(path, { recursive: true });
   }
 }

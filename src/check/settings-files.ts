@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 import { isExcludedName } from '../catalog/exclusions.ts';
-import { IGNORE_FILE, type IgnoreRules, isIgnored, withIgnoreFile } from '../catalog/ignore-rules.ts';
+import { IGNORE_FILE, isIgnoredAmong } from '../catalog/ignore-rules.ts';
 import type { Observation } from './finding.ts';
 
 const CREDENTIALS = /^(?:\.env|[._]netrc|\.git-credentials)/i;
@@ -20,13 +20,11 @@ export function settingsFiles(mainFile: string, paths: readonly string[]): Obser
       .filter((child) => !child.isDirectory())
       .map(({ name }) => folder + name),
   );
-  const rulesFor = (path: string) =>
-    paths
-      .filter((each) => posix.basename(each) === IGNORE_FILE && path.startsWith(folderOf(each)))
-      .sort((a, b) => a.length - b.length)
-      .reduce<IgnoreRules>((rules, each) => withIgnoreFile(rules, folderOf(each), readFileSync(join(root, each))), []);
+  if (found.length === 0) return [];
+  const ignoreFiles = paths.filter((path) => posix.basename(path) === IGNORE_FILE);
+  const isIgnored = isIgnoredAmong(new Map(ignoreFiles.map((path) => [path, readFileSync(join(root, path))])));
   return found
-    .filter((path) => !isIgnored(rulesFor(path), path))
+    .filter((path) => !isIgnored(path))
     .map((path) => ({
       code: 'secret',
       path: join(root, path),

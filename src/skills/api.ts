@@ -30,7 +30,7 @@ export interface SearchHit {
   score: number;
 }
 
-/** The skills that one caller may see. It always shows the catalog's latest snapshot. */
+/** The skills that one caller may see. Unless it is `steady`, it shows the catalog's latest snapshot. */
 export interface SkillView {
   /** Counts the snapshots that this process has seen: whatever was derived from another is out of date. */
   readonly revision: number;

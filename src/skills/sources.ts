@@ -20,7 +20,10 @@ export function userSources(): string[] {
   return userSkillFolders().filter((folder) => existsSync(folder));
 }
 
-/** The same folders for a catalog that stays open, which also takes in those that are made later. */
+/**
+ * The same folders for a catalog that stays open, which also takes in those that are made later. The ones that exist
+ * stay paths, since paths alone decide where usage is recorded, and `stats` knows no others.
+ */
 export function usualSources({ project = true, user = false } = {}): SourceInput[] {
   const folders = [...(project ? projectFolders() : []), ...(user ? userSkillFolders() : [])];
   return folders.map((folder) => (existsSync(folder) ? folder : folderSource(folder, { optional: true })));

@@ -1,5 +1,6 @@
 // What an MCP server and a web index have in common as sources: a list now, and files when they are needed.
 import { dump } from 'js-yaml';
+import { keyContentWarning } from '../catalog/exclusions.ts';
 import { checkFileSize, fileNotFound } from '../catalog/refusals.ts';
 import {
   type Entry,
@@ -122,7 +123,7 @@ export class ServerSource implements Source {
     return this.#using(entry, async (skill) => {
       const listing: Listing = { files: [], diagnostics: [] };
       for (const { path, size, digest, executable, isKey } of (await skill.files()).values()) {
-        if (isKey) listing.diagnostics.push(keyLeftOut(`${skill.name}/${path}`));
+        if (isKey) listing.diagnostics.push(keyContentWarning(`${skill.name}/${path}`));
         else listing.files.push({ path, size, digest: () => digest, ...(executable && { executable }) });
       }
       return listing;
@@ -164,8 +165,4 @@ export class ServerSource implements Source {
     this.#closing.abort();
     await this.#remote.close?.();
   }
-}
-
-function keyLeftOut(path: string): Diagnostic {
-  return { code: 'key-file', severity: 'warning', message: 'Left out, as it holds a private key.', path };
 }

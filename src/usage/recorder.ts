@@ -1,5 +1,6 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import { explain, SkillwayError } from '../errors.ts';
+import { oneAtATime } from '../one-at-a-time.ts';
 import { reportOf, type ReportOptions, type UsageReport, type VisibleSkills } from './report.ts';
 import {
   addDay,
@@ -31,11 +32,10 @@ export class Usage {
   readonly label: string;
   readonly #store: UsageStore;
   readonly #options: RecorderOptions;
+  readonly #flush = oneAtATime(() => this.#write());
   #counts = noCounts();
   #timer: NodeJS.Timeout | undefined;
   #unwritten: Tally = new Map();
-  #writing: Promise<void> = Promise.resolve();
-  #waiting: Promise<void> | undefined;
   #isDown = false;
   #closed: Promise<void> | undefined;
 
@@ -82,14 +82,9 @@ export class Usage {
     if (!this.#closed) this.#timer ??= setTimeout(() => void this.#flush(), BATCH_MS).unref();
   }
 
-  /** Calls that arrive during a write share the next one. */
-  #flush(): Promise<void> {
-    return (this.#writing = this.#waiting ??= this.#writing.then(() => this.#write()));
-  }
-
   async #write(): Promise<void> {
     clearTimeout(this.#timer);
-    this.#timer = this.#waiting = undefined;
+    this.#timer = undefined;
     if (Object.values(this.#counts).some(({ size }) => size > 0)) addDay(this.#unwritten, dayOf(), this.#counts);
     this.#counts = noCounts();
     if (this.#unwritten.size === 0) return;

@@ -2,6 +2,7 @@ import { appendFileSync, existsSync, readFileSync, statSync, symlinkSync, writeF
 import { join } from 'node:path';
 import { openUsage, usagePlace } from 'skillway/usage';
 import { afterEach, describe, expect, it, vi } from 'vitest';
+import { overHttp, serveCommand } from '../server/faces.js';
 import { runProgram, skillway } from '../support/command.js';
 import { folder, skillText } from '../support/folders.js';
 import { describeUsageStore, listed, record } from './contract.js';
@@ -114,6 +115,15 @@ describe('skillway stats', () => {
     expect(stdout).toMatch(/Most used.*\n.*tides\n\nShown, but.*\n.*bread\n\nNever shown.*\n.*knots\n\nUnanswered/);
     expect(stdout).toContain('mend a [2Jsail');
     expect(JSON.parse((await skillway(['stats', '--json', '--days', '7'], { cwd })).stdout).days).toHaveLength(7);
+  });
+
+  it('finds what `serve` recorded when neither names a source', async () => {
+    const cwd = library();
+    const { child, exited, url } = await serveCommand([], {}, cwd);
+    await (await overHttp(url)).callTool({ name: 'load_skill', arguments: { name: 'tides' } });
+    child.kill();
+    await exited;
+    expect(JSON.parse((await skillway(['stats', '--json'], { cwd })).stdout).totals.loaded).toBe(1);
   });
 
   it.each(['on', 'TRUE', 'off', ' '])('takes SKILLWAY_USAGE=%j for no file name', async (value) => {

@@ -5,7 +5,7 @@ import type { ListedFile } from '../../catalog/source.ts';
 import type { Pace } from '../../pace.ts';
 import type { SkillView } from '../../skills/api.ts';
 
-/** Remembers what `make` gives for a view until the catalog changes. A steady view would never be asked twice. */
+/** Remembers what `make` gives for a view until the catalog changes. Not for a steady view, which lags its revision. */
 export function perRevision<Value>(make: (view: SkillView) => Value): (view: SkillView) => Value {
   const kept = new WeakMap<SkillView, { revision: number; value: Value }>();
   return (view) => {

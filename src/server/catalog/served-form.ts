@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { skillEntry } from '@modelcontextprotocol/server/ext/skills';
+import { unprefixed } from '../../catalog/ids.ts';
 import { MAIN_FILE } from '../../catalog/source.ts';
 import { SkillwayError } from '../../errors.ts';
 import { readSkill, type Header } from '../../format/read-skill.ts';
@@ -23,7 +24,7 @@ const STRICT_DEPTH = 30;
  * whatever had to change stays whole in `metadata`, as `original-<field>`.
  */
 export async function servedForm(id: string, bytes: Uint8Array): Promise<ServedForm> {
-  const name = id.slice(id.lastIndexOf('/') + 1);
+  const name = unprefixed(id);
   const opening = isUtf8(bytes) ? headerOf(bytes) : undefined;
   const accepted = opening && (await skillEntry(name, { [MAIN_FILE]: opening }).catch(() => undefined));
   if (accepted) return { bytes, frontmatter: accepted.frontmatter };

@@ -51,10 +51,7 @@ function sourceOf(skills: SkillView, id: string): Source {
   return {
     label: id,
     scan: async () => ({ entries: [], diagnostics: [] }),
-    files: async () => ({
-      files: (await skills.files(id)).map((file) => ({ ...file, digest: () => file.digest })),
-      diagnostics: [],
-    }),
+    files: async () => ({ files: (await skills.listing(id)).files, diagnostics: [] }),
     async read(_, path) {
       if (pace.due) await pace.rest();
       return skills.open(id, path);

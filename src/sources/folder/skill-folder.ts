@@ -10,9 +10,14 @@ import {
   type Stats,
 } from 'node:fs';
 import { basename, dirname, join, relative, sep } from 'node:path';
-import { LRUCache } from 'lru-cache';
-import { holdsPrivateKey, isExcludedName, keyFileWarning, VIRTUAL_ENVIRONMENT_MARK } from '../../catalog/exclusions.ts';
-import { IGNORE_FILE, type IgnoreRules, isIgnored, withIgnoreFile } from '../../catalog/ignore-rules.ts';
+import {
+  holdsPrivateKey,
+  isExcludedName,
+  keyContentWarning,
+  keyFileWarning,
+  VIRTUAL_ENVIRONMENT_MARK,
+} from '../../catalog/exclusions.ts';
+import { IGNORE_FILE, type IgnoreRules, isIgnored, rulesIn } from '../../catalog/ignore-rules.ts';
 import { isMainFile } from '../../catalog/layout.ts';
 import { checkFileSize, checkSkillSize, fileNotFound, reasonOf } from '../../catalog/refusals.ts';
 import { type ListOptions, MAIN_FILE } from '../../catalog/source.ts';
@@ -33,16 +38,6 @@ interface Folder {
   real: string;
   rules: IgnoreRules;
   parent?: Folder;
-}
-
-/** Compiled `.gitignore` files, by place and content. Each remembers every path that it was asked of, so none stays long. */
-const compiled = new LRUCache<string, IgnoreRules>({ max: 32, ttl: 60_000 });
-
-function rulesIn(folder: string, bytes: Buffer): IgnoreRules {
-  const key = `${folder}\0${bytes.toString('latin1')}`;
-  let rules = compiled.get(key);
-  if (!rules) compiled.set(key, (rules = withIgnoreFile([], folder, bytes)));
-  return rules;
 }
 
 /** One look at a skill's files. Listing and reading take the same steps, so only what is listed can be read. */
@@ -173,7 +168,7 @@ export class SkillFolder {
     // Fails now, and not when a digest is asked for, if the file may not be read.
     if (!(stats.mode & constants.S_IROTH)) closeSync(openSync(real, 'r'));
     if (!holdsPrivateKey(name, stats.size, () => readFileSync(real))) return { path, real, stats };
-    return this.#leaveOut(warning('key-file', place, 'Left out, as it holds a private key.'));
+    return this.#leaveOut(keyContentWarning(place));
   }
 
   /** A link may lead only to what could be read without it, and not back up its own path. */

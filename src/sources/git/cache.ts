@@ -1,11 +1,11 @@
 // The copies of repositories that are kept between runs: `git-v1/REPOSITORY/NUMBER`, one for each user at a time.
 import { hash } from 'node:crypto';
-import { mkdirSync, readdirSync, rmdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { disused } from '../../catalog/cache-folder.ts';
 import { type FolderLock, tryLockFolder } from '../../client/folder-lock.ts';
 
 const MOST_COPIES = 50;
-const LONGEST_UNUSED_MS = 30 * 24 * 60 * 60 * 1000;
 
 /** What a copy holds. While `busy` is there, the rest may be incomplete. */
 export const PARTS = { git: 'git', files: 'files', busy: 'busy' };
@@ -30,13 +30,7 @@ export function takeCopy(cache: string, key: string): { folder: string; lock: Fo
 function prune(root: string): void {
   const childrenOf = (folder: string): string[] =>
     readdirSync(folder, { withFileTypes: true }).flatMap((each) => (each.isDirectory() ? join(folder, each.name) : []));
-  const copies = childrenOf(root)
-    .flatMap(childrenOf)
-    .map((folder) => ({ folder, usedAt: statSync(folder).mtimeMs }))
-    .sort((a, b) => b.usedAt - a.usedAt);
-  for (const [rank, { folder, usedAt }] of copies.entries()) {
-    if (rank >= MOST_COPIES || Date.now() - usedAt > LONGEST_UNUSED_MS) attempt(() => discard(folder));
-  }
+  for (const folder of disused(childrenOf(root).flatMap(childrenOf), MOST_COPIES)) attempt(() => discard(folder));
 }
 
 function discard(folder: string): void {

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { LRUCache } from 'lru-cache';
 import pMap from 'p-map';
 import { digestOf } from '../../catalog/digest.ts';
+import { unprefixed } from '../../catalog/ids.ts';
 import { MAIN_FILE, type Source } from '../../catalog/source.ts';
 import { httpUrl, type RemoteOptions } from '../../client/http.ts';
 import { filesOf, type RemoteFile } from '../../client/manifest.ts';
@@ -81,7 +82,7 @@ class McpRemote implements Remote {
             offer,
             files!.find(({ path }) => path === MAIN_FILE)!,
           )
-        : (entry?.frontmatter ?? { name: name.slice(name.lastIndexOf('/') + 1), description }),
+        : (entry?.frontmatter ?? { name: unprefixed(name), description }),
       files: async () => {
         if (!files) this.#manifests.set(uri, { files: (files = await this.#filesOf(offer)), version });
         return (wanted ??= await this.#wantedAmong(offer, files));

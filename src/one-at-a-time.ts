@@ -1,0 +1,7 @@
+/** Calls that arrive while `work` runs share one further run, which gets what each of them asked. */
+export function oneAtATime<Ask>(work: (asks: (Ask | undefined)[]) => Promise<void>): (ask?: Ask) => Promise<void> {
+  const asks: (Ask | undefined)[] = [];
+  let last: Promise<void> = Promise.resolve();
+  const start = (): Promise<void> => work(asks.splice(0));
+  return (ask) => (asks.push(ask) === 1 ? (last = last.then(start, start)) : last);
+}
