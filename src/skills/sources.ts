@@ -1,14 +1,13 @@
 import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import type { Source } from '../catalog/source.ts';
+import { projectFolders } from '../catalog/usual-folders.ts';
 import { isPostgresUrl } from '../database/url.ts';
 import { SkillwayError } from '../errors.ts';
-import { expandHome, projectSkillFolders, userSkillFolders } from '../hosts/index.ts';
+import { expandHome, userSkillFolders } from '../hosts/index.ts';
 import { folderSource } from '../sources/folder/index.ts';
 import { remoteSource, type RemoteSourceOptions } from '../sources/remote.ts';
 import type { SourceInput } from './api.ts';
-
-const projectFolders = (): string[] => ['skills', 'docs/skills', ...projectSkillFolders()];
 
 /** Those that exist of `skills/`, `docs/skills/` and the hosts' project folders. */
 export function defaultSources(): string[] {

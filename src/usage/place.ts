@@ -1,8 +1,9 @@
 import { hash } from 'node:crypto';
 import { existsSync, realpathSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import envPaths from 'env-paths';
+import { projectFolders } from '../catalog/usual-folders.ts';
 import { isPostgresUrl } from '../database/url.ts';
 import { expandHome } from '../hosts/index.ts';
 
@@ -24,5 +25,12 @@ const isObject = (source: unknown): source is { label: string } =>
 /** The same for every spelling of a folder, and for a URL whatever its credentials. */
 function nameOf(spec: string): string {
   const path = spec.startsWith('file://') ? fileURLToPath(spec) : expandHome(spec);
-  return existsSync(path) ? realpathSync.native(path) : spec.replace(/\/\/[^/]*@/, '//');
+  return existsSync(path) ? projectOf(realpathSync.native(path)) : spec.replace(/\/\/[^/]*@/, '//');
+}
+
+/** A project's usual folders all stand for the project, so that its counts go on when it gains one. */
+function projectOf(folder: string): string {
+  const endings = projectFolders().map((usual) => sep + join(usual));
+  const [ending] = endings.filter((each) => folder.endsWith(each)).sort((a, b) => b.length - a.length);
+  return ending ? folder.slice(0, -ending.length) : folder;
 }

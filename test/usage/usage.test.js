@@ -95,6 +95,14 @@ describe('the default place', () => {
     expect(usagePlace(['https://me:old@git.example/s.git'])).toBe(usagePlace(['https://git.example/s.git']));
   });
 
+  it('stays the same when a project gains another of the usual folders', () => {
+    const usual = ['skills', 'docs/skills', '.claude/skills'];
+    const root = folder(Object.fromEntries([...usual, 'other/skills'].map((path) => [`${path}/README.md`, ''])));
+    const placeOf = (...paths) => usagePlace(paths.map((path) => join(root, path)));
+    expect([placeOf('skills'), placeOf('.claude/skills')]).toEqual([placeOf(...usual), placeOf(...usual)]);
+    expect(placeOf('other/skills')).not.toBe(placeOf('skills'));
+  });
+
   it('is the database, when that is a source', () => {
     expect(usagePlace(['skills', new URL('postgresql://db.example/skills')])).toBe('postgresql://db.example/skills');
   });
