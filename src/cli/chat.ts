@@ -4,6 +4,7 @@ import { explain } from '../errors.ts';
 import { colour, oneLine, print, say } from './output.ts';
 
 const METHODS = { name: 'by name', rule: 'by rule', context: 'by context', llm: 'by the model', none: '' };
+const HELP = '/NAME picks a skill, /clear forgets the conversation, /exit leaves. Ctrl-C stops an answer.';
 const note = (text: string) => say(colour(process.stderr).dim(text));
 
 /** Streams one answer to stdout, and tells stderr how it came about. */
@@ -39,7 +40,7 @@ export async function chat(agent: SkillAgent, answer: (query: string, signal: Ab
   lines.on('SIGINT', () => (turn ? turn.abort() : lines.close()));
   const prompt = () => isTerminal && isOpen && lines.prompt();
 
-  if (isTerminal) note('/NAME picks a skill, /clear forgets the conversation, /exit leaves. Ctrl-C stops an answer.');
+  if (isTerminal) note(HELP);
   prompt();
   try {
     for await (const line of lines) {
@@ -48,6 +49,7 @@ export async function chat(agent: SkillAgent, answer: (query: string, signal: Ab
       turn = new AbortController();
       try {
         if (query === '/clear') agent.clearHistory();
+        else if (query === '/help') note(HELP);
         else if (query) await answer(query, turn.signal);
       } catch (error) {
         if (!isTerminal) throw error;

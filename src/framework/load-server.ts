@@ -20,8 +20,11 @@ export async function loadServer(path: string): Promise<Class> {
       String(Object(cause).stack)
         .split(file)[1]
         ?.match(/^:\d+:\d+/) ?? '';
-    throw new SkillwayError('server-not-loaded', `${path}${String(position)} could not be loaded. ${explain(cause)}`, {
+    const lacksLibrary = /^Cannot find (module|package) 'skillway['/]/.test(Object(cause).message);
+    const reason = lacksLibrary ? 'It imports skillway, which is not installed in its project.' : explain(cause);
+    throw new SkillwayError('server-not-loaded', `${path}${String(position)} could not be loaded. ${reason}`, {
       cause,
+      hint: lacksLibrary ? 'Install the tarball there too: a global install gives only the command.' : undefined,
     });
   });
   const { declarationOf } = await import('./declaration.ts');

@@ -41,3 +41,15 @@ it('does not advise connecting a project that is connected', async () => {
   await skillway(['connect', 'codex', '--no-verify'], { cwd });
   expect((await skillway(['doctor'], { cwd })).stderr).toMatch(/faults\. A host that .* by search/);
 });
+
+it.each(['server.mts', 'server.cts'])('says that %s needs the library beside it', async (file) => {
+  const cwd = folder({ [file]: "export * from 'skillway/framework';" });
+  const { status, stderr } = await skillway(['serve', file], { cwd, env: { NODE_PATH: '' } });
+  expect([status, stderr]).toEqual([2, expect.stringContaining('not installed in its project. Install the tarball')]);
+});
+
+it('answers /help in a chat without the model', async () => {
+  const args = ['run', '-m', 'small', '--base-url', 'http://127.0.0.1:0'];
+  const { status, stderr } = await skillway(args, { cwd: project(), input: '/help\n' });
+  expect([status, stderr]).toEqual([0, expect.stringContaining('/clear forgets')]);
+});
