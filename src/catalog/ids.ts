@@ -64,22 +64,28 @@ export async function assignIds<C extends Claim>(
   for (const slug of [...contested.keys()].sort()) {
     const [holder, ...others] = inOrderOfRight(contested.get(slug)!, slug);
     const firstOfName = new Map([[holder.name.normalize(), holder]]);
+    const unresolved = [holder];
+    const loadedFiles = new Set<string | undefined>();
     byId.set(slug, holder);
     for (const claim of others) {
+      if (pace.due) await pace.rest();
       const namesake = firstOfName.get(claim.name.normalize());
       if (!namesake) firstOfName.set(claim.name.normalize(), claim);
       if (namesake && namesake.rank < claim.rank) {
-        if (!isSameFile(claim, namesake))
+        // A link to a skill that did load hides nothing.
+        for (const earlier of unresolved.splice(0)) loadedFiles.add(realFileOf(earlier));
+        const file = realFileOf(claim);
+        if (!file || !loadedFiles.has(file))
           warn('shadowed', claim, `Not loaded: an earlier source has "${claim.name}", at ${namesake.path}.`);
         continue;
       }
+      unresolved.push(claim);
       const wanted = prefixOf(claim, slug);
       let prefix = wanted;
       for (let number = 2; isTaken(prefix, slug); number++) prefix = `${wanted}-${number}`;
       taken.add(`${prefix}-${slug}`);
       byId.set(`${prefix}/${slug}`, claim);
       warn('duplicate-name', claim, `"${slug}" is the id of ${holder.path}, so ${claim.path} is "${prefix}/${slug}".`);
-      if (pace.due) await pace.rest();
     }
   }
   return { byId, diagnostics };
@@ -113,11 +119,11 @@ function prefixOf({ entry }: Claim, slug: string): string {
   return slugOf(folders.join('-')) ?? shortHash(entry.location);
 }
 
-function isSameFile({ entry: a }: Claim, { entry: b }: Claim): boolean {
+function realFileOf({ entry: { file } }: Claim): string | undefined {
   try {
-    return a.file !== undefined && b.file !== undefined && realpathSync.native(a.file) === realpathSync.native(b.file);
+    return file && realpathSync.native(file);
   } catch {
-    return false;
+    return undefined;
   }
 }
 

@@ -1,6 +1,8 @@
 // What the commands share about naming sources, opening them and reporting on them.
+import { basename, dirname } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Diagnostic } from '../errors.ts';
+import { isPointerName } from '../install/connect/pointer.ts';
 import { defaultSources, openSkills, type OpenOptions, type Skills, userSources } from '../skills/index.ts';
 import { collect } from './options.ts';
 import { colour, count, nearPath, oneLine, say, showStatus } from './output.ts';
@@ -63,7 +65,7 @@ export function reportCatalog(skills: Skills): void {
   const { red, yellow } = colour(process.stderr);
   const { diagnostics } = skills;
   const errors = diagnostics.filter(({ severity }) => severity === 'error');
-  const warnings = diagnostics.filter(({ severity }) => severity === 'warning');
+  const warnings = diagnostics.filter((each) => each.severity === 'warning' && !isSecondPointer(each));
   for (const error of errors.slice(0, ERRORS_SHOWN)) say(`${red('not loaded:')} ${describe(error)}`);
   const more = errors.slice(ERRORS_SHOWN);
   if (more.length > 0) say(`${red('not loaded:')} ${more.length.toLocaleString('en')} more (${tally(more)})`);
@@ -73,6 +75,11 @@ export function reportCatalog(skills: Skills): void {
   if (errors.length === 0 && skills.list().length === 0) {
     say('No skills were found. A skill is a folder with a SKILL.md: start one with "skillway new NAME".');
   }
+}
+
+/** `connect` writes the same skill for each host that has a folder of its own. */
+function isSecondPointer({ code, path }: Diagnostic): boolean {
+  return code === 'shadowed' && isPointerName(basename(dirname(path)));
 }
 
 function describe({ path, line, message }: Diagnostic): string {

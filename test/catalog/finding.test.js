@@ -119,9 +119,11 @@ describe('ids', () => {
       'two/pay/SKILL.md': skillText('pay', 'Second.'),
       'two/sharp/SKILL.md': skillText('C#'),
       'two/same': { symlink: '../one/same' },
+      'one/team/same/SKILL.md': skillText('same'),
+      'two/team-same': { symlink: '../one/team/same' },
     });
     const skills = await opened([join(root, 'one'), join(root, 'two')]);
-    expect(idsOf(skills)).toEqual(['c', 'pay', 'same', 'sharp/c']);
+    expect(idsOf(skills)).toEqual(['c', 'pay', 'same', 'sharp/c', 'team/same']);
     expect(await skills.search('second')).toEqual([]);
     expect(skills.diagnostics.filter(({ code }) => code === 'shadowed').map(({ path }) => path)).toEqual([
       join(root, 'two/pay/SKILL.md'),

@@ -75,3 +75,12 @@ it.each([
   const { status, stderr } = await skillway(args, { cwd: folder() });
   expect([status, stderr]).toEqual([2, expect.stringContaining('app:***@127.0.0.1')]);
 });
+
+it('does not warn that the skill which `connect` writes stands in two folders', async () => {
+  const cwd = project();
+  await skillway(['connect', 'claude-code', 'codex', '--no-verify'], { cwd, env: { HOME: `${cwd}/home` } });
+  expect(await skillway(['list'], { cwd })).toMatchObject({
+    stdout: expect.stringContaining('search-skillway-skills'),
+    stderr: '',
+  });
+});

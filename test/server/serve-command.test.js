@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { skillway } from '../support/command.js';
@@ -47,6 +48,17 @@ test('an empty folder is served, with advice', async () => {
   expect((await serveCommand([folder()])).stderr).toContain('skillway new');
 });
 
+test('it says when an edit breaks a skill, and when the folder goes', async () => {
+  const root = library();
+  const { child } = await serveCommand([root]);
+  let said = '';
+  child.stderr.on('data', (chunk) => (said += chunk));
+  writeFiles(root, { 'tea/SKILL.md': '---\nname: tea\n---\n' });
+  await expect.poll(() => said).toMatch(/not loaded: .*SKILL\.md.*description/);
+  rmSync(root, { recursive: true });
+  await expect.poll(() => said).toContain('The folder is gone');
+});
+
 test('with no source, it serves the usual folders that are made after it started', async () => {
   const project = folder();
   const { url, stderr } = await serveCommand([], {}, project);
@@ -60,6 +72,7 @@ test('with no source, it serves the usual folders that are made after it started
 
 test.each([
   [['skils'], 'skils'],
+  [['localhost:3000/mcp'], 'A URL starts with http://'],
   [['skils', '--http', '--port', '0'], 'skils'],
   [['.', '--http', '--port', '0', '--pin', 'tee'], 'Did you mean "tea"?'],
   [['.', '--http', '--port', '0', '--host', '0.0.0.0'], '--public'],

@@ -10,7 +10,7 @@ import { createServer } from '../../server/create-server.ts';
 import { usualSources } from '../../skills/sources.ts';
 import { resolveSources } from '../catalog.ts';
 import { count } from '../output.ts';
-import { followHealth } from '../serve/health.ts';
+import { followCatalog } from '../serve/follow.ts';
 import { jsonMessages, type Messages, textMessages } from '../serve/messages.ts';
 import { commonOptions, httpOptions, type Options, settingsOf } from '../serve/options.ts';
 
@@ -95,7 +95,7 @@ async function run(server: SkillServer, options: Run, offer: string[]): Promise<
     // Requests that waited for the catalog go first.
     await setImmediate();
     messages.catalog(skills);
-    void server.closed.then(followHealth(skills, messages.health));
+    void server.closed.then(followCatalog(skills, messages));
   }
   const served = [
     skills && count(skills.list().length, 'skill'),

@@ -61,9 +61,10 @@ export async function pageOf<Item>(
   const end = first + size.skills;
   for await (const each of eachSkill(skills.slice(first, end), (skill) => itemsOf(view, skill, pace), pace)) {
     const { id } = each.skill;
-    if ('fault' in each)
+    if ('value' in each) nextCursor = take(id, each.value);
+    else if (each.fault.code !== 'skill-not-found')
       Call.report(context, new SkillwayError('not-listed', `"${id}" is left out of a list. ${each.fault.message}`));
-    else if ((nextCursor = take(id, each.value))) return { items, nextCursor };
+    if (nextCursor) return { items, nextCursor };
   }
   return { items, nextCursor: end < skills.length ? encodeCursor(skills[end].id, 0) : undefined };
 }

@@ -210,8 +210,13 @@ function statOfRoot(root: string): Stats {
   }
 }
 
+const HOST_AND_PORT = /[\\/](localhost|[\w.-]+:\d+)([\\/]|$)/;
+
+const hintFor = (root: string): string =>
+  HOST_AND_PORT.test(root) ? 'A URL starts with http:// or https://.' : 'Check the path.';
+
 function rootFailure(root: string, cause: unknown): SkillwayError {
   return /^(ENOENT|ENOTDIR)$/.test((cause as NodeJS.ErrnoException).code ?? '')
-    ? new SkillwayError('source-not-found', `There is no folder ${root}.`, { hint: 'Check the path.' })
+    ? new SkillwayError('source-not-found', `There is no folder ${root}.`, { hint: hintFor(root) })
     : new SkillwayError('unreadable', `The folder ${root} cannot be read: ${reasonOf(cause)}.`, { cause });
 }
