@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { explain, SkillwayError } from '../errors.ts';
-import { statOf, upwardsFrom } from '../sources/folder/stamp.ts';
+import { upwardsFrom } from '../paths.ts';
+import { statOf } from '../sources/folder/stamp.ts';
 import type { Class } from './declaration.ts';
 
 /** Whether a source of `serve` is a program. A folder or a repository can be called `three.js` too. */

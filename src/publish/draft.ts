@@ -8,8 +8,8 @@ import type { CheckOptions, Finding } from '../check/finding.ts';
 import type { EntryRow } from '../database/versions.ts';
 import { SkillwayError } from '../errors.ts';
 import { limits } from '../limits.ts';
+import { upwardsFrom } from '../paths.ts';
 import { folderSource } from '../sources/folder/index.ts';
-import { upwardsFrom } from '../sources/folder/stamp.ts';
 
 export interface Draft {
   source: Source;

@@ -1,7 +1,7 @@
 import { isAbsolute, sep } from 'node:path';
 import type { Diagnostic } from '../../errors.ts';
+import { sift } from '../../pace.ts';
 import type { Skills } from '../../skills/api.ts';
-import { sift } from '../catalog/finding.ts';
 import { listOf, perRevision } from '../catalog/kept.ts';
 import { rootsOf } from '../catalog/source-roots.ts';
 import type { Grant } from './policy.ts';

@@ -1,5 +1,5 @@
 import type { Skill } from '../../catalog/skill.ts';
-import { sift } from './finding.ts';
+import { sift } from '../../pace.ts';
 
 /** The ids that start with what was typed, then those that hold it. */
 export async function completeId(

@@ -6,8 +6,8 @@ import type { RequestContext } from '../definitions.ts';
 import { Call } from '../mcp/call.ts';
 import { invalidParams } from '../mcp/failures.ts';
 import { eachSkill } from './each-skill.ts';
-import { placeOf } from './finding.ts';
 import { listOf } from './kept.ts';
+import { placeOf } from './place-of.ts';
 
 export interface PageSize {
   skills: number;

@@ -3,6 +3,7 @@ import { skillEntry } from '@modelcontextprotocol/server/ext/skills';
 import { unprefixed } from '../../catalog/ids.ts';
 import { MAIN_FILE } from '../../catalog/source.ts';
 import { SkillwayError } from '../../errors.ts';
+import { oneLineJson, yamlKey } from '../../format/plain-yaml.ts';
 import { readSkill, type Header } from '../../format/read-skill.ts';
 import { excess, MAX_COMPATIBILITY_LENGTH, MAX_DESCRIPTION_LENGTH } from '../../format/specification.ts';
 import { isMapping } from '../../format/yaml.ts';
@@ -93,17 +94,4 @@ function isPlain(value: unknown, depth = 0): boolean {
   if (typeof value !== 'object' || value === null) return true;
   if (depth > STRICT_DEPTH || Object.hasOwn(value, '__proto__')) return false;
   return Object.values(value).every((item) => isPlain(item, depth + 1));
-}
-
-/** A word that YAML reads as text stays bare. */
-export function yamlKey(key: string): string {
-  return /^(?!(?:true|false|null)$)[a-z][\w-]*$/i.test(key) ? key : oneLineJson(key);
-}
-
-/** JSON is YAML, once the characters that YAML takes for line breaks or refuses are escaped too. */
-export function oneLineJson(value: unknown): string {
-  return JSON.stringify(value).replace(
-    /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
 }

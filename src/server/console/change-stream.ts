@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { sift } from '../catalog/finding.ts';
+import { sift } from '../../pace.ts';
 import { EventStream } from '../http/event-stream.ts';
 import type { ConsoleCaller } from './caller.ts';
 

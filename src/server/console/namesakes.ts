@@ -1,6 +1,6 @@
 import type { Skill } from '../../catalog/skill.ts';
+import { sift } from '../../pace.ts';
 import type { SkillView } from '../../skills/api.ts';
-import { sift } from '../catalog/finding.ts';
 import { listOf } from '../catalog/kept.ts';
 
 const MOST = 10;

@@ -1,5 +1,5 @@
 import type { Diagnostic } from '../../errors.ts';
-import { sift } from '../catalog/finding.ts';
+import { sift } from '../../pace.ts';
 import { listOf } from '../catalog/kept.ts';
 import type { ConsoleCaller } from './caller.ts';
 import { Places, type Problem } from './places.ts';

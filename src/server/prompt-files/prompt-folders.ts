@@ -4,7 +4,8 @@ import { isExcludedName, isExcludedPath } from '../../catalog/exclusions.ts';
 import { checkFileSize } from '../../catalog/refusals.ts';
 import { type Diagnostic, explain, SkillwayError } from '../../errors.ts';
 import { limits } from '../../limits.ts';
-import { isWithin, statOf } from '../../sources/folder/stamp.ts';
+import { isWithin } from '../../paths.ts';
+import { statOf } from '../../sources/folder/stamp.ts';
 import type { PromptDefinition } from '../definitions.ts';
 import { type ReadFile, readPrompt } from './read-prompt.ts';
 

@@ -12,9 +12,10 @@ import type {
   ScanOptions,
   Source,
 } from '../../catalog/source.ts';
+import { upwardsFrom } from '../../paths.ts';
 import { digestOfFile } from './file-digests.ts';
 import { readFailure, SkillFolder } from './skill-folder.ts';
-import { stampOf, statOf, stillStamped, upwardsFrom } from './stamp.ts';
+import { stampOf, statOf, stillStamped } from './stamp.ts';
 import type { Change } from './tree-watch.ts';
 import { walkAgain } from './walk-again.ts';
 import { nothingWalked, walk, type Walked } from './walk.ts';

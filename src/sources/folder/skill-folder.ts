@@ -24,7 +24,8 @@ import { type ListOptions, MAIN_FILE } from '../../catalog/source.ts';
 import { type Diagnostic, SkillwayError } from '../../errors.ts';
 import { limits } from '../../limits.ts';
 import { Pace } from '../../pace.ts';
-import { isWithin, stampOf, statOf } from './stamp.ts';
+import { isWithin } from '../../paths.ts';
+import { stampOf, statOf } from './stamp.ts';
 
 export interface FoundFile {
   /** POSIX, in the skill. A folder's ends in a slash. */

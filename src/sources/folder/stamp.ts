@@ -1,6 +1,5 @@
 import { hash } from 'node:crypto';
 import { type Stats, statSync } from 'node:fs';
-import { dirname, sep } from 'node:path';
 import { Pace } from '../../pace.ts';
 
 /** Follows links, by default. A path that cannot be reached, for any reason, has no stats. */
@@ -30,14 +29,4 @@ export function stillStamped(stamps: ReadonlyMap<string, string>): () => Promise
     }
     return hash('sha256', now) === digest;
   };
-}
-
-/** A path and each folder above it. */
-export function* upwardsFrom(path: string): Generator<string> {
-  for (let below; path !== below; below = path, path = dirname(path)) yield path;
-}
-
-/** Both are real paths. */
-export function isWithin(folder: string, path: string): boolean {
-  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
 }

@@ -3,8 +3,8 @@ import { basename, dirname } from 'node:path';
 import { VIRTUAL_ENVIRONMENT_MARK } from '../../catalog/exclusions.ts';
 import { isMainFile } from '../../catalog/layout.ts';
 import { Pace } from '../../pace.ts';
+import { upwardsFrom } from '../../paths.ts';
 import { childOf, type Place } from './place.ts';
-import { upwardsFrom } from './stamp.ts';
 import { walkChildren, type Walked, type WalkOptions } from './walk.ts';
 
 /**

@@ -8,8 +8,9 @@ import { type Diagnostic, SkillwayError } from '../../errors.ts';
 import { hostDotFolders } from '../../hosts/index.ts';
 import { limits } from '../../limits.ts';
 import { Pace } from '../../pace.ts';
+import { isWithin } from '../../paths.ts';
 import { childOf, childrenOf, type Place } from './place.ts';
-import { isWithin, stampOf, statOf } from './stamp.ts';
+import { stampOf, statOf } from './stamp.ts';
 
 export interface Walked {
   /** By the real path of the skill's folder, or of a lone file. */

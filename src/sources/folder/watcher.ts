@@ -1,6 +1,7 @@
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { stampOf, statOf, upwardsFrom } from './stamp.ts';
+import { upwardsFrom } from '../../paths.ts';
+import { stampOf, statOf } from './stamp.ts';
 import { type Change, UNWATCHED, watchWholeTree } from './tree-watch.ts';
 import { watchEachFolder } from './watch-each-folder.ts';
 
