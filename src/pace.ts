@@ -5,6 +5,30 @@ const SLICE_MS = 4;
 /** Reading the clock would cost more than most tests do. */
 const ITEMS_A_LOOK = 256;
 
+/** A line of work, of which one piece goes on in each turn of the event loop. */
+export class Turns {
+  #last = Promise.resolve();
+  #waiting = 0;
+
+  /** Resolves in a later turn, after those that were asked for before. */
+  next(): Promise<void> {
+    this.#waiting++;
+    return (this.#last = this.#last.then(async () => {
+      await setImmediate();
+      this.#waiting--;
+    }));
+  }
+
+  /** Like `next`, but there is nothing to wait for while this turn is free. */
+  take(): Promise<void> | undefined {
+    const turn = this.next();
+    return this.#waiting > 1 ? turn : undefined;
+  }
+}
+
+/** All loops share one line, so that a request waits for one slice however many of them run. */
+const resting = new Turns();
+
 /** Lets a long synchronous loop share the thread with requests: `if (pace.due) await pace.rest()`. */
 export class Pace {
   #restedAt = performance.now();
@@ -19,7 +43,7 @@ export class Pace {
   }
 
   async rest(): Promise<void> {
-    await setImmediate();
+    await resting.next();
     this.#signal?.throwIfAborted();
     this.#restedAt = performance.now();
   }
