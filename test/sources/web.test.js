@@ -70,6 +70,13 @@ it.each([tar, zip])('reads an archive, less what is excluded or ignored', async 
   ]);
 });
 
+it.each([tar, zip])('reads and hashes a file of several megabytes whole', async (pack) => {
+  const text = randomBytes(1_500_001).toString('hex');
+  const skills = await opened((await site(pack(main, { path: 'long.txt', text }))).url);
+  expect(digestOf(await skills.read('tides', 'long.txt'))).toBe(digestOf(text));
+  expect(await skills.files('tides')).toContainEqual(expect.objectContaining({ digest: digestOf(text) }));
+});
+
 it('reads a link that stays in the skill as its target', async () => {
   const { url } = await site(tar({ path: 'a/copy.md', type: 'SymbolicLink', linkpath: '../SKILL.md' }, main));
   expect(Buffer.from(await (await opened(url)).read('tides', 'a/copy.md')).toString()).toBe(main.text);

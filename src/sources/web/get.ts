@@ -11,6 +11,7 @@ import {
 import { patiently, rateLimited } from '../../client/rate-limit.ts';
 import { SkillwayError } from '../../errors.ts';
 import { limits } from '../../limits.ts';
+import { concat } from './long-bytes.ts';
 
 /** A server may have to pack each skill to learn its digest before it can answer. */
 const INDEX_TIMEOUT_MS = 120_000;
@@ -50,7 +51,7 @@ async function getOnce(url: URL, { token, timeout = TIMEOUT_MS, signal, maxBytes
       chunks.push(chunk);
       silence.refresh();
     }
-    return { url: response.url, bytes: Buffer.concat(chunks), etag: response.headers.get('etag') };
+    return { url: response.url, bytes: await concat(chunks), etag: response.headers.get('etag') };
   } catch (error) {
     signal?.throwIfAborted();
     throw SkillwayError.is(error) ? error : unreachable(url, error as Error);

@@ -21,6 +21,7 @@ import {
 } from '../server-source.ts';
 import { DISCOVERY_SCHEMA, indexUrlOf } from './discovery.ts';
 import { get, getIndex, type Reply } from './get.ts';
+import { pacedDigest } from './long-bytes.ts';
 import { unpack } from './unpack.ts';
 
 /** An index of more skills is searched by name and description, and each is downloaded when it is first read. */
@@ -135,7 +136,7 @@ class WebRemote implements Remote {
     const token = url.origin === this.#url.origin ? this.#options.token : undefined;
     const maxBytes = type === 'archive' ? limits.skillBytes : limits.mainFileBytes;
     const { bytes } = await get(url, { ...this.#options, token, maxBytes });
-    if (digestOf(bytes) !== digest) {
+    if ((await pacedDigest(bytes)) !== digest) {
       throw new SkillwayError('digest-mismatch', `${labelOf(url)} has another digest than the index lists.`);
     }
     const unpacked = type === 'archive' ? await unpack(bytes) : [{ path: MAIN_FILE, bytes }];
@@ -147,7 +148,7 @@ class WebRemote implements Remote {
       if (isIgnored(file.path)) continue;
       held.set(file.path, {
         ...file,
-        digest: digestOf(file.bytes),
+        digest: await pacedDigest(file.bytes),
         isKey: isPrivateKey(file),
         read: async () => file.bytes,
       });

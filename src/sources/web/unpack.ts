@@ -8,6 +8,8 @@ import { isScript } from '../../client/remote-files.ts';
 import { checkPath } from '../../client/safe-paths.ts';
 import { explain, SkillwayError } from '../../errors.ts';
 import { limits } from '../../limits.ts';
+import { Pace } from '../../pace.ts';
+import { concat } from './long-bytes.ts';
 
 /** Room for the headers and padding that a tar file spends on each entry. */
 const TAR_OVERHEAD_BYTES = limits.skillFiles * 4096;
@@ -54,12 +56,19 @@ async function unzip(archive: Buffer): Promise<Member[]> {
   // Names are judged by `admit`. The library fails a file whose size is not the stated one.
   const zip = await fromBufferPromise(archive, { decodeStrings: false });
   const members: Member[] = [];
+  const pace = new Pace();
   for await (const entry of zip.eachEntry()) {
     // This turns backslashes, which Windows' own Compress-Archive has long written, into slashes.
     const name = getFileNameLowLevel(entry.generalPurposeBitFlag, entry.fileNameRaw, entry.extraFields, false);
     if (name.endsWith('/')) continue;
     const path = admit(name, Math.max(entry.compressedSize, entry.uncompressedSize));
-    const bytes = Buffer.concat(await (await zip.openReadStreamPromise(entry)).toArray());
+    const chunks: Buffer[] = [];
+    for await (const chunk of await zip.openReadStreamPromise(entry)) {
+      chunks.push(chunk);
+      // A file that is not compressed comes without a pause.
+      if (pace.due) await pace.rest();
+    }
+    const bytes = await concat(chunks);
     const mode = entry.externalFileAttributes >>> 16;
     if ((mode & MODE.kind) === MODE.link) members.push(linkTo(bytes.toString(), path, posix.dirname(path)));
     else members.push({ path, bytes, executable: mode ? Boolean(mode & MODE.executable) : isScript(bytes) });
@@ -69,7 +78,7 @@ async function unzip(archive: Buffer): Promise<Member[]> {
 
 async function untar(archive: Buffer): Promise<Member[]> {
   const admit = gate();
-  const members: Member[] = [];
+  const members: Promise<Member>[] = [];
   let failure: unknown;
   const notPlain = ({ path }: { path: string }): SkillwayError =>
     invalid(`${JSON.stringify(path)} is not a plain file.`);
@@ -83,9 +92,10 @@ async function untar(archive: Buffer): Promise<Member[]> {
       if (entry.type === 'Directory') return;
       const path = admit(entry.path, entry.size);
       const executable = Boolean(entry.mode & MODE.executable);
-      if (entry.linkpath) members.push(linkTo(entry.linkpath, path, entry.type === 'Link' ? '' : posix.dirname(path)));
+      if (entry.linkpath)
+        members.push(Promise.resolve(linkTo(entry.linkpath, path, entry.type === 'Link' ? '' : posix.dirname(path))));
       else if (entry.type.endsWith('File'))
-        entry.on('end', () => members.push({ path, bytes: Buffer.concat(chunks), executable }));
+        entry.on('end', () => members.push(concat(chunks).then((bytes) => ({ path, bytes, executable }))));
       else throw notPlain(entry);
     } catch (error) {
       failure ??= error;
@@ -100,7 +110,7 @@ async function untar(archive: Buffer): Promise<Member[]> {
   }
   parser.end();
   if (failure) throw failure;
-  return members;
+  return Promise.all(members);
 }
 
 function linkTo(link: string, path: string, from: string): Member {
