@@ -25,9 +25,10 @@ export const limits = {
   httpBodyBytes: 4 * MiB,
   /** With the URL: room for a query of which every byte is percent-encoded, and Node's usual 16 KiB. */
   httpHeaderBytes: 208 * KiB,
-  /** Of an HTTP body: levels of lists and objects, the keys of one object, and the SDK's own limit on a batch. */
+  /** Of an HTTP body: levels of lists and objects, the keys of one object, all values, and the SDK's own limit on a batch. */
   jsonDepth: 256,
   jsonKeys: 10_000,
+  jsonValues: 50_000,
   batchMessages: 100,
   /** Of a resource that is read or subscribed to. */
   uriLength: 64 * KiB,

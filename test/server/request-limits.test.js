@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { skillway } from '../support/command.js';
 import { folder, skillText } from '../support/folders.js';
-import { call, eras, overStdio, rpc, serve } from './faces.js';
+import { call, eras, overHttp, overStdio, rpc, serve } from './faces.js';
 
 const library = () => folder({ 'tea/SKILL.md': skillText('tea', 'Brews green tea.') });
 const listen = async (options) => (await serve(options).listen({ port: 0 })).url;
@@ -13,6 +13,8 @@ describe("an HTTP body's shape", () => {
   // The message, its params and their arguments are three levels.
   const nested = (levels) => request(JSON.parse('['.repeat(levels - 3) + ']'.repeat(levels - 3)));
   const keyed = (length) => request(Object.fromEntries(Array.from({ length }, (_, key) => [key, [0, 0]])));
+  // The rest of the message is nine values.
+  const filled = (values) => request(Array.from({ length: values - 9 }, (_, at) => [{}, [], 0][at % 3]));
   const batch = (length) => {
     const pings = Array.from({ length }, (_, id) => ({ jsonrpc: '2.0', id, method: 'ping' }));
     return { ...request(0), body: JSON.stringify(pings) };
@@ -21,6 +23,7 @@ describe("an HTTP body's shape", () => {
   test.each([
     [256, 'levels', nested],
     [10_000, 'keys', keyed],
+    [50_000, 'values', filled],
     [100, 'messages', batch],
   ])('may have %i %s, and no more', async (limit, unit, make) => {
     const url = await listen({ tools });
@@ -29,7 +32,7 @@ describe("an HTTP body's shape", () => {
     expect([refused.status, await refused.text()]).toEqual([400, expect.stringContaining(`${limit} ${unit}`)]);
   });
 
-  test('is not judged by what its strings hold, nor by the length of a list', async () => {
+  test('is not judged by what its strings hold', async () => {
     const value = ['\\', `"${'[{,'.repeat(20_000)}`, ...Array(20_000).fill({})];
     expect((await (await fetch(await listen({ tools }), request(value))).json()).result).toEqual({ content: [] });
   });
@@ -53,6 +56,11 @@ test.each([
     rpc('legacy', method, { [field]: 'a'.repeat(1e5) }),
   );
   expect((await response.json()).error.message.length).toBeLessThan(1000);
+});
+
+test('the read_resource tool refuses a huge skill URI', async () => {
+  const client = await overHttp(await listen({ skills: library() }));
+  expect(await call(client, 'read_resource', { uri: `skill://tea/${'a'.repeat(1e5)}` })).toContain('65536 characters');
 });
 
 test.each(eras)('on stdio, a %s request over the limit fails alone', async (era) => {

@@ -11,6 +11,7 @@ import { forModels, loadSkill, readResource, searchSkills, type ModelTool } from
 import { pageOf } from '../../skills/paging.ts';
 import type { ToolDefinition } from '../definitions.ts';
 import { Call } from '../mcp/call.ts';
+import { checkUri } from '../mcp/failures.ts';
 import type { Offer } from '../mcp/offer.ts';
 import { toolError } from '../mcp/tools.ts';
 import type { PageSize } from './pages.ts';
@@ -66,6 +67,7 @@ function readTool(catalog: ServedCatalog, resources: Resources): ToolDefinition<
   return {
     ...factsOf(readResource),
     async handler({ uri, offset }, context) {
+      checkUri(uri);
       try {
         const usage = offset ? undefined : catalog.usage;
         const file =

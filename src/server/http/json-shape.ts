@@ -14,20 +14,24 @@ export function shapeFault(json: string): string | undefined {
   const outer: number[] = [];
   let room = Infinity;
   let isBatch = false;
-  for (let at = 0; at < json.length; at++) {
+  let values = 1;
+  for (let at = 0; at < json.length && values <= limits.jsonValues; at++) {
     const code = json.charCodeAt(at);
     if (code === QUOTE) {
       for (at++; at < json.length && json.charCodeAt(at) !== QUOTE; at++) if (json.charCodeAt(at) === BACKSLASH) at++;
     } else if (code === OPEN_LIST || code === OPEN_OBJECT) {
       if (outer.push(room) > limits.jsonDepth) return `JSON may be nested at most ${limits.jsonDepth} levels deep.`;
+      if (json[at + 1] !== ']' && json[at + 1] !== '}') values++;
       if (outer.length === 1) isBatch = code === OPEN_LIST;
       room = code === OPEN_OBJECT ? limits.jsonKeys : outer.length === 1 ? limits.batchMessages : Infinity;
     } else if (code === CLOSE_LIST || code === CLOSE_OBJECT) room = outer.pop() ?? Infinity;
-    else if (code === COMMA && --room === 0) {
+    else if (code === COMMA) {
+      values++;
+      if (--room > 0) continue;
       return isBatch && outer.length === 1
         ? `A batch may hold at most ${limits.batchMessages} messages.`
         : `A JSON object may hold at most ${limits.jsonKeys} keys.`;
     }
   }
-  return undefined;
+  return values > limits.jsonValues ? `JSON may hold at most ${limits.jsonValues} values.` : undefined;
 }
