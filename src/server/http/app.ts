@@ -1,6 +1,7 @@
 import { Hono, type HonoRequest } from 'hono';
 import { routePath } from 'hono/route';
 import { SkillwayError } from '../../errors.ts';
+import { listOf } from '../catalog/kept.ts';
 import type { Core } from '../mcp/sdk-server.ts';
 import { METRICS_TYPE, serverMetrics } from '../observe/metrics.ts';
 import type { Monitor, Visit } from '../observe/monitor.ts';
@@ -69,7 +70,7 @@ export function createApp(core: Core, site: Site): App {
     const text = serverMetrics({
       requests: monitor.requests,
       events: activity.counts,
-      skills: skills?.list().length ?? 0,
+      skills: skills ? listOf(skills).length : 0,
       healthy: health === 'ok',
       listeners: endpoint.listeners.size,
     });
