@@ -16,7 +16,7 @@ import type { Completer, RequestContext } from '../definitions.ts';
 import { Call, type Replay } from '../mcp/call.ts';
 import { completeId } from './complete-id.ts';
 import { listOf } from './kept.ts';
-import { mediaTypeOf, resourceContents } from './media-types.ts';
+import { mediaTypeOf, pacedContents } from './media-types.ts';
 import { pageOf, type PageRequest } from './pages.ts';
 import type { ServedCatalog } from './served-catalog.ts';
 import { describeServed, openServed } from './served-files.ts';
@@ -86,11 +86,7 @@ export async function readSkillResource(
   const usage = Call.isForCopy(context) ? undefined : catalog.usage;
   const file = await readSkillUri(await catalog.view(context), uri, context, usage);
   if (!file) return undefined;
-  // For many megabytes, each of reading, decoding and sending is slow, so other requests go between them.
-  if (pace.due) await pace.rest();
-  const contents = [resourceContents(uri, file.name, file.bytes)];
-  if (pace.due) await pace.rest();
-  return { contents };
+  return { contents: [await pacedContents(uri, file.name, file.bytes, pace)] };
 }
 
 export const isSkillUri = (uri: string): boolean => uri.startsWith(skillUri(''));

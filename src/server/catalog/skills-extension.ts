@@ -20,6 +20,7 @@ import { SkillwayError } from '../../errors.ts';
 import { formatBytes, limits } from '../../limits.ts';
 import type { Pace } from '../../pace.ts';
 import type { SkillView } from '../../skills/api.ts';
+import type { Awaitable } from '../definitions.ts';
 import type { Call } from '../mcp/call.ts';
 import { invalidParams, protocolFailure } from '../mcp/failures.ts';
 import { listOf } from './kept.ts';
@@ -37,7 +38,7 @@ const addressed = paged.extend({ uri: z.string() });
 export function serveSkillsExtension(
   server: Server,
   catalog: ServedCatalog,
-  callOf: (sdk: ServerContext) => Call,
+  callOf: (sdk: ServerContext) => Awaitable<Call>,
 ): void {
   server.registerCapabilities({ extensions: { [SKILLS_EXTENSION_ID]: { directoryRead: true } } });
 
@@ -48,7 +49,7 @@ export function serveSkillsExtension(
   ): void {
     server.assertCanSetRequestHandler(method);
     server.setRequestHandler(method, { params }, async (given, context) => {
-      const call = callOf(context);
+      const call = await callOf(context);
       try {
         const result = await answer(await catalog.view(call), given, call);
         // The SDK adds these hints only to the core methods' results. A skill can change at any moment.

@@ -12,11 +12,13 @@ import {
   type ProtocolEra,
 } from '@modelcontextprotocol/server';
 import { limits } from '../../limits.ts';
+import { Turns } from '../../pace.ts';
 import { subjectOf } from '../access/identity.ts';
 import { notificationOf, Subscriptions } from '../mcp/changes.ts';
 import { MODERN_REVISION, sdkServer, type Core } from '../mcp/sdk-server.ts';
 import type { Visit } from '../observe/monitor.ts';
 import { noteMessage } from '../observe/operations.ts';
+import { serveBatch } from './batch.ts';
 import { bodyTooLarge, errorResponse } from './error-response.ts';
 import { EventStream } from './event-stream.ts';
 import { shapeFault } from './json-shape.ts';
@@ -47,7 +49,7 @@ export interface Post {
 
 /**
  * Streamable HTTP without stored sessions. Ordinary requests go to one long-lived SDK server for each protocol generation;
- * handshakes, listening, batches and every refusal go to the SDK's own handler.
+ * handshakes, listening and every refusal go to the SDK's own handler.
  */
 export class Endpoint {
   readonly listeners: Listeners;
@@ -59,7 +61,7 @@ export class Endpoint {
   readonly #factory: McpServerFactory = ({ authInfo, requestInfo }) => {
     const { headerTools } = this.#core.offerTo({ authInfo, remote: true });
     const checkedTool = headerTools.get(requestInfo?.headers.get('mcp-name') ?? '');
-    return sdkServer(this.#core, { remote: true, subscriptions: this.#subscriptions, checkedTool });
+    return sdkServer(this.#core, { remote: true, subscriptions: this.#subscriptions, checkedTool, turns: new Turns() });
   };
 
   private constructor(core: Core) {
@@ -103,13 +105,21 @@ export class Endpoint {
       return post.respond(errorResponse(400, 'The request body is not JSON.', ProtocolErrorCode.ParseError));
     }
     const { visit } = post;
-    const { access, offerTo } = this.#core;
-    const caller = { authInfo: visit.authInfo, remote: true };
     noteMessage(visit, body);
     // A batch counts as its requests, the first of which was counted at the door.
-    const overLimit = Array.isArray(body) && body.length > 1 && access.charge(visit, body.length - 1);
+    const overLimit = Array.isArray(body) && body.length > 1 && this.#core.access.charge(visit, body.length - 1);
     if (overLimit) return post.respond(overLimit);
     if (visit.operation === 'subscriptions/listen') return this.#listen(post, body);
+    const isOrdinary = (request: unknown) => ordinaryRequest(request, post.headers)?.era === 'legacy';
+    if (Array.isArray(body) && body.length > 0 && body.every(isOrdinary))
+      return serveBatch(post, body, (part, request) => this.#serve(part, request));
+    this.#serve(post, body);
+  }
+
+  #serve(post: Post, body: unknown): void {
+    const { visit } = post;
+    const { access, offerTo } = this.#core;
+    const caller = { authInfo: visit.authInfo, remote: true };
     const ordinary = ordinaryRequest(body, post.headers);
     const hasParamHeaders = offerTo(caller).headerTools.has(String(post.headers['mcp-name']));
     if (!ordinary || hasParamHeaders) return this.#handOver(post, body);

@@ -2,6 +2,15 @@ import { limits } from '../../limits.ts';
 
 const KEEP_ALIVE_MS = 15_000;
 
+export const EVENT_HEADERS = {
+  'content-type': 'text/event-stream',
+  'cache-control': 'no-cache',
+  'x-accel-buffering': 'no',
+};
+/** Some servers hold the headers back until the first bytes. */
+export const OPENING = ': open\n\n';
+export const [EVENT_START, EVENT_END] = ['event: message\ndata: ', '\n\n'];
+
 /** A response of server-sent events, each a JSON-RPC message. */
 export class EventStream {
   readonly response: Response;
@@ -16,14 +25,12 @@ export class EventStream {
       { start: (controller) => void (this.#controller = controller), cancel: () => this.#drop() },
       new ByteLengthQueuingStrategy({ highWaterMark: limits.unreadEventBytes }),
     );
-    const headers = { 'content-type': 'text/event-stream', 'cache-control': 'no-cache', 'x-accel-buffering': 'no' };
-    this.response = new Response(body, { headers });
-    // Some servers hold the headers back until the first bytes.
-    this.#write(': open\n\n');
+    this.response = new Response(body, { headers: EVENT_HEADERS });
+    this.#write(OPENING);
   }
 
   send(json: string): void {
-    this.#write(`event: message\ndata: ${json}\n\n`);
+    this.#write(EVENT_START + json + EVENT_END);
   }
 
   end(): void {

@@ -11,6 +11,7 @@ import type { App } from './app.ts';
 import { Endpoint } from './endpoint.ts';
 import { Guard, isLoopback } from './guard.ts';
 import { nodeListener } from './node-listener.ts';
+import { oneAtATime } from './pipelining.ts';
 import { refuseUnparsed } from './refuse-unparsed.ts';
 
 /** How long requests in flight may take to finish when the server stops. */
@@ -59,7 +60,7 @@ export async function openHttp(core: Core, { allowedHosts = [], log }: ServerOpt
         );
       guard.allow(name);
       if ((isPublic || !isLoopback(host)) && allowedHosts.length === 0) guard.allowAnyHost();
-      const listener = nodeListener(core, site, fetch);
+      const listener = oneAtATime(nodeListener(core, site, fetch));
       const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS, maxHeaderSize: limits.httpHeaderBytes }, listener);
       server.on('clientError', refuseUnparsed);
       server.on('connection', (socket) => sockets.add(socket.on('close', () => sockets.delete(socket))));

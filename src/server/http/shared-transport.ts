@@ -10,6 +10,7 @@ import {
 } from '@modelcontextprotocol/server';
 import type { Replay } from '../mcp/call.ts';
 import { NOT_JSON } from '../mcp/failures.ts';
+import { isLongAnswer, jsonSlices } from '../mcp/long-answer.ts';
 import { resultJson } from '../mcp/written-list.ts';
 import { EventStream } from './event-stream.ts';
 import { type Asker, isSameAsker } from './session.ts';
@@ -23,7 +24,7 @@ interface OpenAnswer {
 }
 
 export interface Exchange extends Asker {
-  /** Called once: with the answer, or with a stream if something is sent before it. */
+  /** Called once: with the answer, or with a stream if it is long or something is sent before it. */
   reply(answer: OpenAnswer | Response): void;
   /** Called instead when the SDK turns the request down before any handler has run. */
   refused(): void;
@@ -93,6 +94,8 @@ export class SharedTransport extends PerRequestHTTPServerTransport {
     if ('method' in message) return this.#stream(id, pending, message);
     this.#forget(id, pending);
     if (id === this.#dispatching) return pending.exchange.refused();
+    const long = !pending.stream && isLongAnswer(message) && longAnswer({ ...message, id: pending.callerId });
+    if (long) return pending.exchange.reply(long);
     const answer = openAnswer(message, pending.replay);
     if (!pending.stream) return pending.exchange.reply(answer);
     pending.stream.send(answer.head + closingOf(pending.callerId));
@@ -141,6 +144,15 @@ export class SharedTransport extends PerRequestHTTPServerTransport {
   #forget(id: RequestId, { asked }: Pending): void {
     this.#pending.delete(id);
     if (asked) for (const secret of asked) this.#asked.delete(secret);
+  }
+}
+
+/** It is written as fast as the caller reads. Undefined for what is not JSON, which `openAnswer` reports. */
+function longAnswer(response: JSONRPCResponse): Response | undefined {
+  try {
+    return new Response(jsonSlices(response), { headers: { 'content-type': 'application/json' } });
+  } catch {
+    return undefined;
   }
 }
 

@@ -1,5 +1,6 @@
 import type { Transport } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import { Turns } from '../../pace.ts';
 import { notificationOf, Subscriptions } from './changes.ts';
 import { sdkServer, type Core } from './sdk-server.ts';
 
@@ -8,7 +9,7 @@ export function serveConnection(core: Core, transport: Transport, onEnd: () => v
   const connection = serveStdio(
     ({ era }) => {
       const subscriptions = new Subscriptions();
-      const { server } = sdkServer(core, { remote: false, subscriptions });
+      const { server } = sdkServer(core, { remote: false, subscriptions, turns: new Turns() });
       // The SDK itself matches a 2026 client's notifications to what it listens for.
       server.onclose = core.bus.subscribe((event) => {
         if (era === 'modern' || subscriptions.wants(event))

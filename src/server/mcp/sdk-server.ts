@@ -4,15 +4,17 @@ import {
   SUPPORTED_PROTOCOL_VERSIONS,
   type Implementation,
   type RequestStateCodec,
+  type ServerContext,
   type ServerEventBus,
   type ServerNotifier,
 } from '@modelcontextprotocol/server';
+import type { Turns } from '../../pace.ts';
 import type { Access } from '../access/access.ts';
 import { subjectOf } from '../access/identity.ts';
 import type { Caller } from '../access/policy.ts';
 import type { ServedCatalog } from '../catalog/served-catalog.ts';
 import { serveSkillsExtension } from '../catalog/skills-extension.ts';
-import type { ToolDefinition } from '../definitions.ts';
+import type { Awaitable, ToolDefinition } from '../definitions.ts';
 import type { Activity } from '../observe/activity.ts';
 import { Call, type Channel } from './call.ts';
 import type { Subscriptions } from './changes.ts';
@@ -42,10 +44,13 @@ export interface Link extends Pick<Channel, 'remote' | 'allowReplay'> {
   modern?: boolean;
   /** The tool whose `Mcp-Param-*` headers the SDK's HTTP handler should check against the body. */
   checkedTool?: ToolDefinition;
+  /** For a caller that can send many requests at once, which then start one by one. */
+  turns?: Turns;
 }
 
 /** An SDK server that answers from `core`. Building one costs the same however much is offered. */
-export function sdkServer(core: Core, { remote, allowReplay, subscriptions, modern, checkedTool }: Link): McpServer {
+export function sdkServer(core: Core, link: Link): McpServer {
+  const { remote, allowReplay, subscriptions, modern, checkedTool, turns } = link;
   const mcp = new McpServer(core.info, {
     instructions: core.instructions,
     requestState: { verify: (state, context) => core.stateCodec.verify(state, context) },
@@ -71,9 +76,14 @@ export function sdkServer(core: Core, { remote, allowReplay, subscriptions, mode
     clientCapabilities: remote ? undefined : () => server.getClientCapabilities(),
   };
 
+  function callOf(context: ServerContext): Awaitable<Call> {
+    const call = new Call(context, channel);
+    return turns?.take()?.then(() => (call.signal.throwIfAborted(), call)) ?? call;
+  }
+
   for (const method of offerMethods) {
     server.setRequestHandler(method, async ({ params }, context) => {
-      const call = new Call(context, channel);
+      const call = await callOf(context);
       const result = await answer(method, params, { offer: core.offerTo(call), call, server });
       if (!isInputRequiredResult(result) || result.requestState === undefined) return result;
       return { ...result, requestState: await core.stateCodec.mint(result.requestState, context) };
@@ -87,6 +97,6 @@ export function sdkServer(core: Core, { remote, allowReplay, subscriptions, mode
     subscriptions.remove(params.uri, subjectOf(http?.authInfo));
     return {};
   });
-  if (core.catalog) serveSkillsExtension(server, core.catalog, (context) => new Call(context, channel));
+  if (core.catalog) serveSkillsExtension(server, core.catalog, callOf);
   return mcp;
 }

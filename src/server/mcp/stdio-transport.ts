@@ -1,18 +1,25 @@
 import { finished } from 'node:stream';
-import { ProtocolErrorCode, type JSONRPCMessage, type RequestId } from '@modelcontextprotocol/server';
+import {
+  ProtocolErrorCode,
+  serializeMessage,
+  type JSONRPCMessage,
+  type JSONRPCResponse,
+  type RequestId,
+} from '@modelcontextprotocol/server';
 import { StdioServerTransport } from '@modelcontextprotocol/server/stdio';
 import { formatBytes, limits } from '../../limits.ts';
 import { NOT_JSON } from './failures.ts';
 import { LineGate } from './line-gate.ts';
+import { isLongAnswer, jsonSlices } from './long-answer.ts';
 
 /** The client counts a message together with the rest of the pipe's chunk that ends it. */
-const PIPE_CHUNK_BYTES = 64 * 1024;
-/** How long after stdin has ended its last requests may take. */
+const LONGEST_ANSWER_BYTES = limits.stdioMessageBytes - 64 * 1024;
+/** Once stdin has ended, how long the next answer may take. */
 const LAST_ANSWERS_MS = 5000;
 
 /**
- * The SDK's transport, with two changes. Requests that are piped in get their answers before it closes; and a request
- * or an answer so long that its reader would drop the connection becomes an error.
+ * The SDK's transport, with three changes. Requests that are piped in get their answers before it closes; a request
+ * or an answer so long that its reader would drop the connection becomes an error; and a long answer is made in slices.
  */
 export class StdioTransport extends StdioServerTransport {
   readonly #input: LineGate;
@@ -48,14 +55,16 @@ export class StdioTransport extends StdioServerTransport {
 
   override async send(message: JSONRPCMessage): Promise<void> {
     if ('method' in message) return super.send(message);
-    const refusal = refusalOf(message);
-    const error = refusal && { code: ProtocolErrorCode.InternalError, message: refusal };
-    await super.send(error ? { jsonrpc: '2.0', id: message.id, error } : message);
+    const line = await answerLine(message);
+    // The SDK hears of a failed write, and closes.
+    await new Promise((written) => process.stdout.write(line, written));
+    this.#deadline?.refresh();
     this.#settle(message.id);
   }
 
   override async close(): Promise<void> {
     clearTimeout(this.#deadline);
+    this.#deadline = undefined;
     process.stdin.unpipe(this.#input).pause();
     await super.close();
   }
@@ -72,13 +81,27 @@ export class StdioTransport extends StdioServerTransport {
   }
 }
 
-function refusalOf(message: JSONRPCMessage): string | undefined {
+/** What goes out for a response: its line, or that of an error if it cannot be sent. */
+async function answerLine(response: JSONRPCResponse): Promise<string | Buffer> {
+  const refusal = (message: string) =>
+    serializeMessage({ jsonrpc: '2.0', id: response.id, error: { code: ProtocolErrorCode.InternalError, message } });
   try {
-    const bytes = Buffer.byteLength(JSON.stringify(message));
-    if (bytes <= limits.stdioMessageBytes - PIPE_CHUNK_BYTES) return undefined;
+    const line = isLongAnswer(response) ? await longLine(response) : serializeMessage(response);
+    if (line && Buffer.byteLength(line) <= LONGEST_ANSWER_BYTES) return line;
     const limit = formatBytes(limits.stdioMessageBytes);
-    return `The answer is ${formatBytes(bytes)}, and a stdio message must stay under ${limit}. Serve over HTTP to get it.`;
+    return refusal(`The answer is too long: a stdio message must stay under ${limit}. Serve over HTTP to get it.`);
   } catch {
-    return NOT_JSON;
+    return refusal(NOT_JSON);
   }
+}
+
+/** Undefined as soon as it is too long. */
+async function longLine(response: JSONRPCResponse): Promise<Buffer | undefined> {
+  const slices: Buffer[] = [];
+  let size = 0;
+  for await (const slice of jsonSlices(response)) {
+    if ((size += slice.length) > LONGEST_ANSWER_BYTES) return undefined;
+    slices.push(slice);
+  }
+  return Buffer.concat([...slices, Buffer.from('\n')]);
 }
