@@ -1,5 +1,6 @@
 // Archives are read into memory and never extracted, so nothing in one can touch the disk.
 import { posix } from 'node:path';
+import { finished } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
 import { Parser } from 'tar/parse';
 import { fromBufferPromise, getFileNameLowLevel } from 'yauzl';
@@ -8,7 +9,6 @@ import { isScript } from '../../client/remote-files.ts';
 import { checkPath } from '../../client/safe-paths.ts';
 import { explain, SkillwayError } from '../../errors.ts';
 import { limits } from '../../limits.ts';
-import { Pace } from '../../pace.ts';
 import { concat } from './long-bytes.ts';
 
 /** Room for the headers and padding that a tar file spends on each entry. */
@@ -56,18 +56,14 @@ async function unzip(archive: Buffer): Promise<Member[]> {
   // Names are judged by `admit`. The library fails a file whose size is not the stated one.
   const zip = await fromBufferPromise(archive, { decodeStrings: false });
   const members: Member[] = [];
-  const pace = new Pace();
   for await (const entry of zip.eachEntry()) {
     // This turns backslashes, which Windows' own Compress-Archive has long written, into slashes.
     const name = getFileNameLowLevel(entry.generalPurposeBitFlag, entry.fileNameRaw, entry.extraFields, false);
     if (name.endsWith('/')) continue;
     const path = admit(name, Math.max(entry.compressedSize, entry.uncompressedSize));
     const chunks: Buffer[] = [];
-    for await (const chunk of await zip.openReadStreamPromise(entry)) {
-      chunks.push(chunk);
-      // A file that is not compressed comes without a pause.
-      if (pace.due) await pace.rest();
-    }
+    // Iterating would join all of a file that is not compressed in one step.
+    await finished((await zip.openReadStreamPromise(entry)).on('data', (chunk: Buffer) => chunks.push(chunk)));
     const bytes = await concat(chunks);
     const mode = entry.externalFileAttributes >>> 16;
     if ((mode & MODE.kind) === MODE.link) members.push(linkTo(bytes.toString(), path, posix.dirname(path)));
