@@ -28,7 +28,7 @@ export const limits = {
   /** Of an HTTP body: levels of lists and objects, the keys of one object, all values, and the SDK's own limit on a batch. */
   jsonDepth: 256,
   jsonKeys: 10_000,
-  jsonValues: 50_000,
+  jsonValues: 200_000,
   batchMessages: 100,
   /** Of a resource that is read or subscribed to. */
   uriLength: 64 * KiB,

@@ -13,6 +13,7 @@ export interface CatalogOptions extends Omit<ShelfOptions, 'signal'> {
 export class Catalog {
   snapshot!: Snapshot;
   revision = 0;
+  readonly watches: boolean;
   readonly listeners = new Set<(ids: string[]) => void>();
   readonly #updates = new Map<Shelf, (outdated?: Entry[]) => Promise<void>>();
   readonly #closing = new AbortController();
@@ -34,7 +35,8 @@ export class Catalog {
     }
   }
 
-  private constructor(sources: readonly Source[], { cache }: CatalogOptions) {
+  private constructor(sources: readonly Source[], { cache, watch }: CatalogOptions) {
+    this.watches = watch;
     const publish = oneAtATime(() => this.#publish());
     for (const source of sources) {
       const shelf = new Shelf(source, { cache, signal: this.#closing.signal });

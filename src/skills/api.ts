@@ -34,6 +34,8 @@ export interface SearchHit {
 export interface SkillView {
   /** Counts the snapshots that this process has seen: whatever was derived from another is out of date. */
   readonly revision: number;
+  /** Whether changes show by themselves, as the `watch` option asks. */
+  readonly isWatched: boolean;
   /** The skills of the `pin` option. */
   readonly pinned: Skill[];
   /** Every skill that is not `unlisted`, sorted by id. */

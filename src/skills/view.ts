@@ -34,6 +34,10 @@ export class View implements SkillView {
     return this.#catalog.revision;
   }
 
+  get isWatched(): boolean {
+    return this.#catalog.watches;
+  }
+
   get pinned(): Skill[] {
     return [...new Set(this.#pin.flatMap((id) => this.get(id) ?? []))];
   }

@@ -8,7 +8,7 @@ import { connect } from 'skillway/testing';
 import { expect, test, vi } from 'vitest';
 import { manySkills, opened } from '../support/catalog.js';
 import { folder, skillText, writeFiles } from '../support/folders.js';
-import { hearChanges, serve } from './faces.js';
+import { call, hearChanges, overHttp, serve } from './faces.js';
 
 /** Longer than a tick of the clock that files are stamped with. */
 const TICK_MS = 20;
@@ -55,6 +55,15 @@ test.each([
   const after = await lists();
   expect(after).not.toEqual(before);
   expect(after).toEqual(await (await listsOf(root)).lists());
+});
+
+test('with no watcher, a skill that is loaded again names a new supporting file', async () => {
+  const root = folder(library);
+  const client = await overHttp((await serve({ skills: root, watch: false }).listen({ port: 0 })).url);
+  const load = () => call(client, 'load_skill', { name: 'knots' });
+  expect([await load(), await load()].join()).not.toContain('bowline');
+  writeFiles(root, { 'knots/bowline.md': 'loop' });
+  expect(await load()).toContain('skill://knots/bowline.md');
 });
 
 test('after an edit, lists read that skill and no other', async () => {

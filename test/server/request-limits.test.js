@@ -23,7 +23,7 @@ describe("an HTTP body's shape", () => {
   test.each([
     [256, 'levels', nested],
     [10_000, 'keys', keyed],
-    [50_000, 'values', filled],
+    [200_000, 'values', filled],
     [100, 'messages', batch],
   ])('may have %i %s, and no more', async (limit, unit, make) => {
     const url = await listen({ tools });

@@ -4,7 +4,7 @@ import { memorySource } from '../../src/sources/memory/index.ts';
 import { mcpServer } from '../client/servers.js';
 import { opened } from '../support/catalog.js';
 import { skillText } from '../support/folders.js';
-import { followHealth } from '../../src/cli/serve/health.ts';
+import { followCatalog } from '../../src/cli/serve/follow.ts';
 import { rpc, serve } from './faces.js';
 
 const INDEX = '/.well-known/agent-skills/index.json';
@@ -53,7 +53,7 @@ test('the start and the end of an outage are each told once', async () => {
   const upstream = await mcpServer('extension', skills);
   const catalog = await opened(upstream.url);
   const told = [];
-  onTestFinished(followHealth(catalog, (outages) => told.push(outages.map(({ code }) => code))));
+  onTestFinished(followCatalog(catalog, { health: (outages) => told.push(outages.map(({ code }) => code)) }));
   await upstream.stop();
   await catalog.refresh();
   await expect.poll(() => told).toEqual([['source-down']]);

@@ -5,6 +5,7 @@ import {
   type Resource,
   type ResourceTemplateType,
 } from '@modelcontextprotocol/server';
+import { unprefixed } from '../../catalog/ids.ts';
 import type { Skill } from '../../catalog/skill.ts';
 import { MAIN_FILE } from '../../catalog/source.ts';
 import { resolveSkillUri, skillUri } from '../../catalog/uri.ts';
@@ -65,7 +66,7 @@ function resourcesOf({ id, uri, description }: Skill, paths: string[]): Resource
   // FastMCP's client takes every listed SKILL.md for a skill, so a nested one is left to the manifest.
   const supporting = paths.filter((path) => path !== MANIFEST && !`/${path}`.endsWith(`/${MAIN_FILE}`));
   return [
-    { uri, name: id.slice(id.lastIndexOf('/') + 1), description, mimeType: 'text/markdown' },
+    { uri, name: unprefixed(id), description, mimeType: 'text/markdown' },
     { ...file(MANIFEST), description: `File listing for ${id}`, mimeType: 'application/json' },
     ...supporting.map((path) => ({
       ...file(path),

@@ -51,7 +51,8 @@ function loadTool(catalog: ServedCatalog): ToolDefinition<InputOf<typeof loadSki
       const skills = await catalog.view(context);
       const { revision } = skills;
       const usage = input.offset ? undefined : catalog.usage;
-      const skill = context.remote && forModels(skills).get(input.name);
+      // The answer names the supporting files, and only a watcher hears of one that comes or goes.
+      const skill = context.remote && skills.isWatched && forModels(skills).get(input.name);
       // Only an id means the same skill to every caller. Taken first, so that an edit during the load spoils the answer.
       const main = skill && skill.id === input.name && (await skills.open(skill.id, MAIN_FILE));
       const text = await loadSkill.run(input, { skills, remote: context.remote, usage });
