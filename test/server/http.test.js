@@ -215,22 +215,25 @@ describe.each(eras)('%s', (era) => {
       return Object.assign(source, { reads: 0, read: (...args) => (source.reads++, read(...args)) });
     }
 
-    test.each(requests)('%s %j equals a first answer, and ends with an unwatched edit', async (method, params) => {
-      const root = folder(tea('grün 🍵'));
-      const source = counted(root);
-      const url = await listen({ skills: source, watch: false });
-      const text = async (url, id) =>
-        (await fetch(url, rpc(era, method, params, { id, meta: { progressToken: id } }))).text();
-      await text(url, 1);
-      const { reads } = source;
-      expect(await text(url, 'é"')).toBe(await text(await listen({ skills: root }), 'é"'));
-      expect(source.reads).toBe(reads);
+    test.each(requests)(
+      '%s %j equals a first answer, and ends with an edit that is not heard',
+      async (method, params) => {
+        const root = folder(tea('grün 🍵'));
+        const source = Object.assign(counted(root), { watch() {} });
+        const url = await listen({ skills: source });
+        const text = async (url, id) =>
+          (await fetch(url, rpc(era, method, params, { id, meta: { progressToken: id } }))).text();
+        await text(url, 1);
+        const { reads } = source;
+        expect(await text(url, 'é"')).toBe(await text(await listen({ skills: root }), 'é"'));
+        expect(source.reads).toBe(reads);
 
-      writeFiles(root, tea('black'));
-      expect(await text(url, 2)).toContain('black');
-      rmSync(join(root, 'tea'), { recursive: true });
-      expect(await text(url, 3)).not.toContain('black');
-    });
+        writeFiles(root, tea('black'));
+        expect(await text(url, 2)).toContain('black');
+        rmSync(join(root, 'tea'), { recursive: true });
+        expect(await text(url, 3)).not.toContain('black');
+      },
+    );
 
     test('are shared by all who see the skill, and not kept for a tool that only passes one on', async () => {
       let calls = 0;
