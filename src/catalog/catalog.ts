@@ -52,7 +52,7 @@ export class Catalog {
     return [...this.#updates.keys()];
   }
 
-  async #fill({ watch, onProgress }: CatalogOptions): Promise<void> {
+  async #fill({ onProgress }: CatalogOptions): Promise<void> {
     const counts = this.shelves.map(() => ({ found: 0, read: 0 }));
     const total = (key: 'found' | 'read'): number => counts.reduce((sum, count) => sum + count[key], 0);
     await Promise.all(
@@ -66,7 +66,7 @@ export class Catalog {
       ),
     );
     this.snapshot = (await takeSnapshot(this.shelves, undefined, new Pace(this.#closing.signal))).snapshot;
-    if (watch) for (const [{ source }, update] of this.#updates) source.watch?.(() => void update([]));
+    if (this.watches) for (const [{ source }, update] of this.#updates) source.watch?.(() => void update([]));
   }
 
   /** Resolves once the snapshot shows the sources as they are at this call, or later. */

@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { basename, dirname, join, posix } from 'node:path';
-import { folderNameOf, comparePaths, isMainFile } from '../../catalog/layout.ts';
+import { folderNameOf, isMainFile, sortedByPath } from '../../catalog/layout.ts';
 import { type Entry, MAIN_FILE, type Source } from '../../catalog/source.ts';
 import { detach } from '../../check/finding.ts';
 import { plainFiles, readSmall } from '../../check/plain-folder.ts';
@@ -60,7 +60,7 @@ export async function findSkills(source: Source): Promise<Found> {
       }
     }
   }
-  return { skills: skills.sort((a, b) => comparePaths(a.location, b.location)), diagnostics };
+  return { skills: sortedByPath(skills, ({ location }) => location), diagnostics };
 }
 
 interface Files {

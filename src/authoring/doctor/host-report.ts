@@ -1,4 +1,4 @@
-import { comparePaths } from '../../catalog/layout.ts';
+import { sortedByPath } from '../../catalog/layout.ts';
 import { type Evidence, type Host, isInUse } from '../../hosts/index.ts';
 import type { FoundSkill } from './found-skill.ts';
 import { fitListing } from './listing.ts';
@@ -92,7 +92,7 @@ function judgeAll(host: Host, { own, trial, all }: Shelves): Row[] {
 }
 
 function inOrderOf(field: Host['namedBy']['value'], skills: readonly FoundSkill[]): FoundSkill[] {
-  return skills.toSorted((a, b) => comparePaths(a[field], b[field]));
+  return sortedByPath(skills, (skill) => skill[field]);
 }
 
 function applyBudget({ listing, fields }: Host, rows: readonly Row[]): void {
