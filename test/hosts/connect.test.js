@@ -72,13 +72,23 @@ describe('connect', () => {
   test("--user writes the user's configs only", async () => {
     const { root, home, run } = workspace(library, { '.claude.json': '{\n  "numStartups": 3\n}' });
     const before = [snapshot(root), snapshot(home)];
-    await run([...quick, '--user', ...everyHost]);
+    await run([...quick, '--user', '--from', 'skills', ...everyHost]);
     expect(snapshot(root)).toEqual(before[0]);
     for (const file of ['.claude.json', '.codex/config.toml', '.config/opencode/opencode.json', `.agents/${pointer}`]) {
       expect(snapshot(home)[file]).toContain('skillway');
     }
     await run(['connect', '--remove', '--user']);
     expect(snapshot(home)).toEqual(before[1]);
+  });
+
+  test("--user gives other projects none of this project's skills", async () => {
+    const { root, home, json } = workspace(library, { '.claude/skills/mine/SKILL.md': skillText('mine') });
+    const { server } = await json([...quick, '--user', ...everyHost]);
+    expect(server.args.slice(2)).toEqual([join(home, '.claude/skills')]);
+    expect(JSON.stringify(snapshot(home))).not.toContain(root);
+
+    const withoutOwn = await workspace(library).run([...quick, '--user', 'codex']);
+    expect(withoutOwn).toMatchObject({ status: 2, stderr: expect.stringContaining('your home folder') });
   });
 
   test('writes through a link, and keeps permissions', async () => {

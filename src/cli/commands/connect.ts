@@ -21,7 +21,7 @@ export function define(command: Command): void {
   command
     .argument('[host...]', 'claude-code, codex, copilot, vscode, cursor, gemini, opencode (default: those in use)')
     .addOption(
-      new Option('--from <source>', "a folder or URL; repeatable (default: the project's skill folders)")
+      new Option('--from <source>', "a folder or URL; repeatable (default: the project's skills, or with --user yours)")
         .env('SKILLWAY_FROM')
         .argParser(collect),
     )

@@ -14,7 +14,7 @@ import { detectedTargets, namedTargets, serverName, type Target, type WiringOpti
 import { type Change, Wiring } from './wiring.ts';
 
 export interface ConnectOptions extends WiringOptions, ServerOptions {
-  /** Folders and URLs. Default: the usual folders of the working directory, and with `user` the user's too. */
+  /** Folders and URLs. Default: the usual folders of the working directory, or with `user` the user's own. */
   from?: readonly string[];
   /** They are remembered, so a later run need not repeat them. */
   shims?: readonly Shim[];
@@ -62,14 +62,18 @@ export async function connect(options: ConnectOptions = {}): Promise<Connected> 
   }
 }
 
-/** A folder that holds only what `connect` put there is no source. */
+/** A user's config serves every project, so it gets no project's skills. A folder with only our pointer is no source. */
 function connectableSources(user = false): string[] {
-  const folders = [...defaultSources(), ...(user ? userSources() : [])].map(realPathOf);
+  const folders = (user ? userSources() : defaultSources()).map(realPathOf);
   const sources = folders.filter((folder) => !readdirSync(folder).every(isPointerName));
   if (sources.length > 0) return sources;
-  throw new SkillwayError('source-not-found', 'There are no skills here to connect.', {
-    hint: 'Name a folder or a URL with --from.',
-  });
+  throw new SkillwayError(
+    'source-not-found',
+    `There are no skills in ${user ? 'your home folder' : 'this project'} to connect.`,
+    {
+      hint: 'Name a folder or a URL with --from.',
+    },
+  );
 }
 
 /** Unless a shim was asked for, a catalog that cannot be opened costs only the shims. */
