@@ -1,0 +1,46 @@
+import { type Diagnostic, SkillwayError } from '../errors.ts';
+import { limits } from '../limits.ts';
+import { digestOf, withDigests } from './digest.ts';
+import { sortedByPath } from './layout.ts';
+import type { Entry, ListedFile, ListOptions, SkillFile, Source } from './source.ts';
+
+export interface BundleFile {
+  /** `sha256:` and 64 hex digits, over the file's bytes. */
+  digest: string;
+  executable: boolean;
+  /** Absent where only a lock describes the file. */
+  size?: number;
+}
+
+/** One version of a skill's files. It holds no bytes, so a large skill costs no more memory than a small one. */
+export interface Bundle<File = BundleFile> {
+  /** By POSIX path in the skill. The main file is `SKILL.md`. */
+  files: ReadonlyMap<string, File>;
+  read: (path: string) => Promise<Uint8Array>;
+  /** Files left out for a reason that their author should hear. */
+  diagnostics?: readonly Diagnostic[];
+  /** Whether no file has come, gone or changed since, where that is cheaper to tell than listing them again. */
+  isUnchanged?: () => Promise<boolean>;
+}
+
+/** A skill's files as its source has them now, sorted by path. Each digest is worked out only when it is asked for. */
+export async function openBundle(source: Source, entry: Entry, options?: ListOptions): Promise<Bundle<ListedFile>> {
+  const { files, ...listing } = await source.files(entry, options);
+  return {
+    ...listing,
+    files: new Map(sortedByPath(files, ({ path }) => path).map((file) => [file.path, file])),
+    read: async (path) => (await source.read(entry, path, { maxBytes: limits.skillBytes })).bytes,
+  };
+}
+
+/** Works out every digest. From then on, reading a file that has changed fails with `source-changed`. */
+export async function pinBundle(bundle: Bundle<ListedFile>): Promise<Bundle<SkillFile & BundleFile>> {
+  const digested = await withDigests([...bundle.files.values()]);
+  const files = new Map(digested.map((file) => [file.path, { ...file, executable: file.executable ?? false }]));
+  async function read(path: string): Promise<Uint8Array> {
+    const bytes = await bundle.read(path);
+    if (digestOf(bytes) === files.get(path)?.digest) return bytes;
+    throw new SkillwayError('source-changed', `${path} changed while it was being read.`, { hint: 'Try again.' });
+  }
+  return { ...bundle, files, read };
+}
