@@ -1,7 +1,7 @@
 import { accessSync, constants, readFileSync } from 'node:fs';
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { SkillwayError } from '../errors.ts';
-import { writeAtomically } from '../write-atomically.ts';
+import { writeAtomically } from '../disk/write-atomically.ts';
 
 /** `text` in the encoding of `original`, with its byte-order mark. */
 export function encodeLike(original: Uint8Array, text: string): Buffer {

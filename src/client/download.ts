@@ -7,7 +7,7 @@ import { holdsPrivateKey } from '../catalog/exclusions.ts';
 import { IGNORE_FILE } from '../catalog/ignore-rules.ts';
 import { MAIN_FILE } from '../catalog/source.ts';
 import { SkillwayError } from '../errors.ts';
-import { contentsOf } from './folder-contents.ts';
+import { contentsOf } from '../disk/folder-contents.ts';
 import { filesOf, type RemoteFile } from './manifest.ts';
 import type { Offer } from './offers.ts';
 import { isExcludedAmong, isPrivateKey, isScript, readIgnoreRules } from './remote-files.ts';

@@ -15,10 +15,10 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { explain, SkillwayError } from '../errors.ts';
-import { contentsOf, type FolderContents } from './folder-contents.ts';
-import { lockFolder } from './folder-lock.ts';
+import { contentsOf, type FolderContents } from '../disk/folder-contents.ts';
+import { lockFolder } from '../disk/folder-lock.ts';
 import { checkFileList, checkPath } from './safe-paths.ts';
-import { Staging } from './staging.ts';
+import { Staging } from '../disk/staging.ts';
 
 export interface NewFile {
   /** POSIX, in the skill's folder. */

@@ -2,7 +2,7 @@ import { lstatSync, readFileSync, type Stats } from 'node:fs';
 import { sep } from 'node:path';
 import { digestOf } from '../catalog/digest.ts';
 import { isIgnoredAmong } from '../catalog/ignore-rules.ts';
-import { contentsOf } from '../client/folder-contents.ts';
+import { contentsOf } from '../disk/folder-contents.ts';
 import { isExcludedAmong } from '../client/remote-files.ts';
 import { limits } from '../limits.ts';
 import { isIgnoreFile } from './ignored-files.ts';

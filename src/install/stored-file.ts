@@ -1,6 +1,6 @@
 // The lock and the ledger on disk: versioned JSON, with one entry for each skill.
-import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { existsSync, readFileSync } from 'node:fs';
+import { writeAtomically } from '../disk/write-atomically.ts';
 import { explain, SkillwayError } from '../errors.ts';
 import { decode } from '../format/decode.ts';
 import { isMapping } from '../format/yaml.ts';
@@ -64,16 +64,11 @@ export function sortedFields<T>(map: ReadonlyMap<string, T>, toJson: (value: T) 
   return new Proxy(fields, { ownKeys: () => [...map.keys()].sort() });
 }
 
-/** Whole or not at all. Only for the holder of the skills' folder, since the draft has a fixed name. */
+/** Whole or not at all. Only for the holder of the skills' folder. */
 export function writeStored(file: string, stored: Stored): void {
-  const target = realPathOf(file);
-  const draft = join(dirname(target), `.${basename(target)}.draft`);
   try {
-    rmSync(draft, { force: true });
-    writeFileSync(draft, `${JSON.stringify(stored, undefined, 2)}\n`, { flag: 'wx', flush: true });
-    renameSync(draft, target);
+    writeAtomically(realPathOf(file), `${JSON.stringify(stored, undefined, 2)}\n`, { isOnlyWriter: true });
   } catch (error) {
-    rmSync(draft, { force: true });
     throw new SkillwayError('write-failed', `Cannot write ${file}: ${explain(error)}`, { cause: error });
   }
 }

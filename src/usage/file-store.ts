@@ -2,10 +2,10 @@
 // ever appended, or replaced all at once.
 import { mkdir, open, readFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { lockFolder } from '../client/folder-lock.ts';
+import { lockFolder } from '../disk/folder-lock.ts';
 import { SkillwayError } from '../errors.ts';
 import { Pace } from '../pace.ts';
-import { writeAtomically } from '../write-atomically.ts';
+import { writeAtomically } from '../disk/write-atomically.ts';
 import { addDay, type Counts, EVENTS, oldestDayKept, type Tally, type UsageStore } from './tally.ts';
 
 const HEADER = '{"format":"skillway-usage","version":1}';

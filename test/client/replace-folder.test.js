@@ -10,7 +10,7 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { tryLockFolder } from '../../src/client/folder-lock.ts';
+import { tryLockFolder } from '../../src/disk/folder-lock.ts';
 import { changeFolders } from '../../src/client/replace-folder.ts';
 import { runProgram } from '../support/command.js';
 import { folder, writeFiles } from '../support/folders.js';

@@ -4,7 +4,7 @@ import { dirname } from 'node:path';
 import { z } from 'zod';
 import { explain, SkillwayError } from '../../errors.ts';
 import { decode } from '../../format/decode.ts';
-import { writeAtomically } from '../../write-atomically.ts';
+import { writeAtomically } from '../../disk/write-atomically.ts';
 import type { TriggerReport } from './report.ts';
 import { requireSameScoring } from './same-scoring.ts';
 

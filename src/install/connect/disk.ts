@@ -13,7 +13,7 @@ import {
 import { dirname, posix } from 'node:path';
 import { hostPath } from '../../hosts/index.ts';
 import { formatBytes, limits } from '../../limits.ts';
-import { writeAtomically } from '../../write-atomically.ts';
+import { writeAtomically } from '../../disk/write-atomically.ts';
 
 /** The files of a project or a user, by the paths of the host facts. A dry run changes them only in memory. */
 export class Disk {
@@ -59,7 +59,7 @@ export class Disk {
     if (!isNew && this.#seen.get(path) !== this.read(path)) throw new Error('it has just changed; try again');
     this.makeFoldersFor(path);
     // Hosts go on to keep credentials in a user's config.
-    writeAtomically(file, text, path.startsWith('~/') ? 0o600 : undefined);
+    writeAtomically(file, text, { newMode: path.startsWith('~/') ? 0o600 : undefined });
   }
 
   delete(path: string): void {

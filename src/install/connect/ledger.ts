@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { z } from 'zod';
-import { lockFolder } from '../../client/folder-lock.ts';
+import { lockFolder } from '../../disk/folder-lock.ts';
 import { SkillwayError } from '../../errors.ts';
 import { hostPath } from '../../hosts/index.ts';
 import { Disk } from './disk.ts';

@@ -3,7 +3,7 @@ import { hash } from 'node:crypto';
 import { mkdirSync, readdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { disused } from '../../catalog/cache-folder.ts';
-import { type FolderLock, tryLockFolder } from '../../client/folder-lock.ts';
+import { type FolderLock, tryLockFolder } from '../../disk/folder-lock.ts';
 
 const MOST_COPIES = 50;
 

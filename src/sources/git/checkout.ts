@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { FolderLock } from '../../client/folder-lock.ts';
+import type { FolderLock } from '../../disk/folder-lock.ts';
 import { SkillwayError } from '../../errors.ts';
 import { Pace } from '../../pace.ts';
 import { PARTS, takeCopy } from './cache.ts';

@@ -1,9 +1,10 @@
 // Where a folder is built before it takes its place. Nothing here is ever the only copy of a file, except an old
 // folder between the two renames of a swap, and `recover` puts that back.
 import { randomUUID } from 'node:crypto';
-import { chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { contentsOf } from './folder-contents.ts';
+import { rename } from './rename.ts';
 
 const SUFFIX = '.skillway-staging';
 
@@ -29,20 +30,20 @@ export class Staging {
   /** Puts `built` in the place of the root's folder `name`. Without `built`, the folder just goes. */
   swap(name: string, built: string | undefined): void {
     const target = join(this.#root, name);
-    if (!existsSync(target)) return built ? renameSync(built, target) : undefined;
+    if (!existsSync(target)) return built ? rename(built, target) : undefined;
     const garbage = this.reserve();
     if (built) {
       const old = join(this.#open(), 'old', name);
       mkdirSync(dirname(old), { recursive: true });
-      renameSync(target, old);
+      rename(target, old);
       try {
-        renameSync(built, target);
+        rename(built, target);
       } catch (error) {
-        renameSync(old, target);
+        rename(old, target);
         throw error;
       }
-      renameSync(old, garbage);
-    } else renameSync(target, garbage);
+      rename(old, garbage);
+    } else rename(target, garbage);
     discard(garbage);
   }
 
@@ -54,7 +55,7 @@ export class Staging {
       for (const name of lstatSync(old, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(old) : []) {
         const target = join(this.#root, name);
         // By way of a rename, so that half a folder is never taken for an old one.
-        renameSync(join(old, name), existsSync(target) ? join(area, randomUUID()) : target);
+        rename(join(old, name), existsSync(target) ? join(area, randomUUID()) : target);
       }
       discard(area);
     }
@@ -66,7 +67,7 @@ export class Staging {
     if (this.#opened) return this.#opened;
     mkdirSync(this.#inside, { mode: 0o700 });
     try {
-      renameSync(this.#inside, this.#beside);
+      rename(this.#inside, this.#beside);
       return (this.#opened = this.#beside);
     } catch {
       // The root is a mount point, or its parent is not ours to write in.
