@@ -4,7 +4,7 @@ import type { SearchDocument } from '../search/index.ts';
 const HINT_FIELD = /^trigger[-_ ]?(?:hint|phrase|word|keyword)?s?$/i;
 const TOPIC_FIELD = /^(?:when[-_ ]?to[-_ ]?use|tags|keywords)$/i;
 
-interface Described {
+export interface Described {
   name: string;
   description: string;
   frontmatter?: Record<string, unknown>;

@@ -1,23 +1,14 @@
 import { isCoincidence } from './coincidence.ts';
 import type { Candidate, Corpus, Routable } from './corpus.ts';
-import { isOnTopic, isSpelledOut } from './topic.ts';
+import { isOnTopic } from './topic.ts';
 
 /** A score that chance seldom reaches in a large catalog. */
 const CONVINCING = 1.3;
-/** A score that is worth showing to a model. */
-const PLAUSIBLE = 0.8;
 /** However high the scores, the second may have at most this share of the first. */
 const CLOSEST_SECOND = 0.9;
 
 /** Among few skills a shared word is seldom luck, so a lower score will do. From about 180 skills it is `CONVINCING`. */
 const leastScore = ({ size }: { size: number }): number => CONVINCING * Math.min(0.3 + 0.135 * Math.log(size), 1);
-
-/** Whether the best of `hits` has enough to do with the query to be worth offering. */
-export function fits<S extends Routable>(corpus: Corpus<S>, query: string, [best]: readonly Candidate<S>[]): boolean {
-  if (!best) return false;
-  if (best.score >= PLAUSIBLE || isOnTopic(query, best.skill)) return true;
-  return isSpelledOut(query, corpus.matchedWords(query, best.skill).join(' '));
-}
 
 /** Whether a candidate would be chosen if it had no rival. */
 export function isConvincing<S extends Routable>(corpus: Corpus<S>, query: string, candidate?: Candidate<S>): boolean {

@@ -20,13 +20,22 @@ export interface PlainSkill extends Routable {
 export interface Candidate<S> {
   skill: S;
   score: number;
+  /** What speaks for the skill: words that it shares with the request, a similar meaning, or both. */
+  foundBy?: 'words' | 'meaning' | 'both';
+}
+
+export interface RankOptions {
+  limit: number;
+  signal?: AbortSignal;
 }
 
 /** The skills that a request can be routed to. */
 export interface Corpus<S> {
   /** How many skills are indexed, those that the caller may not see included. */
   readonly size: number;
-  /** Best first. */
+  /** Best first, by words and meaning. */
+  rank(request: string, options: RankOptions): Promise<Candidate<S>[]>;
+  /** Best first, by words alone. */
   search(query: string, options: { limit: number }): Candidate<S>[];
   /** The words of the query that count for a skill. */
   matchedWords(query: string, skill: S): string[];
@@ -53,12 +62,16 @@ export const idOf = (skill: Routable): string => skill.id ?? skill.name;
 
 export function corpusOf<S extends Routable>({ skills, index, find, accept = () => true }: CorpusParts<S>): Corpus<S> {
   const acceptId = (id: number): boolean => accept(skills[id]);
+  const search = (query: string, { limit }: RankOptions): Candidate<S>[] =>
+    index
+      .search(query, { limit, accept: acceptId })
+      .map(({ id, score }) => ({ skill: skills[id], score, foundBy: 'words' }));
   return {
     size: index.size,
     find,
     offers: accept,
-    search: (query, { limit }) =>
-      index.search(query, { limit, accept: acceptId }).map(({ id, score }) => ({ skill: skills[id], score })),
+    search,
+    rank: async (request, options) => search(request, options),
     matchedWords: (query, skill) => index.matchedWords(query, skills.indexOf(skill)),
     first(limit) {
       const offered: S[] = [];

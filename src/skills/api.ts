@@ -1,7 +1,7 @@
 import type { LoadedSkill, Skill } from '../catalog/skill.ts';
 import type { FileContent, Listing, ReadOptions, SkillFile, Source } from '../catalog/source.ts';
 import type { Diagnostic } from '../errors.ts';
-import type { Corpus, Decision, RouteOptions } from '../routing/index.ts';
+import type { Candidate, Corpus, Decision, RouteOptions } from '../routing/index.ts';
 import type { AgentTools, ToolOptions } from './agent-tools.ts';
 
 /** A folder, a main file, a URL, or a source object. */
@@ -23,12 +23,11 @@ export interface OpenOptions {
 export interface SearchOptions {
   /** Default: 5. */
   limit?: number;
+  /** Stops waiting for the request's embedding. */
+  signal?: AbortSignal;
 }
 
-export interface SearchHit {
-  skill: Skill;
-  score: number;
-}
+export type SearchHit = Candidate<Skill>;
 
 /** The skills that one caller may see. Unless it is `steady`, it shows the catalog's latest snapshot. */
 export interface SkillView {
@@ -46,6 +45,8 @@ export interface SkillView {
   require(id: string): Skill;
   /** Best first. Manual-only skills are left out. */
   search(query: string, options?: SearchOptions): Promise<SearchHit[]>;
+  /** Up to three skills that fit the request, best first, or none. */
+  suggest(request: string, options?: Pick<SearchOptions, 'signal'>): Promise<SearchHit[]>;
   /** Without `llm`, chooses a skill only when one clearly leads. */
   route(query: string, options?: RouteOptions): Promise<Decision<Skill>>;
   /** What a router needs of the present snapshot. */

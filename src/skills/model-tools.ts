@@ -6,7 +6,7 @@ import { MAIN_FILE } from '../catalog/source.ts';
 import { resolveSkillUri, skillUri } from '../catalog/uri.ts';
 import { SkillwayError } from '../errors.ts';
 import { escapeXml } from '../format/escape-xml.ts';
-import { fits } from '../routing/index.ts';
+import { rankWithVerdict } from '../routing/index.ts';
 import type { SkillView } from './api.ts';
 import { type FlatSchema, flatSchema } from './flat-schema.ts';
 import { skillLine } from './listing.ts';
@@ -70,24 +70,29 @@ export const searchSkills: ModelTool<{ query: string; limit?: number }> = {
     'domain, tool or format. Returns the best matches, each with an id for load_skill.',
   inputSchema: flatSchema(
     {
-      query: { type: 'string', description: 'The task in a sentence, naming its tools and formats.' },
+      query: {
+        type: 'string',
+        description:
+          'The task in a sentence, naming its tools and formats. Write it in the language of the skills, usually English.',
+      },
       limit: { type: 'integer', minimum: 1, description: `Default 5, at most ${MOST_RESULTS}.` },
     },
     ['query'],
   ),
   async run({ query, limit = 5 }, { skills, usage }) {
-    const corpus = skills.corpus();
-    const hits = corpus.search(query, { limit: Math.max(2, Math.min(limit, MOST_RESULTS)) });
-    const shown = hits.slice(0, limit).map(({ skill }) => skill);
-    const lines = shown.map((skill) => `${skillLine(skill)}\n  ${skill.uri}`);
-    if (fits(corpus, query, hits)) {
-      usage?.shown(shown.map(({ id }) => id));
+    const { hits, suggestions } = await rankWithVerdict(skills.corpus(), query, {
+      limit: Math.min(limit, MOST_RESULTS),
+    });
+    const lines = hits.map(({ skill }) => `${skillLine(skill)}\n  ${skill.uri}`);
+    if (suggestions.length > 0) {
+      usage?.shown(hits.slice(0, suggestions.length).map(({ skill }) => skill.id));
+      if (lines.length > suggestions.length) lines.splice(suggestions.length, 0, 'Weak matches, which may not fit:');
       return `Best match first. Call load_skill with the id that fits.\n${lines.join('\n')}`;
     }
     usage?.unanswered(query);
     const advice = 'Go on without one, or search again with other words.';
     if (hits.length === 0) return `No skill fits this request. ${advice}`;
-    return `No skill clearly fits this request. ${advice} The closest are:\n${lines.join('\n')}`;
+    return `No skill clearly fits this request. ${advice} The closest are weak matches:\n${lines.join('\n')}`;
   },
 };
 

@@ -6,7 +6,7 @@ import type { Holding, Snapshot } from '../catalog/snapshot.ts';
 import { type FileContent, type Listing, MAIN_FILE, type ReadOptions, type SkillFile } from '../catalog/source.ts';
 import { SkillwayError } from '../errors.ts';
 import { bodyOf } from '../format/read-document.ts';
-import { type Corpus, corpusOf, type Decision, route, type RouteOptions } from '../routing/index.ts';
+import { type Corpus, corpusOf, type Decision, rankWithVerdict, route, type RouteOptions } from '../routing/index.ts';
 import { type AgentTools, agentTools, type ToolOptions } from './agent-tools.ts';
 import type { SearchHit, SearchOptions, SkillView } from './api.ts';
 import { closestId } from './closest-id.ts';
@@ -77,10 +77,14 @@ export class View implements SkillView {
     return corpus;
   }
 
-  async search(query: string, { limit = 5 }: SearchOptions = {}): Promise<SearchHit[]> {
+  async search(query: string, { limit = 5, signal }: SearchOptions = {}): Promise<SearchHit[]> {
     if (!(limit >= 0) || Math.floor(limit) !== limit)
       throw new SkillwayError('invalid-limit', `The limit is ${limit}. Give a whole number from 0.`);
-    return this.corpus().search(query, { limit });
+    return this.corpus().rank(query, { limit, signal });
+  }
+
+  async suggest(request: string, { signal }: SearchOptions = {}): Promise<SearchHit[]> {
+    return (await rankWithVerdict(this.corpus(), request, { limit: 0, signal })).suggestions;
   }
 
   route(query: string, options?: RouteOptions): Promise<Decision<Skill>> {

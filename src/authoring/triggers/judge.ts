@@ -1,5 +1,5 @@
 import type { Skill } from '../../catalog/skill.ts';
-import { type Corpus, fits, route, type Thinker } from '../../routing/index.ts';
+import { type Corpus, route, type Thinker, verdictOn } from '../../routing/index.ts';
 import type { TriggerCase } from './trigger-case.ts';
 
 export interface CaseResult extends TriggerCase {
@@ -13,7 +13,7 @@ export interface CaseResult extends TriggerCase {
 }
 
 export interface JudgeOptions {
-  /** Decides every request, as a host's model does. Without it, the best lexical match wins if it fits at all. */
+  /** Decides every request, as a host's model does. Without it, the best match wins if it fits at all. */
   llm?: Thinker;
   /** How often the model is asked each request. A skill triggers when it wins at least half of them. Default: 1. */
   runs?: number;
@@ -28,7 +28,7 @@ export async function judge(corpus: Corpus<Skill>, test: TriggerCase, options: J
   const { query, skills, shouldTrigger } = test;
   const decide = () => route(corpus, query, { llm, signal, disableRuleRouting: Boolean(llm) });
   const { skill, candidates } = await decide();
-  const likeliest = !llm && fits(corpus, query, candidates) ? candidates[0].skill : undefined;
+  const likeliest = llm ? undefined : verdictOn(corpus, query, candidates).at(0)?.skill;
   const winners = [(skill ?? likeliest)?.id];
   while (llm && winners.length < runs) winners.push((await decide()).skill?.id);
 

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { rankWithVerdict } from '../../routing/index.ts';
 import { positiveInteger, type SourceOptions, useCatalog, withSources } from '../catalog.ts';
 import { colour, fitLine, print, printJson, say } from '../output.ts';
 
@@ -15,18 +16,28 @@ export function define(command: Command): void {
     .action((words: string[], options: Options) =>
       useCatalog(options, async (skills) => {
         const query = words.join(' ');
-        const hits = (await skills.search(query, { limit: options.limit })).map(({ skill, score }) => {
+        const corpus = skills.corpus();
+        const ranking = await rankWithVerdict(corpus, query, { limit: options.limit });
+        const hits = ranking.hits.map(({ skill, score, foundBy }) => {
           const { id, name, description, uri, path } = skill;
-          return { id, name, description, uri, path, score, matched: skills.corpus().matchedWords(query, skill) };
+          return { id, name, description, uri, path, score, foundBy, matched: corpus.matchedWords(query, skill) };
         });
+        const suggestions = ranking.suggestions.map(({ skill }) => skill.id);
         const { skill, method } = await skills.route(query);
-        if (options.json) return printJson({ hits, route: { skill: skill?.id, method } });
+        if (options.json) return printJson({ hits, suggestions, route: { skill: skill?.id, method } });
 
         const { bold, dim } = colour();
-        for (const [rank, { id, description, score, matched }] of hits.entries()) {
+        for (const [rank, { id, description, score, foundBy, matched }] of hits.entries()) {
+          const reasons = [...matched, ...(foundBy === 'words' ? [] : ['(similar meaning)'])];
           print(`${rank + 1}. ${bold(id)}  ${dim(score.toFixed(2))}`);
-          print(`   ${fitLine(description, 3)}\n   ${dim(fitLine(`matched: ${matched.join(', ')}`, 3))}`);
+          print(`   ${fitLine(description, 3)}\n   ${dim(fitLine(`matched: ${reasons.join(', ')}`, 3))}`);
         }
+        if (hits.length > 0)
+          say(
+            suggestions.length > 0
+              ? `Suggested: ${suggestions.join(', ')}.`
+              : 'No skill fits well enough to be suggested.',
+          );
         if (skill) say(`Routed to ${skill.id}, with no model.`);
         else say(hits.length > 0 ? 'No skill clearly leads: a model would be asked.' : 'No skill matches.');
       }),

@@ -3,6 +3,7 @@ import type { Skill } from '../../catalog/skill.ts';
 import { SkillwayError } from '../../errors.ts';
 import { estimateTokens } from '../../format/estimate-tokens.ts';
 import { Pace } from '../../pace.ts';
+import { rankWithVerdict } from '../../routing/index.ts';
 import { listOf } from '../catalog/kept.ts';
 import { placeOf } from '../catalog/place-of.ts';
 import { describeServed, openServed } from '../catalog/served-files.ts';
@@ -31,14 +32,16 @@ export const api = new Hono<WebEnv>()
     if (query === undefined) throw new SkillwayError('invalid-parameter', 'Give the words to search for as "q".');
     const { view } = c.var;
     const corpus = view.corpus();
-    const hits = await view.search(query, { limit: limitOf(c, HITS) });
+    const { hits, suggestions } = await rankWithVerdict(corpus, query, { limit: limitOf(c, HITS) });
     const { method, skill: chosen } = await view.route(query);
     return sendJson(c, {
-      results: hits.map(({ skill, score }) => ({
+      results: hits.map(({ skill, score, foundBy }) => ({
         ...summaryOf(skill),
         score,
+        foundBy,
         matchedWords: corpus.matchedWords(query, skill),
       })),
+      suggestions: suggestions.map(({ skill }) => skill.id),
       // Routing honours "/name" for a manual-only skill, but whoever searches here may be a model.
       decision: chosen?.manualOnly ? { method: 'none' } : { method, skill: chosen?.id },
     });
