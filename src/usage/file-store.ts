@@ -86,13 +86,14 @@ function lineOf([day, counts]: [string, Counts]): string {
   return `\n${JSON.stringify({ day, ...Object.fromEntries(EVENTS.map((event) => [event, [...counts[event]]])) })}`;
 }
 
-type Batch = { day: string } & Record<keyof Counts, [string, number][]>;
+type Batch = { day: string } & Partial<Record<keyof Counts, [string, number][]>>;
 
 function parse(line: string): Batch | undefined {
   const isCount = (pair: unknown[]): boolean => typeof pair[0] === 'string' && Number.isInteger(pair[1]);
   try {
     const batch: Batch = JSON.parse(line);
-    return typeof batch.day === 'string' && EVENTS.every((event) => batch[event].every(isCount)) ? batch : undefined;
+    const isValid = typeof batch.day === 'string' && EVENTS.every((event) => (batch[event] ?? []).every(isCount));
+    return isValid ? batch : undefined;
   } catch {
     return undefined;
   }

@@ -18,6 +18,8 @@ const BATCH_MS = 5000;
 /** A store that hangs must not keep a server from stopping. */
 const CLOSE_WAIT_MS = 4000;
 const LONGEST_QUERY = 200;
+/** A load within this time of a suggestion counts as following it. */
+const FOLLOW_MS = 10 * 60_000;
 
 export interface RecorderOptions {
   /** Keep the text of unanswered queries, which can be private. Default: false, so they are only counted. */
@@ -26,13 +28,16 @@ export interface RecorderOptions {
   onError?: (error: SkillwayError) => void;
 }
 
-/** Counts in memory and writes in batches, so `shown`, `loaded` and `unanswered` neither wait nor throw. */
+/** Counts in memory and writes in batches, so recording an event neither waits nor throws. */
 export class Usage {
   /** The file, or the database's URL without credentials. */
   readonly label: string;
+  readonly keepsQueries: boolean;
   readonly #store: UsageStore;
   readonly #options: RecorderOptions;
   readonly #flush = oneAtATime(() => this.#write());
+  /** When the prompt hook last suggested each skill that has not been loaded since. */
+  readonly #suggestedAt = new Map<string, number>();
   #counts = noCounts();
   #timer: NodeJS.Timeout | undefined;
   #unwritten: Tally = new Map();
@@ -41,6 +46,7 @@ export class Usage {
 
   constructor(store: UsageStore, options: RecorderOptions) {
     this.label = store.label;
+    this.keepsQueries = options.keepQueries ?? false;
     this.#store = store;
     this.#options = options;
   }
@@ -51,14 +57,25 @@ export class Usage {
     this.#schedule();
   }
 
+  /** The prompt hook put these skills before a model. */
+  suggested(ids: Iterable<string>): void {
+    for (const id of ids) {
+      increase(this.#counts.suggested, id);
+      this.#suggestedAt.set(id, Date.now());
+    }
+    this.#schedule();
+  }
+
   loaded(id: string): void {
     increase(this.#counts.loaded, id);
+    if (Date.now() - (this.#suggestedAt.get(id) ?? 0) < FOLLOW_MS) increase(this.#counts.followed, id);
+    this.#suggestedAt.delete(id);
     this.#schedule();
   }
 
   /** A search found no skill that fits. */
   unanswered(query: string): void {
-    increaseQuery(this.#counts.unanswered, this.#options.keepQueries ? textOf(query) : NO_TEXT);
+    increaseQuery(this.#counts.unanswered, this.keepsQueries ? textOf(query) : NO_TEXT);
     this.#schedule();
   }
 

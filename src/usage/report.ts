@@ -22,6 +22,12 @@ export interface SkillUsage {
   loaded: number;
 }
 
+/** How often the prompt hook suggested a skill, and how often the model then loaded it. */
+export interface SuggestionCounts {
+  suggested: number;
+  followed: number;
+}
+
 export interface UsageTotals {
   shown: number;
   loaded: number;
@@ -40,12 +46,14 @@ export interface UsageReport {
   days: (UsageTotals & { day: string })[];
   /** Loaded at least once, the most often first. */
   mostUsed: Top<SkillUsage>;
-  /** Neither shown nor loaded. No search offers a manual-only skill, so those are left out. */
+  /** Neither shown, suggested nor loaded. No search offers a manual-only skill, so those are left out. */
   neverShown: Top<SkillUsage>;
   /** The most often shown first. */
   shownNeverLoaded: Top<SkillUsage>;
   /** Only the queries whose text was kept, the most frequent first. `totals.unanswered` counts them all. */
   unanswered: Top<{ query: string; count: number }>;
+  /** The sums, and the skills that were suggested, the most often first. */
+  suggestions: SuggestionCounts & Top<SuggestionCounts & { id: string }>;
 }
 
 /** A skill that is not among `visible` leaves no mark on any figure. */
@@ -60,8 +68,8 @@ export async function reportOf(
   const pace = new Pace();
   const counted = new Set<string>();
   for (const day of period) {
-    const { shown, loaded } = tally.get(day) ?? noCounts();
-    for (const id of [...shown.keys(), ...loaded.keys()]) counted.add(id);
+    const { shown, loaded, suggested } = tally.get(day) ?? noCounts();
+    for (const id of [...shown.keys(), ...loaded.keys(), ...suggested.keys()]) counted.add(id);
     if (pace.due) await pace.rest();
   }
 
@@ -74,6 +82,8 @@ export async function reportOf(
   }
 
   const queries = new Map<string, number>();
+  const suggestions = new Map<string, SuggestionCounts & { id: string }>();
+  const suggestionSums: SuggestionCounts = { suggested: 0, followed: 0 };
   const byDay: UsageReport['days'] = [];
   for (const day of period) {
     const sums = { day, shown: 0, loaded: 0, unanswered: 0 };
@@ -84,6 +94,14 @@ export async function reportOf(
         if (!skill) continue;
         skill[event] += count;
         sums[event] += count;
+      }
+    }
+    for (const event of ['suggested', 'followed'] as const) {
+      for (const [id, count] of counts[event]) {
+        if (!used.has(id)) continue;
+        if (!suggestions.has(id)) suggestions.set(id, { id, suggested: 0, followed: 0 });
+        suggestions.get(id)![event] += count;
+        suggestionSums[event] += count;
       }
     }
     for (const [query, count] of counts.unanswered) {
@@ -102,7 +120,8 @@ export async function reportOf(
     days: byDay,
     mostUsed: top(ranked.filter(({ loaded }) => loaded > 0)),
     neverShown,
-    shownNeverLoaded: top(ranked.filter(({ loaded }) => loaded === 0)),
+    shownNeverLoaded: top(ranked.filter(({ loaded, shown }) => loaded === 0 && shown > 0)),
     unanswered: top(Array.from(queries, ([query, count]) => ({ query, count })).sort((a, b) => b.count - a.count)),
+    suggestions: { ...suggestionSums, ...top([...suggestions.values()].sort((a, b) => b.suggested - a.suggested)) },
   };
 }

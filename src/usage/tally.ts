@@ -1,4 +1,5 @@
-export const EVENTS = ['shown', 'loaded', 'unanswered'] as const;
+/** `suggested` counts the prompt hook's suggestions, and `followed` those after which the skill was loaded. */
+export const EVENTS = ['shown', 'loaded', 'unanswered', 'suggested', 'followed'] as const;
 
 /** Counts by skill id; for `unanswered`, by query, where those whose text is not kept count under `NO_TEXT`. */
 export type Counts = Record<(typeof EVENTS)[number], Map<string, number>>;
@@ -30,7 +31,7 @@ export function oldestDayKept(): string {
 }
 
 export function noCounts(): Counts {
-  return { shown: new Map(), loaded: new Map(), unanswered: new Map() };
+  return { shown: new Map(), loaded: new Map(), unanswered: new Map(), suggested: new Map(), followed: new Map() };
 }
 
 export function increase(counts: Map<string, number>, key: string, by = 1): void {

@@ -36,6 +36,32 @@ export function describeUsageStore(kind, newPlace) {
       });
     });
 
+    it("counts the prompt hook's suggestions, and one load soon after each as following it", async () => {
+      const to = await newPlace();
+      onTestFinished(() => vi.useRealTimers());
+      vi.useFakeTimers({ toFake: ['Date'], now: new Date('2026-05-01T08:00Z') });
+      await record({ to }, (usage) => {
+        usage.suggested(['tides', 'knots', 'payroll']);
+        usage.loaded('tides');
+        usage.loaded('tides');
+        usage.suggested(['tides']);
+        vi.setSystemTime('2026-05-01T09:00Z');
+        usage.loaded('tides');
+      });
+      expect(await reportAt(to, listed('bread', 'knots', 'tides'))).toMatchObject({
+        suggestions: {
+          suggested: 3,
+          followed: 1,
+          items: [
+            { id: 'tides', suggested: 2, followed: 1 },
+            { id: 'knots', suggested: 1, followed: 0 },
+          ],
+        },
+        neverShown: { items: [{ id: 'bread' }] },
+        shownNeverLoaded: { total: 0 },
+      });
+    });
+
     it('shows no trace of a skill that the caller may not see', async () => {
       const [to, empty] = [await newPlace(), await newPlace()];
       await record({ to }, (usage) => (usage.shown(['payroll']), usage.loaded('payroll')));

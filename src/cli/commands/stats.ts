@@ -31,9 +31,10 @@ export function define(command: Command): void {
     });
 }
 
-function show({ totals, days, mostUsed, shownNeverLoaded, neverShown, unanswered }: UsageReport, label: string): void {
+function show(report: UsageReport, label: string): void {
+  const { totals, days, mostUsed, shownNeverLoaded, neverShown, unanswered, suggestions } = report;
   const period = `the last ${count(days.length, 'day')}`;
-  if (totals.shown + totals.loaded + totals.unanswered === 0) {
+  if (totals.shown + totals.loaded + totals.unanswered + suggestions.suggested === 0) {
     return say(`Nothing is recorded for ${period} in ${label}.
 "skillway serve" records usage for each catalog apart, so name the same sources here, with --from.`);
   }
@@ -45,6 +46,11 @@ function show({ totals, days, mostUsed, shownNeverLoaded, neverShown, unanswered
   const column = (value: number): string => figure(value).padStart(8);
   const both = ({ id, loaded, shown }: SkillUsage): string => `${column(loaded)} loaded ${column(shown)} shown  ${id}`;
   section('Most used', mostUsed, both);
+  section(
+    'Suggested by the prompt hook',
+    suggestions,
+    ({ id, suggested, followed }) => `${column(suggested)} suggested ${column(followed)} then loaded  ${id}`,
+  );
   section('Shown, but never loaded', shownNeverLoaded, ({ id, shown }) => `${column(shown)} shown  ${id}`);
   section('Never shown', neverShown, ({ id }) => `  ${id}`);
   section('Unanswered', unanswered, ({ query, count }) => `${column(count)}  ${fitLine(query, 10)}`);

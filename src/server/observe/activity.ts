@@ -15,7 +15,7 @@ export interface ObserveOptions {
 /** What models do with the catalog: counted for the metrics, and passed on to the usage store if there is one. */
 export class Activity implements UsageListener {
   readonly usage: Usage | undefined;
-  readonly counts = { shown: 0, loaded: 0, unanswered: 0 };
+  readonly counts = { shown: 0, loaded: 0, unanswered: 0, suggested: 0 };
 
   constructor({ usage, keepQueries }: ObserveOptions, sources: SourceInput[], onError: (error: unknown) => void) {
     // `stats` can name only folders and URLs, so skills in code play no part in the place.
@@ -27,6 +27,11 @@ export class Activity implements UsageListener {
   shown(ids: string[]): void {
     this.counts.shown += ids.length;
     this.usage?.shown(ids);
+  }
+
+  suggested(ids: string[]): void {
+    this.counts.suggested += ids.length;
+    this.usage?.suggested(ids);
   }
 
   loaded(id: string): void {
