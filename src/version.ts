@@ -1,3 +1,3 @@
-import { createRequire } from 'node:module';
+import manifest from '#manifest' with { type: 'json' };
 
-export const { version } = createRequire(import.meta.url)('#manifest') as { version: string };
+export const { version } = manifest;

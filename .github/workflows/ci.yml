@@ -19,4 +19,6 @@ jobs:
           node-version: 20
           cache: npm
       - uses: mamba-org/setup-micromamba@v2
+      # Ubuntu denies bubblewrap its user namespaces, which the workspace's tests need.
+      - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: bash .ci/run

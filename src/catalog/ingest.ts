@@ -1,4 +1,3 @@
-import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
 import { Worker } from 'node:worker_threads';
 import pMap from 'p-map';
@@ -23,8 +22,8 @@ export interface IngestOptions {
 }
 
 /** The bundled worker, which holds all the code that decides what a shard contains. */
-export function workerFile(): string {
-  return createRequire(import.meta.url).resolve('#worker');
+export async function workerCode(): Promise<string> {
+  return (await import('#built/worker')).default;
 }
 
 /** Reads and indexes the entries' main files. */
@@ -78,9 +77,11 @@ async function buildHere(inputs: ShardInput[], { signal, onRead }: IngestOptions
 }
 
 async function buildInWorker(inputs: ShardInput[], { signal, onRead }: IngestOptions): Promise<PackedShard> {
+  const code = await workerCode();
   signal.throwIfAborted();
   // The parent's flags may load hooks or name an input type, which a plain worker must not inherit.
-  const worker = new Worker(workerFile(), {
+  const worker = new Worker(code, {
+    eval: true,
     workerData: inputs,
     execArgv: [],
     resourceLimits: { maxYoungGenerationSizeMb: 8 },

@@ -1,8 +1,8 @@
 import { hash, randomUUID } from 'node:crypto';
-import { mkdir, readdir, readFile, rm, utimes } from 'node:fs/promises';
+import { mkdir, readdir, rm, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import { disused } from './cache-folder.ts';
-import { workerFile } from './ingest.ts';
+import { workerCode } from './ingest.ts';
 import { readShard, writeShard } from './shard-file.ts';
 import type { PackedShard } from './shard.ts';
 
@@ -20,7 +20,7 @@ export class ShardCache {
 
   /** Other code, or another Node, could make other shards of the same files, so it gets a folder of its own. */
   static async open(root: string, label: string): Promise<ShardCache> {
-    const key = hash('sha256', `${process.version}\0${label}\0${hash('sha256', await readFile(workerFile()))}`);
+    const key = hash('sha256', `${process.version}\0${label}\0${hash('sha256', await workerCode())}`);
     return new ShardCache(root, join(root, `index-${key.slice(0, 32)}`));
   }
 

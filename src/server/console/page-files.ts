@@ -1,6 +1,3 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
 import type { Context } from 'hono';
 import { sendFile } from '../web/replies.ts';
 
@@ -20,17 +17,10 @@ const POLICY = [
   "trusted-types 'none'",
 ].join('; ');
 
-let files: Map<string, Buffer> | undefined;
-
-function readBuiltFiles(): Map<string, Buffer> {
-  const folder = join(dirname(createRequire(import.meta.url).resolve('#manifest')), 'dist/console');
-  return new Map(readdirSync(folder).map((name) => [name, readFileSync(join(folder, name))]));
-}
-
-export function sendPageFile(c: Context, name: string): Response | Promise<Response> {
-  const bytes = (files ??= readBuiltFiles()).get(name);
-  if (!bytes) return c.notFound();
-  const response = sendFile(c, name, bytes);
+export async function sendPageFile(c: Context, name: string): Promise<Response> {
+  const { default: files } = await import('#built/console');
+  if (!Object.hasOwn(files, name)) return c.notFound();
+  const response = sendFile(c, name, Buffer.from(files[name], 'base64'));
   response.headers.set('content-security-policy', POLICY);
   response.headers.set('referrer-policy', 'no-referrer');
   return response;

@@ -1,0 +1,13 @@
+// The build writes these as modules and not as files, so that they travel with a program's bundle.
+
+declare module '#built/worker' {
+  /** The indexing worker's code, with all that it imports. */
+  const code: string;
+  export default code;
+}
+
+declare module '#built/console' {
+  /** The console's files by name, in base64. */
+  const files: Record<string, string>;
+  export default files;
+}
