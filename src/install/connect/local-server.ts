@@ -1,5 +1,5 @@
 import type { LocalServer } from '../../hosts/index.ts';
-import { packageFile } from '../../package-file.ts';
+import { packageFile } from '../../disk/package-file.ts';
 
 /** Names this Node and this installation by their paths: a host's `PATH` may hold neither, and nothing is fetched. */
 export function localServer(sources: readonly string[], variables: readonly string[]): LocalServer {

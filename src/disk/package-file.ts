@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
-import { SkillwayError } from './errors.ts';
+import { SkillwayError } from '../errors.ts';
 
 /** The absolute path of a file in the installed package. A program's bundle has none, and is told what `feature` needs. */
 export function packageFile(path: string, feature: string): string {
