@@ -10,4 +10,6 @@ fc.configureGlobal({ seed: 20_270_102 });
 const home = mkdtempSync(join(tmpdir(), 'skillway-home-'));
 for (const name of Object.keys(process.env)) if (/^(SKILLWAY|XDG)_/.test(name)) delete process.env[name];
 Object.assign(process.env, { HOME: home, USERPROFILE: home, LOCALAPPDATA: home, NO_COLOR: '1' });
+// Commands would download the embedding model.
+process.env.SKILLWAY_EMBEDDINGS = 'off';
 afterAll(() => rmSync(home, { recursive: true, force: true }));
