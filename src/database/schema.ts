@@ -44,32 +44,56 @@ const MIGRATIONS = [
      count bigint not null,
      primary key (day, event, subject)
    );`,
+
+  `-- "since" and "restores" may name a version that has been dropped.
+   alter table skillway.versions add publisher text, drop constraint versions_restores_fkey;
+   alter table skillway.entries add publisher text, add name text, drop constraint entries_since_fkey;
+
+   -- The vector of one text of a main file. "key" stands for the text, and both it and "vector" are as in the cache.
+   create table skillway.vectors (
+     model text collate "C" not null,
+     key text collate "C" not null,
+     blob text collate "C" not null references skillway.blobs on delete cascade,
+     vector bytea not null,
+     primary key (key, model, blob)
+   );
+   create index on skillway.vectors (blob);`,
 ];
 
-/** Only reads, so a replica of a schema that is up to date needs no right to change it. */
-export async function isUpToDate(client: ClientBase): Promise<boolean> {
-  return (await versionOf(client)) === MIGRATIONS.length;
-}
+export const SCHEMA_VERSION = MIGRATIONS.length;
+
+/** The statements that give each role the same rights on the tables which are not named as it has on the files. */
+const CARRIED_GRANTS = `
+  select format('grant %s on skillway.%I to %s', privilege_type, tablename,
+    case when grantee = 0 then 'public' else grantee::regrole::text end) as statement
+  from pg_class, aclexplode(coalesce(relacl, acldefault('r', relowner))), pg_tables
+  where pg_class.oid = 'skillway.blobs'::regclass and schemaname = 'skillway' and tablename <> all($1)`;
 
 /** Call it first in a transaction. Processes that start together take turns, and all but one find nothing to do. */
 export async function migrate(client: ClientBase): Promise<void> {
   await client.query('select pg_advisory_xact_lock($1)', [MIGRATION_LOCK]);
-  const steps = MIGRATIONS.slice(await versionOf(client));
+  const steps = MIGRATIONS.slice(await schemaVersionOf(client));
   if (steps.length === 0) return;
   // "if not exists" would need the right to create a schema even where an administrator has made this one.
   const { rowCount } = await client.query(`select from pg_namespace where nspname = 'skillway'`);
   if (rowCount === 0) await client.query('create schema skillway');
+  const { rows: tables } = await client.query(`select tablename from pg_tables where schemaname = 'skillway'`);
   for (const step of steps) await client.query(step);
-  await client.query('update skillway.schema set version = $1', [MIGRATIONS.length]);
+  if (steps.length < SCHEMA_VERSION) {
+    const { rows: grants } = await client.query(CARRIED_GRANTS, [tables.map(({ tablename }) => tablename)]);
+    for (const { statement } of grants) await client.query(statement);
+  }
+  await client.query('update skillway.schema set version = $1', [SCHEMA_VERSION]);
 }
 
-async function versionOf(client: ClientBase): Promise<number> {
+/** Only reads. It is 0 without a schema, and while a restore has made the tables but not yet filled them. */
+export async function schemaVersionOf(client: ClientBase): Promise<number> {
   const { rowCount } = await client.query(
     `select from pg_tables where (schemaname, tablename) = ('skillway', 'schema')`,
   );
   if (rowCount === 0) return 0;
-  const [{ version }] = (await client.query('select version from skillway.schema')).rows;
-  if (version <= MIGRATIONS.length) return version;
-  const message = `The database has schema version ${version}, and this skillway knows up to ${MIGRATIONS.length}.`;
+  const version: number = (await client.query('select version from skillway.schema')).rows[0]?.version ?? 0;
+  if (version <= SCHEMA_VERSION) return version;
+  const message = `The database has schema version ${version}, and this skillway knows up to ${SCHEMA_VERSION}.`;
   throw new SkillwayError('newer-schema', message, { hint: 'Upgrade skillway.' });
 }

@@ -1,6 +1,7 @@
 // The stored form of a catalog, which `publish` writes and replicas read.
 import { digestOf } from '../catalog/digest.ts';
-import type { Session } from './database.ts';
+import type { SkillFile } from '../catalog/source.ts';
+import type { Database, Session } from './database.ts';
 
 /** Each version is announced here as it is committed. */
 export const CHANNEL = 'skillway_versions';
@@ -8,7 +9,7 @@ export const CHANNEL = 'skillway_versions';
 const HEAD_TIMEOUT_MS = 3000;
 
 export interface Head {
-  /** Counts from 1, without gaps. */
+  /** Counts from 1. Only the oldest versions are ever dropped, so there are no gaps. */
   number: number;
   /** Of the content alone, so a rollback has the digest of the version that it restores. */
   digest: string;
@@ -23,21 +24,29 @@ export interface EntryRow {
   files: string;
 }
 
+/** A skill's digest is over this text, so its form never changes. The files come sorted by path. */
+export function filesText(files: Iterable<SkillFile>): string {
+  return JSON.stringify(
+    Array.from(files, ({ path, size, digest, executable }) => ({ path, size, digest, executable: executable || undefined })),
+  );
+}
+
 export function digestOfVersion(skills: Iterable<Pick<EntryRow, 'location' | 'digest'>>): string {
   const lines = Array.from(skills, ({ location, digest }) => `${location}\0${digest}\0`);
   return digestOf(lines.sort().join(''));
 }
 
 /** The newest version, which is the one in service. */
-export async function readHead(session: Session): Promise<Head | undefined> {
+export async function readHead(database: Database): Promise<Head | undefined> {
+  if (!(await database.hasSchema())) return undefined;
   const newest = 'select number, digest from skillway.versions order by number desc limit 1';
-  return (await session.query<Head>(newest, [], HEAD_TIMEOUT_MS))[0];
+  return (await database.query<Head>(newest, [], HEAD_TIMEOUT_MS))[0];
 }
 
 /** The skills of a version; with `after`, only those that an earlier version did not have as they are. */
-export function readEntries(session: Session, version: number, after = 0): Promise<EntryRow[]> {
+export function readEntries<Row extends EntryRow>(session: Session, version: number, after = 0): Promise<Row[]> {
   return session.query(
-    `select location, digest, files from skillway.entries
+    `select * from skillway.entries
      where since > $2 and since <= $1 and (until is null or until > $1)`,
     [version, after],
   );

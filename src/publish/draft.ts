@@ -1,15 +1,17 @@
 // A folder as it would be published.
 import { basename, dirname, join } from 'node:path';
+import { type Bundle, openBundle, pinBundle } from '../catalog/bundle.ts';
 import { digestOf } from '../catalog/digest.ts';
-import { folderNameOf, isMainFile, sortedByPath } from '../catalog/layout.ts';
-import type { Entry, SkillFile, Source } from '../catalog/source.ts';
+import { folderNameOf, isMainFile } from '../catalog/layout.ts';
+import { type Entry, MAIN_FILE, type SkillFile, type Source } from '../catalog/source.ts';
 import { checkSources } from '../check/check-sources.ts';
 import type { CheckOptions, Finding } from '../check/finding.ts';
-import type { EntryRow } from '../database/versions.ts';
+import { filesText } from '../database/versions.ts';
 import { SkillwayError } from '../errors.ts';
-import { limits } from '../limits.ts';
+import { readSkill } from '../format/read-skill.ts';
 import { upwardsFrom } from '../paths.ts';
 import { folderSource } from '../sources/folder/index.ts';
+import type { OwnedEntry } from './history.ts';
 
 export interface Draft {
   source: Source;
@@ -21,16 +23,16 @@ export interface Draft {
   isAtFault: (location: string) => boolean;
 }
 
-export interface DraftSkill {
-  row: EntryRow;
-  files: (SkillFile & { read: () => Promise<Uint8Array> })[];
+export interface DescribedSkill {
+  row: OwnedEntry;
+  bundle: Bundle<SkillFile>;
 }
 
 export async function draftOf(folder: string, options: CheckOptions): Promise<Draft> {
   const source = folderSource(folder);
   // Scanned before the check, so that a main file which is edited after its check is noticed.
   const { entries } = await source.scan();
-  const { findings } = await checkSources([source], options);
+  const findings = (await checkSources([source], options)).findings.map(refusingSecrets);
   const faults = new Set(
     findings
       .filter(({ severity }) => severity === 'error')
@@ -50,26 +52,27 @@ export async function draftOf(folder: string, options: CheckOptions): Promise<Dr
 }
 
 /** Works out a skill's digests. Its files are read again only if the database lacks them. */
-export async function describeSkill(source: Source, entry: Entry): Promise<DraftSkill> {
-  const listed: SkillFile[] = [];
-  for (const { path, size, digest, executable } of (await source.files(entry)).files)
-    listed.push({ path, size, digest: await digest(), executable });
+export async function describeSkill(source: Source, entry: Entry, publisher: string): Promise<DescribedSkill> {
   const refuse = (): never => {
     throw new SkillwayError('source-changed', `${entry.location} changed while it was being published.`, {
       hint: 'Nothing was stored. Publish again.',
     });
   };
+  const pinned = await pinBundle(await openBundle(source, entry));
+  const read = (path: string): Promise<Uint8Array> =>
+    pinned.read(path).catch((error) => (SkillwayError.is(error, 'source-changed') ? refuse() : Promise.reject(error)));
+  const name = readSkill(await read(MAIN_FILE), { folder: folderNameOf(entry) }).header?.name ?? null;
   if (!source.isCurrent!(entry)) refuse();
-
-  async function read({ path, size, digest }: SkillFile): Promise<Uint8Array> {
-    const { bytes } = await source.read(entry, path, { maxBytes: limits.skillBytes });
-    return bytes.length === size && digestOf(bytes) === digest ? bytes : refuse();
-  }
-  const files = JSON.stringify(sortedByPath(listed, ({ path }) => path));
+  const files = filesText(pinned.files.values());
   return {
-    row: { location: locationOf(entry), digest: digestOf(files), files },
-    files: listed.map((file) => ({ ...file, read: () => read(file) })),
+    row: { location: locationOf(entry), digest: digestOf(files), files, publisher, name },
+    bundle: { ...pinned, read },
   };
+}
+
+/** A stored token would reach every caller and every backup. A credential file, which has no line, is never stored. */
+function refusingSecrets(finding: Finding): Finding {
+  return finding.code === 'secret' && finding.line ? { ...finding, severity: 'error' } : finding;
 }
 
 /** A skill's folder, or its lone file. */

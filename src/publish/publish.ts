@@ -1,15 +1,22 @@
 import { folderNameOf } from '../catalog/layout.ts';
 import type { Finding } from '../check/finding.ts';
 import { inBatches, missingBlobs, storeBlobs } from '../database/blobs.ts';
-import { inTransaction, type Session } from '../database/database.ts';
+import { type Session, withDatabase } from '../database/database.ts';
 import { labelOf } from '../database/url.ts';
 import { SkillwayError } from '../errors.ts';
-import { describeSkill, type DraftSkill, draftOf } from './draft.ts';
+import { type DescribedSkill, describeSkill, draftOf } from './draft.ts';
 import { addVersion, type Outcome, takeTurn } from './history.ts';
+import { checkKeep } from './keep.ts';
+import { adopt, refuseTakeover } from './ownership.ts';
+import { publisherOf } from './publisher.ts';
 
 export interface WriteOptions {
   /** A `postgres://` URL. */
   to: string;
+  /** The publisher's name. Default: the git remote and the folder's path in it; outside git, the folder's name. */
+  as?: string;
+  /** Afterwards, delete all but this many of the newest versions, and the files that only the others hold. */
+  keep?: number;
   /** Kept with the version. */
   message?: string;
   /** Report what would happen, and store nothing. */
@@ -17,7 +24,7 @@ export interface WriteOptions {
 }
 
 export interface PublishOptions extends WriteOptions {
-  /** Remove the published skills that the folder no longer has. Default: they stay. */
+  /** Remove the publisher's skills that the folder no longer has. Default: they stay. */
   prune?: boolean;
   /** Leave out the skills that have errors. One that is published already stays as it was, even with `prune`. */
   skipInvalid?: boolean;
@@ -27,9 +34,12 @@ export interface PublishOptions extends WriteOptions {
 }
 
 export interface Publication extends Outcome {
+  publisher: string;
+  /** The skills that had no publisher, and now belong to this one. */
+  adopted: string[];
   /** The skills with errors. */
   skipped: string[];
-  /** The published skills that the folder does not have, and that stay. */
+  /** The publisher's skills, and any without a publisher, that the folder does not have and that stay. */
   kept: string[];
   /** The kept skills that seem to have moved. The old copy stays beside the new one, and may keep its id. */
   moved: { from: string; to: string }[];
@@ -45,7 +55,8 @@ export interface PublishReport {
 
 /** Stores a folder's skills as the next version, whole or not at all. Once it resolves, the version is durable. */
 export async function publish(folder: string, options: PublishOptions): Promise<PublishReport> {
-  const { to, prune, skipInvalid, ignore, dryRun, onProgress } = options;
+  const { to, prune, skipInvalid, ignore, message, keep, dryRun, onProgress } = options;
+  checkKeep(keep);
   // A mistyped URL is refused before the long check.
   labelOf(to);
   // Not quoted back, since a URL in the folder's place may hold a password.
@@ -59,25 +70,34 @@ export async function publish(folder: string, options: PublishOptions): Promise<
   const hasErrors = findings.some(({ severity }) => severity === 'error');
   if (valid.length === 0 || (hasErrors && !skipInvalid)) return { findings };
 
-  const skills: DraftSkill[] = [];
+  const publisher = await publisherOf(folder, options.as);
+  const skills: DescribedSkill[] = [];
   for (const entry of valid) {
-    skills.push(await describeSkill(source, entry));
+    skills.push(await describeSkill(source, entry, publisher));
     onProgress?.({ step: 'reading', done: skills.length, total: valid.length });
   }
 
   async function store(session: Session): Promise<Publication> {
     const present = await takeTurn(session);
     const next = new Map(skills.map(({ row }) => [row.location, row]));
-    const staying = [...present.keys()].filter((at) => !next.has(at) && (!prune || isAtFault(at)));
-    for (const location of staying) next.set(location, present.get(location)!);
+    const adopted = await adopt(session, present, [...next.values()]);
+    const kept: string[] = [];
+    for (const [location, entry] of present) {
+      if (next.has(location)) continue;
+      const [isOwn, hasErrors] = [entry.publisher === publisher, isAtFault(location)];
+      if (prune && isOwn && !hasErrors) continue;
+      next.set(location, entry);
+      if ((isOwn || entry.publisher === null) && !hasErrors) kept.push(location);
+    }
+    await refuseTakeover(present, next, publisher);
 
     const differing = skills.filter(({ row }) => row.digest !== present.get(row.location)?.digest);
     const stored = await storeFiles(session, differing, options);
-    const outcome = await addVersion(session, present, next, { message: options.message });
-    const kept = staying.filter((at) => !isAtFault(at)).sort();
-    return { ...outcome, skipped: invalid, kept, moved: movesAmong(kept, outcome.added), stored };
+    const outcome = await addVersion(session, present, next, { publisher, message, keep });
+    const moved = movesAmong(kept.sort(), outcome.added);
+    return { ...outcome, publisher, adopted, skipped: invalid, kept, moved, stored };
   }
-  return { findings, published: await inTransaction(to, store, { dryRun }) };
+  return { findings, published: await withDatabase(to, (database) => database.write(store, { dryRun })) };
 }
 
 function movesAmong(kept: string[], added: string[]): Publication['moved'] {
@@ -90,14 +110,14 @@ function movesAmong(kept: string[], added: string[]): Publication['moved'] {
 
 async function storeFiles(
   session: Session,
-  skills: DraftSkill[],
+  skills: DescribedSkill[],
   { dryRun, onProgress }: PublishOptions,
 ): Promise<Publication['stored']> {
-  const all = skills.flatMap(({ files }) => files);
+  const all = skills.flatMap(({ bundle }) => Array.from(bundle.files.values(), (file) => ({ ...file, bundle })));
   const missing = await missingBlobs(session, all);
   let done = 0;
   for (const batch of dryRun ? [] : inBatches(missing)) {
-    const blobs = await Promise.all(batch.map(async ({ digest, read }) => ({ digest, bytes: await read() })));
+    const blobs = await Promise.all(batch.map(async ({ digest, path, bundle }) => ({ digest, bytes: await bundle.read(path) })));
     await storeBlobs(session, blobs);
     onProgress?.({ step: 'storing', done: (done += batch.length), total: missing.length });
   }

@@ -33,8 +33,10 @@ const READ = `
 export class DatabaseStore implements UsageStore {
   readonly label: string;
   readonly #database: Database;
+  readonly #createTables: boolean;
 
-  constructor(url: string) {
+  constructor(url: string, createTables: boolean) {
+    this.#createTables = createTables;
     this.#database = new Database(url);
     this.label = this.#database.label;
   }
@@ -43,12 +45,16 @@ export class DatabaseStore implements UsageStore {
     const rows = [...tally].flatMap(([day, counts]) =>
       EVENTS.flatMap((event) => Array.from(counts[event], ([subject, count]) => ({ day, event, subject, count }))),
     );
+    if (!(await this.#database.hasSchema())) {
+      if (!this.#createTables) throw new Error(`Nothing has been published to ${this.label} yet.`);
+      await this.#database.write(async () => {});
+    }
     await this.#database.query(ADD, [JSON.stringify(rows), MOST_QUERIES_A_DAY, oldestDayKept()]);
   }
 
   async read(firstDay: string): Promise<Tally> {
     const tally: Tally = new Map();
-    const rows = await this.#database.query(READ, [firstDay]);
+    const rows = (await this.#database.hasSchema()) ? await this.#database.query(READ, [firstDay]) : [];
     const pace = new Pace();
     for (const { day, event, counts } of rows) {
       addDay(tally, day, { [event]: counts });

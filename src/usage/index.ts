@@ -12,6 +12,8 @@ export type { ReportOptions, SkillUsage, Top, UsageReport, UsageTotals } from '.
 export interface UsageOptions extends RecorderOptions {
   /** A file or a `postgres://` URL; `usagePlace` gives a catalog's own. Default: a file for the current folder. */
   to?: string;
+  /** Whether a database without tables gets them with the first batch. A replica leaves that to `publish`. Default: true. */
+  createTables?: boolean;
 }
 
 /**
@@ -22,8 +24,8 @@ export interface UsageOptions extends RecorderOptions {
  * usage.loaded('tides');
  * const { mostUsed } = await usage.report(skills);
  */
-export function openUsage({ to = usagePlace([]), ...options }: UsageOptions = {}): Usage {
-  if (isPostgresUrl(to)) return new Usage(new DatabaseStore(to), options);
+export function openUsage({ to = usagePlace([]), createTables = true, ...options }: UsageOptions = {}): Usage {
+  if (isPostgresUrl(to)) return new Usage(new DatabaseStore(to, createTables), options);
   if (to.trim() === '' || to.includes('://'))
     throw new SkillwayError('bad-setting', 'Usage is kept in a file, or at a postgres:// URL.');
   return new Usage(new FileStore(resolve(to)), options);

@@ -1,8 +1,8 @@
 import { type Command, Option } from 'commander';
 import { SkillwayError } from '../../errors.ts';
 import { formatBytes } from '../../limits.ts';
-import type { Outcome, Publication, PublishOptions, PublishReport, Version } from '../../publish/index.ts';
-import { listVersions, publish, rollBack } from '../../publish/index.ts';
+import type { Dropped, Outcome, Publication, PublishOptions, PublishReport, Version } from '../../publish/index.ts';
+import { dropVersions, listVersions, publish, rollBack } from '../../publish/index.ts';
 import { asText } from '../check/text.ts';
 import { listOption } from '../options.ts';
 import { colour, count, oneLine, print, printJson, say, showStatus } from '../output.ts';
@@ -19,12 +19,14 @@ const FOLDER_ONLY = ['prune', 'skipInvalid'];
 export function define(command: Command): void {
   const options = [
     new Option('--to <url>', 'the database: postgres://user@host/name').env('SKILLWAY_DATABASE'),
+    new Option('--as <name>', "the publisher, which owns its skills (default: the git remote and the folder's path)"),
     new Option('-m, --message <text>', 'a note to keep with the version'),
-    new Option('--prune', 'remove the published skills that the folder no longer has'),
+    new Option('--prune', "remove the publisher's skills that the folder no longer has"),
+    new Option('--keep <n>', 'delete all but the newest n versions, and the files that only they hold').argParser(Number),
     new Option('--skip-invalid', 'leave out the skills that have errors, and publish the others'),
     listOption('--ignore <codes>', "turn off these of the check's rules", 'SKILLWAY_IGNORE'),
-    new Option('--list', 'list the versions, the newest first').conflicts([...FOLDER_ONLY, 'rollback', 'message']),
-    new Option('--rollback [version]', 'restore a version (default: the one before)').conflicts(FOLDER_ONLY),
+    new Option('--list', 'list the versions, the newest first').conflicts([...FOLDER_ONLY, 'rollback', 'message', 'keep', 'as']),
+    new Option('--rollback [version]', "restore the publisher's skills as a version had them (default: the one before)").conflicts(FOLDER_ONLY),
     new Option('--dry-run', 'show what would change, and store nothing'),
     new Option('--json', 'print JSON'),
   ];
@@ -33,14 +35,19 @@ export function define(command: Command): void {
 }
 
 async function run(folder: string | undefined, options: Options): Promise<void> {
-  const { to, list, rollback, json } = options;
+  const { to, list, rollback, keep, json } = options;
   if (!to) throw new SkillwayError('usage', 'Name the database with --to or SKILLWAY_DATABASE.');
-  if (Boolean(folder) === Boolean(list || rollback !== undefined))
-    throw new SkillwayError('usage', 'Give one of a folder to publish, --list and --rollback.');
-  if (folder) return showReport(await withProgress(folder, options), options);
-  if (list) return (json ? printJson : showVersions)(await listVersions(to));
-  const outcome = await rollBack({ ...options, version: rollback === true ? undefined : rollback });
-  return json ? printJson(outcome) : showOutcome(outcome, options);
+  if (rollback !== undefined) {
+    const outcome = await rollBack({ ...options, folder, version: rollback === true ? undefined : rollback });
+    return json ? printJson(outcome) : showOutcome(outcome, options);
+  }
+  if (folder && !list) return showReport(await withProgress(folder, options), options);
+  if (list && !folder) return (json ? printJson : showVersions)(await listVersions(to));
+  // An empty folder argument is a variable that failed to expand, and no wish to drop versions.
+  if (keep === undefined || folder !== undefined || options.prune)
+    throw new SkillwayError('usage', 'Give one of a folder to publish, --list, --rollback and --keep.');
+  const dropped = await dropVersions({ ...options, keep });
+  return json ? printJson({ dropped }) : showDropped(dropped, options);
 }
 
 function withProgress(folder: string, options: Options): Promise<PublishReport> {
@@ -55,8 +62,8 @@ function showReport({ findings, published }: PublishReport, options: Options): v
   if (!published) process.exitCode = 1;
   if (options.json) return printJson({ findings, published });
   const errors = findings.filter(({ severity }) => severity === 'error');
-  // Versions are kept for good, so a secret is worth seeing in full.
-  const shown = [...(published ? [] : errors), ...findings.filter(({ code }) => code === 'secret')];
+  // A secret comes first, and is shown even when its skill was skipped: it needs revoking either way.
+  const shown = [...new Set([...findings.filter(({ code }) => code === 'secret'), ...(published ? [] : errors)])];
   if (shown.length > 0) say(asText(shown.slice(0, MOST_NAMED)));
   if (published) showPublication(published, options);
   else {
@@ -68,23 +75,33 @@ function showReport({ findings, published }: PublishReport, options: Options): v
   if (unseen > 0) say(`"skillway check" shows ${count(unseen, shown.length > 0 ? 'more finding' : 'finding')}.`);
 }
 
-function showPublication({ skipped, kept, moved, stored, ...outcome }: Publication, options: Options): void {
+function showPublication(publication: Publication, options: Options): void {
+  const { publisher, adopted, skipped, kept, moved, stored } = publication;
   name('skipped', skipped);
   name('kept', kept);
-  showOutcome(outcome, options);
+  showOutcome(publication, options);
+  const adoption = adopted.length > 0 ? ` It adopts ${count(adopted.length, 'skill')} that had no publisher.` : '';
+  say(oneLine(`The publisher is "${publisher}".${adoption}`));
   if (stored.files > 0) say(`New to the database: ${count(stored.files, 'file')}, ${formatBytes(stored.bytes)}.`);
   if (skipped.length > 0) say(`Skipped for errors: ${count(skipped.length, 'skill')}. Any published copy stays.`);
-  if (kept.length > 0) say(`Kept without --prune, though not in the folder: ${count(kept.length, 'skill')}.`);
-  for (const { from, to } of moved.slice(0, MOST_NAMED))
+  const why = options.prune ? 'for want of a publisher' : 'without --prune';
+  if (kept.length > 0) say(`Kept ${why}, though not in the folder: ${count(kept.length, 'skill')}.`);
+  for (const { from, to } of options.prune ? [] : moved.slice(0, MOST_NAMED))
     say(oneLine(`If ${from} has moved to ${to}, use --prune: the old copy is still served, and may hold the id.`));
 }
 
-function showOutcome({ version, added, changed, removed }: Outcome, { dryRun }: Options): void {
+function showOutcome({ version, added, changed, removed, dropped }: Outcome, options: Options): void {
   for (const [change, locations] of Object.entries({ added, changed, removed })) name(change, locations);
   const title = `version ${version.number} (${shortDigest(version)}), with ${count(version.skills, 'skill')}`;
-  const restoring = version.restores ? `, as in version ${version.restores}` : '';
+  const whose = version.publisher ? `those of "${version.publisher}" ` : '';
+  const restoring = version.restores ? oneLine(`, ${whose}as in version ${version.restores}`) : '';
   if (added.length + changed.length + removed.length === 0) print(`Nothing differs from ${title}.`);
-  else print(`${dryRun ? 'Would publish' : 'Published'} ${title}${restoring}.`);
+  else print(`${options.dryRun ? 'Would publish' : 'Published'} ${title}${restoring}.`);
+  if (dropped?.versions) showDropped(dropped, options);
+}
+
+function showDropped({ versions, files }: Dropped, { dryRun }: Options): void {
+  print(`${dryRun ? 'Would drop' : 'Dropped'} ${count(versions, 'older version')} and ${count(files, 'file')}.`);
 }
 
 function name(change: string, locations: string[]): void {
@@ -99,12 +116,13 @@ function showVersions(versions: Version[]): void {
     String(version.number),
     shortDigest(version),
     version.publishedAt.replace(/T(.{8}).*/, ' $1'),
+    oneLine(version.publisher ?? ''),
     oneLine(version.publishedBy),
     version.skills.toLocaleString('en'),
     `+${version.added} ~${version.changed} -${version.removed}`,
     oneLine(`${version.restores ? `(restores ${version.restores})` : ''} ${version.message ?? ''}`),
   ]);
-  rows.unshift(['Version', 'Digest', 'Published (UTC)', 'By', 'Skills', 'Changes', 'Message']);
+  rows.unshift(['Version', 'Digest', 'Published (UTC)', 'Publisher', 'By', 'Skills', 'Changes', 'Message']);
   const widths = rows[0].map((_, column) => rows.reduce((widest, row) => Math.max(widest, row[column].length), 0));
   for (const row of rows)
     print(

@@ -1,3 +1,4 @@
+import { isPostgresUrl, labelOf } from '../../database/url.ts';
 import type { SourceInput } from '../../skills/api.ts';
 import type { UsageListener } from '../../skills/model-tools.ts';
 import { openUsage, type Usage, usagePlace } from '../../usage/index.ts';
@@ -21,7 +22,9 @@ export class Activity implements UsageListener {
     // `stats` can name only folders and URLs, so skills in code play no part in the place.
     const named = sources.filter((source) => typeof source === 'string' || source instanceof URL);
     const to = usage === true ? usagePlace(named) : usage;
-    this.usage = typeof to === 'string' ? openUsage({ to, keepQueries, onError }) : undefined;
+    if (typeof to !== 'string') return;
+    const isReplica = isPostgresUrl(to) && named.map(String).filter(isPostgresUrl).map(labelOf).includes(labelOf(to));
+    this.usage = openUsage({ to, keepQueries, onError, createTables: !isReplica });
   }
 
   shown(ids: string[]): void {

@@ -20,8 +20,10 @@ export class Replica {
     const head = await readHead(this.#database);
     if (!head && this.head) throw new SkillwayError('database-failed', 'The database no longer has any version.');
     if (head && head.digest !== this.head?.digest) {
-      // After a restore from backup, the numbers may stand for another history than the one that was followed.
+      // After a restore from backup or a drop of old versions, the changes since the last one no longer add up.
       const skills = (this.head && (await this.#read(head, this.head.number))) ?? (await this.#read(head, 0));
+      // A publish may have dropped this version while it was being read.
+      if (!skills && (await readHead(this.#database))?.number !== head.number) return this.catchUp({ holdFiles });
       if (!skills) throw new SkillwayError('digest-mismatch', `Version ${head.number} does not match its digest.`);
       if (holdFiles) await holdSkills(this.#database, skills.values());
       this.skills = skills;
