@@ -94,7 +94,10 @@ export class Database implements Session {
 }
 
 /** Opens a database for the time of some work. */
-export async function withDatabase<Result>(url: string, work: (database: Database) => Promise<Result>): Promise<Result> {
+export async function withDatabase<Result>(
+  url: string,
+  work: (database: Database) => Promise<Result>,
+): Promise<Result> {
   const database = new Database(url);
   return work(database).finally(() => database.close());
 }

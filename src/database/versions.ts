@@ -27,7 +27,12 @@ export interface EntryRow {
 /** A skill's digest is over this text, so its form never changes. The files come sorted by path. */
 export function filesText(files: Iterable<SkillFile>): string {
   return JSON.stringify(
-    Array.from(files, ({ path, size, digest, executable }) => ({ path, size, digest, executable: executable || undefined })),
+    Array.from(files, ({ path, size, digest, executable }) => ({
+      path,
+      size,
+      digest,
+      executable: executable || undefined,
+    })),
   );
 }
 

@@ -77,7 +77,12 @@ export async function addVersion(
   session: Session,
   present: Entries,
   next: Entries,
-  { publisher, message, restores, keep }: Pick<OwnedEntry, 'publisher'> & { message?: string; restores?: number; keep?: number },
+  {
+    publisher,
+    message,
+    restores,
+    keep,
+  }: Pick<OwnedEntry, 'publisher'> & { message?: string; restores?: number; keep?: number },
 ): Promise<Outcome> {
   const differing = [...next.keys()].filter((at) => next.get(at)!.digest !== present.get(at)?.digest).sort();
   const added = differing.filter((location) => !present.has(location));
@@ -88,7 +93,16 @@ export async function addVersion(
     const [{ number }] = await session.query<Head>(
       `insert into skillway.versions (number, digest, publisher, message, restores, skills, added, changed, removed)
        select coalesce(max(number), 0) + 1, $1, $2, $3, $4, $5, $6, $7, $8 from skillway.versions returning number`,
-      [digestOfVersion(next.values()), publisher, message, restores, next.size, added.length, changed.length, removed.length],
+      [
+        digestOfVersion(next.values()),
+        publisher,
+        message,
+        restores,
+        next.size,
+        added.length,
+        changed.length,
+        removed.length,
+      ],
     );
     await session.query('update skillway.entries set until = $1 where until is null and location = any($2)', [
       number,

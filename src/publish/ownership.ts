@@ -34,9 +34,13 @@ export async function refuseTakeover(present: Entries, next: Entries, publisher:
 
   const named = Array.from(taken, (entry) => `${entry.location} of "${entry.publisher}"`).slice(0, MOST_NAMED);
   const more = taken.size > MOST_NAMED ? ` and ${taken.size - MOST_NAMED} more` : '';
-  throw new SkillwayError('skill-owned', `Nothing was published: "${publisher}" would replace ${named.join(', ')}${more}.`, {
-    hint: 'Rename your skill and its folder, or have its owner remove theirs. If you are the owner, pass that name to --as.',
-  });
+  throw new SkillwayError(
+    'skill-owned',
+    `Nothing was published: "${publisher}" would replace ${named.join(', ')}${more}.`,
+    {
+      hint: 'Rename your skill and its folder, or have its owner remove theirs. If you are the owner, pass that name to --as.',
+    },
+  );
 }
 
 async function idsOf(entries: Entries): Promise<Map<string, OwnedEntry>> {

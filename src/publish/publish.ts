@@ -117,7 +117,9 @@ async function storeFiles(
   const missing = await missingBlobs(session, all);
   let done = 0;
   for (const batch of dryRun ? [] : inBatches(missing)) {
-    const blobs = await Promise.all(batch.map(async ({ digest, path, bundle }) => ({ digest, bytes: await bundle.read(path) })));
+    const blobs = await Promise.all(
+      batch.map(async ({ digest, path, bundle }) => ({ digest, bytes: await bundle.read(path) })),
+    );
     await storeBlobs(session, blobs);
     onProgress?.({ step: 'storing', done: (done += batch.length), total: missing.length });
   }

@@ -23,7 +23,9 @@ export async function rollBack(options: RollbackOptions): Promise<Outcome> {
     const publisher = await whosePart(session, given);
     const versions = await readVersions(session);
     const restores =
-      version === undefined ? previous(versions, await changesOf(session, publisher)) : named(versions, String(version));
+      version === undefined
+        ? previous(versions, await changesOf(session, publisher))
+        : named(versions, String(version));
     const next = new Map([...present].filter(([, entry]) => entry.publisher !== publisher));
     for (const [location, entry] of await entriesOf(session, restores))
       if (entry.publisher === publisher) next.set(location, entry);
@@ -40,7 +42,9 @@ export function listVersions(url: string): Promise<Version[]> {
 
 /** The publisher that was named, or else the only one. Null stands for the skills of a database that has none yet. */
 async function whosePart(session: Session, given: string | undefined): Promise<string | null> {
-  const rows = await session.query('select distinct publisher from skillway.entries where publisher is not null order by 1');
+  const rows = await session.query(
+    'select distinct publisher from skillway.entries where publisher is not null order by 1',
+  );
   const known: string[] = rows.map(({ publisher }) => publisher);
   if (given === undefined ? known.length <= 1 : known.includes(given)) return given ?? known[0] ?? null;
   const message = given ? `"${given}" has published nothing here.` : 'Several publishers share this database.';

@@ -78,6 +78,8 @@ export interface SkillServer {
   readonly notify: ServerNotifier;
   /** Replaces the kinds of definition that are given, and tells clients. */
   update(definitions: Definitions): void;
+  /** Reads the token file and the policy again now. They are also read whenever they change. */
+  reload(): void;
   /** Serves Streamable HTTP. */
   listen(options?: ListenOptions): Promise<Listening>;
   /** Serves this process's stdin and stdout, and closes the server when stdin ends. */

@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
 import { createRequestStateCodec, InMemoryServerEventBus, type Transport } from '@modelcontextprotocol/server';
-import { SkillwayError } from '../errors.ts';
+import { isPostgresUrl } from '../database/url.ts';
+import { explain, SkillwayError } from '../errors.ts';
 import type { Skills, SourceInput } from '../skills/api.ts';
 import { openSkills } from '../skills/open-skills.ts';
 import { version } from '../version.ts';
@@ -33,7 +34,7 @@ const EARLY_FAILURE_MS = 100;
  */
 export function createServer(options: ServerOptions = {}): SkillServer {
   const { onError = () => {} } = options;
-  const access = new Access(options);
+  const access = new Access(options, onError);
   const { policy } = access;
   const activity = new Activity(options, isOpen(options.skills) ? [] : [options.skills ?? []].flat(), onError);
   const bus = new InMemoryServerEventBus(onError);
@@ -47,14 +48,22 @@ export function createServer(options: ServerOptions = {}): SkillServer {
   const catalog =
     options.skills === undefined
       ? undefined
-      : new ServedCatalog(openerOf(options, closing.signal), options, { bus, policy, usage: activity });
-  if (policy)
-    catalog?.ready.then(
-      (skills) => policy.unmatched(skills.list()).forEach((warning) => onError(warning)),
-      () => {},
-    );
+      : new ServedCatalog(openerOf(options, closing.signal, onDatabaseDown), options, { bus, policy, usage: activity });
+  access.followFiles(closing.signal);
+  access.listeners.add((what) => {
+    if (what !== 'policy') return;
+    notify.toolsChanged();
+    notify.promptsChanged();
+    notify.resourcesChanged();
+  });
   const connections = new Set<{ close(): Promise<void> }>();
   let http: Promise<HttpFace> | undefined;
+
+  /** A replica waits for its database. A host that has started the server itself should see it fail. */
+  function onDatabaseDown(reason: SkillwayError): void {
+    if (connections.size > 0) throw reason;
+    onError(new SkillwayError('source-down', `Waiting for the database, and answering 503. ${explain(reason)}`));
+  }
 
   async function closeCatalog(): Promise<void> {
     closing.abort();
@@ -165,6 +174,7 @@ export function createServer(options: ServerOptions = {}): SkillServer {
       if (changed.prompts) notify.promptsChanged();
       if (changed.resources || changed.prompts) notify.resourcesChanged();
     },
+    reload: () => access.reload(),
     async listen(listenOptions) {
       const address = await (await httpFace()).listen(listenOptions);
       await failEarly();
@@ -177,11 +187,27 @@ export function createServer(options: ServerOptions = {}): SkillServer {
   };
 }
 
-function openerOf(options: ServerOptions, signal: AbortSignal): Opener {
+function openerOf(
+  options: ServerOptions,
+  signal: AbortSignal,
+  onDatabaseDown: (reason: SkillwayError) => void,
+): Opener {
   const { skills = [], watch = true, cache, pin } = options;
   if (isOpen(skills)) return async () => skills;
   const sources = [skills].flat().map((source) => (namesTools(source) ? source.withTools(options) : source));
-  return (onProgress) => openSkills(sources, { watch, cache, pin, onProgress, signal });
+  const databases = sources
+    .filter((source) => typeof source === 'string' || source instanceof URL)
+    .map(String)
+    .filter(isPostgresUrl);
+  return async (onProgress, onWaiting) => {
+    const onDown = (reason: SkillwayError): void => {
+      onDatabaseDown(reason);
+      onWaiting();
+    };
+    for (const url of databases)
+      await (await import('../sources/postgres/wait.ts')).waitForDatabase(url, onDown, signal);
+    return openSkills(sources, { watch, cache, pin, onProgress, signal });
+  };
 }
 
 function namesTools(source: SourceInput): source is SkillDefinition {

@@ -22,11 +22,22 @@ export function define(command: Command): void {
     new Option('--as <name>', "the publisher, which owns its skills (default: the git remote and the folder's path)"),
     new Option('-m, --message <text>', 'a note to keep with the version'),
     new Option('--prune', "remove the publisher's skills that the folder no longer has"),
-    new Option('--keep <n>', 'delete all but the newest n versions, and the files that only they hold').argParser(Number),
+    new Option('--keep <n>', 'delete all but the newest n versions, and the files that only they hold').argParser(
+      Number,
+    ),
     new Option('--skip-invalid', 'leave out the skills that have errors, and publish the others'),
     listOption('--ignore <codes>', "turn off these of the check's rules", 'SKILLWAY_IGNORE'),
-    new Option('--list', 'list the versions, the newest first').conflicts([...FOLDER_ONLY, 'rollback', 'message', 'keep', 'as']),
-    new Option('--rollback [version]', "restore the publisher's skills as a version had them (default: the one before)").conflicts(FOLDER_ONLY),
+    new Option('--list', 'list the versions, the newest first').conflicts([
+      ...FOLDER_ONLY,
+      'rollback',
+      'message',
+      'keep',
+      'as',
+    ]),
+    new Option(
+      '--rollback [version]',
+      "restore the publisher's skills as a version had them (default: the one before)",
+    ).conflicts(FOLDER_ONLY),
     new Option('--dry-run', 'show what would change, and store nothing'),
     new Option('--json', 'print JSON'),
   ];

@@ -5,7 +5,7 @@ import { SkillwayError } from '../../errors.ts';
 import { isModule, loadServer } from '../../framework/load-server.ts';
 import { logToStderr } from '../../framework/logger.ts';
 import type { BuildOptions } from '../../framework/serve.ts';
-import type { SkillServer } from '../../server/api.ts';
+import type { Listening, SkillServer } from '../../server/api.ts';
 import { createServer } from '../../server/create-server.ts';
 import { usualSources } from '../../skills/sources.ts';
 import { resolveSources } from '../catalog.ts';
@@ -81,9 +81,21 @@ async function runToEnd(server: SkillServer, options: Run, offer: string[] = [])
   }
 }
 
+async function listen(server: SkillServer, options: Run): Promise<Listening> {
+  const reload = (): void => {
+    server.reload();
+    options.messages.serving('SIGHUP: the token file and the policy have been read again.');
+  };
+  process.on('SIGHUP', reload);
+  const address = await server.listen(options);
+  // A server that is being tried out should still end with its terminal.
+  if (!address.signIn && process.stderr.isTTY) process.off('SIGHUP', reload);
+  return address;
+}
+
 async function run(server: SkillServer, options: Run, offer: string[]): Promise<void> {
   const { messages } = options;
-  if (options.http) messages.listening(await server.listen(options));
+  if (options.http) messages.listening(await listen(server, options));
   else await server.stdio();
   const skills = await server.ready.catch((error: unknown) => {
     // Stopping the server gives up on a catalog that is still opening, which is no failure.

@@ -1,14 +1,20 @@
+import { basename } from 'node:path';
 import { type AuthInfo, OAuthError, OAuthErrorCode } from '@modelcontextprotocol/server';
-import { type Diagnostic, SkillwayError } from '../../errors.ts';
+import { type Diagnostic, explain, SkillwayError } from '../../errors.ts';
+import { expandHome } from '../../hosts/index.ts';
 import type { Skills } from '../../skills/api.ts';
 import type { Awaitable } from '../definitions.ts';
 import { visibleDiagnostics } from './diagnostics.ts';
+import { FollowedFile } from './followed-file.ts';
 import { subjectOf } from './identity.ts';
 import { type AccessOptions, setting } from './options.ts';
 import { readPolicy } from './policy-file.ts';
 import { type Caller, Policy } from './policy.ts';
 import { RateLimit } from './rate-limit.ts';
 import { SignIn } from './sign-in.ts';
+
+/** A file of many bad lines is one mistake, and must not flood the log. */
+const MOST_FAULTS_TOLD = 5;
 
 /** Who has sent an HTTP request. */
 export interface Sender {
@@ -22,16 +28,47 @@ export interface Sender {
 export class Access {
   readonly signIn: SignIn;
   readonly policy: Policy | undefined;
+  /** Each hears when the tokens, or what the policy grants, may have changed. */
+  readonly listeners = new Set<(what: 'tokens' | 'policy') => void>();
   readonly #rateLimit: RateLimit | undefined;
+  readonly #onError: (error: unknown) => void;
+  /** Each file of settings, with the function that reads it again. */
+  readonly #files = new Map<FollowedFile, () => void>();
+  readonly #toldOfOmittedGroups = new WeakSet<AuthInfo>();
+  #policyFault: SkillwayError | undefined;
 
-  constructor(options: AccessOptions) {
+  constructor(options: AccessOptions, onError: (error: unknown) => void) {
+    this.#onError = onError;
+    const [tokensFile, policy] = [setting(options, 'tokensFile'), setting(options, 'policy')];
+    if (tokensFile) this.#files.set(new FollowedFile(tokensFile), () => this.#reloadTokens());
+    if (typeof policy === 'string') this.#files.set(new FollowedFile(policy), () => this.#reloadPolicy(policy));
+    for (const file of this.#files.keys()) if (!file.canReadAgain) this.#files.delete(file);
     this.signIn = new SignIn(options);
-    const policy = setting(options, 'policy');
-    this.policy = policy === undefined ? undefined : new Policy(readPolicy(policy));
+    const listener = { onWarning: onError, onChange: () => this.#changed('policy') };
+    this.policy = policy === undefined ? undefined : new Policy(readPolicy(policy), listener);
     const rate = String(setting(options, 'rateLimit') ?? 0);
     if (!/^\d+$/.test(rate))
       throw new SkillwayError('bad-setting', `The rate limit must be a number of requests a minute, not "${rate}".`);
     this.#rateLimit = Number(rate) > 0 ? new RateLimit(Number(rate)) : undefined;
+    this.#warnOfLetterCase();
+  }
+
+  /** What the server's owner must mend. While there is any, the server's health is `degraded`. */
+  get problems(): SkillwayError[] {
+    return [
+      ...this.#tokenFaults(),
+      ...(this.#policyFault ? [this.#policyFault] : []),
+      ...(this.policy?.suspensions ?? []),
+    ];
+  }
+
+  /** Reads the token file and the policy again whenever they change, until the signal. */
+  followFiles(signal: AbortSignal): void {
+    for (const [file, reload] of this.#files) file.follow(reload, signal).catch(this.#onError);
+  }
+
+  reload(): void {
+    for (const reload of this.#files.values()) reload();
   }
 
   /** Signs the sender in and counts the request. Gives the refusal, if there is one. */
@@ -40,7 +77,7 @@ export class Access {
     const enter = (outcome: AuthInfo | Response): Response | undefined => {
       if (!('token' in outcome)) return outcome;
       sender.authInfo = outcome;
-      return this.charge(sender, 1);
+      return this.charge(sender, 1) ?? this.#checkOmittedGroups(outcome);
     };
     const outcome = this.signIn.check(authorization, host);
     return outcome instanceof Promise ? outcome.then(enter) : enter(outcome);
@@ -55,12 +92,86 @@ export class Access {
     return Response.json(body, { status: 429, headers: { 'retry-after': String(seconds) } });
   }
 
-  diagnosticsFor(caller: Caller, skills: Skills): Awaitable<Diagnostic[]> {
+  /** The catalog's, after those of the settings. Only a caller who may see usage hears what is wrong with these. */
+  async diagnosticsFor(caller: Caller, skills: Skills): Promise<Diagnostic[]> {
     const grant = this.policy?.grantOf(caller);
-    return grant ? visibleDiagnostics(skills, grant) : skills.diagnostics;
+    const problems = [
+      ...(this.mayReadUsage(caller.authInfo) ? this.problems : []),
+      ...(grant && caller.authInfo?.extra?.groupsOmitted ? [groupsOmitted('Your token')] : []),
+    ].map((problem): Diagnostic => ({ code: problem.code, severity: 'error', message: explain(problem), path: '' }));
+    const ofCatalog = grant ? await visibleDiagnostics(skills, grant) : skills.diagnostics;
+    return problems.length > 0 ? [...problems, ...ofCatalog] : ofCatalog;
   }
 
   mayReadUsage(authInfo: AuthInfo | undefined): boolean {
     return this.policy?.grantOf({ authInfo, remote: true })?.usage ?? true;
   }
+
+  #tokenFaults(): SkillwayError[] {
+    return this.signIn.tokens.faults.slice(0, MOST_FAULTS_TOLD).map((fault) => {
+      return notReloaded(
+        'tokens-not-reloaded',
+        'Only the sound entries of the token file are accepted now.',
+        fault,
+        this.signIn.tokens.file!,
+      );
+    });
+  }
+
+  #reloadTokens(): void {
+    this.signIn.readTokensAgain();
+    for (const fault of this.#tokenFaults()) this.#onError(fault);
+    this.#warnOfLetterCase();
+    this.#changed('tokens');
+  }
+
+  #reloadPolicy(path: string): void {
+    try {
+      this.policy!.replace(readPolicy(path));
+      this.#policyFault = undefined;
+      this.#warnOfLetterCase();
+    } catch (fault) {
+      this.#policyFault = notReloaded('policy-not-reloaded', 'The last good policy stays in force.', fault, path);
+      this.#onError(this.#policyFault);
+    }
+    this.#changed('policy');
+  }
+
+  #changed(what: 'tokens' | 'policy'): void {
+    for (const listener of this.listeners) listener(what);
+  }
+
+  #warnOfLetterCase(): void {
+    const held = this.signIn.tokens.groups;
+    const spellings = new Map(Array.from(held, (group) => [group.toLowerCase(), group]));
+    for (const group of this.policy?.groups ?? []) {
+      const other = spellings.get(group.toLowerCase());
+      if (!other || held.has(group)) continue;
+      const message = `No static token has the policy's group "${group}", but one has "${other}".`;
+      this.#onError(new SkillwayError('unmatched-group', message, { hint: 'Letter case counts in a group.' }));
+    }
+  }
+
+  /** Such a caller still gets what everyone gets. Where that is nothing, a refusal tells more than an empty catalog. */
+  #checkOmittedGroups(authInfo: AuthInfo): Response | undefined {
+    if (!this.policy || !authInfo.extra?.groupsOmitted) return undefined;
+    if (!this.#toldOfOmittedGroups.has(authInfo)) this.#onError(groupsOmitted(`The token of ${subjectOf(authInfo)}`));
+    this.#toldOfOmittedGroups.add(authInfo);
+    if (this.policy.groups.has('*')) return undefined;
+    const refusal = new OAuthError(OAuthErrorCode.AccessDenied, explain(groupsOmitted('Your token')));
+    return Response.json(refusal.toResponseObject(), { status: 403 });
+  }
+}
+
+/** The console shows it too, so it names the file without its folder. */
+function notReloaded(code: string, consequence: string, fault: unknown, path: string): SkillwayError {
+  const reason = explain(fault).replaceAll(expandHome(path), basename(path)).replaceAll(path, basename(path));
+  return new SkillwayError(code, `${consequence} ${reason}`);
+}
+
+function groupsOmitted(token: string): SkillwayError {
+  const message = `${token} lists no groups because the user has too many, so only the rules for "*" apply.`;
+  return new SkillwayError('groups-omitted', message, {
+    hint: 'Have the issuer send only the groups that are assigned to this application, or use --groups-claim roles.',
+  });
 }

@@ -34,7 +34,7 @@ export interface PolicyDocument {
 export interface AccessOptions {
   /** Bearer tokens. As text: `TOKEN NAME GROUP…`, with commas or line breaks between entries. */
   tokens?: string | readonly StaticToken[];
-  /** A file of `TOKEN NAME GROUP…` lines. */
+  /** A file of `TOKEN NAME GROUP…` lines. It is read again when it changes, and so is a policy's. */
   tokensFile?: string;
   /** The URL of an OpenID Connect or OAuth issuer, whose JWT access tokens are accepted. */
   issuer?: string;

@@ -7,6 +7,8 @@ export interface Pattern {
   expression: RegExp;
   /** As a path in lower case. */
   folded: string;
+  /** The start of `folded`, up to its first wildcard. Without one, it is all of it and a slash. */
+  fixed: string;
 }
 
 const literal = (text: string): string => text.replace(/[\\^$.+?()[\]{}|]/g, '\\$&');
@@ -33,6 +35,9 @@ export function pathPattern(text: string): Pattern {
 /** What a `pathPattern` is tested on. */
 export const pathSubject = (location: string): string => `${location.normalize()}/`;
 
+export const matchesFixedPart = ({ fixed }: Pattern, location: string): boolean =>
+  pathSubject(location).toLowerCase().startsWith(fixed);
+
 /** Whether an exclusion spells out a skill's folder and goes on into it. That part would be served as a supporting file. */
 export function excludesPartOf({ folded, excludes }: Pattern, location: string): boolean {
   const cut = location.lastIndexOf('/') + 1;
@@ -44,7 +49,8 @@ export function excludesPartOf({ folded, excludes }: Pattern, location: string):
 function patternOf(text: string, translate: (body: string) => string): Pattern {
   const excludes = text.startsWith('!');
   const folded = namesIn(bodyOf(text)).join('/').toLowerCase();
-  return { text, excludes, folded, expression: new RegExp(translate(bodyOf(text)), excludes ? 'is' : 's') };
+  const [fixed] = (folded && `${folded}/`).split('*', 1);
+  return { text, excludes, folded, fixed, expression: new RegExp(translate(bodyOf(text)), excludes ? 'is' : 's') };
 }
 
 /** An exclusion wins, wherever in the list it stands. */

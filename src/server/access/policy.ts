@@ -1,13 +1,14 @@
 import type { AuthInfo } from '@modelcontextprotocol/server';
 import { LRUCache } from 'lru-cache';
 import type { Skill } from '../../catalog/skill.ts';
-import { SkillwayError } from '../../errors.ts';
-import { Pace } from '../../pace.ts';
+import type { SkillwayError } from '../../errors.ts';
+import type { SkillView } from '../../skills/api.ts';
 import type { Definitions, RequestContext } from '../definitions.ts';
 import { grantedResources } from './granted-resources.ts';
 import { groupsOf } from './identity.ts';
-import { excludesPartOf, matches, namePattern, pathPattern, pathSubject, type Pattern } from './patterns.ts';
+import { matches, namePattern, pathPattern, type Pattern } from './patterns.ts';
 import type { Rule } from './policy-file.ts';
+import { SkillRules } from './skill-rules.ts';
 
 /** Past this many sets of rules, the least recently used grant is built again when it is next needed. */
 const MOST_GRANTS = 1000;
@@ -24,29 +25,68 @@ export interface Grant {
   narrow(definitions: Definitions): Definitions;
 }
 
-type CompiledRule = Pick<Rule, 'groups' | 'usage'> & Record<'skills' | 'tools' | 'prompts' | 'resources', Pattern[]>;
+type CompiledRule = Pick<Rule, 'groups' | 'usage'> & Record<'tools' | 'prompts' | 'resources', Pattern[]>;
 
+export interface PolicyListener {
+  onWarning(warning: SkillwayError): void;
+  /** Some callers may now see more, or less. */
+  onChange(): void;
+}
+
+/** Who sees what. A server keeps one, and replaces its rules when their file changes. */
 export class Policy {
-  readonly #rules: CompiledRule[];
+  readonly #listener: PolicyListener;
   readonly #grants = new LRUCache<string, Grant>({ max: MOST_GRANTS });
-  readonly #byCaller = new WeakMap<AuthInfo, Grant>();
-  /** The numbers of the rules that grant a skill. */
-  readonly #granting = new WeakMap<Skill, number[]>();
-  /** One list for all skills that the same rules grant, so that a pass over a large catalog reads little memory. */
-  readonly #lists = new Map<string, number[]>();
-  /** The skill patterns that have matched nothing. */
-  readonly #idle: Set<Pattern>;
+  #byCaller!: WeakMap<AuthInfo, Grant>;
+  #rules!: CompiledRule[];
+  #skillRules!: SkillRules;
+  #catalog: SkillView | undefined;
 
-  constructor(rules: readonly Rule[]) {
-    this.#rules = rules.map(({ groups, usage, skills, tools, prompts, resources }) => ({
+  constructor(rules: readonly Rule[], listener: PolicyListener) {
+    this.#listener = listener;
+    this.replace(rules);
+  }
+
+  /** Every group that a rule names. */
+  get groups(): Set<string> {
+    return new Set(this.#rules.flatMap(({ groups }) => groups));
+  }
+
+  /** Why some rules grant no skills. */
+  get suspensions(): SkillwayError[] {
+    return this.#skillRules.suspensions;
+  }
+
+  replace(rules: readonly Rule[]): void {
+    this.#rules = rules.map(({ groups, usage, tools, prompts, resources }) => ({
       groups: groups.map((group) => group.normalize()),
       usage,
-      skills: skills.map(pathPattern),
       tools: tools.map(namePattern),
       prompts: prompts.map(namePattern),
       resources: resources.map(namePattern),
     }));
-    this.#idle = new Set(this.#rules.flatMap((rule) => rule.skills));
+    const skillRules = new SkillRules(
+      rules.map(({ skills }) => skills.map(pathPattern)),
+      (added) => {
+        if (skillRules !== this.#skillRules) return;
+        for (const reason of added) this.#listener.onWarning(reason);
+        this.#listener.onChange();
+      },
+    );
+    this.#skillRules = skillRules;
+    this.#grants.clear();
+    this.#byCaller = new WeakMap();
+    if (this.#catalog) void this.follow(this.#catalog);
+  }
+
+  /** Call it before the catalog is served. */
+  async follow(catalog: SkillView): Promise<void> {
+    this.#catalog = catalog;
+    for (const warning of await this.#skillRules.follow(catalog)) this.#listener.onWarning(warning);
+  }
+
+  prepare(skills: readonly Skill[]): Promise<void> {
+    return this.#skillRules.prepare(skills);
   }
 
   /** Undefined for a local caller, who could read the sources anyway. */
@@ -56,28 +96,6 @@ export class Policy {
     let grant = this.#byCaller.get(authInfo);
     if (!grant) this.#byCaller.set(authInfo, (grant = this.#grantTo(['*', ...groupsOf(authInfo)])));
     return grant;
-  }
-
-  /** Matches the rules against these skills between requests, so that no caller's first list does it all at once. */
-  async prepare(skills: readonly Skill[]): Promise<void> {
-    const pace = new Pace();
-    for (const skill of skills) {
-      this.#rulesGranting(skill);
-      for (const pattern of this.#idle)
-        if (pattern.expression.test(pathSubject(skill.location))) this.#idle.delete(pattern);
-      if (pace.due) await pace.rest();
-    }
-  }
-
-  /** A warning for each skill pattern that `prepare` found no match for, such as an id in place of a path. */
-  unmatched(skills: readonly Skill[]): SkillwayError[] {
-    return Array.from(new Map(Array.from(this.#idle, (pattern) => [pattern.text, pattern])), ([text, pattern]) => {
-      const holder = skills.find(({ location }) => excludesPartOf(pattern, location));
-      const hint = holder
-        ? `It names a part of ${holder.location}, so its rule does not grant that skill.`
-        : 'A pattern is a path from the root of a source, not an id.';
-      return new SkillwayError('unmatched-pattern', `The policy's "${text}" matches no skill.`, { hint });
-    });
   }
 
   #grantTo(groups: string[]): Grant {
@@ -91,12 +109,13 @@ export class Policy {
 
   #build(applies: boolean[]): Grant {
     const rules = this.#rules.filter((_, number) => applies[number]);
+    const skillRules = this.#skillRules;
     const allows = (kind: 'tools' | 'prompts', name: string): boolean =>
       rules.some((rule) => matches(rule[kind], name.normalize()));
     return {
       usage: rules.some(({ usage }) => usage),
-      sees: (skill) => this.#rulesGranting(skill).some((number) => applies[number]),
-      covers: (location) => rules.some((rule) => grants(rule, location)),
+      sees: (skill) => skillRules.granting(skill).some((number) => applies[number]),
+      covers: (location) => skillRules.covering(location).some((number) => applies[number]),
       narrow: ({ tools, unlistedTools, internalTools, prompts, resources }) => ({
         tools: tools?.filter(({ name }) => allows('tools', name)),
         unlistedTools: unlistedTools?.filter(({ name }) => allows('tools', name)),
@@ -109,22 +128,6 @@ export class Policy {
       }),
     };
   }
-
-  #rulesGranting(skill: Skill): number[] {
-    let numbers = this.#granting.get(skill);
-    if (!numbers) {
-      numbers = this.#rules.flatMap((rule, number) => (grants(rule, skill.location) ? number : []));
-      numbers = this.#lists.get(numbers.join()) ?? numbers;
-      this.#lists.set(numbers.join(), numbers);
-      this.#granting.set(skill, numbers);
-    }
-    return numbers;
-  }
-}
-
-/** A skill is served whole or not at all. */
-function grants({ skills }: CompiledRule, location: string): boolean {
-  return matches(skills, pathSubject(location)) && !skills.some((pattern) => excludesPartOf(pattern, location));
 }
 
 /** Remembers what `make` gives for each grant, for as long as the grant is in use. */

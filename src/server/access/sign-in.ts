@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import {
   type AuthInfo,
   bearerAuthChallengeResponse,
@@ -12,7 +13,7 @@ import { millisecondsLeft } from './identity.ts';
 import type { Issuer } from './issuer.ts';
 import { oauthSettings, type OAuthSettings, publicEndpoint } from './oauth-settings.ts';
 import type { AccessOptions } from './options.ts';
-import { digestOfToken, readTokens, type TokenHolder } from './tokens.ts';
+import { digestOfToken, StaticTokens } from './tokens.ts';
 
 /** Accepted tokens are remembered, up to this many characters in all, since a signature costs more than a read. */
 const REMEMBERED_CHARACTERS = 16 * 1024 * 1024;
@@ -24,7 +25,8 @@ const JWT = /^[\w-]+\.[\w-]+\.[\w-]+$/;
 export class SignIn {
   /** The MCP endpoint as clients name it, if that is known. */
   readonly publicEndpoint: URL | undefined;
-  readonly #tokens: Map<string, TokenHolder>;
+  readonly tokens: StaticTokens;
+  readonly #staticCallers = new WeakSet<AuthInfo>();
   readonly #oauth: OAuthSettings | undefined;
   readonly #accepted = new LRUCache<string, { authInfo: AuthInfo; until: number }>({
     maxSize: REMEMBERED_CHARACTERS,
@@ -33,13 +35,25 @@ export class SignIn {
   #issuer: Issuer | undefined;
 
   constructor(options: AccessOptions) {
-    this.#tokens = readTokens(options);
+    this.tokens = new StaticTokens(options);
     this.#oauth = oauthSettings(options);
     this.publicEndpoint = publicEndpoint(options);
   }
 
   get isOn(): boolean {
-    return this.#tokens.size > 0 || this.#oauth !== undefined;
+    return this.tokens.isOn || this.#oauth !== undefined;
+  }
+
+  readTokensAgain(): void {
+    this.tokens.read();
+    this.#accepted.clear();
+  }
+
+  /** Whether the caller's static token has since been removed, or given another name or other groups. */
+  isWithdrawn(authInfo: AuthInfo | undefined): boolean {
+    if (!authInfo || !this.#staticCallers.has(authInfo)) return false;
+    const holder = { name: authInfo.clientId, groups: authInfo.extra?.groups };
+    return !isDeepStrictEqual(this.tokens.holderOf(authInfo.token), holder);
   }
 
   /** Asks for the issuer's metadata without waiting for it: an issuer that is down must not keep a replica down. */
@@ -79,9 +93,13 @@ export class SignIn {
   }
 
   async #verify(token: string): Promise<AuthInfo> {
-    const holder = this.#tokens.get(digestOfToken(token));
-    if (holder)
-      return { token, clientId: holder.name, scopes: [], extra: { subject: holder.name, groups: holder.groups } };
+    const holder = this.tokens.holderOf(token);
+    if (holder) {
+      const { name, groups } = holder;
+      const authInfo = { token, clientId: name, scopes: [], extra: { subject: name, groups } };
+      this.#staticCallers.add(authInfo);
+      return authInfo;
+    }
     if (this.#issuer && JWT.test(token)) return this.#issuer.verify(token);
     throw new OAuthError(OAuthErrorCode.InvalidToken, 'The token is not known.');
   }

@@ -10,7 +10,7 @@ const DIGEST = /^sha256:([\da-f]{64})$/i;
 const FIELD = /"([^"]*)"|'([^']*)'|(#.*)|[^\s,;]+/g;
 const FORM = 'Write each entry as TOKEN NAME GROUP…, and make a token with "openssl rand -hex 32".';
 
-export type TokenHolder = Required<Omit<StaticToken, 'token'>>;
+type TokenHolder = Required<Omit<StaticToken, 'token'>>;
 
 /** `place` names an entry in a message, which must never quote it. */
 type Entry = StaticToken & { place: string };
@@ -18,25 +18,59 @@ type Entry = StaticToken & { place: string };
 /** Tokens are looked up by this, so the time that takes says nothing about them. */
 export const digestOfToken = (token: string): string => hash('sha256', token);
 
-/** By `digestOfToken`. Empty when no tokens are configured. */
-export function readTokens(options: AccessOptions): Map<string, TokenHolder> {
-  const [given = [], file] = [setting(options, 'tokens'), setting(options, 'tokensFile')];
-  const entries = [
-    ...(typeof given === 'string'
-      ? listEntries(given)
-      : given.map((entry, at) => ({ ...entry, place: `tokens[${at}]` }))),
-    ...(file ? fileEntries(file) : []),
-  ];
-  if (entries.length === 0 && (options.tokens ?? file ?? process.env.SKILLWAY_TOKENS) !== undefined)
-    throw refusal(file ?? 'The list of tokens', 'it holds no token.');
+/** The tokens that one server accepts: those that it was given, and those that its file holds now. */
+export class StaticTokens {
+  readonly file: string | undefined;
+  /** Whether callers must sign in. It stays true when the file is emptied. */
+  readonly isOn: boolean;
+  /** What is wrong with the file. At the start, the first fault is thrown. */
+  faults: SkillwayError[] = [];
+  readonly #given: Entry[];
+  /** By `digestOfToken`. */
+  #holders = new Map<string, TokenHolder>();
 
-  const holders = new Map<string, TokenHolder>();
-  for (const { token, name, groups = [], place } of entries) {
-    const digest = DIGEST.exec(token)?.[1].toLowerCase() ?? digestOfToken(checked(token, place));
-    if (holders.has(digest)) throw refusal(place, 'an earlier entry has the same token.');
-    holders.set(digest, { name: name ?? `token-${digest.slice(0, 8)}`, groups });
+  constructor(options: AccessOptions) {
+    const given = setting(options, 'tokens') ?? [];
+    this.file = setting(options, 'tokensFile');
+    this.isOn = (options.tokens ?? this.file ?? process.env.SKILLWAY_TOKENS) !== undefined;
+    this.#given =
+      typeof given === 'string' ? listEntries(given) : given.map((entry, at) => ({ ...entry, place: `tokens[${at}]` }));
+    this.read();
+    if (this.faults.length > 0) throw this.faults[0];
   }
-  return holders;
+
+  /** Every group that a token has. */
+  get groups(): Set<string> {
+    return new Set([...this.#holders.values()].flatMap(({ groups }) => groups.map((group) => group.normalize())));
+  }
+
+  holderOf(token: string): TokenHolder | undefined {
+    return this.#holders.get(digestOfToken(token));
+  }
+
+  /** Takes the sound entries and nothing else, so that no fault in the file keeps a removed token alive. */
+  read(): void {
+    const entries = [...this.#given];
+    const holders = new Map<string, TokenHolder>();
+    const faults: SkillwayError[] = [];
+    const attempt = (work: () => unknown): void => {
+      try {
+        work();
+      } catch (error) {
+        faults.push(error as SkillwayError);
+      }
+    };
+    attempt(() => this.file && fileEntries(this.file).forEach((entry) => entries.push(entry)));
+    for (const { token, name, groups = [], place } of entries)
+      attempt(() => {
+        const digest = DIGEST.exec(token)?.[1].toLowerCase() ?? digestOfToken(checked(token, place));
+        if (holders.has(digest)) throw refusal(place, 'an earlier entry has the same token.');
+        holders.set(digest, { name: name ?? `token-${digest.slice(0, 8)}`, groups });
+      });
+    if (this.isOn && entries.length + faults.length === 0)
+      faults.push(refusal(this.file ?? 'The list of tokens', 'it holds no token.'));
+    [this.#holders, this.faults] = [holders, faults];
+  }
 }
 
 function fileEntries(path: string): Entry[] {

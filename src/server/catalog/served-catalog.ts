@@ -25,7 +25,8 @@ const RESOURCE_INSTRUCTIONS = [
 /** When more skills change at once, subscribers hear of main files and manifests only. */
 const MOST_SKILLS_DETAILED = 100;
 
-export type Opener = (onProgress: NonNullable<OpenOptions['onProgress']>) => Promise<Skills>;
+/** It calls `onWaiting` if a source is down, and it waits for that source however long it takes. */
+export type Opener = (onProgress: NonNullable<OpenOptions['onProgress']>, onWaiting: () => void) => Promise<Skills>;
 
 export interface Surroundings {
   bus: { publish(change: Change): void };
@@ -38,7 +39,7 @@ export class ServedCatalog {
   readonly skillTools: NonNullable<CatalogOptions['skillTools']>;
   readonly supportingFiles: NonNullable<CatalogOptions['supportingFiles']>;
   readonly ready: Promise<Skills>;
-  /** Settles once the catalog is open, or is known to be too large to list. */
+  /** Settles once the catalog is open, or is known to be too large to list, or waits for a source. */
   readonly sized: Promise<unknown>;
   readonly usage: UsageListener | undefined;
   readonly #budget: number | undefined;
@@ -49,6 +50,8 @@ export class ServedCatalog {
   #skills: Skills | undefined;
   #views: Record<Face, SkillView> | undefined;
   #failed = false;
+  readonly #waiting: Promise<void>;
+  #hasWaited = false;
   /** The listing in the tools' descriptions, as clients may last have seen it. */
   #shown: string | undefined;
   #stopListening: (() => void) | undefined;
@@ -62,8 +65,11 @@ export class ServedCatalog {
     this.usage = usage;
     let tooLarge!: () => void;
     const knownTooLarge = new Promise<void>((resolve) => (tooLarge = resolve));
-    this.ready = open(({ found }) => found > MOST_LISTED_SKILLS && tooLarge()).then((skills) => this.#serve(skills));
-    this.sized = Promise.race([this.ready, knownTooLarge]);
+    let onWaiting!: () => void;
+    this.#waiting = new Promise<void>((resolve) => (onWaiting = resolve)).then(() => void (this.#hasWaited = true));
+    const opened = open(({ found }) => found > MOST_LISTED_SKILLS && tooLarge(), onWaiting);
+    this.ready = opened.then((skills) => this.#serve(skills));
+    this.sized = Promise.race([this.ready, knownTooLarge, this.#waiting]);
     this.sized.catch(() => {});
     this.ready.catch(() => (this.#failed = true));
   }
@@ -77,11 +83,16 @@ export class ServedCatalog {
     return this.#failed ? 'failed' : 'starting';
   }
 
+  /** Whether it has not opened because a source was down at the start. Requests are then turned away, not held. */
+  get isWaiting(): boolean {
+    return this.#hasWaited && !this.#skills;
+  }
+
   /** The skills that a request's caller may see. No handler reaches a skill in any other way. */
   view(caller: Caller, face: Face = 'mcp'): Awaitable<SkillView> {
     return (
       this.#viewsOf(caller)?.[face] ??
-      this.ready.then(
+      Promise.race([this.ready, this.#waiting.then(refuseToWait)]).then(
         () => this.view(caller, face),
         (cause: unknown) => {
           throw caller.remote ? new SkillwayError('source-down', 'The skills could not be opened.', { cause }) : cause;
@@ -115,7 +126,7 @@ export class ServedCatalog {
   }
 
   async #serve(skills: Skills): Promise<Skills> {
-    await this.#policy?.prepare(skills.list());
+    await this.#policy?.follow(skills);
     this.#skills = skills;
     this.#views = viewsByFace(skills);
     this.#announceListing(skills);
@@ -168,6 +179,10 @@ export class ServedCatalog {
       () => {},
     );
   }
+}
+
+function refuseToWait(): never {
+  throw new SkillwayError('source-down', 'The server is waiting for its database.');
 }
 
 function oneOf<Choice extends string>(option: string, given: Choice | undefined, choices: Choice[]): Choice {

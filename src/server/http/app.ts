@@ -2,6 +2,7 @@ import { Hono, type HonoRequest } from 'hono';
 import { routePath } from 'hono/route';
 import { SkillwayError } from '../../errors.ts';
 import { listOf } from '../catalog/kept.ts';
+import type { ServedCatalog } from '../catalog/served-catalog.ts';
 import type { Core } from '../mcp/sdk-server.ts';
 import { METRICS_TYPE, serverMetrics } from '../observe/metrics.ts';
 import type { Monitor, Visit } from '../observe/monitor.ts';
@@ -25,6 +26,11 @@ export interface Site {
 const OPEN_PATHS = /^\/(|console\/[^/]+|healthz|\.well-known\/(oauth|openid)-.*)$/;
 
 const hostOf = (request: HonoRequest): string => request.header('host') ?? new URL(request.url).host;
+
+function healthOf({ catalog, access }: Core): ServedCatalog['health'] {
+  const health = catalog?.health ?? 'ok';
+  return health === 'ok' && access.problems.length > 0 ? 'degraded' : health;
+}
 
 /** Every route, behind the Host and Origin checks and sign-in. It is loaded when a request first needs it. */
 export function createApp(core: Core, site: Site): App {
@@ -51,9 +57,16 @@ export function createApp(core: Core, site: Site): App {
     return (await access.admit(env.visit, req.header('authorization'), host)) ?? next();
   });
 
+  app.use(async ({ req }, next) => {
+    if (!catalog?.isWaiting || OPEN_PATHS.test(req.path) || req.path === '/metrics') return next();
+    const refusal = errorResponse(503, 'The server is waiting for its database. Try again shortly.');
+    refusal.headers.set('retry-after', '2');
+    return refusal;
+  });
+
   app.all('/mcp', ({ req, env }) => endpoint.fetch(req.raw, env.visit));
   app.get('/healthz', (c) => {
-    const status = catalog?.health ?? 'ok';
+    const status = healthOf(core);
     // A degraded server still answers from what it holds, so it should stay in rotation.
     return c.json({ status }, status === 'ok' || status === 'degraded' ? 200 : 503);
   });
@@ -64,7 +77,7 @@ export function createApp(core: Core, site: Site): App {
   app.get('/metrics', async (c) => {
     const { authInfo } = c.env.visit;
     if (!access.mayReadUsage(authInfo)) return errorResponse(403, 'The policy does not let this caller read usage.');
-    const health = catalog?.health ?? 'ok';
+    const health = healthOf(core);
     const isOpen = health === 'ok' || health === 'degraded';
     const skills = isOpen ? await catalog?.view({ authInfo, remote: true }) : undefined;
     const text = serverMetrics({

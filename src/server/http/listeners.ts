@@ -12,7 +12,7 @@ export interface Listener {
   end(): void;
 }
 
-/** The open streams of changes. Each hears only of what its caller may see, and only until its token expires. */
+/** The open streams of changes. Each hears only of what its caller may see, and only while its token is good. */
 export class Listeners {
   readonly #core: Core;
   /** The function that ends each. */
@@ -37,18 +37,22 @@ export class Listeners {
   /** Returns the function to call when the stream has gone. */
   add(listener: Listener): () => void {
     const { authInfo } = listener;
+    const { access } = this.#core;
     const unsubscribe = this.#core.bus.subscribe((change) => {
       if (millisecondsLeft(authInfo) > 0 && this.#concerns(change, authInfo)) listener.hear(change);
     });
     const remove = (): void => {
       clearTimeout(expiry);
       unsubscribe();
+      access.listeners.delete(endIfWithdrawn);
       this.#open.delete(end);
     };
     const end = (): void => {
       remove();
       listener.end();
     };
+    const endIfWithdrawn = (): void => void (access.signIn.isWithdrawn(authInfo) && end());
+    access.listeners.add(endIfWithdrawn);
     const expiry = setTimeout(end, Math.max(0, Math.min(millisecondsLeft(authInfo), LONGEST_TIMER_MS))).unref();
     this.#open.add(end);
     return remove;

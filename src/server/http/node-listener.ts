@@ -12,7 +12,7 @@ type Fetch = (request: Request) => Response | Promise<Response>;
  * pass the same checks as in the app, which `fetch` leads to.
  */
 export function nodeListener(
-  { access, onError }: Core,
+  { access, catalog, onError }: Core,
   { endpoint, guard, monitor }: Site,
   fetch: (request: Request, visit: Visit) => Promise<Response>,
 ): RequestListener {
@@ -20,7 +20,7 @@ export function nodeListener(
     const { method, url, headers } = request;
     const visit = new Visit(request.socket.remoteAddress);
     const serve = (answer: Fetch) => void serveWeb(answer, request, response).catch(onError);
-    if (method !== 'POST' || url !== '/mcp' || guard.refusal(headers.host, headers.origin))
+    if (method !== 'POST' || url !== '/mcp' || catalog?.isWaiting || guard.refusal(headers.host, headers.origin))
       return serve((web) => fetch(web, visit));
 
     const respond = (answer: Response): void => {

@@ -1,0 +1,121 @@
+import type { Skill } from '../../catalog/skill.ts';
+import { SkillwayError } from '../../errors.ts';
+import { Pace } from '../../pace.ts';
+import type { SkillView } from '../../skills/api.ts';
+import { excludesPartOf, matches, matchesFixedPart, pathSubject, type Pattern } from './patterns.ts';
+
+/**
+ * Which rules grant which skills of a catalog. An exclusion that names nothing may have lost track of what it hid, so
+ * its rule is suspended: it grants no skills until the exclusion matches again.
+ */
+export class SkillRules {
+  /** The skill patterns of each rule. */
+  readonly #rules: Pattern[][];
+  readonly #onSuspensions: (added: SkillwayError[]) => void;
+  /** The numbers of the rules that grant a skill. A skill that has left the catalog keeps those that it had. */
+  readonly #granting = new WeakMap<Skill, number[]>();
+  /** One list for all skills that the same rules grant, so that a pass over a large catalog reads little memory. */
+  readonly #lists = new Map<string, number[]>();
+  /** For each exclusion, a skill that it matched, which saves a pass over the catalog after most changes. */
+  readonly #matched = new Map<Pattern, Skill | undefined>();
+  #suspensions = new Map<Pattern, SkillwayError>();
+  #catalog: SkillView | undefined;
+  #revision: number | undefined;
+
+  /** `onSuspensions` hears whenever a rule is suspended or is back. */
+  constructor(rules: Pattern[][], onSuspensions: (added: SkillwayError[]) => void) {
+    this.#rules = rules;
+    this.#onSuspensions = onSuspensions;
+  }
+
+  /** Why rules are suspended. */
+  get suspensions(): SkillwayError[] {
+    this.#catchUp();
+    return [...this.#suspensions.values()];
+  }
+
+  /** Takes the catalog, and gives a warning for each other pattern that matches nothing, such as an id. */
+  async follow(catalog: SkillView): Promise<SkillwayError[]> {
+    this.#catalog = catalog;
+    const skills = catalog.list();
+    await this.prepare(skills);
+    const idle = new Set(this.#rules.flat().filter((pattern) => !this.#suspensions.has(pattern)));
+    const pace = new Pace();
+    for (const { location } of skills) {
+      for (const pattern of idle) if (pattern.expression.test(pathSubject(location))) idle.delete(pattern);
+      if (pace.due) await pace.rest();
+    }
+    return Array.from(new Map(Array.from(idle, (pattern) => [pattern.text, pattern])), ([text, pattern]) => {
+      const holder = skills.find(({ location }) => excludesPartOf(pattern, location));
+      const hint = holder
+        ? `It names a part of ${holder.location}, so its rule does not grant that skill.`
+        : 'A pattern is a path from the root of a source, not an id.';
+      return new SkillwayError('unmatched-pattern', `The policy's "${text}" matches no skill.`, { hint });
+    });
+  }
+
+  /** Matches the rules against these skills between requests, so that no caller's first list does it all at once. */
+  async prepare(skills: readonly Skill[]): Promise<void> {
+    const pace = new Pace();
+    this.#catchUp();
+    for (const skill of skills) {
+      this.granting(skill);
+      if (pace.due) await pace.rest();
+    }
+  }
+
+  granting(skill: Skill): number[] {
+    this.#catchUp();
+    let numbers = this.#granting.get(skill);
+    if (!numbers) {
+      numbers = this.covering(skill.location);
+      numbers = this.#lists.get(numbers.join()) ?? numbers;
+      this.#lists.set(numbers.join(), numbers);
+      this.#granting.set(skill, numbers);
+    }
+    return numbers;
+  }
+
+  /** The numbers of the rules that would grant a skill at this path. A skill is served whole or not at all. */
+  covering(location: string): number[] {
+    this.#catchUp();
+    const blocks = (pattern: Pattern): boolean => this.#suspensions.has(pattern) || excludesPartOf(pattern, location);
+    const subject = pathSubject(location);
+    return this.#rules.flatMap((rule, number) => (matches(rule, subject) && !rule.some(blocks) ? number : []));
+  }
+
+  /** Runs before every answer, and not on an event, so that no request falls between a change and its suspension. */
+  #catchUp(): void {
+    const catalog = this.#catalog;
+    if (!catalog || catalog.revision === this.#revision) return;
+    this.#revision = catalog.revision;
+    const before = this.#suspensions;
+    this.#suspensions = new Map();
+    for (const [number, rule] of this.#rules.entries())
+      for (const pattern of rule)
+        if (pattern.excludes && pattern.fixed && !this.#hasMatch(pattern, catalog))
+          this.#suspensions.set(pattern, before.get(pattern) ?? suspension(pattern, number));
+
+    const added = [...this.#suspensions].flatMap(([pattern, reason]) => (before.has(pattern) ? [] : reason));
+    if (added.length === 0 && before.size === this.#suspensions.size) return;
+    for (const skill of catalog.list()) this.#granting.delete(skill);
+    queueMicrotask(() => this.#onSuspensions(added));
+  }
+
+  #hasMatch(pattern: Pattern, catalog: SkillView): boolean {
+    const fits = (skill: Skill | undefined): boolean =>
+      skill !== undefined && (matchesFixedPart(pattern, skill.location) || excludesPartOf(pattern, skill.location));
+    // An unlisted skill is in code, where its folder is its name.
+    const likely = [this.#matched.get(pattern)?.id, pattern.fixed.split('/')[0]].map((id) => catalog.get(id ?? ''));
+    const match = likely.find(fits) ?? catalog.list().find(fits);
+    this.#matched.set(pattern, match);
+    return match !== undefined;
+  }
+}
+
+function suspension({ text }: Pattern, number: number): SkillwayError {
+  const message = `Rule ${number + 1} of the policy grants no skills, because its exclusion "${text}" matches no skill.`;
+  return new SkillwayError('unmatched-exclusion', message, {
+    hint: 'What it hid may have moved. Correct the path, which starts at the root of a source, or remove the exclusion.',
+  });
+}
