@@ -4,6 +4,9 @@ import { type Entry, MAIN_FILE } from './source.ts';
 
 const LONE_SUFFIX = '.skill.md';
 
+/** Names the installed skills of a project or a user, and their files. */
+export const LOCK_FILE = 'skillway-lock.json';
+
 /** `SKILL.md` in any letter case. */
 export function isMainFile(name: string): boolean {
   return name.length === MAIN_FILE.length && name.toLowerCase() === 'skill.md';

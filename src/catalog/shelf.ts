@@ -4,7 +4,7 @@ import { Pace } from '../pace.ts';
 import { ingest } from './ingest.ts';
 import { ShardCache } from './shard-cache.ts';
 import { type Shard, unpack } from './shard.ts';
-import type { Entry, ScanOptions, Source } from './source.ts';
+import { type Entry, OF_A_WHOLE_SOURCE, type ScanOptions, type Source } from './source.ts';
 
 /** Fewer skills are read about as fast as their cache. */
 const CACHED_FROM = 200;
@@ -42,8 +42,9 @@ export class Shelf {
     return this.#outage ? [this.#outage, ...this.#scanDiagnostics] : this.#scanDiagnostics;
   }
 
+  /** The source cannot be read, or its folder is gone. */
   get isDown(): boolean {
-    return this.#outage !== undefined;
+    return this.diagnostics.some(({ code }) => OF_A_WHOLE_SOURCE.has(code));
   }
 
   /** Reads what is new in the source. */

@@ -1,4 +1,5 @@
 import type { Diagnostic } from '../errors.ts';
+import type { WithheldFile } from './withheld.ts';
 
 /** The path of a skill's main file among its files, however the source spells it. */
 export const MAIN_FILE = 'SKILL.md';
@@ -22,6 +23,9 @@ export interface Scan {
   /** One with the code `source-down` says that the entries are an earlier copy. */
   diagnostics: Diagnostic[];
 }
+
+/** The codes of a source that cannot be read, and of a folder that is gone. Either makes a catalog unhealthy. */
+export const OF_A_WHOLE_SOURCE: ReadonlySet<string> = new Set(['source-down', 'source-not-found']);
 
 export interface ScanOptions {
   /** Hears how many skills have been found so far. */
@@ -53,6 +57,8 @@ export interface Listing {
   files: ListedFile[];
   /** Files left out for a reason that their author should hear. */
   diagnostics: Diagnostic[];
+  /** Files that are there but are not given out, where the source knows of them. Litter is not among them. */
+  withheld?: WithheldFile[];
   /** Whether no file has come, gone or changed since, where that is cheaper to tell than listing them again. */
   isUnchanged?: () => Promise<boolean>;
 }

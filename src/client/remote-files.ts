@@ -1,6 +1,7 @@
 // Which of the files that a server offers belong to a skill: the same ones as in a folder.
-import { holdsPrivateKey, isExcludedPath, VIRTUAL_ENVIRONMENT_MARK } from '../catalog/exclusions.ts';
-import { IGNORE_FILE, isIgnoredAmong } from '../catalog/ignore-rules.ts';
+import { holdsCredentials } from '../catalog/credentials.ts';
+import { isExcludedPath, VIRTUAL_ENVIRONMENT_MARK } from '../catalog/exclusions.ts';
+import { IGNORE_FILE, isWithheldAmong } from '../catalog/ignore-rules.ts';
 import { mainFileAmong } from '../catalog/layout.ts';
 import { checkFileSize } from '../catalog/refusals.ts';
 import { MAIN_FILE } from '../catalog/source.ts';
@@ -31,7 +32,7 @@ export async function readIgnoreRules<File extends { path: string }>(
     checkFileSize(file.path, bytes.length, { maxBytes: limits.ignoreFileBytes });
     contents.set(file.path, bytes);
   }
-  const isIgnored = isIgnoredAmong(contents);
+  const isIgnored = isWithheldAmong(contents);
   return (path) => contents.size > 0 && path !== MAIN_FILE && isIgnored(path);
 }
 
@@ -49,7 +50,7 @@ export function admitFiles<File extends { path: string; size: number }>(offered:
 }
 
 export function isPrivateKey({ path, bytes }: { path: string; bytes: Uint8Array }): boolean {
-  return holdsPrivateKey(path, bytes.length, () => bytes);
+  return holdsCredentials(path, bytes.length, () => bytes);
 }
 
 /** MCP carries no file modes, so a script is known by its first line. */

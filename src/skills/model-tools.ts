@@ -4,6 +4,7 @@ import { isMainFile } from '../catalog/layout.ts';
 import type { Skill } from '../catalog/skill.ts';
 import { MAIN_FILE } from '../catalog/source.ts';
 import { resolveSkillUri, skillUri } from '../catalog/uri.ts';
+import { namedIn, WITHHELD_BECAUSE, type WithheldFile } from '../catalog/withheld.ts';
 import { SkillwayError } from '../errors.ts';
 import { escapeXml } from '../format/escape-xml.ts';
 import { rankWithVerdict } from '../routing/index.ts';
@@ -130,7 +131,8 @@ export async function presentSkill(id: string, { skills, remote, usage }: ToolCa
     .join('');
   // The body stays as written, but for the one tag with which it could end its own quotation.
   const body = skill.body.trim().replace(/<(?=\/?skill_content\b)/gi, '&lt;');
-  const files = offset === 0 ? fileList(skill.id, await skills.paths(skill.id)) : '';
+  const listing = offset === 0 ? await skills.listing(skill.id) : undefined;
+  const files = fileList(skill.id, listing?.files ?? []) + withheldList(namedIn(body, listing?.withheld));
   if (offset === 0) usage?.loaded(skill.id);
   return `<skill_content${attributes}>\n${pageOf(body, offset)}\n</skill_content>${files}`;
 }
@@ -139,8 +141,18 @@ function folderOf({ path }: Skill): string | undefined {
   return isAbsolute(path) && isMainFile(basename(path)) ? dirname(path) : undefined;
 }
 
-function fileList(id: string, paths: string[]): string {
-  const uris = paths.filter((path) => path !== MAIN_FILE).map((path) => skillUri(id, path));
+function withheldList(named: WithheldFile[]): string {
+  return named
+    .slice(0, MOST_RESULTS)
+    .map(
+      ({ path, reason }) =>
+        `\nThe instructions name ${JSON.stringify(path)}, which is withheld, as ${WITHHELD_BECAUSE[reason]}.`,
+    )
+    .join('');
+}
+
+function fileList(id: string, files: { path: string }[]): string {
+  const uris = files.filter(({ path }) => path !== MAIN_FILE).map(({ path }) => skillUri(id, path));
   if (uris.length === 0) return '';
   let room = LONGEST_FILE_LIST;
   const shown = uris.filter((uri) => (room -= uri.length + 1) >= 0);

@@ -1,6 +1,6 @@
 // What an MCP server and a web index have in common as sources: a list now, and files when they are needed.
 import { dump } from 'js-yaml';
-import { keyContentWarning } from '../catalog/exclusions.ts';
+import { credentialsWarning } from '../catalog/exclusions.ts';
 import { checkFileSize, fileNotFound } from '../catalog/refusals.ts';
 import {
   type Entry,
@@ -123,7 +123,7 @@ export class ServerSource implements Source {
     return this.#using(entry, async (skill) => {
       const listing: Listing = { files: [], diagnostics: [] };
       for (const { path, size, digest, executable, isKey } of (await skill.files()).values()) {
-        if (isKey) listing.diagnostics.push(keyContentWarning(`${skill.name}/${path}`));
+        if (isKey) listing.diagnostics.push(credentialsWarning(`${skill.name}/${path}`));
         else listing.files.push({ path, size, digest: () => digest, ...(executable && { executable }) });
       }
       return listing;
@@ -137,7 +137,10 @@ export class ServerSource implements Source {
       checkFileSize(path, file.size, options);
       const bytes = await file.read();
       if (file.isKey)
-        throw new SkillwayError('file-not-found', `${JSON.stringify(path)} is left out, as it holds a private key.`);
+        throw new SkillwayError(
+          'file-not-found',
+          `${JSON.stringify(path)} is left out, as it holds a private key or a token.`,
+        );
       // A copy, as the caller may change it and the original is kept.
       return { bytes: new Uint8Array(bytes), isCurrent: () => this.isCurrent(entry) };
     });

@@ -59,6 +59,36 @@ test('it says when an edit breaks a skill, and when the folder goes', async () =
   await expect.poll(() => said).toContain('The folder is gone');
 });
 
+test('a folder that is gone shows in /healthz, and under a policy in Problems, until it is back', async () => {
+  const root = library();
+  const token = 'fakefakefakefake1';
+  const policy = join(
+    folder({ 'policy.yaml': 'version: 1\nrules:\n  - groups: "*"\n    skills: [tea]\n' }),
+    'policy.yaml',
+  );
+  const { url } = await serveCommand([root, '--policy', policy], { SKILLWAY_TOKENS: `${token} intern` });
+  const get = async (path) =>
+    (await fetch(new URL(path, url), { headers: { authorization: `Bearer ${token}` } })).text();
+  rmSync(root, { recursive: true });
+  await expect.poll(() => get('/healthz')).toContain('degraded');
+  expect(JSON.parse(await get('/api/console/problems')).problems).toMatchObject([
+    { code: 'source-not-found', place: '' },
+  ]);
+  writeFiles(root, { 'tea/SKILL.md': skillText('tea') });
+  await expect.poll(() => get('/healthz')).toContain('ok');
+});
+
+test("it says when one source takes over another's name, and when it gives it back", async () => {
+  const [vendor, ours] = [folder(), library()];
+  const { child } = await serveCommand([vendor, ours]);
+  let said = '';
+  child.stderr.on('data', (chunk) => (said += chunk));
+  writeFiles(vendor, { 'tea/SKILL.md': skillText('tea') });
+  await expect.poll(() => said).toContain(`an earlier source has "tea", at ${vendor}`);
+  rmSync(join(vendor, 'tea'), { recursive: true });
+  await expect.poll(() => said).toContain(`${join(ours, 'tea/SKILL.md')}: This skill is now served as "tea"`);
+});
+
 test('with no source, it serves the usual folders that are made after it started', async () => {
   const project = folder();
   const { url, stderr } = await serveCommand([], {}, project);

@@ -9,6 +9,8 @@ const files = {
   'tides/references/50% off #1.md': 'first\r\nsecond\r\n',
   'tides/assets/chart.png': image,
   'tides/.env': 'SECRET=1\n',
+  'tides/prod.env': 'SECRET=1\n',
+  'tides/.docker/config.json': '{}',
   'tides/.env.example': 'SECRET=\n',
   'tides/node_modules/dependency/index.js': '',
   'bread/SKILL.md': skillText('bread', 'Schedules a sourdough bake.'),

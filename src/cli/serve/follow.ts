@@ -3,23 +3,48 @@ import type { Skills } from '../../skills/api.ts';
 import type { Messages } from './messages.ts';
 
 const CHECK_MS = 1000;
+const NAME_CLASHES = new Set(['shadowed', 'duplicate-name']);
 
-const keyOf = ({ path, message }: Diagnostic): string => `${path}\0${message}`;
-const errorsOf = ({ diagnostics }: Skills): Diagnostic[] => diagnostics.filter(({ severity }) => severity === 'error');
+/** The diagnostics that are worth a line when they appear, each under a key that stays the same while it lasts. */
+function newsOf({ diagnostics }: Skills): Map<string, Diagnostic> {
+  const news = diagnostics.filter(
+    ({ code, severity }) => severity === 'error' || code === 'source-down' || NAME_CLASHES.has(code),
+  );
+  return new Map(news.map((each) => [`${each.path}\0${each.code === 'source-down' ? '' : each.message}`, each]));
+}
 
-/** Tells of what stops loading, and of sources that go down or come back. Returns the function that stops. */
+/**
+ * Tells of what stops loading, of names that pass from one skill to another, and of sources that go down or come back.
+ * Returns the function that stops.
+ */
 export function followCatalog(skills: Skills, messages: Messages): () => void {
-  let { revision } = skills;
-  let known = new Set(errorsOf(skills).map(keyOf));
-  let wasHealthy = true;
+  let { healthy } = skills;
+  let revision: number | undefined;
+  // A source that was down from the start is told of too.
+  let known = new Map([...newsOf(skills)].filter(([, { code }]) => code !== 'source-down'));
   const timer = setInterval(() => {
-    if (skills.healthy !== wasHealthy) messages.health(skills.diagnostics.filter(({ code }) => code === 'source-down'));
-    wasHealthy = skills.healthy;
     if (skills.revision === revision) return;
-    revision = skills.revision;
-    const errors = errorsOf(skills);
-    for (const error of errors) if (!known.has(keyOf(error))) messages.notLoaded(error);
-    known = new Set(errors.map(keyOf));
+    const now = newsOf(skills);
+    for (const [key, diagnostic] of now) {
+      if (known.has(key)) continue;
+      if (diagnostic.code === 'source-down') messages.health([diagnostic]);
+      else if (diagnostic.severity === 'error') messages.notLoaded(diagnostic);
+      else messages.nameClash(diagnostic);
+    }
+    const ended = [...known].flatMap(([key, { code, path }]) => (code === 'shadowed' && !now.has(key) ? path : []));
+    if (ended.length > 0) unshadowed(skills, new Set(ended)).forEach(messages.nameClash);
+    if (skills.healthy && !healthy) messages.health([]);
+    [known, { revision, healthy }] = [now, skills];
   }, CHECK_MS).unref();
   return () => clearInterval(timer);
+}
+
+function unshadowed(skills: Skills, paths: ReadonlySet<string>): Diagnostic[] {
+  return skills
+    .list()
+    .filter(({ path }) => paths.has(path))
+    .map(({ name, path }) => {
+      const message = `This skill is now served as "${name}", since the earlier source no longer has one of that name.`;
+      return { code: 'unshadowed', severity: 'warning', message, path };
+    });
 }

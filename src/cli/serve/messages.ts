@@ -14,6 +14,8 @@ export interface Messages {
   catalog(skills: Skills): void;
   serving(sentence: string): void;
   notLoaded: (diagnostic: Diagnostic) => void;
+  /** A name has come to mean another skill, or a second skill wants it. */
+  nameClash: (diagnostic: Diagnostic) => void;
   /** With no outage, the sources are back. */
   health: (outages: Diagnostic[]) => void;
   failure: (error: unknown) => void;
@@ -31,14 +33,16 @@ function levelOf(error: unknown): 'warning' | 'error' | undefined {
 
 export function textMessages(): Messages {
   const { red, yellow } = colour(process.stderr);
+  const warn = ({ path, message }: Diagnostic): void => say(`${yellow('warning:')} ${oneLine(`${path}: ${message}`)}`);
   return {
     listening: sayHowToTry,
     catalog: reportCatalog,
     serving: say,
     notLoaded: ({ path, line, message }) =>
       say(`${red('not loaded:')} ${oneLine(`${path}${line ? `:${line}` : ''}: ${message}`)}`),
+    nameClash: warn,
     health(outages) {
-      for (const { path, message } of outages) say(`${yellow('warning:')} ${oneLine(`${path}: ${message}`)}`);
+      outages.forEach(warn);
       if (outages.length === 0) say(BACK);
     },
     failure(error) {
@@ -52,14 +56,16 @@ export function jsonMessages(): Messages {
   const log = jsonLog(process.stderr);
   const notLoaded = ({ code, path, line, message }: Diagnostic): void =>
     log(logEntry('error', 'not-loaded', { code, path, line, message }));
+  const warn = ({ code, path, message }: Diagnostic): void => log(logEntry('warning', code, { path, message }));
   return {
     log,
     listening: (address) => log(logEntry('info', 'listening', address)),
     catalog: ({ diagnostics }) => diagnostics.filter(({ severity }) => severity === 'error').forEach(notLoaded),
     serving: (message) => log(logEntry('info', 'serving', { message })),
     notLoaded,
+    nameClash: warn,
     health(outages) {
-      for (const { code, path, message } of outages) log(logEntry('warning', code, { path, message }));
+      outages.forEach(warn);
       if (outages.length === 0) log(logEntry('info', 'source-back', { message: BACK }));
     },
     failure(error) {

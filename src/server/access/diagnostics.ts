@@ -1,4 +1,5 @@
 import { isAbsolute, sep } from 'node:path';
+import { OF_A_WHOLE_SOURCE } from '../../catalog/source.ts';
 import type { Diagnostic } from '../../errors.ts';
 import { sift } from '../../pace.ts';
 import type { Skills } from '../../skills/api.ts';
@@ -11,7 +12,10 @@ const OF_A_NAMESAKE = new Set(['duplicate-name', 'shadowed']);
 
 const rootsIn = perRevision((skills) => rootsOf(listOf(skills)));
 
-/** Those at a place that the grant covers, whether or not a skill has loaded there. One of unknown place is left out. */
+/**
+ * Those at a place that the grant covers, whether or not a skill has loaded there, and those of a whole source, which
+ * `/healthz` gives away as well. One of unknown place is left out.
+ */
 export async function visibleDiagnostics(skills: Skills, grant: Grant): Promise<Diagnostic[]> {
   const [roots, all] = [rootsIn(skills), listOf(skills)];
 
@@ -20,7 +24,8 @@ export async function visibleDiagnostics(skills: Skills, grant: Grant): Promise<
     if (!isAbsolute(path)) return [path];
     return roots.flatMap((root) => ((path + sep).startsWith(root) ? path.slice(root.length).replaceAll(sep, '/') : []));
   }
-  const covered = await sift(skills.diagnostics, ({ path }) => {
+  const covered = await sift(skills.diagnostics, ({ code, path }) => {
+    if (OF_A_WHOLE_SOURCE.has(code)) return true;
     const locations = locationsOf(path);
     return locations.length > 0 && locations.every(grant.covers);
   });

@@ -1,6 +1,7 @@
 import { basename, dirname, isAbsolute, sep } from 'node:path';
 import { isMainFile } from '../../catalog/layout.ts';
 import type { Skill } from '../../catalog/skill.ts';
+import { OF_A_WHOLE_SOURCE } from '../../catalog/source.ts';
 import type { Diagnostic } from '../../errors.ts';
 import { rootsOf } from '../catalog/source-roots.ts';
 
@@ -36,7 +37,8 @@ export class Places {
   problemOf({ code, severity, message, path, line, column }: Diagnostic): Problem {
     const skill = this.#ids.get(path);
     const said = REWORDED[code]?.(skill) ?? this.inText(message);
-    return { code, severity, message: said, place: this.#of(path), line, column, skill };
+    const place = OF_A_WHOLE_SOURCE.has(code) ? '' : this.#of(path);
+    return { code, severity, message: said, place, line, column, skill };
   }
 
   inText(text: string): string {

@@ -14,6 +14,7 @@ import type {
 } from '../../catalog/source.ts';
 import { upwardsFrom } from '../../paths.ts';
 import { digestOfFile } from './file-digests.ts';
+import { RuleWatch } from './rule-watch.ts';
 import { readFailure, SkillFolder } from './skill-folder.ts';
 import { stampOf, statOf, stillStamped } from './stamp.ts';
 import type { Change } from './tree-watch.ts';
@@ -25,8 +26,8 @@ import { Watcher } from './watcher.ts';
 const MOST_SKILLS_WATCHED_WHOLE = 2000;
 
 export interface FolderOptions {
-  /** A folder that no link may lead out of, such as the checkout of someone else's repository. Default: none. */
-  within?: string;
+  /** The top of a fetched repository. No link may lead out of it, and its files are all tracked. Default: none. */
+  checkout?: string;
   /** While the folder does not exist, it has no skills, and that is no error. Default: false. */
   optional?: boolean;
 }
@@ -47,6 +48,7 @@ export class FolderSource implements Source {
   /** The real paths where the watcher has heard changes since the last scan began. Absent if that may not be all. */
   #heard: Set<string> | undefined;
   #watcher: Watcher | undefined;
+  #ruleWatch: RuleWatch | undefined;
 
   constructor(root: string, options: FolderOptions) {
     this.label = root;
@@ -87,7 +89,7 @@ export class FolderSource implements Source {
   }
 
   async #walk(options: ScanOptions): Promise<Walked> {
-    const { within, optional } = this.#options;
+    const { checkout, optional } = this.#options;
     // A folder that was there and is gone has no skills. It is not a source that is down.
     if ((optional || this.#last) && !statOf(this.label)) {
       const message = 'The folder is gone. Its skills will return with it.';
@@ -95,13 +97,13 @@ export class FolderSource implements Source {
       return { ...nothingWalked(), links: new Map([[this.label, undefined]]), diagnostics: optional ? [] : [gone] };
     }
     const start = performance.now();
-    const walked = await walk(this.label, { ...options, within: within && realpathSync.native(within) });
+    const walked = await walk(this.label, { ...options, within: checkout && realpathSync.native(checkout) });
     this.#walkMs = performance.now() - start;
     return walked;
   }
 
   async files(entry: Entry, options?: ListOptions): Promise<Listing> {
-    const folder = new SkillFolder(entry.file!);
+    const folder = this.#folderOf(entry.file!);
     const files = (await folder.list(options)).map((file) => ({
       path: file.path,
       size: file.stats.size,
@@ -109,12 +111,13 @@ export class FolderSource implements Source {
       digest: () => digestOfFile(file).catch((error) => Promise.reject(readFailure(file.path, error))),
     }));
     this.#attend(folder);
-    return { files, diagnostics: folder.diagnostics, isUnchanged: stillStamped(folder.stamps) };
+    const withheld = Array.from(folder.withheld, ([path, reason]) => ({ path, reason }));
+    return { files, diagnostics: folder.diagnostics, withheld, isUnchanged: stillStamped(folder.stamps) };
   }
 
   async read(entry: Entry, path: string, options?: ReadOptions): Promise<FileContent> {
     try {
-      const folder = new SkillFolder(entry.file!);
+      const folder = this.#folderOf(entry.file!);
       const file = folder.find(path);
       this.#attend(folder);
       if (!file) throw fileNotFound(path);
@@ -136,14 +139,28 @@ export class FolderSource implements Source {
       for (const { path } of telling ?? []) this.#heard?.add(path);
       if (telling?.length !== 0) onChange();
     });
+    this.#ruleWatch = new RuleWatch((homes) => {
+      for (const home of homes) this.#countEdit(home);
+      onChange();
+    });
     if (!this.#last) return;
     const { skills, links } = this.#last;
     if (skills.size > MOST_SKILLS_WATCHED_WHOLE) this.#watcher.spare(skills.keys());
     this.#watcher.follow(links, this.#walkMs);
   }
 
-  #attend({ entered }: SkillFolder): void {
-    if (entered) this.#watcher?.attend(entered);
+  #folderOf(mainFile: string): SkillFolder {
+    return new SkillFolder(mainFile, { root: this.#last?.links.get(this.label), checkout: this.#options.checkout });
+  }
+
+  #attend({ entered, outerStamps }: SkillFolder): void {
+    if (!entered) return;
+    this.#watcher?.attend(entered);
+    this.#ruleWatch?.add(entered, outerStamps);
+  }
+
+  #countEdit(home: string): void {
+    this.#edits.set(home, (this.#edits.get(home) ?? 0) + 1);
   }
 
   /** Counts a change to a supporting file, and tells whether a scan could find anything new. */
@@ -155,14 +172,18 @@ export class FolderSource implements Source {
     this.#watcher?.attend(home);
     // A main file's own stamp shows its edits.
     if (isMainFile(name) && dirname(path) === home) return true;
-    if (new SkillFolder(this.#last!.skills.get(home)!.file).hides(relative(home, path).split(sep))) return false;
-    this.#edits.set(home, (this.#edits.get(home) ?? 0) + 1);
+    const folder = this.#folderOf(this.#last!.skills.get(home)!.file);
+    const isHidden = folder.hides(relative(home, path).split(sep));
+    this.#attend(folder);
+    if (isHidden) return false;
+    this.#countEdit(home);
     return true;
   }
 
   async close(): Promise<void> {
     const watcher = this.#watcher;
     this.#watcher = undefined;
+    this.#ruleWatch?.close();
     await watcher?.close();
   }
 }

@@ -10,22 +10,24 @@ import {
   type Stats,
 } from 'node:fs';
 import { basename, dirname, join, relative, sep } from 'node:path';
+import { holdsCredentials, isCredentialName } from '../../catalog/credentials.ts';
 import {
-  holdsPrivateKey,
+  credentialsWarning,
   isExcludedName,
-  keyContentWarning,
   keyFileWarning,
   VIRTUAL_ENVIRONMENT_MARK,
 } from '../../catalog/exclusions.ts';
-import { IGNORE_FILE, type IgnoreRules, isIgnored, rulesIn } from '../../catalog/ignore-rules.ts';
+import { IGNORE_FILE, type IgnoreRules, isIgnored, ruleFile, sparingSkill } from '../../catalog/ignore-rules.ts';
 import { isMainFile } from '../../catalog/layout.ts';
 import { checkFileSize, checkSkillSize, fileNotFound, reasonOf } from '../../catalog/refusals.ts';
 import { type ListOptions, MAIN_FILE } from '../../catalog/source.ts';
+import type { WithheldFile } from '../../catalog/withheld.ts';
 import { type Diagnostic, SkillwayError } from '../../errors.ts';
 import { limits } from '../../limits.ts';
 import { Pace } from '../../pace.ts';
 import { isWithin } from '../../paths.ts';
 import { stampOf, statOf } from './stamp.ts';
+import { Surroundings } from './surroundings.ts';
 
 export interface FoundFile {
   /** POSIX, in the skill. A folder's ends in a slash. */
@@ -38,24 +40,38 @@ interface Folder {
   path: string;
   real: string;
   rules: IgnoreRules;
+  /** Git ignores the folder, which is entered only for the files in it that are wanted all the same. */
+  isIgnored?: boolean;
   parent?: Folder;
+}
+
+interface SkillSetting {
+  /** The real folder of the skill's source. */
+  root?: string;
+  /** The top of the fetched repository that the skill is in. */
+  checkout?: string;
 }
 
 /** One look at a skill's files. Listing and reading take the same steps, so only what is listed can be read. */
 export class SkillFolder {
   readonly diagnostics: Diagnostic[] = [];
+  /** Why each of these paths is withheld. */
+  readonly withheld = new Map<string, WithheldFile['reason']>();
   /** The stamp of each path that an answer rests on. */
   readonly stamps = new Map<string, string>();
-  readonly #mainFile: string;
-  #opened: Folder | undefined;
-
-  constructor(mainFile: string) {
-    this.#mainFile = mainFile;
-  }
-
+  /** Those of them that are no files of the skill, such as git's. */
+  readonly outerStamps = new Map<string, string>();
   /** The real path of the skill's folder, once a supporting file has been looked for. */
-  get entered(): string | undefined {
-    return this.#opened?.real;
+  entered: string | undefined;
+  readonly #mainFile: string;
+  readonly #setting: SkillSetting;
+  #opened: Folder | undefined;
+  /** A fetched repository has none, as each of its files is tracked. */
+  #surroundings: Surroundings | undefined;
+
+  constructor(mainFile: string, setting: SkillSetting) {
+    this.#mainFile = mainFile;
+    this.#setting = setting;
   }
 
   find(path: string): FoundFile | undefined {
@@ -68,7 +84,7 @@ export class SkillFolder {
     return real === file.real || this.#mayFollow(file.real, real, this.#root()!) ? file : undefined;
   }
 
-  /** Whether a file, present or not, is left out by its name or by a `.gitignore`. In doubt, it is not. */
+  /** Whether a file, present or not, is left out by its name or by git's rules. In doubt, it is not. */
   hides(names: string[]): boolean {
     try {
       let folder = this.#root()!;
@@ -77,7 +93,8 @@ export class SkillFolder {
         const isFolder = depth < names.length - 1 || statOf(real)?.isDirectory();
         const path = folder.path + name + (isFolder ? '/' : '');
         if (name === IGNORE_FILE) return false;
-        if (isExcludedName(name, isFolder ? 'folder' : 'file') || isIgnored(folder.rules, path)) return true;
+        if (isExcludedName(name, isFolder ? 'folder' : 'file', basename(folder.path))) return true;
+        if (this.#isWithheld(folder, path)) return true;
         if (isFolder) folder = this.#open({ path, real }, folder);
       }
     } catch {
@@ -86,7 +103,7 @@ export class SkillFolder {
     return false;
   }
 
-  /** Tells whether another look would find the same: no link on the way has moved, and no `.gitignore` changed. */
+  /** Tells whether another look would find the same: no link on the way has moved, and no rule has changed. */
   freshness(): () => boolean {
     const stamps = [...this.stamps];
     return () => stamps.every(([path, stamp]) => stampOf(statOf(path)) === stamp);
@@ -105,14 +122,17 @@ export class SkillFolder {
     };
     const main = this.find(MAIN_FILE);
     const files = main ? [main] : [];
-    const root = attempt('.', () => this.#root());
-    const folders = root ? [root] : [];
+    const home = attempt('.', () => this.#home());
     // A file that comes or goes changes the stamp of its folder.
-    if (root) this.#look(dirname(this.#mainFile));
+    if (home) this.#look(dirname(this.#mainFile));
+    const names = (home && attempt('.', () => readdirSync(home))) || [];
+    // Most skills are a main file alone, and need no rules.
+    const root = names.some((name) => name !== basename(this.#mainFile)) && attempt('.', () => this.#root());
+    const folders = root ? [root] : [];
     const pace = new Pace();
     let bytes = main?.stats.size ?? 0;
     for (const folder of folders) {
-      for (const name of attempt(folder.path || '.', () => readdirSync(folder.real)) ?? []) {
+      for (const name of folder === root ? names : (attempt(folder.path, () => readdirSync(folder.real)) ?? [])) {
         const child = attempt(folder.path + name, () => this.#step(folder, name));
         if (child?.stats.isDirectory()) attempt(child.path, () => folders.push(this.#open(child, folder)));
         else if (child?.stats.isFile()) {
@@ -133,16 +153,25 @@ export class SkillFolder {
   }
 
   /** A lone file has no folder. */
-  #root(): Folder | undefined {
+  #home(): string | undefined {
     if (!isMainFile(basename(this.#mainFile))) return undefined;
-    return (this.#opened ??= this.#open({ path: '', real: realpathSync.native(dirname(this.#mainFile)) }));
+    return (this.entered ??= realpathSync.native(dirname(this.#mainFile)));
+  }
+
+  #root(): Folder | undefined {
+    const real = this.#home();
+    if (!real || this.#opened) return this.#opened;
+    if (this.#setting.checkout) return (this.#opened = { path: '', real, rules: [] });
+    const home = { path: dirname(this.#mainFile), real, root: this.#setting.root };
+    const { prefix, rules } = (this.#surroundings = new Surroundings(home, (path) => this.#lookOutside(path)));
+    return (this.#opened = { path: '', real, rules: sparingSkill([...rules, ...this.#rulesIn('', real)], prefix) });
   }
 
   #descend(names: string[], followsLinks = true): FoundFile | undefined {
     let folder = this.#root();
     let child: FoundFile | undefined;
     for (const name of names) {
-      if (child) folder = child.stats.isDirectory() ? this.#open(child, folder) : undefined;
+      if (child) folder = child.stats.isDirectory() ? this.#open(child, folder!) : undefined;
       if (!folder || /^\.{0,2}$/.test(name) || name.includes(sep)) return undefined;
       child = this.#step(folder, name, followsLinks);
       if (!child) return undefined;
@@ -157,8 +186,13 @@ export class SkillFolder {
     if (!stats && !statOf(place, lstatSync) && !name.includes('\ufffd')) return undefined;
     const kind = stats?.isDirectory() ? 'folder' : 'file';
     const path = folder.path + name + (kind === 'folder' ? '/' : '');
-    if (isIgnored(folder.rules, path)) return undefined;
-    if (isExcludedName(name, kind)) return this.#leaveOut(keyFileWarning(name, place));
+    const parent = basename(folder.path);
+    if (isCredentialName(name, kind, parent)) {
+      this.withheld.set(path, 'credentials');
+      return this.#leaveOut(this.#isIgnored(folder, path) ? undefined : keyFileWarning(name, place));
+    }
+    if (isExcludedName(name, kind, parent)) return undefined;
+    if (this.#isWithheld(folder, path)) return void this.withheld.set(path, 'ignored');
     if (!stats) return this.#leaveOut(whyAbsent(place));
     if (kind === 'folder' && existsSync(join(place, VIRTUAL_ENVIRONMENT_MARK))) return undefined;
     if (path.length > limits.pathLength) throw pathTooLong(path);
@@ -168,8 +202,17 @@ export class SkillFolder {
     if (!stats.isFile()) return { path, real, stats };
     // Fails now, and not when a digest is asked for, if the file may not be read.
     if (!(stats.mode & constants.S_IROTH)) closeSync(openSync(real, 'r'));
-    if (!holdsPrivateKey(name, stats.size, () => readFileSync(real))) return { path, real, stats };
-    return this.#leaveOut(keyContentWarning(place));
+    if (!holdsCredentials(name, stats.size, () => readFileSync(real))) return { path, real, stats };
+    this.withheld.set(path, 'credentials');
+    return this.#leaveOut(credentialsWarning(place));
+  }
+
+  #isIgnored(folder: Folder, path: string): boolean {
+    return folder.isIgnored || (folder.rules.length > 0 && isIgnored(folder.rules, this.#surroundings!.prefix + path));
+  }
+
+  #isWithheld(folder: Folder, path: string): boolean {
+    return this.#isIgnored(folder, path) && !this.#surroundings!.wants(path);
   }
 
   /** A link may lead only to what could be read without it, and not back up its own path. */
@@ -184,15 +227,20 @@ export class SkillFolder {
     return path === basename(this.#mainFile) || this.#descend(path.split(sep), false) !== undefined;
   }
 
+  #open({ path, real }: Pick<Folder, 'path' | 'real'>, parent: Folder): Folder {
+    const rules = [...parent.rules, ...this.#rulesIn(path, real)];
+    return { path, real, parent, rules, isIgnored: this.#isIgnored(parent, path) };
+  }
+
   /** Fails where the `.gitignore` cannot be read, since any file here might be one that it hides. */
-  #open({ path, real }: Pick<Folder, 'path' | 'real'>, parent?: Folder): Folder {
-    const rules = parent?.rules ?? [];
+  #rulesIn(path: string, real: string): IgnoreRules {
+    if (!this.#surroundings) return [];
     const ignoreFile = join(real, IGNORE_FILE);
     const stats = this.#look(ignoreFile);
-    if (!stats?.isFile()) return { path, real, parent, rules };
+    if (!stats?.isFile()) return [];
     checkFileSize(path + IGNORE_FILE, stats.size, { maxBytes: limits.ignoreFileBytes });
     try {
-      return { path, real, parent, rules: [...rules, ...rulesIn(path, readFileSync(ignoreFile))] };
+      return [ruleFile(this.#surroundings.prefix + path, readFileSync(ignoreFile))];
     } catch (error) {
       throw readFailure(path + IGNORE_FILE, error);
     }
@@ -201,6 +249,12 @@ export class SkillFolder {
   #look(path: string): Stats | undefined {
     const stats = statOf(path);
     if (!this.stamps.has(path)) this.stamps.set(path, stampOf(stats));
+    return stats;
+  }
+
+  #lookOutside(path: string): Stats | undefined {
+    const stats = this.#look(path);
+    this.outerStamps.set(path, this.stamps.get(path)!);
     return stats;
   }
 

@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { devNull } from 'node:os';
 import { SkillwayError } from '../../errors.ts';
 import { formatBytes, limits } from '../../limits.ts';
@@ -27,9 +27,26 @@ export interface RunOptions {
   signal?: AbortSignal;
 }
 
+function gitEnvironment(): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(process.env).filter(([name]) => !REPOSITORY_VARIABLE.test(name)));
+}
+
+/** The answer to a quick question about the working tree at `folder`. Nothing, if git is missing or refuses. */
+export function askGit(folder: string, args: readonly string[]): string | undefined {
+  const { status, stdout } = spawnSync('git', ['-C', folder, '-c', 'core.fsmonitor=false', ...args], {
+    env: { ...gitEnvironment(), GIT_NO_LAZY_FETCH: '1' },
+    encoding: 'utf8',
+    stdio: ['ignore', 'pipe', 'ignore'],
+    maxBuffer: limits.gitListingBytes,
+    timeout: 10_000,
+    windowsHide: true,
+  });
+  return status === 0 ? stdout : undefined;
+}
+
 /** Runs the user's git, without a shell. Fails with `git-failed` and git's own words. */
 export function runGit(args: readonly string[], { timeout, signal }: RunOptions): Promise<string> {
-  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !REPOSITORY_VARIABLE.test(name)));
+  const env = gitEnvironment();
   if (!process.stdin.isTTY) env.GIT_TERMINAL_PROMPT = '0';
   // Git's HTTP helper outlives a git that is stopped, so it must give up by itself.
   const stall = ['http.lowSpeedLimit=1', `http.lowSpeedTime=${Math.ceil(timeout / 1000) + 1}`];

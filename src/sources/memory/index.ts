@@ -1,6 +1,7 @@
+import { holdsCredentials } from '../../catalog/credentials.ts';
 import { digestOf } from '../../catalog/digest.ts';
-import { holdsPrivateKey, isExcludedPath } from '../../catalog/exclusions.ts';
-import { isIgnoredAmong } from '../../catalog/ignore-rules.ts';
+import { isExcludedPath } from '../../catalog/exclusions.ts';
+import { isWithheldAmong } from '../../catalog/ignore-rules.ts';
 import { isLoneFile, isMainFile, mainFileAmong } from '../../catalog/layout.ts';
 import { checkFileSize, checkSkillSize, fileNotFound } from '../../catalog/refusals.ts';
 import {
@@ -101,9 +102,9 @@ function skillsAmong(files: MemoryFiles): Map<string, MemorySkill> {
 }
 
 function skillOf(contents: Map<string, Uint8Array>): MemorySkill {
-  const isIgnored = isIgnoredAmong(contents);
+  const isIgnored = isWithheldAmong(contents);
   const kept = [...contents].filter(
-    ([path, bytes]) => path === MAIN_FILE || !(isIgnored(path) || holdsPrivateKey(path, bytes.length, () => bytes)),
+    ([path, bytes]) => path === MAIN_FILE || !(isIgnored(path) || holdsCredentials(path, bytes.length, () => bytes)),
   );
   const files = new Map(kept.map(([path, bytes]) => [path, { bytes, digest: digestOf(bytes) }]));
   return { files, version: digestOf(Array.from(files, ([path, { digest }]) => digest + path).join('\0')) };

@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
+import { holdsCredentials, isCredentialPath } from '../../catalog/credentials.ts';
 import { checkFileSize, fileNotFound } from '../../catalog/refusals.ts';
 import type { FileContent, Listing, ReadOptions, Scan, Source } from '../../catalog/source.ts';
 import { fetchBlobs, inBatches, inflateBlob } from '../../database/blobs.ts';
@@ -11,6 +12,19 @@ import { hold, holdSkills, type StoredFile, type StoredSkill } from './stored-sk
 /** The newest version that `publish` has stored. Watched, it holds the files too, and serves them through an outage. */
 export function postgresSource(url: string): Source {
   return new PostgresSource(new Database(url));
+}
+
+const secrets = new WeakMap<StoredFile, boolean>();
+
+/** An earlier release knew fewer kinds of credentials, and stored the others. Content tells once it has been fetched. */
+function isSecret(file: StoredFile, deflated = file.deflated): boolean {
+  const { path, size } = file;
+  if (deflated && !secrets.has(file))
+    secrets.set(
+      file,
+      holdsCredentials(path, size, () => inflateBlob(deflated, size)),
+    );
+  return secrets.get(file) || isCredentialPath(path);
 }
 
 class PostgresSource implements Source {
@@ -48,12 +62,14 @@ class PostgresSource implements Source {
 
   async files({ files }: StoredSkill): Promise<Listing> {
     return {
-      files: files.map(({ path, size, digest, executable }) => ({
-        path,
-        size,
-        ...(executable && { executable }),
-        digest: () => digest,
-      })),
+      files: files
+        .filter((file) => !isSecret(file))
+        .map(({ path, size, digest, executable }) => ({
+          path,
+          size,
+          ...(executable && { executable }),
+          digest: () => digest,
+        })),
       diagnostics: [],
     };
   }
@@ -62,10 +78,12 @@ class PostgresSource implements Source {
     const file = skill.find(path);
     if (!file) throw fileNotFound(path);
     checkFileSize(path, file.size, options);
+    const deflated = file.deflated ?? (await this.#fetch(file));
+    if (isSecret(file, deflated)) throw fileNotFound(path);
     // Callers keep `isCurrent` for long, and it must not keep the skill's files.
     const { location, version } = skill;
     return {
-      bytes: inflateBlob(file.deflated ?? (await this.#fetch(file)), file.size),
+      bytes: inflateBlob(deflated, file.size),
       isCurrent: () => this.#replica.skills.get(location)?.version === version,
     };
   }

@@ -1,0 +1,117 @@
+import { readFileSync } from 'node:fs';
+import { basename, dirname, join, relative, sep } from 'node:path';
+import { LRUCache } from 'lru-cache';
+import { IGNORE_FILE, type IgnoreRules, ruleFile, type RuleFile } from '../../catalog/ignore-rules.ts';
+import { LOCK_FILE } from '../../catalog/layout.ts';
+import { checkFileSize } from '../../catalog/refusals.ts';
+import { limits } from '../../limits.ts';
+import { isWithin, upwardsFrom } from '../../paths.ts';
+import { ignoreSettingsOf, type Look, type Repository, repositoryOf, trackedIn } from './repository.ts';
+import { stampOf } from './stamp.ts';
+
+interface SkillHome {
+  /** The skill's folder as it was reached, and where it really is. */
+  path: string;
+  real: string;
+  /** The real folder of its source. */
+  root?: string;
+}
+
+const knownRules = new LRUCache<string, RuleFile>({ max: 256, ttl: 60_000 });
+const knownLocks = new LRUCache<string, Map<string, string[]>>({ max: 8 });
+
+/** What lies outside a local skill and decides which of its files are withheld: git's rules, its index and the lock. */
+export class Surroundings {
+  /** The skill's folder as the rules name it: empty, or a POSIX path that ends in a slash. */
+  readonly prefix: string;
+  readonly rules: IgnoreRules;
+  readonly #home: SkillHome;
+  readonly #look: Look;
+  readonly #repository: Repository | undefined;
+  /** Without a repository, such as in a copy of one, the `.gitignore` files of the source still count. */
+  readonly #top: string;
+  #wanted: Set<string> | undefined;
+
+  /** Fails where a rule file cannot be read, since any file might be one that it hides. */
+  constructor(home: SkillHome, look: Look) {
+    this.#home = home;
+    this.#look = look;
+    this.#repository = repositoryOf(home.real, look);
+    this.#top = this.#repository?.top ?? this.#sourceRoot() ?? home.real;
+    this.prefix = this.#fromTop(home.real);
+    const { ruleFiles = [], ignoreCase = true } = this.#repository ? ignoreSettingsOf(this.#repository, look) : {};
+    const above = [...upwardsFrom(home.real)].slice(1).filter((folder) => isWithin(this.#top, folder));
+    this.rules = [
+      ...ruleFiles.flatMap((file) => this.#read(file, this.#top, ignoreCase)),
+      ...above.toReversed().flatMap((folder) => this.#read(join(folder, IGNORE_FILE), folder, ignoreCase)),
+    ];
+  }
+
+  /** Whether git tracks the file or the lock names it; for a folder, any file in it. */
+  wants(path: string): boolean {
+    this.#wanted ??= new Set(
+      [...this.#tracked(), ...this.#locked()].flatMap((file) =>
+        Array.from(file.matchAll(/\/|$/g), ({ index }) => file.slice(0, index + 1).normalize()),
+      ),
+    );
+    return this.#wanted.has(path.normalize());
+  }
+
+  #tracked(): string[] {
+    if (!this.#repository) return [];
+    const root = this.#sourceRoot();
+    const scope = root && isWithin(this.#top, root) ? this.#fromTop(root) : '';
+    return trackedIn(this.#repository, scope, this.prefix, this.#look);
+  }
+
+  /** Skills are installed under a dot-folder. The lock stands beside that, or for a user in it. */
+  #locked(): string[] {
+    const { path, real } = this.#home;
+    const dotFolders = new Set(
+      [...upwardsFrom(path), ...upwardsFrom(real)].filter((each) => basename(each)[0] === '.'),
+    );
+    return [...dotFolders]
+      .flatMap((folder) => [join(dirname(folder), LOCK_FILE), join(folder, LOCK_FILE)])
+      .flatMap((file) => this.#filesByFolder(file)?.get(basename(real)) ?? []);
+  }
+
+  #filesByFolder(lock: string): Map<string, string[]> | undefined {
+    const stats = this.#look(lock);
+    if (!stats?.isFile() || stats.size > limits.webIndexBytes) return undefined;
+    const key = stampOf(stats) + lock;
+    if (!knownLocks.has(key)) knownLocks.set(key, readLockedFiles(lock));
+    return knownLocks.get(key);
+  }
+
+  #read(file: string, folder: string, ignoreCase: boolean): RuleFile[] {
+    const stats = this.#look(file);
+    if (!stats?.isFile()) return [];
+    checkFileSize(basename(file), stats.size);
+    const key = [stampOf(stats), ignoreCase, file, folder, this.#top].join('\0');
+    let rules = knownRules.get(key);
+    if (!rules) knownRules.set(key, (rules = ruleFile(this.#fromTop(folder), readFileSync(file), ignoreCase)));
+    return [rules];
+  }
+
+  /** Nothing, for a skill that a link has led to. */
+  #sourceRoot(): string | undefined {
+    const { root, real } = this.#home;
+    return root && isWithin(root, real) ? root : undefined;
+  }
+
+  #fromTop(folder: string): string {
+    return folder === this.#top ? '' : `${relative(this.#top, folder).replaceAll(sep, '/')}/`;
+  }
+}
+
+/** A damaged lock names no file. The commands that write it say what is wrong. */
+function readLockedFiles(lock: string): Map<string, string[]> {
+  try {
+    const { skills } = JSON.parse(readFileSync(lock, 'utf8').trimStart()) as {
+      skills: Record<string, { files?: object }>;
+    };
+    return new Map(Object.entries(skills).map(([folder, { files = {} }]) => [basename(folder), Object.keys(files)]));
+  } catch {
+    return new Map();
+  }
+}
