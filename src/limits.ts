@@ -41,6 +41,8 @@ export const limits = {
   toolCallDepth: 32,
   /** A host can keep its whole history in its config. */
   hostConfigBytes: 16 * MiB,
+  /** Of the lock, and of the record of installs. */
+  lockBytes: 256 * MiB,
 
   gitSpecLength: 2048,
   /** A repository's list of files, and the files themselves. */

@@ -98,10 +98,13 @@ export async function download(
   const updated = fetched.filter((path) => leaves.has(path));
   const inTheWay = updated.find(isUsers);
   if (inTheWay) throw localFileInTheWay(join(folder, inTheWay));
+  // The folder was made after the caller found none.
+  if (updated.length > 0 && !options.overwrite) throw localFileInTheWay(join(folder, updated[0]));
 
   const removed: string[] = [];
   const changed = replace(name, {
     files,
+    seen: leaves,
     keep(path) {
       // Without its `.gitignore`, the next run would prune what this one spares.
       const isSpared = !leaves.has(path) || isUsers(path) || isIgnored(path) || basename(path) === IGNORE_FILE;

@@ -14,11 +14,13 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { explain, SkillwayError } from '../errors.ts';
-import { contentsOf, type FolderContents } from '../disk/folder-contents.ts';
+import { digestAt } from '../disk/digest-at.ts';
+import { contentsOf, type FolderContents, hasOnlyFoldersAbove } from '../disk/folder-contents.ts';
 import { lockFolder } from '../disk/folder-lock.ts';
+import { rename } from '../disk/rename.ts';
+import { Staging, type StagingOptions } from '../disk/staging.ts';
+import { explain, SkillwayError } from '../errors.ts';
 import { checkFileList, checkPath } from './safe-paths.ts';
-import { Staging } from '../disk/staging.ts';
 
 export interface NewFile {
   /** POSIX, in the skill's folder. */
@@ -28,15 +30,23 @@ export interface NewFile {
   executable?: boolean;
 }
 
+/** A new file that is on disk already, at a path from `reserve`, so that a large skill need not be held in memory. */
+export interface DraftFile extends Omit<NewFile, 'bytes'> {
+  draft: string;
+}
+
 interface Replacement {
-  files: readonly NewFile[];
+  files: readonly (NewFile | DraftFile)[];
+  /** The files as the caller found them. If one that is to be replaced or deleted differs, `folder-changed` is thrown. */
+  seen?: ReadonlyMap<string, Stats>;
   /** Asked of each file, link and empty folder that is there and not among `files`. Default: all are kept. */
   keep?: (path: string) => boolean;
 }
 
 /**
- * Makes the root's folder `name` hold `files` and what is kept, or throws and leaves it as it was. A file that is
- * kept or unchanged stays the same file. A folder with nothing left in it is removed. Returns whether anything changed.
+ * Makes the folder at the root's POSIX path `name` hold `files` and what is kept, or throws and leaves it as it was. A
+ * file that is kept or unchanged stays the same file, and so does one that is saved meanwhile. A folder with nothing
+ * left in it is removed. Returns whether anything changed.
  */
 export type ReplaceFolder = (name: string, replacement: Replacement) => boolean;
 
@@ -49,33 +59,35 @@ export type ReplaceFolder = (name: string, replacement: Replacement) => boolean;
  */
 export async function changeFolders<Result>(
   root: string,
-  work: (replace: ReplaceFolder) => Result | Promise<Result>,
-  { signal }: { signal?: AbortSignal } = {},
+  work: (replace: ReplaceFolder, reserve: () => string) => Result | Promise<Result>,
+  { signal, ...options }: StagingOptions & { signal?: AbortSignal } = {},
 ): Promise<Result> {
   const lock = await lockFolder(root, signal).catch((error) => cannotWrite(root, error));
   let isOpen = true;
   try {
-    const staging = new Staging(realpathSync.native(root));
+    const staging = new Staging(realpathSync.native(root), options);
     const recover = (): void => {
       lock.check();
       writing(root, () => staging.recover());
     };
+    const replace: ReplaceFolder = (name, replacement) => {
+      const folder = join(root, checkFolderPath(name));
+      if (!isOpen) throw new SkillwayError('folder-busy', `The lock on ${root} has been given up.`);
+      signal?.throwIfAborted();
+      return writing(folder, () => {
+        if (!hasOnlyFoldersAbove(root, `${name}/`))
+          throw new SkillwayError('not-a-folder', `${folder} is a link or a file, so it is left alone.`);
+        const plan = planOf(folder, replacement);
+        if (!plan) return false;
+        const built = plan.written.length + plan.carried.size > 0 ? build(staging.reserve(), folder, plan) : undefined;
+        lock.check();
+        staging.swap(name, { built, changed: plan.changed, carried: plan.carried.keys() });
+        return true;
+      });
+    };
     recover();
     try {
-      return await work((name, replacement) => {
-        const folder = join(root, checkFolderName(name));
-        if (!isOpen) throw new SkillwayError('folder-busy', `The lock on ${root} has been given up.`);
-        signal?.throwIfAborted();
-        return writing(folder, () => {
-          const plan = planOf(folder, replacement);
-          if (!plan) return false;
-          const built =
-            plan.written.length + plan.carried.size > 0 ? build(staging.reserve(), folder, plan) : undefined;
-          lock.check();
-          staging.swap(name, built);
-          return true;
-        });
-      });
+      return await work(replace, () => writing(root, () => staging.reserve()));
     } finally {
       isOpen = false;
       recover();
@@ -92,33 +104,46 @@ export function checkFolderName(name: string): string {
   throw new SkillwayError('unsafe-path', `${JSON.stringify(name)} cannot be the name of a skill's folder.`);
 }
 
+/** The same for a folder at any depth in the root. */
+export function checkFolderPath(path: string): string {
+  checkPath(path);
+  checkFolderName(path.split('/')[0]);
+  return path;
+}
+
 interface Plan extends FolderContents {
-  written: NewFile[];
+  written: (NewFile | DraftFile)[];
+  /** The paths that are written or deleted, each with what the caller saw there. */
+  changed: Map<string, Stats | undefined>;
   /** The leaves that go on as they are. */
   carried: Map<string, Stats>;
 }
 
-function planOf(folder: string, { files, keep = () => true }: Replacement): Plan | undefined {
-  checkFileList(files.map(({ path, bytes }) => ({ path, size: bytes.length })));
-  if (lstatSync(folder, { throwIfNoEntry: false })?.isDirectory() === false) {
-    throw new SkillwayError('not-a-folder', `${folder} is a link or a file, so it is left alone.`);
-  }
+function planOf(folder: string, { files, seen, keep = () => true }: Replacement): Plan | undefined {
+  checkFileList(files.map((file) => ({ path: file.path, size: sizeOf(file) })));
   const { leaves, folders } = contentsOf(folder);
   const written = files.filter((file) => !isInPlace(folder, file, leaves.get(file.path)));
   const [given, replaced] = [files, written].map((list) => new Set(list.map(({ path }) => path)));
   const carried = new Map([...leaves].filter(([path]) => (given.has(path) ? !replaced.has(path) : keep(path))));
   const isBare = folders.size > 0 && leaves.size === 0;
-  return written.length > 0 || carried.size < leaves.size || isBare ? { leaves, folders, written, carried } : undefined;
+  const dropped = [...leaves.keys()].filter((path) => !carried.has(path));
+  const changed = new Map([...replaced, ...dropped].map((path) => [path, (seen ?? leaves).get(path)]));
+  return changed.size > 0 || isBare ? { leaves, folders, written, carried, changed } : undefined;
 }
 
-function isInPlace(folder: string, file: NewFile, stats: Stats | undefined): boolean {
-  if (!stats?.isFile() || stats.size !== file.bytes.length) return false;
-  const hasItsMode = process.platform === 'win32' || modeOf(file, stats) === (stats.mode & 0o777);
-  return hasItsMode && readFileSync(join(folder, file.path)).equals(file.bytes);
+function sizeOf(file: NewFile | DraftFile): number {
+  return 'bytes' in file ? file.bytes.length : lstatSync(file.draft).size;
+}
+
+function isInPlace(folder: string, file: NewFile | DraftFile, stats: Stats | undefined): boolean {
+  if (!stats?.isFile() || stats.size !== sizeOf(file)) return false;
+  if (process.platform !== 'win32' && modeOf(file, stats) !== (stats.mode & 0o777)) return false;
+  const place = join(folder, file.path);
+  return 'bytes' in file ? readFileSync(place).equals(file.bytes) : digestAt(place) === digestAt(file.draft);
 }
 
 /** A file keeps its permissions, and whoever may read an executable one may run it. */
-function modeOf({ executable }: NewFile, stats: Stats): number {
+function modeOf({ executable }: NewFile | DraftFile, stats: Stats): number {
   const mode = stats.mode & 0o777;
   if (executable === undefined || executable === Boolean(mode & 0o100)) return mode;
   return executable ? mode | ((mode & 0o444) >> 2) : mode & ~0o111;
@@ -134,15 +159,19 @@ function build(built: string, folder: string, { leaves, folders, written, carrie
   };
   for (const file of written) {
     const [place, before] = [placeOf(file.path), leaves.get(file.path)];
-    writeFileSync(place, file.bytes, { flag: 'wx', mode: file.executable ? 0o777 : 0o666 });
-    if (before?.isFile()) chmodSync(place, modeOf(file, before));
+    if ('bytes' in file) writeFileSync(place, file.bytes, { flag: 'wx' });
+    else rename(file.draft, place);
+    if (before?.isFile() || file.executable)
+      chmodSync(place, modeOf(file, before?.isFile() ? before : lstatSync(place)));
   }
   for (const [path, stats] of carried) {
     try {
       carry(join(folder, path), placeOf(path), stats);
     } catch (error) {
-      if (!/^(EEXIST|ENOTDIR)$/.test((error as NodeJS.ErrnoException).code ?? '')) throw error;
-      throw localFileInTheWay(join(folder, path));
+      const { code } = error as NodeJS.ErrnoException;
+      if (code === 'EEXIST' || code === 'ENOTDIR') throw localFileInTheWay(join(folder, path));
+      // A file that has just gone is not missed. One that we may not read is moved over after the swap.
+      if (code !== 'ENOENT' && code !== 'EACCES') throw error;
     }
   }
   for (const [path, { mode }] of folders) {
@@ -169,7 +198,8 @@ export function localFileInTheWay(path: string): SkillwayError {
   return new SkillwayError('local-file-in-the-way', message, { hint: 'Move it, and try again.' });
 }
 
-function writing<Result>(folder: string, write: () => Result): Result {
+/** Turns a refusal of the file system into `write-failed`. */
+export function writing<Result>(folder: string, write: () => Result): Result {
   try {
     return write();
   } catch (error) {

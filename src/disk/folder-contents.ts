@@ -1,8 +1,8 @@
 import { lstatSync, readdirSync, type Stats } from 'node:fs';
-import { sep } from 'node:path';
+import { join, sep } from 'node:path';
 
 export interface FolderContents {
-  /** Files, links and empty folders, by POSIX path. */
+  /** Files, links, and folders that are empty or that we may not read, by POSIX path. */
   leaves: Map<string, Stats>;
   /** Every folder, the outermost first. The folder itself has the empty path. */
   folders: Map<string, Stats>;
@@ -13,13 +13,35 @@ export function contentsOf(root: string): FolderContents {
   const stats = lstatSync(root, { throwIfNoEntry: false });
   const contents: FolderContents = { leaves: new Map(), folders: new Map(stats?.isDirectory() ? [['', stats]] : []) };
   for (const [folder, folderStats] of contents.folders) {
-    const names = readdirSync(root + sep + folder);
-    if (folder && names.length === 0) contents.leaves.set(folder, folderStats);
-    for (const name of names) {
-      const path = folder ? `${folder}/${name}` : name;
-      const child = lstatSync(root + sep + path);
-      contents[child.isDirectory() ? 'folders' : 'leaves'].set(path, child);
+    let children: [string, Stats][] = [];
+    try {
+      children = childrenOf(root + sep + folder);
+    } catch (error) {
+      if (!folder || !/^(EACCES|EPERM|ENOENT)$/.test((error as NodeJS.ErrnoException).code ?? '')) throw error;
     }
+    if (folder && children.length === 0) contents.leaves.set(folder, folderStats);
+    for (const [name, child] of children)
+      contents[child.isDirectory() ? 'folders' : 'leaves'].set(folder ? `${folder}/${name}` : name, child);
   }
   return contents;
+}
+
+/** An editor's temporary file may be gone by the time it is looked at. */
+function childrenOf(folder: string): [string, Stats][] {
+  return readdirSync(folder).flatMap((name) => {
+    const stats = lstatSync(folder + sep + name, { throwIfNoEntry: false });
+    return stats ? [[name, stats]] : [];
+  });
+}
+
+/** Whether each step from `root` down to the parent of `path` is a real folder, or does not exist yet. */
+export function hasOnlyFoldersAbove(root: string, path: string): boolean {
+  return Array.from(path.matchAll(/\//g), ({ index }) => join(root, path.slice(0, index))).every(
+    (folder) => lstatSync(folder, { throwIfNoEntry: false })?.isDirectory() !== false,
+  );
+}
+
+/** Differs once a file has been saved. Unlike the change time, it stays the same when a hard link is made. */
+export function saveStampOf(stats: Stats | undefined): string | undefined {
+  return stats && !stats.isDirectory() ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.mode}` : undefined;
 }

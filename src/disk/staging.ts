@@ -1,71 +1,166 @@
-// Where a folder is built before it takes its place. Nothing here is ever the only copy of a file, except an old
-// folder between the two renames of a swap, and `recover` puts that back.
-import { randomUUID } from 'node:crypto';
-import { chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+// Where a folder is built, and where the folder that it replaces waits to be emptied. A swap is two renames: the old
+// folder moves here, and the new one moves in. A person can save a file, or kill the run, at any moment in between.
+//
+//   The swap's record   The new folder   At the target   What becomes of the old folder
+//   any                 not moved in     nothing         It moves back whole
+//   any                 not moved in     a folder        It is merged into that one, which git or an editor has made
+//   written             moved in         any             What the record gives up is deleted, and the rest is merged
+//
+// A file that cannot be merged or deleted moves to a folder of kept files, which no run touches again.
+import { hash, randomUUID } from 'node:crypto';
+import {
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  type Stats,
+  writeFileSync,
+} from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { contentsOf } from './folder-contents.ts';
+import { SkillwayError } from '../errors.ts';
+import { digestAt } from './digest-at.ts';
+import { hasOnlyFoldersAbove, saveStampOf } from './folder-contents.ts';
 import { rename } from './rename.ts';
+import { ifPossible, makeWritable, salvage, type SalvageRules } from './salvage.ts';
 
 const SUFFIX = '.skillway-staging';
+
+export interface StagingOptions {
+  /** Whether a file of the folder `name` holds what its source has, and so can be had again. Default: none does. */
+  isOriginal?: (name: string, path: string, file: string) => boolean;
+  /** Hears where files were put that could be neither merged nor deleted. Default: a process warning. */
+  onKept?: (message: string) => void;
+}
+
+export interface Swap {
+  /** The new folder, at a path from `reserve`. Without one, the old folder just goes. */
+  built: string | undefined;
+  /** The paths that the swap writes or deletes, each with the file that the caller saw there. */
+  changed: ReadonlyMap<string, Stats | undefined>;
+  /** The paths at which `built` has a link to the old folder's file, or a copy of it. */
+  carried: Iterable<string>;
+}
+
+interface SwapRecord {
+  version: 1;
+  name: string;
+  /** The new folder's name in the staging area. Once it has left, the swap is done. */
+  built: string;
+  /** The digests of the old files that the swap replaces or deletes. */
+  givenUp: Record<string, string | undefined>;
+  /** The stamps of the carried files in the new folder. */
+  carried: Record<string, string | undefined>;
+}
 
 /** Only for the holder of the root's lock. */
 export class Staging {
   readonly #root: string;
+  readonly #options: StagingOptions;
   readonly #inside: string;
   readonly #beside: string;
   #opened: string | undefined;
 
   /** `root` is a real path. */
-  constructor(root: string) {
+  constructor(root: string, options: StagingOptions) {
     this.#root = root;
+    this.#options = options;
     this.#inside = join(root, SUFFIX);
     this.#beside = join(dirname(root), `.${basename(root)}${SUFFIX}`);
   }
 
-  /** A path at which to build a folder. */
+  /** A path at which to build a file or folder. */
   reserve(): string {
     return join(this.#open(), randomUUID());
   }
 
-  /** Puts `built` in the place of the root's folder `name`. Without `built`, the folder just goes. */
-  swap(name: string, built: string | undefined): void {
+  /** Puts `built` at the root's POSIX path `name`. Throws `folder-changed` if a changed path has been saved since. */
+  swap(name: string, { built, changed, carried }: Swap): void {
     const target = join(this.#root, name);
-    if (!existsSync(target)) return built ? rename(built, target) : undefined;
-    const garbage = this.reserve();
-    if (built) {
-      const old = join(this.#open(), 'old', name);
-      mkdirSync(dirname(old), { recursive: true });
-      rename(target, old);
-      try {
-        rename(built, target);
-      } catch (error) {
-        rename(old, target);
-        throw error;
-      }
-      rename(old, garbage);
-    } else rename(target, garbage);
-    discard(garbage);
+    if (!existsSync(target)) {
+      checkUnchanged(target, changed);
+      mkdirSync(dirname(target), { recursive: true });
+      return built ? rename(built, target) : undefined;
+    }
+    const [area, key] = [this.#open(), name.includes('/') ? hash('sha256', name) : name];
+    const [old, recordFile] = [join(area, 'old', key), join(area, 'records', key)];
+    const present = [...changed].filter(([, stats]) => stats?.isDirectory() === false);
+    const record: SwapRecord = {
+      version: 1,
+      name,
+      built: basename(built ?? this.reserve()),
+      givenUp: Object.fromEntries(present.map(([path]) => [path, digestAt(join(target, path))])),
+      carried: Object.fromEntries(Array.from(carried, (path) => [path, stampAt(built!, path)])),
+    };
+    // A removal has nothing to move in, so an empty folder stands for it until the swap is done.
+    const successor = join(area, record.built);
+    for (const folder of [successor, dirname(old), dirname(recordFile)]) mkdirSync(folder, { recursive: true });
+    writeFileSync(recordFile, JSON.stringify(record));
+    rename(target, old);
+    try {
+      // Only now can no save reach the old files by their paths.
+      checkUnchanged(old, changed);
+      rename(successor, built ? target : this.reserve());
+    } catch (error) {
+      throw existsSync(target) ? folderChanged() : error;
+    } finally {
+      this.#settle(area, key);
+    }
   }
 
-  /** Undoes a swap that was cut short, and leaves no trace of any run. */
+  /** Finishes or undoes each swap that was cut short, and leaves no trace of any run. */
   recover(): void {
-    for (const area of [this.#beside, this.#inside]) {
-      if (!lstatSync(area, { throwIfNoEntry: false })?.isDirectory()) continue;
+    for (const area of [this.#beside, this.#inside].filter(isFolder)) {
       const old = join(area, 'old');
-      for (const name of lstatSync(old, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(old) : []) {
-        const target = join(this.#root, name);
-        // By way of a rename, so that half a folder is never taken for an old one.
-        rename(join(old, name), existsSync(target) ? join(area, randomUUID()) : target);
-      }
-      discard(area);
+      for (const key of isFolder(old) ? readdirSync(old) : []) this.#settle(area, key);
+      makeWritable(area);
+      ifPossible(() => rmSync(area, { recursive: true, maxRetries: 3 }));
+      if (existsSync(area)) ifPossible(() => this.#keep(area, area, 'an earlier run'));
     }
     this.#opened = undefined;
+  }
+
+  #settle(area: string, key: string): void {
+    const [old, record] = [join(area, 'old', key), readRecord(join(area, 'records', key))];
+    const name = record?.name ?? key;
+    const target = join(this.#root, name);
+    const isDone = record !== undefined && !existsSync(join(area, record.built));
+    if (isFolder(old) && hasOnlyFoldersAbove(this.#root, `${name}/`)) {
+      if (!isDone && !existsSync(target)) {
+        mkdirSync(dirname(target), { recursive: true });
+        return rename(old, target);
+      }
+      const rules = isDone ? rulesAfterSwap(old, target, record) : this.#rulesWithoutSwap(old, target, name);
+      if (salvage(old, target, rules)) return;
+    }
+    this.#keep(area, old, JSON.stringify(name));
+  }
+
+  /** The target is not ours, so all that is known of a file is whether it is an original. */
+  #rulesWithoutSwap(old: string, target: string, name: string): SalvageRules {
+    const isOriginal = (folder: string, path: string): boolean =>
+      this.#options.isOriginal?.(name, path, join(folder, path)) ?? false;
+    return {
+      isSpent: (path) => stampAt(target, path) !== undefined && isOriginal(old, path),
+      isOutdated: (path) => isOriginal(target, path),
+    };
+  }
+
+  #keep(area: string, folder: string, owner: string): void {
+    const kept = join(area.replace(/staging$/, 'kept'), randomUUID().slice(0, 8));
+    if (!isFolder(dirname(kept))) makePrivateFolder(dirname(kept));
+    rename(folder, kept);
+    const { onKept = (message) => process.emitWarning(message) } = this.#options;
+    onKept(
+      `Some files of ${owner} could be neither put back nor deleted. Take what you need from ${kept}, and delete it.`,
+    );
   }
 
   /** Some hosts search the root's dot-folders for skills, so the area stands beside the root wherever it can. */
   #open(): string {
     if (this.#opened) return this.#opened;
-    mkdirSync(this.#inside, { mode: 0o700 });
+    makePrivateFolder(this.#inside);
     try {
       rename(this.#inside, this.#beside);
       return (this.#opened = this.#beside);
@@ -76,7 +171,43 @@ export class Staging {
   }
 }
 
-function discard(folder: string): void {
-  for (const [path, { mode }] of contentsOf(folder).folders) if (!(mode & 0o200)) chmodSync(join(folder, path), 0o700);
-  rmSync(folder, { recursive: true, maxRetries: 3 });
+function rulesAfterSwap(old: string, target: string, { givenUp, carried }: SwapRecord): SalvageRules {
+  return {
+    isSpent: (path) => Object.hasOwn(givenUp, path) && givenUp[path] === digestAt(join(old, path)),
+    isOutdated: (path) => Object.hasOwn(carried, path) && carried[path] === stampAt(target, path),
+  };
+}
+
+/** Nothing, for a swap by a release that wrote no record, or if the name would lead out of the root. */
+function readRecord(file: string): SwapRecord | undefined {
+  try {
+    const record = JSON.parse(readFileSync(file, 'utf8')) as SwapRecord;
+    const isWhole = record.version === 1 && typeof record.built === 'string' && record.givenUp && record.carried;
+    return isWhole && record.name.split(/[\\/]/).every((step) => !/^\.{0,2}$/.test(step)) ? record : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function checkUnchanged(folder: string, changed: Swap['changed']): void {
+  for (const [path, stats] of changed) if (stampAt(folder, path) !== saveStampOf(stats)) throw folderChanged();
+}
+
+function folderChanged(): SkillwayError {
+  return new SkillwayError('folder-changed', 'It was edited while the command ran.', { hint: 'Run it again.' });
+}
+
+function stampAt(folder: string, path: string): string | undefined {
+  if (!hasOnlyFoldersAbove(folder, path)) return undefined;
+  return saveStampOf(lstatSync(join(folder, path), { throwIfNoEntry: false }));
+}
+
+/** It may hold a `.env`, so other users cannot enter it, and git neither adds it nor cleans it away. */
+function makePrivateFolder(folder: string): void {
+  mkdirSync(folder, { mode: 0o700 });
+  writeFileSync(join(folder, '.gitignore'), '*\n');
+}
+
+function isFolder(path: string): boolean {
+  return lstatSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
 }

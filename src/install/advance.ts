@@ -1,8 +1,9 @@
 // Brings a skill to what its source has now.
+import type { Bundle } from '../catalog/bundle.ts';
 import type { Diagnostic } from '../errors.ts';
 import type { Identity } from '../skills/identify.ts';
 import { hasImportedHash } from './imported-lock.ts';
-import type { LockEntry, Version } from './lock.ts';
+import type { LockEntry } from './lock.ts';
 import { mergeFolder } from './merge-folder.ts';
 import type { Side } from './merge-text.ts';
 import type { Outcome } from './outcome.ts';
@@ -68,12 +69,12 @@ export async function advance(workspace: Workspace, found: Installed, offer: Off
 
 /** The version that another installer's lock recorded, if the source or the folder still is that one. */
 export async function importedVersion({ local, locked }: Installed, offer: Offer): Promise<LockEntry | undefined> {
-  const isRecorded = (version: Version): Promise<boolean> => hasImportedHash(version, locked!.importedHash);
+  const isRecorded = (version: Bundle): Promise<boolean> => hasImportedHash(version, locked!.importedHash);
   if (local.holdsAll(offer.files) || (await isRecorded(offer))) return offer.entry;
   const here = local.version();
   return (await isRecorded(here)) ? { ...offer.entry, commit: undefined, files: here.files } : undefined;
 }
 
-function withLocalFiles({ files, read }: Version, { local }: Installed): Version {
+function withLocalFiles({ files, read }: Bundle, { local }: Installed): Bundle {
   return { files, read: async (path) => (local.holds(path, files.get(path)!.digest) ? local.read(path) : read(path)) };
 }

@@ -3,23 +3,23 @@
 //   2. The lock says what is wanted. From here, `install` completes the work, as it would after a teammate's change.
 //   3. Each folder is replaced, whole or not at all, and then linked.
 //   4. The lock takes back what failed, and the ledger says what is now there.
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import pMap from 'p-map';
 import { digestOf } from '../catalog/digest.ts';
-import type { NewFile, ReplaceFolder } from '../client/replace-folder.ts';
-import { SkillwayError } from '../errors.ts';
+import { type DraftFile, type ReplaceFolder, writing } from '../client/replace-folder.ts';
+import { limits } from '../limits.ts';
 import { prepareState, writeLedger } from './ledger.ts';
 import { withDigest } from './line-endings.ts';
-import { isLinkWarning, syncLinks } from './links.ts';
-import { LocalFolder } from './local-folder.ts';
-import { areSameFiles, isSameEntry, type LockEntry, readLock, writeLock } from './lock.ts';
+import { syncLinks } from './links.ts';
+import { areSameFiles, isSameEntry, type LockEntry, writeLock } from './lock.ts';
 import { failure } from './outcome.ts';
-import { SEALED_FROM, surroundingsOf, writeSeal } from './seal.ts';
 import { abandon, type Change, fetchWrites, PARALLEL_SKILLS, pathsOf, type Step } from './step.ts';
 import type { Workspace } from './workspace.ts';
 
 export interface ApplyOptions {
   replace: ReplaceFolder;
+  /** Gives a path in the staging area. */
+  reserve: () => string;
   /** Whether the lock must be written even if no step changes it. */
   isImported: boolean;
   onProgress?: (progress: { done: number; total: number }) => void;
@@ -39,7 +39,7 @@ export async function apply(workspace: Workspace, steps: Step[], options: ApplyO
   const carryOut = async (step: Step): Promise<void> => {
     const { name } = step.outcome;
     try {
-      await changeFolder(workspace, step, options.replace);
+      await changeFolder(workspace, step, options);
       if (step.change!.wanted) hold(workspace, name, step.change!.wanted.entry);
     } catch (error) {
       if (before.has(name)) ledger.set(name, before.get(name)!);
@@ -56,30 +56,11 @@ export async function apply(workspace: Workspace, steps: Step[], options: ApplyO
   if (ledger.size === 0) return rmSync(place.state, { recursive: true, force: true });
   if (due.length > 0 || hasCopied) writeLedger(place.ledgerFile, ledger);
   if (due.length > 0) dropOriginals(workspace);
-  if (steps.length >= SEALED_FROM) seal(workspace, steps);
 }
 
 function dropOriginals({ ledger, originals }: Workspace): void {
   const entries = [...ledger.values()].flatMap(({ entry, pending }) => (pending ? [entry, pending.entry] : entry));
   originals.keepOnly(entries.flatMap(({ files }) => Array.from(files.values(), ({ digest }) => digest)));
-}
-
-/** Seals the skills if another `install` would have nothing to do or to say. */
-function seal({ place, ledger }: Workspace, steps: Step[]): void {
-  const isPlain = ({ change, outcome }: Step): boolean =>
-    Boolean(change?.wanted) && !outcome.edits?.length && !outcome.warnings?.some(isLinkWarning);
-  const held = [...ledger.values()].filter(({ entry }) => entry.files.size > 0);
-  if (!steps.every(isPlain) || held.length !== steps.length || held.some(({ copies }) => copies)) return;
-  const surroundings = surroundingsOf(place);
-  const locked = readLock(place.lockFile)?.skills;
-  const folders = new Map<string, LocalFolder>();
-  for (const { change } of steps) {
-    const { name, local } = change!.installed;
-    const folder = pathsOf(change!).length > 0 ? new LocalFolder(local.path) : local;
-    const { entry } = change!.wanted!;
-    if (isSameEntry(entry, locked?.get(name)) && folder.editsTo(entry.files).length === 0) folders.set(name, folder);
-  }
-  if (folders.size === steps.length && folders.size === locked?.size) writeSeal(place, surroundings, folders);
 }
 
 function isDue({ ledger }: Workspace, { installed, wanted, writes, removals }: Change): boolean {
@@ -120,33 +101,38 @@ function notePending({ ledger }: Workspace, { installed, wanted, writes, removal
   return true;
 }
 
-async function changeFolder(workspace: Workspace, step: Step, replace: ReplaceFolder): Promise<void> {
+async function changeFolder(workspace: Workspace, step: Step, { replace, reserve }: ApplyOptions): Promise<void> {
   const change = step.change!;
   const { installed, wanted, removals } = change;
   const { name, local } = installed;
-  const files = await fetchWrites(step);
-  if (wanted) await keepOriginals(workspace, change, files);
-
-  const paths = pathsOf(change);
-  if (paths.length === 0) return;
-  // The user has had time to go on editing, above all while a question was waiting.
-  if (local.hasChanged(paths)) {
-    throw new SkillwayError('folder-changed', 'It was edited while the command ran.', { hint: 'Run it again.' });
-  }
+  const files = await fetchWrites(step, async ({ path, executable, bytes: merged }, content): Promise<DraftFile> => {
+    const draft = reserve();
+    if (content instanceof Uint8Array) {
+      writing(local.path, () => writeFileSync(draft, content, { flag: 'wx' }));
+      if (!merged) workspace.originals.put(wanted!.files.get(path)!.digest, content);
+    } else await content(draft);
+    return { path, executable, draft };
+  });
+  if (wanted) await keepOriginals(workspace, change);
+  if (pathsOf(change).length === 0) return;
   const dropped = new Set([...removals, ...local.emptyFolders.filter((path) => !wanted || wanted.files.has(path))]);
-  replace(name, { files, keep: (path) => !dropped.has(path) });
+  replace(name, { files, seen: local.files, keep: (path) => !dropped.has(path) });
 }
 
-async function keepOriginals({ originals }: Workspace, change: Change, written: NewFile[]): Promise<void> {
-  const { files, read, entry } = change.wanted!;
-  const { local } = change.installed;
-  const contents = new Map(written.map(({ path, bytes }) => [path, bytes]));
+/** Keeps the originals of the files that were merged, or that the folder had already. */
+async function keepOriginals(
+  { originals }: Workspace,
+  { installed: { local }, wanted, writes }: Change,
+): Promise<void> {
+  const { files, read, entry } = wanted!;
+  const written = new Map(writes.map(({ path, bytes }) => [path, bytes]));
   for (const [path, { digest }] of files) {
-    if (!contents.has(path) && originals.has(digest)) continue;
-    const atHand = contents.get(path) ?? (local.isReadable(path) ? local.read(path) : undefined);
-    let bytes = atHand && withDigest(atHand, digest);
+    const merged = written.get(path);
+    if (!merged && (written.has(path) || originals.has(digest))) continue;
+    if (!local.isReadable(path) || local.files.get(path)!.size > limits.fileBytes) continue;
+    let bytes = withDigest(merged ?? local.read(path), digest);
     // An edited file's original is fetched while it can be had. A commit can wait until a merge needs it.
-    if (!bytes && atHand && (contents.has(path) || !entry.commit)) bytes = await read(path).catch(() => undefined);
+    if (!bytes && (merged || !entry.commit)) bytes = await read(path).catch(() => undefined);
     if (bytes) originals.put(digest, bytes);
   }
 }

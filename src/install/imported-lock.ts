@@ -1,9 +1,10 @@
 // The lock files of the `skills` command. They are read, and never written.
 import { createHash, hash } from 'node:crypto';
 import { isAbsolute, join } from 'node:path';
+import type { Bundle } from '../catalog/bundle.ts';
 import { isMapping } from '../format/yaml.ts';
 import { isGitSpec, withoutCredentials } from '../sources/git/spec.ts';
-import { entriesOf, entryFrom, type Lock, type LockEntry, type Version } from './lock.ts';
+import { entriesOf, entryFrom, type Lock, type LockEntry } from './lock.ts';
 import type { Place } from './place.ts';
 import { type Fields, readStored } from './stored-file.ts';
 
@@ -52,14 +53,14 @@ function sourceOf({ source, sourceType, sourceUrl, sourceBaseUrl, ref }: Fields)
 }
 
 /** Whether these are the files that such a lock recorded: by a hash of its own, or by git's id of their folder. */
-export async function hasImportedHash({ files, read }: Version, importedHash: string | undefined): Promise<boolean> {
+export async function hasImportedHash({ files, read }: Bundle, importedHash: string | undefined): Promise<boolean> {
   if (importedHash?.length === 40) return (await treeId({ files, read }, '')).toString('hex') === importedHash;
   const sum = createHash('sha256');
   for (const path of [...files.keys()].sort((a, b) => a.localeCompare(b))) sum.update(path).update(await read(path));
   return sum.digest('hex') === importedHash;
 }
 
-async function treeId(version: Version, folder: string): Promise<Buffer> {
+async function treeId(version: Bundle, folder: string): Promise<Buffer> {
   const inside = [...version.files.keys()].filter((path) => path.startsWith(folder));
   // A folder's name keeps its slash, which is how git sorts it.
   const names = new Set(inside.map((path) => /^[^/]*\/?/.exec(path.slice(folder.length))![0]));

@@ -1,9 +1,12 @@
-import { changeFolders } from '../client/replace-folder.ts';
+import { areSameFiles, type LockEntry } from './lock.ts';
+import { mergeFolder } from './merge-folder.ts';
 import type { Side } from './merge-text.ts';
-import type { Report } from './outcome.ts';
-import { placeOf, realPathOf } from './place.ts';
-import type { RunOptions } from './run.ts';
-import { hasSeal, sealedSkills } from './seal.ts';
+import type { Outcome, Report } from './outcome.ts';
+import { placeOf } from './place.ts';
+import { planRemoval } from './remove.ts';
+import { requireLock, run, type RunOptions } from './run.ts';
+import { refusalOf, type Step, stepOf } from './step.ts';
+import type { Installed, Workspace } from './workspace.ts';
 
 export interface InstallOptions extends RunOptions {
   /** Never write the lock, and report each skill that differs from it as `drifted`. */
@@ -17,9 +20,85 @@ export interface InstallOptions extends RunOptions {
 /** Makes the installed skills those of the lock, keeping local edits. */
 export async function installSkills(options: InstallOptions = {}): Promise<Report> {
   const place = placeOf(options);
-  // A frozen install vouches for the bytes, so it reads them.
-  const maySkip = !options.frozen && !options.dryRun && hasSeal(place);
-  const sealed = maySkip && (await changeFolders(realPathOf(place.skills), () => sealedSkills(place)));
-  if (!sealed) return (await import('./reproduce.ts')).reproduceLock(place, options);
-  return { lockFile: place.lockFile, skills: sealed.map((name) => ({ name, status: 'unchanged' })), diagnostics: [] };
+  requireLock(place);
+  const report = await run(place, options, {
+    isFrozen: options.frozen,
+    names: ({ lock, ledger }) => [...lock.skills.keys(), ...ledger.keys()],
+    async plan(installed, workspace) {
+      if (!installed.locked) return planPruning(workspace, installed, options);
+      const refusal = refusalOf(installed, options);
+      if (refusal) return refusal;
+      if (installed.locked.files.size > 0) return planLocked(workspace, installed, installed.locked, options);
+      if (!options.frozen) return planPinning(workspace, installed, options);
+      return drift(installed, { message: 'It is not pinned yet. Run "skillway install", and commit the lock.' });
+    },
+  });
+  // A host that sees another skill in this one's place is drift too.
+  if (options.frozen)
+    for (const warning of report.skills.flatMap(({ warnings = [] }) => warnings)) warning.severity = 'error';
+  return report;
+}
+
+async function planLocked(
+  workspace: Workspace,
+  installed: Installed,
+  entry: LockEntry,
+  { frozen, force, prefer }: InstallOptions,
+): Promise<Step> {
+  const { name, local, base } = installed;
+  const wanted = { ...workspace.version(entry), entry };
+  const edits = local.editsTo(base?.files ?? new Map());
+  const isCurrent = base !== undefined && areSameFiles(base.files, entry.files);
+  if (isCurrent && edits.length === 0)
+    return { outcome: { name, status: 'unchanged' }, change: { installed, wanted, writes: [], removals: [] } };
+  if (frozen && !force && edits.length > 0) return drift(installed, { edits });
+
+  // What is taken out of the base counts as new in the lock, and so is written.
+  const from = workspace.version(base);
+  const redone = edits.filter(({ path, kind }) => kind === 'deleted' || (force && entry.files.has(path)));
+  const files = new Map(from.files);
+  for (const { path } of redone) files.delete(path);
+  const merge = await mergeFolder({ base: { ...from, files }, local, wanted, prefer: force ? 'source' : prefer });
+  const step = stepOf(installed, wanted, merge);
+  if (isCurrent && step.outcome.status === 'updated') step.outcome.status = 'restored';
+  return frozen && step.outcome.edits?.length ? drift(installed, { edits: step.outcome.edits }) : step;
+}
+
+/** A skill that was installed here, and that the lock no longer names. */
+async function planPruning(
+  workspace: Workspace,
+  installed: Installed,
+  options: InstallOptions,
+): Promise<Step | undefined> {
+  const { name, base, isKnown } = installed;
+  if (!isKnown) return undefined;
+  if (base && (await workspace.isTracked(name))) {
+    const message = 'It has left the lock but is committed, so it is now yours.';
+    return { outcome: { name, status: 'unchanged', message }, change: { installed, writes: [], removals: [] } };
+  }
+  const { unapproved, ...removal } = planRemoval(installed);
+  if (!unapproved || options.force) return removal;
+  const message = 'It has left the lock, and is kept for its edits. "skillway remove" removes it.';
+  return { outcome: { ...unapproved, status: options.frozen ? 'drifted' : 'modified', message } };
+}
+
+/** A skill from another installer's lock. A folder that is as that lock says stays as it is. */
+async function planPinning(workspace: Workspace, installed: Installed, options: InstallOptions): Promise<Step> {
+  const { advance, findOffer, importedVersion } = await import('./advance.ts');
+  const { name, local, locked } = installed;
+  const offer = await findOffer(workspace, name, locked!);
+  if ('status' in offer) return { outcome: offer };
+  const recorded = await importedVersion(installed, offer);
+  if (recorded === offer.entry || !recorded) {
+    const step = await advance(workspace, installed, offer, options.force ? 'source' : options.prefer);
+    if (!recorded) step.outcome.message = 'Its source is not at the version that the imported lock recorded.';
+    return step;
+  }
+  const message = 'Its source has moved on, so there is no commit to pin. "skillway update" takes the new version.';
+  const change = { installed, wanted: { ...local.version(), entry: recorded }, writes: [], removals: [] };
+  return { outcome: { name, status: 'unchanged', message }, change };
+}
+
+function drift({ name }: Installed, details: Partial<Outcome>): Step {
+  return { outcome: { name, status: 'drifted', ...details } };
 }

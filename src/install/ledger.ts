@@ -3,13 +3,15 @@
 import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { SkillwayError } from '../errors.ts';
+import { limits } from '../limits.ts';
+import { withDigest } from './line-endings.ts';
 import { entriesOf, entryFrom, entryToJson, type LockEntry } from './lock.ts';
 import { type Fields, readStored, sortedFields, writeStored } from './stored-file.ts';
 
 const VERSION = 1;
 const IGNORE_ALL = '*\n';
 
-interface Held {
+export interface Held {
   /** With no files, the skill was removed, and the folder holds what the user had added. */
   entry: LockEntry;
   /** A change that may have been cut short. It took place if the file has this digest, or with none, is gone. */
@@ -27,6 +29,17 @@ export function readLedger(file: string): Ledger {
     const hint = 'Upgrade skillway, or delete that file: the lock is then taken to say what is installed.';
     throw new SkillwayError('unreadable-ledger', (error as Error).message, { hint });
   }
+}
+
+/** The function that tells whether a file is, line endings aside, the one that a skill was installed with. */
+export function originalsIn(ledgerFile: string): (name: string, path: string, file: string) => boolean {
+  let ledger: Ledger | undefined;
+  return (name, path, file) => {
+    const digest = (ledger ??= readLedger(ledgerFile)).get(name)?.entry.files.get(path)?.digest;
+    const stats = lstatSync(file);
+    if (!digest || !stats.isFile() || stats.size > limits.skillBytes) return false;
+    return withDigest(readFileSync(file), digest) !== undefined;
+  };
 }
 
 function heldFrom({ entry, pending, copies }: Fields): Held {

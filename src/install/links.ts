@@ -1,4 +1,4 @@
-// Shows installed skills to the hosts that look elsewhere: by a link, or by a copy where links are not allowed.
+// Shows installed skills to the hosts that look elsewhere: by a link, or by a copy where a link would not work.
 import {
   type Dirent,
   existsSync,
@@ -10,7 +10,7 @@ import {
   symlinkSync,
 } from 'node:fs';
 import { join, relative, resolve, sep } from 'node:path';
-import { type Diagnostic, explain } from '../errors.ts';
+import { explain } from '../errors.ts';
 import { isUntouchedCopy, syncCopies } from './copies.ts';
 import { type HostFolder, nameIn, type Place, realPathOf } from './place.ts';
 import type { Step } from './step.ts';
@@ -36,7 +36,10 @@ export async function syncLinks(workspace: Workspace, steps: Step[]): Promise<bo
           else view.warnOfStranger(step);
         } else if (found === 'other') view.warnOfStranger(step);
         else if (!step.change!.wanted) rmSync(join(hostFolder.folder, name), { force: true });
-        else if (found !== 'link' && !view.link(name)) copies.push(step);
+        else if (hostFolder.ignoresLinks) {
+          rmSync(join(hostFolder.folder, name), { force: true });
+          copies.push(step);
+        } else if (found !== 'link' && !view.link(name)) copies.push(step);
       } catch (error) {
         view.warn(step, 'link-failed', explain(error));
       }
@@ -58,10 +61,6 @@ export function checkLinks(workspace: Workspace, steps: Step[]): void {
         view.warnOfStranger(step);
     }
   }
-}
-
-export function isLinkWarning({ code }: Diagnostic): boolean {
-  return code === 'link-taken' || code === 'link-failed';
 }
 
 /** One host's folder, as it was found. */

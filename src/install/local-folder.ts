@@ -1,13 +1,14 @@
 import { lstatSync, readFileSync, type Stats } from 'node:fs';
 import { sep } from 'node:path';
-import { digestOf } from '../catalog/digest.ts';
+import type { Bundle } from '../catalog/bundle.ts';
 import { isIgnoredAmong } from '../catalog/ignore-rules.ts';
-import { contentsOf } from '../disk/folder-contents.ts';
 import { isExcludedAmong } from '../client/remote-files.ts';
+import { digestAt } from '../disk/digest-at.ts';
+import { contentsOf } from '../disk/folder-contents.ts';
 import { limits } from '../limits.ts';
 import { isIgnoreFile } from './ignored-files.ts';
 import { withDigest } from './line-endings.ts';
-import type { Files, Version } from './lock.ts';
+import type { Files } from './lock.ts';
 
 /** How a file differs from the installed version. `mode` is its executable bit. */
 export interface Edit {
@@ -22,14 +23,12 @@ export class LocalFolder {
   readonly isObstacle: boolean;
   /** Files and links, excluded or not. */
   readonly files = new Map<string, Stats>();
-  readonly folders: ReadonlyMap<string, Stats>;
   readonly emptyFolders: string[] = [];
   readonly #digests = new Map<string, string>();
 
   constructor(path: string) {
     this.path = path;
     const { leaves, folders } = contentsOf(path);
-    this.folders = folders;
     this.isObstacle = folders.size === 0 && lstatSync(path, { throwIfNoEntry: false }) !== undefined;
     for (const [leaf, stats] of leaves) {
       if (stats.isDirectory()) this.emptyFolders.push(leaf);
@@ -48,7 +47,8 @@ export class LocalFolder {
   }
 
   digest(path: string): string | undefined {
-    if (!this.#digests.has(path) && this.isReadable(path)) this.#digests.set(path, digestOf(this.read(path)));
+    if (!this.#digests.has(path) && this.isReadable(path))
+      this.#digests.set(path, digestAt(this.path + sep + path, this.files.get(path))!);
     return this.#digests.get(path);
   }
 
@@ -90,7 +90,7 @@ export class LocalFolder {
   }
 
   /** The listed files that can be read, as a version of the skill. */
-  version(): Version {
+  version(): Bundle {
     return {
       files: new Map([...this.state()].filter(([path]) => this.isReadable(path))),
       read: async (path) => this.read(path),
@@ -106,12 +106,5 @@ export class LocalFolder {
     }
     const added = [...this.files.keys()].filter((path) => !files.has(path));
     return edits.concat(this.listed(added).map((path) => ({ path, kind: 'added' })));
-  }
-
-  /** Whether any of these files has been touched since the folder was found. */
-  hasChanged(paths: readonly string[]): boolean {
-    const now = new LocalFolder(this.path);
-    const stamp = (stats?: Stats): string => `${stats?.ino} ${stats?.size} ${stats?.mtimeMs} ${stats?.ctimeMs}`;
-    return paths.some((path) => stamp(now.files.get(path)) !== stamp(this.files.get(path)));
   }
 }

@@ -1,4 +1,5 @@
 // The lock file. docs/installing.md describes its format, which every later release must go on reading.
+import type { Bundle, BundleFile } from '../catalog/bundle.ts';
 import { MAIN_FILE } from '../catalog/source.ts';
 import { checkFolderName } from '../client/replace-folder.ts';
 import { checkPath } from '../client/safe-paths.ts';
@@ -7,19 +8,7 @@ import { type Fields, readStored, sortedFields, writeStored } from './stored-fil
 
 const VERSION = 1;
 
-export interface FileState {
-  digest: string;
-  executable: boolean;
-}
-
-/** By POSIX path in the skill. */
-export type Files = ReadonlyMap<string, FileState>;
-
-/** A version's files, and the way to their verified bytes. */
-export interface Version {
-  files: Files;
-  read: (path: string) => Promise<Uint8Array>;
-}
+export type Files = Bundle['files'];
 
 /** One version of a skill, as its source has it. Local edits are no part of it. */
 export interface LockEntry {
@@ -78,7 +67,7 @@ export function entryFrom(json: Fields): LockEntry {
   const { source, commit, id, location, hosts, importedHash, files = {}, executable, ...others } = json;
   if (!isMapping(files)) throw new Error('Its "files" is not an object.');
   const executables = new Set(executable === undefined ? [] : textList('executable', executable));
-  const states = new Map<string, FileState>();
+  const states = new Map<string, BundleFile>();
   for (const [path, digest] of Object.entries(files)) {
     checkPath(path);
     states.set(path, { digest: text(path, digest, /^sha256:[0-9a-f]{64}$/), executable: executables.has(path) });
@@ -110,7 +99,7 @@ export function entryToJson({ source, commit, id, location, hosts, importedHash,
   };
 }
 
-export function isSameFile(a: FileState | undefined, b: FileState | undefined): boolean {
+export function isSameFile(a: BundleFile | undefined, b: BundleFile | undefined): boolean {
   return a?.digest === b?.digest && a?.executable === b?.executable;
 }
 

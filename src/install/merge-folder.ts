@@ -1,11 +1,12 @@
 // The three-way merge of a skill: the version that was installed, the folder as it is, and the version that is wanted.
+import type { Bundle } from '../catalog/bundle.ts';
 import { MAIN_FILE } from '../catalog/source.ts';
 import type { NewFile } from '../client/replace-folder.ts';
 import { foldPath } from '../client/safe-paths.ts';
 import { governs, guardIgnored, isIgnoreFile } from './ignored-files.ts';
 import { isBinary } from './line-endings.ts';
 import type { LocalFolder } from './local-folder.ts';
-import { isSameFile, type Version } from './lock.ts';
+import { isSameFile } from './lock.ts';
 import type { Side } from './merge-text.ts';
 
 const REASONS = {
@@ -44,9 +45,9 @@ export interface Merge {
 }
 
 export interface MergeInput {
-  base: Version;
+  base: Bundle;
   local: LocalFolder;
-  wanted: Version;
+  wanted: Bundle;
   /** The side that wins a conflict. Default: none. */
   prefer?: Side;
 }

@@ -43,6 +43,8 @@ export interface Report {
   skills: Outcome[];
   /** Skills of the source that cannot be loaded. */
   diagnostics: Diagnostic[];
+  /** What the user should know that concerns no single skill. */
+  notices: string[];
 }
 
 export function failure(name: string, error: unknown): Outcome {

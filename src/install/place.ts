@@ -8,6 +8,9 @@ export const LOCK_FILE = 'skillway-lock.json';
 /** Linked whether or not it is in use here, so that a project serves every teammate's host. */
 const USUAL_HOST = 'claude-code';
 
+/** Kiro's IDE passes over a skill folder that is a link (kirodotdev/Kiro#6401). */
+const IGNORE_LINKS = new Set(['kiro']);
+
 export interface PlaceOptions {
   /** Default: the working folder. */
   project?: string;
@@ -33,6 +36,8 @@ export interface HostFolder {
   folder: string;
   /** Whether it gets the skills for which no hosts were named. */
   isDefault: boolean;
+  /** Whether it needs a copy of each skill. */
+  ignoresLinks: boolean;
 }
 
 export function placeOf({ project = '.', user = false }: PlaceOptions): Place {
@@ -43,7 +48,8 @@ export function placeOf({ project = '.', user = false }: PlaceOptions): Place {
   const hostFolders = hosts.flatMap(({ id, userFolders, projectFolders }) => {
     const folders = (isUser ? userFolders : projectFolders).value.map((folder) => hostPath(folder, root));
     if (folders.some((folder) => realPathOf(folder) === realPathOf(skills))) return [];
-    return { host: id, folder: folders[0], isDefault: id === USUAL_HOST || existsSync(dirname(folders[0])) };
+    const isDefault = id === USUAL_HOST || existsSync(dirname(folders[0]));
+    return { host: id, folder: folders[0], isDefault, ignoresLinks: IGNORE_LINKS.has(id) };
   });
   const lockFile = join(isUser ? dirname(skills) : root, LOCK_FILE);
   const state = join(realPathOf(dirname(skills)), '.skillway');

@@ -5,7 +5,8 @@ import type { NewFile } from '../client/replace-folder.ts';
 import { decode } from '../format/decode.ts';
 import { readSkill } from '../format/read-skill.ts';
 import { bytesAsText, isBinary } from './line-endings.ts';
-import { isSameFile, type Version } from './lock.ts';
+import type { Bundle } from '../catalog/bundle.ts';
+import { isSameFile } from './lock.ts';
 
 const SCRIPT_FOLDER = /(^|\/)(scripts?|hooks|bin|\.claude-plugin)\//i;
 const SCRIPT_ENDING =
@@ -23,7 +24,7 @@ export interface Power {
 }
 
 /** The powers that `after` has, and that `before` lacks or has in another form. */
-export async function newPowers(before: Version, after: Version): Promise<Power[]> {
+export async function newPowers(before: Bundle, after: Bundle): Promise<Power[]> {
   const powers: Power[] = [];
   for (const [path, file] of after.files) {
     const earlier = before.files.get(path);

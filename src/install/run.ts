@@ -1,15 +1,16 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import pMap from 'p-map';
-import { changeFolders, type ReplaceFolder } from '../client/replace-folder.ts';
+import { changeFolders } from '../client/replace-folder.ts';
 import { SkillwayError } from '../errors.ts';
 import { apply, type ApplyOptions } from './apply.ts';
 import { importLock } from './imported-lock.ts';
+import { originalsIn } from './ledger.ts';
 import { checkLinks } from './links.ts';
 import { type Lock, readLock } from './lock.ts';
 import { failure, type Outcome, type Report } from './outcome.ts';
 import { LOCK_FILE, type Place, type PlaceOptions, realPathOf } from './place.ts';
-import { abandon, fetchWrites, PARALLEL_SKILLS, type Step } from './step.ts';
+import { abandon, type Content, fetchWrites, PARALLEL_SKILLS, type Step } from './step.ts';
 import { type Installed, Workspace } from './workspace.ts';
 
 export interface RunOptions extends PlaceOptions, Pick<ApplyOptions, 'onProgress'> {
@@ -46,7 +47,8 @@ export function requireLock(place: Place): Lock {
 
 /** Plans a job, asks what must be asked, and carries it out. One skill's failure does not stop the others. */
 export function run(place: Place, options: RunOptions, job: Job): Promise<Report> {
-  const work = async (replace?: ReplaceFolder): Promise<Report> => {
+  const notices: string[] = [];
+  const work = async (writer?: Pick<ApplyOptions, 'replace' | 'reserve'>): Promise<Report> => {
     const { file: imported, ...lock } = findLock(place) ?? { skills: new Map() };
     const workspace = new Workspace(place, lock);
     try {
@@ -55,20 +57,32 @@ export function run(place: Place, options: RunOptions, job: Job): Promise<Report
         if (step.unapproved && !(await options.approve?.(step.unapproved))) abandon(step, step.unapproved);
       }
       const isImported = imported !== undefined && !job.isFrozen;
-      if (replace) await apply(workspace, steps, { replace, isImported, onProgress: options.onProgress });
+      if (writer) await apply(workspace, steps, { ...writer, isImported, onProgress: options.onProgress });
       else await rehearse(workspace, steps);
       const skills = steps.map(({ outcome }) => outcome);
-      return { lockFile: place.lockFile, imported: isImported ? imported : undefined, skills, diagnostics: [] };
+      return {
+        lockFile: place.lockFile,
+        imported: isImported ? imported : undefined,
+        skills,
+        diagnostics: [],
+        notices,
+      };
     } finally {
       await workspace.close();
     }
   };
-  return options.dryRun ? work() : changeFolders(realPathOf(place.skills), work);
+  if (options.dryRun) return work();
+  return changeFolders(realPathOf(place.skills), (replace, reserve) => work({ replace, reserve }), {
+    isOriginal: originalsIn(place.ledgerFile),
+    onKept: (message) => notices.push(message),
+  });
 }
 
 /** Finds what would go wrong, short of writing. */
 async function rehearse(workspace: Workspace, steps: Step[]): Promise<void> {
-  const fetch = (step: Step) => fetchWrites(step).catch((error) => abandon(step, failure(step.outcome.name, error)));
+  const verify = async (_: unknown, content: Content) => (content instanceof Uint8Array ? undefined : content());
+  const fetch = (step: Step) =>
+    fetchWrites(step, verify).catch((error) => abandon(step, failure(step.outcome.name, error)));
   await pMap(
     steps.filter(({ change }) => change),
     fetch,

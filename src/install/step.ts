@@ -1,9 +1,8 @@
 import pMap from 'p-map';
-import type { NewFile } from '../client/replace-folder.ts';
-import type { LockEntry, Version } from './lock.ts';
+import type { LockEntry } from './lock.ts';
 import type { Merge, Write } from './merge-folder.ts';
 import type { Outcome } from './outcome.ts';
-import type { Installed } from './workspace.ts';
+import type { Installed, SourceBundle } from './workspace.ts';
 
 export const PARALLEL_SKILLS = 6;
 export const PARALLEL_FILES = 8;
@@ -23,7 +22,7 @@ export interface Change extends Pick<Merge, 'writes' | 'removals'> {
   wanted?: Wanted;
 }
 
-export interface Wanted extends Version {
+export interface Wanted extends SourceBundle {
   entry: LockEntry;
 }
 
@@ -36,13 +35,25 @@ export function abandon(step: Step, outcome: Outcome): void {
   step.change = undefined;
 }
 
-/** Reads what a step writes, and notes in its outcome what a skill that is new to the lock can run. */
-export async function fetchWrites({ outcome, change }: Step): Promise<NewFile[]> {
+/** A file's verified bytes, or for a large one, a function that puts a verified copy of it at a path. */
+export type Content = Uint8Array | ((draft?: string) => Promise<void>);
+
+/** Hands each file that a step writes to `use`, and holds on to none. Notes what a skill that is new can run. */
+export async function fetchWrites<Result>(
+  { outcome, change }: Step,
+  use: (write: Write, content: Content) => Promise<Result>,
+): Promise<Result[]> {
   const { installed, wanted, writes } = change!;
-  const fetch = async ({ bytes, ...file }: Write) => ({ ...file, bytes: bytes ?? (await wanted!.read(file.path)) });
-  const files = await pMap(writes, fetch, { concurrency: PARALLEL_FILES });
-  if (wanted && !installed.locked) outcome.brings = [...new Set(files.flatMap((await import('./powers.ts')).powersOf))];
-  return files;
+  const powersOf = wanted && !installed.locked ? (await import('./powers.ts')).powersOf : undefined;
+  const brings: NonNullable<Outcome['brings']>[] = [];
+  const fetch = async (write: Write, at: number): Promise<Result> => {
+    const content = write.bytes ?? (await wanted!.copierOf?.(write.path)) ?? (await wanted!.read(write.path));
+    if (powersOf) brings[at] = powersOf({ ...write, bytes: content instanceof Uint8Array ? content : Buffer.of() });
+    return use(write, content);
+  };
+  const results = await pMap(writes, fetch, { concurrency: PARALLEL_FILES });
+  if (powersOf) outcome.brings = [...new Set(brings.flat())];
+  return results;
 }
 
 /** The step to `wanted`, or to nowhere if the merge has conflicts. */

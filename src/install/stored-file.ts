@@ -1,9 +1,10 @@
 // The lock and the ledger on disk: versioned JSON, with one entry for each skill.
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { writeAtomically } from '../disk/write-atomically.ts';
 import { explain, SkillwayError } from '../errors.ts';
 import { decode } from '../format/decode.ts';
 import { isMapping } from '../format/yaml.ts';
+import { formatBytes, limits } from '../limits.ts';
 import { realPathOf } from './place.ts';
 
 export type Fields = Record<string, unknown>;
@@ -17,6 +18,9 @@ export interface Stored extends Fields {
 export function readStored<T>(file: string, newest: number, interpret: (stored: Stored) => T): T | undefined {
   if (!existsSync(file)) return undefined;
   try {
+    const stats = statSync(file);
+    if (!stats.isFile()) throw new Error('It is not a file.');
+    checkSize(stats.size);
     return interpret(parse(decode(readFileSync(file)), newest));
   } catch (error) {
     const hint = SkillwayError.is(error) && error.hint;
@@ -24,6 +28,10 @@ export function readStored<T>(file: string, newest: number, interpret: (stored: 
       hint: `Nothing was changed. ${hint || 'Mend it, or restore it from version control.'}`,
     });
   }
+}
+
+function checkSize(bytes: number): void {
+  if (bytes > limits.lockBytes) throw new Error(`It is over the limit of ${formatBytes(limits.lockBytes)}.`);
 }
 
 function parse(text: string | undefined, newest: number): Stored {
@@ -67,7 +75,9 @@ export function sortedFields<T>(map: ReadonlyMap<string, T>, toJson: (value: T) 
 /** Whole or not at all. Only for the holder of the skills' folder. */
 export function writeStored(file: string, stored: Stored): void {
   try {
-    writeAtomically(realPathOf(file), `${JSON.stringify(stored, undefined, 2)}\n`, { isOnlyWriter: true });
+    const text = `${JSON.stringify(stored, undefined, 2)}\n`;
+    checkSize(Buffer.byteLength(text));
+    writeAtomically(realPathOf(file), text, { isOnlyWriter: true });
   } catch (error) {
     throw new SkillwayError('write-failed', `Cannot write ${file}: ${explain(error)}`, { cause: error });
   }

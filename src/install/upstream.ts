@@ -1,5 +1,6 @@
-import { basename, dirname, isAbsolute, relative, resolve } from 'node:path';
+import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import pMap from 'p-map';
+import { type BundleFile, openBundle, pinBundle } from '../catalog/bundle.ts';
 import { isMainFile } from '../catalog/layout.ts';
 import { fileNotFound } from '../catalog/refusals.ts';
 import type { Entry, Scan, Source } from '../catalog/source.ts';
@@ -12,13 +13,17 @@ import { isWithin } from '../paths.ts';
 import { openSource } from '../skills/sources.ts';
 import { FolderSource, folderSource } from '../sources/folder/index.ts';
 import { remoteSource } from '../sources/remote.ts';
-import type { FileState, Files, LockEntry } from './lock.ts';
+import { statOf } from '../sources/folder/stamp.ts';
+import type { Files, LockEntry } from './lock.ts';
 import { nameIn, type Place, realPathOf } from './place.ts';
 import { SourceSkills } from './source-skills.ts';
 import { PARALLEL_FILES } from './step.ts';
 
 /** A skill that has one of these lacks a file that its author meant it to have. */
 const INCOMPLETE = new Set(['link-leaves-skill', 'lfs-pointer', 'submodule']);
+
+/** Files over this size are read one at a time, so that the memory in use does not grow with their number. */
+const PARALLEL_UP_TO_BYTES = 1 << 20;
 
 /** A source, as it was when it was opened. */
 export class Upstream {
@@ -30,6 +35,7 @@ export class Upstream {
   readonly #omissions: Diagnostic[];
   readonly #place: Place;
   #stall: SkillwayError | undefined;
+  #lastLargeRead: Promise<unknown> = Promise.resolve();
 
   /** A source as the user typed it. */
   static async typed(place: Place, spec: string): Promise<Upstream> {
@@ -75,19 +81,17 @@ export class Upstream {
     if (this.#source instanceof FolderSource && home && isWithin(home, this.#place.root)) {
       throw new SkillwayError('bad-source', 'A skill cannot be installed into its own folder.');
     }
-    let listing = await this.#ask(() => this.#source.files(entry));
-    checkFileList(listing.files);
-    const files = new Map<string, FileState>();
-    for (const { path, digest, executable = false } of listing.files)
-      files.set(path, { digest: await digest(), executable });
+    let listing = await this.#ask(() => openBundle(this.#source, entry));
+    checkFileList([...listing.files.values()]);
+    const files = new Map<string, BundleFile>((await pinBundle(listing)).files);
     if ('lacksModes' in this.#source && this.#source.lacksModes) {
       await this.#markScripts(location, files, known);
-      if (files.size < listing.files.length) listing = await this.#source.files(entry);
+      if (files.size < listing.files.size) listing = await openBundle(this.#source, entry);
     }
 
     const omitted = this.#omissions.filter(({ path }) => home && isWithin(home, path));
     const inSkill = (path: string): string => (folder && isAbsolute(path) ? relative(folder, path) : path);
-    const leftOut = [...listing.diagnostics, ...omitted].map((each) => ({
+    const leftOut = [...(listing.diagnostics ?? []), ...omitted].map((each) => ({
       ...each,
       path: inSkill(each.path),
       severity: INCOMPLETE.has(each.code) ? 'error' : each.severity,
@@ -96,12 +100,12 @@ export class Upstream {
   }
 
   /** As a download does. A file that has not changed is not fetched to find out again. */
-  async #markScripts(location: string, files: Map<string, FileState>, known?: Files): Promise<void> {
-    const mark = async ([path, file]: [string, FileState]): Promise<void> => {
+  async #markScripts(location: string, files: Map<string, BundleFile>, known?: Files): Promise<void> {
+    const mark = async ([path, file]: [string, BundleFile]): Promise<void> => {
       const before = known?.get(path);
       try {
         file.executable =
-          before?.digest === file.digest ? before.executable : isScript(await this.read(location, path));
+          before?.digest === file.digest ? before.executable : isScript(await this.read(location, path, file.size));
       } catch (error) {
         // A private key shows only when it is read. The source then lists it as left out.
         if (!SkillwayError.is(error, 'file-not-found')) throw error;
@@ -111,10 +115,26 @@ export class Upstream {
     await pMap(files, mark, { concurrency: PARALLEL_FILES });
   }
 
-  async read(location: string | undefined, path: string): Promise<Uint8Array> {
+  async read(location: string | undefined, path: string, size = 0): Promise<Uint8Array> {
     const entry = this.skills.entry(location);
     if (!entry) throw fileNotFound(path);
-    return (await this.#ask(() => this.#source.read(entry, path, { maxBytes: limits.skillBytes }))).bytes;
+    const read = () => this.#ask(() => this.#source.read(entry, path, { maxBytes: limits.skillBytes }));
+    // Files on this machine gain nothing from being read together, and a lock does not give their sizes.
+    if (!entry.file && size <= PARALLEL_UP_TO_BYTES) return (await read()).bytes;
+    const reading = this.#lastLargeRead.then(read);
+    this.#lastLargeRead = reading.then(
+      () => {},
+      () => {},
+    );
+    return (await reading).bytes;
+  }
+
+  /** The path of a file that is on this machine and too large to read whole. No server offers one of that size. */
+  async largeFile(location: string | undefined, path: string): Promise<string | undefined> {
+    const entry = this.skills.entry(location);
+    const file = entry?.file && join(dirname(entry.file), path);
+    if (!file || (statOf(file)?.size ?? 0) <= limits.fileBytes) return undefined;
+    return (await openBundle(this.#source, entry)).files.has(path) ? file : undefined;
   }
 
   /** Once a server has stalled, the other skills fail at once, where each would wait out the timeout in turn. */

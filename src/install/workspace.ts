@@ -1,24 +1,29 @@
+import { createReadStream, createWriteStream } from 'node:fs';
 import { join, posix } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import type { Bundle } from '../catalog/bundle.ts';
+import { digestAt } from '../disk/digest-at.ts';
 import { SkillwayError } from '../errors.ts';
+import { limits } from '../limits.ts';
+import { findBase, type Base } from './base.ts';
 import { checkState, type Ledger, readLedger } from './ledger.ts';
 import { withDigest } from './line-endings.ts';
 import { LocalFolder } from './local-folder.ts';
-import { areSameFiles, type Files, type Lock, type LockEntry, type Version } from './lock.ts';
+import type { Lock, LockEntry } from './lock.ts';
 import { Originals } from './originals.ts';
-import type { Place } from './place.ts';
+import { type Place, realPathOf } from './place.ts';
 import type { Upstream } from './upstream.ts';
 
 /** One skill as a command finds it. */
-export interface Installed {
+export interface Installed extends Base {
   name: string;
   local: LocalFolder;
   locked?: LockEntry;
-  /** The version that the folder was made from. Nothing, if there is none or the folder is not ours. */
-  base?: LockEntry;
-  /** Whether this machine has a record of installing the folder. */
-  isKnown: boolean;
-  /** The lock names the folder, but nothing shows that it is that skill and not somebody's own of the same name. */
-  isStranger: boolean;
+}
+
+export interface SourceBundle extends Bundle {
+  /** For a file too large to `read`, a function that verifies it, after copying it to `draft` if that is given. */
+  copierOf?: (path: string) => Promise<((draft?: string) => Promise<void>) | undefined>;
 }
 
 /** All that a command can learn of a place, and of its sources. It writes nothing. */
@@ -42,31 +47,8 @@ export class Workspace {
   async inspect(name: string): Promise<Installed> {
     const local = new LocalFolder(join(this.place.skills, name));
     const locked = this.lock.skills.get(name);
-    const pinned = locked?.files.size ? locked : undefined;
-    const { entry, pending } = this.ledger.get(name) ?? {};
-    const recorded =
-      pending?.proof && local.digest(pending.proof.path) === pending.proof.digest ? pending.entry : entry;
-    const held = recorded?.files.size ? recorded : undefined;
-
-    let base = held ?? pinned;
-    if (held && pinned && !areSameFiles(held.files, pinned.files) && !hasStayed(local, held.files, pinned.files)) {
-      // A folder that is committed moves with the lock, behind the ledger's back.
-      const wasCutShort = pending !== undefined && recorded !== pending.entry;
-      if (local.holdsAll(pinned.files) || (!wasCutShort && (await this.isTracked(name)))) base = pinned;
-    }
-    const files = [...(base?.files ?? [])];
-    const present = files.filter(([path]) => local.files.has(path));
-    const isUnlike =
-      !held && present.length < files.length && !present.some(([path, { digest }]) => local.holds(path, digest));
-    const isStranger = isUnlike && present.length > 0 && !(await this.isTracked(name));
-    return {
-      name,
-      local,
-      locked,
-      base: present.length > 0 ? base : undefined,
-      isKnown: held !== undefined,
-      isStranger,
-    };
+    const found = await findBase(local, locked, this.ledger.get(name), () => this.isTracked(name));
+    return { name, local, locked, ...found };
   }
 
   /** Whether the lock has a skill from this place in this source. */
@@ -97,31 +79,38 @@ export class Workspace {
   }
 
   /** An entry's files. They come from this machine if they can, and else from `from` or the entry's own source. */
-  version(entry: LockEntry | undefined, from?: Upstream): Version {
+  version(entry: LockEntry | undefined, from?: Upstream): SourceBundle {
+    const mismatch = (fault: string): SkillwayError => {
+      const hint = from ? 'Try again.' : '"skillway update" takes what it has now.';
+      return new SkillwayError('digest-mismatch', `${entry!.source} ${fault}.`, { hint });
+    };
+    const wrongDigest = (path: string): SkillwayError => mismatch(`has a ${path} whose digest is not the one expected`);
     const read = async (path: string): Promise<Uint8Array> => {
-      const { source, location, files } = entry!;
-      const { digest } = files.get(path)!;
+      const { digest, size } = entry!.files.get(path)!;
       const kept = this.originals.get(digest);
       if (kept) return kept;
       const upstream = from ?? (await this.upstream(entry!));
-      const bytes = await upstream.read(location, path).catch((error) => {
-        if (!SkillwayError.is(error, 'file-not-found')) throw error;
+      const bytes = await upstream.read(entry!.location, path, size).catch((error) => {
+        throw SkillwayError.is(error, 'file-not-found') ? mismatch(`no longer has ${path}`) : error;
       });
-      const exact = bytes && withDigest(bytes, digest);
-      if (exact) return exact;
-      const fault = bytes ? `has a ${path} whose digest is not the one expected` : `no longer has ${path}`;
-      const hint = from ? 'Try again.' : '"skillway update" takes what it has now.';
-      throw new SkillwayError('digest-mismatch', `${source} ${fault}.`, { hint });
+      const exact = withDigest(bytes, digest);
+      if (!exact) throw wrongDigest(path);
+      return exact;
     };
-    return { files: entry?.files ?? new Map(), read };
+    const copierOf: SourceBundle['copierOf'] = async (path) => {
+      const { digest, size = Infinity } = entry!.files.get(path)!;
+      if (size <= limits.fileBytes || this.originals.has(digest)) return undefined;
+      const file = await (from ?? (await this.upstream(entry!))).largeFile(entry!.location, path);
+      if (!file) return undefined;
+      return async (draft) => {
+        if (draft) await pipeline(createReadStream(file), createWriteStream(draft, { flags: 'wx' }));
+        if (digestAt(draft ?? realPathOf(file)) !== digest) throw wrongDigest(path);
+      };
+    };
+    return { files: entry?.files ?? new Map(), read, copierOf };
   }
 
   async close(): Promise<void> {
     await Promise.allSettled([...this.#upstreams.values()].map(async (upstream) => (await upstream).close()));
   }
-}
-
-/** Whether the folder is the version `from`, with none of the files that only `to` has. */
-function hasStayed(local: LocalFolder, from: Files, to: Files): boolean {
-  return local.holdsAll(from) && [...to.keys()].every((path) => from.has(path) || !local.files.has(path));
 }

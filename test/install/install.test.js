@@ -1,7 +1,6 @@
-import { chmodSync, existsSync, readlinkSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
+import { chmodSync, readlinkSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { manySkills } from '../support/catalog.js';
 import { folder } from '../support/folders.js';
 import { change, cloneOf, commitAll, git, project, steps, treeOf, withTides } from './project.js';
 
@@ -67,35 +66,6 @@ test.each([
   expect(treeOf(here.root)).toEqual(before);
 });
 
-test('among many skills, any change since the last run is still found', async () => {
-  const here = project();
-  await here.run('add', folder(manySkills(100)));
-  const file = here.skill('skill-7', 'SKILL.md');
-  const [text, lock] = [here.files('skill-7')['SKILL.md'], here.lockText()];
-  const link = join(here.root, '.claude/skills/skill-7');
-  const statusOf = async () => (await here.report('install'))['skill-7'].status;
-  const changes = [
-    ['modified', () => here.edit('skill-7', { 'a.md': 'a' }), () => here.edit('skill-7', { 'a.md': null })],
-    ['modified', () => rewriteUnseen(file, text.toUpperCase()), () => rewriteUnseen(file, text)],
-    ['added', () => here.edit('skill-7', { '': null })],
-    ['unchanged', () => rmSync(link)],
-    ['removed', () => change(here.root, { 'skillway-lock.json': lock.replace('"skill-7"', '"other"') })],
-  ];
-  for (const [status, make, undo] of changes) {
-    expect(await statusOf()).toBe('unchanged');
-    expect([existsSync(link), existsSync(join(here.root, '.agents/.skillway/seal.json'))]).toEqual([true, true]);
-    make();
-    expect(await statusOf()).toBe(status);
-    undo?.();
-  }
-});
-
-function rewriteUnseen(file, text) {
-  const { atime, mtime } = statSync(file);
-  writeFileSync(file, text);
-  utimesSync(file, atime, mtime);
-}
-
 describe('a team that commits only the lock', () => {
   test("gets a teammate's update, merged with local edits", async () => {
     const { here, publish } = await withTides({ 'a.md': 'a' });
@@ -158,6 +128,21 @@ describe('a team that commits the skills too', () => {
     git(clone.root, 'pull', '-q');
     expect(await clone.report('install')).toMatchObject({ exit: 0, tides: { status: 'modified' } });
     expect(clone.files('tides')).toEqual(here.files('tides'));
+  });
+
+  test("keeps a teammate's edit that brings back the version last installed here", async () => {
+    const { here, publish } = await withTides();
+    commitAll(here.root);
+    const clone = cloneOf(here);
+    await clone.run('install');
+    publish({ ...tides({ 9: 'New.' }) });
+    await here.run('update');
+    here.edit('tides', tides());
+    commitAll(here.root);
+    git(clone.root, 'pull', '-q');
+    for (const command of ['install', 'update'])
+      expect(await clone.report(command)).toMatchObject({ exit: 0, tides: { status: 'modified' } });
+    expect(git(clone.root, 'status', '--porcelain')).toBe('');
   });
 
   test('mends a link that git checked out as a text file', async () => {

@@ -45,4 +45,5 @@ export function printReport(report: Report, { dryRun, asked }: { dryRun?: boolea
   const summary = Array.from(tally, ([status, times]) => `${times.toLocaleString('en')} ${status}`).join(', ');
   say(`${summary || 'The lock names no skills'}.${dryRun ? ' This was a dry run: nothing was written.' : ''}`);
   for (const status of tally.keys()) if (FINDINGS[status]) say(FINDINGS[status]);
+  for (const notice of report.notices) say(oneLine(notice));
 }

@@ -1,0 +1,57 @@
+import { chmodSync, existsSync, lstatSync, mkdirSync, rmdirSync, type Stats, unlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { digestAt } from './digest-at.ts';
+import { contentsOf, hasOnlyFoldersAbove } from './folder-contents.ts';
+import { rename } from './rename.ts';
+
+/** What is known of the files of an old folder and of its successor, by their POSIX path. */
+export interface SalvageRules {
+  /** Whether the old folder's file may be deleted, though the successor has other bytes or none at that path. */
+  isSpent(path: string): boolean;
+  /** Whether the successor's file may give way to the old folder's. */
+  isOutdated(path: string): boolean;
+}
+
+/**
+ * Empties an old folder into its successor, one file at a time, so that it can be cut short and run again. A file is
+ * deleted only if the successor has its bytes or `rules` allow it. Returns false if some files had to stay.
+ */
+export function salvage(old: string, successor: string, rules: SalvageRules): boolean {
+  const { leaves, folders } = contentsOf(old);
+  makeWritable(old, folders);
+  for (const [path, stats] of leaves) {
+    if (stats.isDirectory()) continue;
+    const [from, to] = [join(old, path), join(successor, path)];
+    ifPossible(() => {
+      const isReachable = hasOnlyFoldersAbove(successor, path);
+      const there = isReachable ? lstatSync(to, { throwIfNoEntry: false }) : undefined;
+      if ((there && haveSameBytes(from, stats, to, there)) || rules.isSpent(path)) return unlinkSync(from);
+      if (!isReachable || (there && !rules.isOutdated(path))) return;
+      mkdirSync(dirname(to), { recursive: true });
+      rename(from, to);
+    });
+  }
+  for (const path of [...folders.keys()].reverse()) ifPossible(() => rmdirSync(join(old, path)));
+  return !existsSync(old);
+}
+
+function haveSameBytes(a: string, statsOfA: Stats, b: string, statsOfB: Stats): boolean {
+  // The inode alone is not enough: on Windows, its number can be too large to compare exactly.
+  if (statsOfA.ino === statsOfB.ino && statsOfA.nlink > 1 && Number.isSafeInteger(statsOfA.ino)) return true;
+  const digest = statsOfA.size === statsOfB.size ? digestAt(a, statsOfA) : undefined;
+  return digest !== undefined && digest === digestAt(b, statsOfB);
+}
+
+/** Nothing can be deleted from a read-only folder. */
+export function makeWritable(root: string, folders = contentsOf(root).folders): void {
+  for (const [path, { mode }] of folders) if (!(mode & 0o200)) ifPossible(() => chmodSync(join(root, path), 0o700));
+}
+
+/** Passes over what the system refuses, as with another user's file. The caller looks at what is left. */
+export function ifPossible(work: () => void): void {
+  try {
+    work();
+  } catch (error) {
+    if (!(error instanceof Error && 'syscall' in error)) throw error;
+  }
+}
