@@ -1,7 +1,8 @@
 // The library is compiled file by file. The command and the indexing worker are bundled, so that they start sooner.
 import { execSync } from 'node:child_process';
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
 rmSync('dist', { recursive: true, force: true });
@@ -31,6 +32,7 @@ await Promise.all([
     chunkNames: 'chunks/[name]-[hash]',
   }),
   buildWorker(),
+  buildEmbedder(),
   buildConsole(),
 ]);
 
@@ -51,6 +53,39 @@ async function buildWorker() {
   writeBuiltModule('worker', outputFiles[0].text);
 }
 
+/** The programs that fetch and run an embedding model, with the WebAssembly build of ONNX Runtime beside them. */
+async function buildEmbedder() {
+  const { metafile } = await build({
+    ...bundle,
+    entryPoints: ['src/embeddings/programs/download.ts', 'src/embeddings/programs/run-model.ts'],
+    outdir: 'dist/embedder',
+    metafile: true,
+  });
+  for (const name of ['ort-wasm-simd-threaded.mjs', 'ort-wasm-simd-threaded.wasm'])
+    copyFileSync(fileURLToPath(import.meta.resolve(`onnxruntime-web/${name}`)), `dist/embedder/${name}`);
+  writeFileSync('dist/embedder/licenses.txt', licencesOf(metafile, '.'));
+}
+
+/** A bundle holds copies of its libraries, so their licences go with it. */
+function licencesOf(metafile, root) {
+  const paths = Object.keys(metafile.inputs).flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []);
+  return [...new Set(paths)]
+    .sort((a, b) => a.localeCompare(b))
+    .map((path) => {
+      const name = path.split('node_modules/').at(-1);
+      const folder = resolve(root, path);
+      // ONNX Runtime's packages come without their licence file.
+      if (name.startsWith('onnxruntime-')) return `${name}\n\n${mitLicence('Microsoft Corporation')}`;
+      const file = readdirSync(folder).find((each) => /^licen[cs]e/i.test(each));
+      return `${name}\n\n${readFileSync(join(folder, file), 'utf8')}`;
+    })
+    .join('\n\n');
+}
+
+function mitLicence(holder) {
+  return readFileSync('LICENSE', 'utf8').replace(/^Copyright .*/m, `Copyright (c) ${holder}`);
+}
+
 async function buildConsole() {
   const { metafile, outputFiles } = await build({
     absWorkingDir: resolve('src/console'),
@@ -65,16 +100,7 @@ async function buildConsole() {
     metafile: true,
     write: false,
   });
-  // The page holds copies of its libraries and its font, so their licences go with it.
-  const names = Object.keys(metafile.inputs).flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []);
-  const licences = [...new Set(names)]
-    .sort((a, b) => a.localeCompare(b))
-    .map((path) => {
-      const folder = resolve('src/console', path);
-      const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
-      return `${path.split('node_modules/').at(-1)}\n\n${readFileSync(join(folder, file), 'utf8')}`;
-    });
-  const files = [...outputFiles, { path: 'licenses.txt', contents: licences.join('\n\n') }];
+  const files = [...outputFiles, { path: 'licenses.txt', contents: licencesOf(metafile, 'src/console') }];
   const encoded = files.map(({ path, contents }) => [basename(path), Buffer.from(contents).toString('base64')]);
   writeBuiltModule('console', Object.fromEntries(encoded));
 }

@@ -22,6 +22,10 @@ export const limits = {
   listedSkillFiles: 512,
   listedSkillBytes: 16 * MiB,
   queryBytes: 64 * KiB,
+  /** Of a longer request, only the start is embedded. All of it is searched by words. */
+  embeddedRequestLength: 2000,
+  /** The files of a model from the hub. One ONNX file can hold no more. */
+  embeddingModelBytes: 2 * GiB,
   httpBodyBytes: 4 * MiB,
   /** With the URL: room for a query of which every byte is percent-encoded, and Node's usual 16 KiB. */
   httpHeaderBytes: 208 * KiB,

@@ -3,6 +3,7 @@ import { Pace } from '../pace.ts';
 import { Shelf, type ShelfOptions } from './shelf.ts';
 import { type Holding, type Snapshot, takeSnapshot } from './snapshot.ts';
 import type { Entry, Source } from './source.ts';
+import type { CatalogVectors } from './vectors/catalog-vectors.ts';
 
 export interface CatalogOptions extends Omit<ShelfOptions, 'signal'> {
   watch: boolean;
@@ -13,6 +14,8 @@ export interface CatalogOptions extends Omit<ShelfOptions, 'signal'> {
 export class Catalog {
   snapshot!: Snapshot;
   revision = 0;
+  /** Set when the catalog is searched by meaning too. */
+  vectors: CatalogVectors | undefined;
   readonly watches: boolean;
   readonly listeners = new Set<(ids: string[]) => void>();
   readonly #updates = new Map<Shelf, (outdated?: Entry[]) => Promise<void>>();
@@ -90,6 +93,8 @@ export class Catalog {
 
   close(): Promise<void> {
     this.#closing.abort();
-    return (this.#closed ??= Promise.all(this.shelves.map((shelf) => shelf.close())).then(() => {}));
+    return (this.#closed ??= Promise.all([this.vectors, ...this.shelves].map(async (part) => part?.close())).then(
+      () => {},
+    ));
   }
 }

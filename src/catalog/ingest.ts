@@ -45,7 +45,8 @@ function isLarge({ content, size = 0 }: ShardInput): boolean {
   return (content instanceof Uint8Array ? content.length : size) > LARGE_FILE_BYTES;
 }
 
-async function inputsOf(source: Source, entries: Entry[]): Promise<ShardInput[]> {
+/** The entries, each with what is indexed of its main file unless that file is on this machine. */
+export async function inputsOf(source: Source, entries: Entry[]): Promise<ShardInput[]> {
   if (entries.every((entry) => entry.file)) return entries;
   const contents = await (source.preview?.(entries) ??
     pMap(entries, (entry) => mainOf(source, entry), { concurrency: PARALLEL_READS }));

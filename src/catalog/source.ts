@@ -93,6 +93,8 @@ export interface Source {
   read(entry: Entry, path: string, options?: ReadOptions): Promise<FileContent>;
   /** What to index for entries without a `file`, in their order. By default, each main file is `read`. */
   preview?(entries: readonly Entry[]): Promise<Uint8Array[]>;
+  /** Those of the keys' vectors that the source has stored for a model, so that they need not be built here. */
+  vectors?(model: string, keys: string[]): Promise<Map<string, Uint8Array>>;
   /** Whether the main file is still at the entry's version. By default it is, until the next scan. */
   isCurrent?(entry: Entry): boolean;
   /** Called after the first scan. Calls `onChange` whenever another may find something new, until `close`. */

@@ -1,5 +1,7 @@
 import type { LoadedSkill, Skill } from '../catalog/skill.ts';
 import type { FileContent, Listing, ReadOptions, SkillFile, Source } from '../catalog/source.ts';
+import type { EmbedOptions, SearchMode, VectorOptions } from '../catalog/vectors/meaning.ts';
+import type { EmbeddingsOption } from '../embeddings/model-choice.ts';
 import type { Diagnostic } from '../errors.ts';
 import type { Candidate, Corpus, Decision, RouteOptions } from '../routing/index.ts';
 import type { AgentTools, ToolOptions } from './agent-tools.ts';
@@ -7,7 +9,12 @@ import type { AgentTools, ToolOptions } from './agent-tools.ts';
 /** A folder, a main file, a URL, or a source object. */
 export type SourceInput = string | URL | Source;
 
-export interface OpenOptions {
+export interface OpenOptions extends VectorOptions {
+  /**
+   * Searches by meaning too: `true`, a model of the Hugging Face hub, a folder, `provider:model`, or an AI SDK
+   * embedding model. `true` follows `SKILLWAY_EMBEDDINGS`, or else fetches the default model. Default: words alone.
+   */
+  embeddings?: EmbeddingsOption;
   /** Follow changes until `close`. Default: false. */
   watch?: boolean;
   /** The folder for cached indexes, or false for none. Default: `SKILLWAY_CACHE`, else the user's cache folder. */
@@ -81,6 +88,10 @@ export interface Skills extends SkillView {
   readonly diagnostics: Diagnostic[];
   /** Whether every source answered its last scan. One that did not is served in its last good state. */
   readonly healthy: boolean;
+  /** Whether search goes by words or by meaning at this moment, and why. */
+  readonly searchMode: SearchMode;
+  /** Fetches the embedding model if need be, and resolves once every skill has its vectors. */
+  embed(options?: EmbedOptions): Promise<void>;
   /** Looks at the sources again. */
   refresh(): Promise<void>;
   /** Returns the function that stops listening. */

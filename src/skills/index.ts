@@ -10,6 +10,7 @@ export type {
   SkillFile,
   Source,
 } from '../catalog/source.ts';
+export type { EmbedOptions, EmbedProgress, SearchMode } from '../catalog/vectors/meaning.ts';
 export { type Diagnostic, SkillwayError } from '../errors.ts';
 export { limits } from '../limits.ts';
 export type { Candidate, Decision, RouteMethod, RouteOptions, Thinker } from '../routing/index.ts';

@@ -1,6 +1,9 @@
+import { abortable } from '../abortable.ts';
 import { cacheFolder } from '../catalog/cache-folder.ts';
 import { Catalog } from '../catalog/catalog.ts';
-import type { Diagnostic } from '../errors.ts';
+import type { EmbedOptions, SearchMode } from '../catalog/vectors/meaning.ts';
+import { chooseModel } from '../embeddings/model-choice.ts';
+import { type Diagnostic, SkillwayError } from '../errors.ts';
 import type { CatalogChange, OpenOptions, Skills, SourceInput } from './api.ts';
 import { openSource, usualSources } from './sources.ts';
 import { View } from './view.ts';
@@ -15,18 +18,40 @@ import { View } from './view.ts';
  */
 export async function openSkills(
   input: SourceInput | readonly SourceInput[] = usualSources(),
-  { watch = false, cache = cacheFolder(), pin = [], onProgress, signal }: OpenOptions = {},
+  options: OpenOptions = {},
 ): Promise<Skills> {
-  // Only a watched catalog catches up by itself once its source is back.
-  const sources = await Promise.all([input].flat().map((each) => openSource(each, { cache, allowStale: watch })));
-  const skills = new OpenCatalog(await Catalog.open(sources, { watch, cache, onProgress, signal }), pin);
+  const { skills, prepared } = await openByWords(input, options);
   try {
-    for (const id of pin) skills.require(id);
+    await abortable(prepared, options.signal);
+    return skills;
   } catch (error) {
     await skills.close();
     throw error;
   }
-  return skills;
+}
+
+/** Gives the catalog as soon as it can be searched by words. `prepared` is the rest of what `openSkills` waits for. */
+export async function openByWords(
+  input: SourceInput | readonly SourceInput[],
+  options: OpenOptions,
+): Promise<{ skills: Skills; prepared: Promise<void> }> {
+  const { watch = false, cache = cacheFolder(), pin = [], onProgress, signal } = options;
+  const model = chooseModel(options.embeddings);
+  // Only a watched catalog catches up by itself once its source is back.
+  const sources = await Promise.all([input].flat().map((each) => openSource(each, { cache, allowStale: watch })));
+  const catalog = await Catalog.open(sources, { watch, cache, onProgress, signal });
+  const skills = new OpenCatalog(catalog, pin);
+  try {
+    for (const id of pin) skills.require(id);
+    if (model) {
+      const { CatalogVectors } = await import('../catalog/vectors/catalog-vectors.ts');
+      catalog.vectors = new CatalogVectors(catalog, model, { ...options, cache });
+    }
+  } catch (error) {
+    await skills.close();
+    throw error;
+  }
+  return { skills, prepared: catalog.vectors?.prepared ?? Promise.resolve() };
 }
 
 class OpenCatalog extends View implements Skills {
@@ -43,6 +68,17 @@ class OpenCatalog extends View implements Skills {
 
   get healthy(): boolean {
     return !this.#catalog.shelves.some((shelf) => shelf.isDown);
+  }
+
+  get searchMode(): SearchMode {
+    return this.#catalog.vectors?.mode ?? { by: 'words', why: 'off' };
+  }
+
+  async embed(options: EmbedOptions = {}): Promise<void> {
+    if (this.#catalog.vectors || options.within !== undefined) return this.#catalog.vectors?.embed(options);
+    throw new SkillwayError('embeddings-off', 'There is nothing to embed, as embeddings are off.', {
+      hint: 'Name a model with the embeddings option, --embeddings or SKILLWAY_EMBEDDINGS.',
+    });
   }
 
   refresh(): Promise<void> {

@@ -1,0 +1,60 @@
+import type { Vector } from '../../embeddings/index.ts';
+import type { Profile } from '../skill-texts.ts';
+
+/** What search needs to rank one snapshot by meaning. */
+export interface Meaning {
+  /** By place in the snapshot's skills. A skill that is not searched, or not embedded yet, has none. */
+  profiles: readonly (Profile | undefined)[];
+  /** The vectors of `referenceTexts`. */
+  reference: { request: Vector[]; passage: Vector[] };
+  /** Gives nothing if search is to go on by words. It throws if a model that was named fails. */
+  embedRequest(text: string): Promise<Float32Array | undefined>;
+}
+
+/** How a catalog is searched at this moment. */
+export interface SearchMode {
+  /** `meaning` is words and meaning together. */
+  by: 'words' | 'meaning';
+  /** Why it is by words: no model is asked for, the vectors are being built or wait for `embed`, or the model failed. */
+  why?: 'off' | 'building' | 'not-built' | 'failed';
+  /** What went wrong. It can hold a path on this machine, so it is never sent over HTTP. */
+  error?: string;
+  model?: string;
+  /** How the model is used, such as "mean pooling, no prefixes". */
+  settings?: string;
+  /** Set when a provider embeds the requests, and so sees their text. */
+  usesProvider?: true;
+  /** How many of the skills that are searched have their vectors. */
+  embedded?: number;
+  total?: number;
+}
+
+export interface EmbedProgress {
+  /** A download counts bytes, and a build counts skills. */
+  step: 'download' | 'build';
+  done: number;
+  total: number;
+}
+
+export interface EmbedOptions {
+  /**
+   * Builds only if that is estimated to take less than this many seconds, and stops if it takes much longer. Search
+   * then stays by words, as it does if the unnamed default model cannot be had. Default: no limit.
+   */
+  within?: number;
+  onProgress?: (progress: EmbedProgress) => void;
+  /** Stops the build. The vectors that are done are kept. */
+  signal?: AbortSignal;
+}
+
+export interface VectorOptions {
+  /**
+   * When the model is fetched and missing vectors are built: in the `background`, or only `on-request`, by `embed`.
+   * With `never`, only a model and vectors that are on this machine are used. Default: `background`.
+   */
+  buildVectors?: 'background' | 'on-request' | 'never';
+  /** Hears lines for a person: that a model is being fetched, or that search goes on by words. Default: nobody. */
+  onNotice?: (message: string) => void;
+  /** Hears how the work in the background goes. */
+  onEmbedProgress?: (progress: EmbedProgress) => void;
+}

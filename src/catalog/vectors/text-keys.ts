@@ -1,0 +1,78 @@
+// The keys of a large source's texts are remembered, so that finding its cached vectors does not read every file.
+import { hash, randomUUID } from 'node:crypto';
+import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { packageFile } from '../../disk/package-file.ts';
+import { Pace } from '../../pace.ts';
+import { version } from '../../version.ts';
+import { disused } from '../cache-folder.ts';
+import type { Holding } from '../snapshot.ts';
+import { byShelf, readTexts } from './read-texts.ts';
+
+/** Fewer skills are read in a moment. */
+const REMEMBERED_FROM = 1000;
+const MOST_SOURCES = 16;
+
+const versionOf = ({ entry }: Holding): string => JSON.stringify([entry.location, entry.version]);
+
+/** The keys of each skill's texts, in their groups. */
+export async function textKeysOf(
+  holdings: readonly Holding[],
+  cache: string | false,
+  signal: AbortSignal,
+): Promise<Map<Holding, string[][]>> {
+  const pace = new Pace(signal);
+  const keys = new Map<Holding, string[][]>();
+  for (const [{ source }, group] of byShelf(holdings)) {
+    const file = cache && group.length >= REMEMBERED_FROM && (await fileOf(cache, source.label).catch(() => ''));
+    const remembered = file ? await recall(file, pace) : undefined;
+    const unknown = [];
+    for (const holding of group) {
+      const found = remembered?.get(versionOf(holding));
+      if (found) keys.set(holding, found);
+      else unknown.push(holding);
+      if (pace.due) await pace.rest();
+    }
+    for await (const [holding, texts] of readTexts(unknown, signal))
+      keys.set(
+        holding,
+        texts.map((each) => each.map(({ key }) => key)),
+      );
+    if (file && unknown.length > 0) await remember(file, group, keys, pace).catch(() => {});
+  }
+  return keys;
+}
+
+/** Other code could choose other texts, so it gets a file of its own. */
+async function fileOf(cache: string, label: string): Promise<string> {
+  const { mtimeMs, size } = await stat(packageFile('dist/catalog/skill-texts.js', 'The cache'));
+  return join(cache, 'vectors', 'text-keys', hash('sha256', [version, mtimeMs, size, label].join('\0')).slice(0, 32));
+}
+
+/** A line for each skill: its location and version, a tab, and its keys. A damaged file is only a miss. */
+async function recall(file: string, pace: Pace): Promise<Map<string, string[][]>> {
+  const remembered = new Map<string, string[][]>();
+  const [checksum, ...lines] = (await readFile(file, 'utf8').catch(() => '')).split('\n');
+  if (checksum !== hash('sha1', lines.join('\n'))) return remembered;
+  for (const line of lines) {
+    const [skill, keys] = line.split('\t');
+    if (keys) remembered.set(skill, JSON.parse(keys));
+    if (pace.due) await pace.rest();
+  }
+  return remembered;
+}
+
+async function remember(file: string, group: Holding[], keys: Map<Holding, string[][]>, pace: Pace): Promise<void> {
+  const lines = [];
+  for (const holding of group) {
+    if (keys.has(holding)) lines.push(`${versionOf(holding)}\t${JSON.stringify(keys.get(holding))}`);
+    if (pace.due) await pace.rest();
+  }
+  const [folder, text] = [dirname(file), lines.join('\n')];
+  const draft = join(folder, randomUUID());
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+  await writeFile(draft, `${hash('sha1', text)}\n${text}`);
+  await rename(draft, file);
+  const all = (await readdir(folder)).map((name) => join(folder, name));
+  for (const path of disused(all, MOST_SOURCES)) await rm(path);
+}

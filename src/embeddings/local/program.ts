@@ -1,0 +1,29 @@
+import { type ChildProcess, fork } from 'node:child_process';
+import { packageFile } from '../../disk/package-file.ts';
+
+/** The bundle of a file in `../programs`. */
+export function programFile(name: 'download' | 'run-model'): string {
+  return packageFile(`dist/embedder/${name}.js`, 'A local embedding model');
+}
+
+/** Starts a program that talks to us by messages. It ends when we do, and does not keep us from ending. */
+export function startProgram(name: 'download' | 'run-model', execArgv: string[] = []): ChildProcess {
+  const child = fork(programFile(name), {
+    execArgv,
+    // Those options may load hooks or open a debugger's port, which are meant for the parent.
+    env: { ...process.env, NODE_OPTIONS: undefined },
+    serialization: 'advanced',
+    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+  });
+  child.unref();
+  child.channel?.unref();
+  return child;
+}
+
+/** Calls `listener` once, with the cause, when the program has ended or could not start. */
+export function onEnd(child: ChildProcess, listener: (cause: string) => void): void {
+  void new Promise<string>((resolve) => {
+    child.on('error', (error) => resolve(error.message));
+    child.on('exit', (code, signal) => resolve(`its process ended with ${signal ?? `code ${code}`}`));
+  }).then(listener);
+}

@@ -1,0 +1,96 @@
+import { hash } from 'node:crypto';
+import { appendFileSync, createReadStream, mkdirSync, readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { crc32 } from 'node:zlib';
+import { type FolderLock, tryLockFolder } from '../disk/folder-lock.ts';
+import { KEY_BYTES, SCALE_BYTES } from './vector.ts';
+
+/** Encoded vectors, by the keys of their texts. */
+export type VectorsByKey = Map<string, Uint8Array>;
+
+const FILE_NAME = /^v1-(?<width>\d+)\.vectors$/;
+const CHECKSUM_BYTES = 4;
+const RECORDS_A_READ = 1024;
+
+/**
+ * One model's vectors, in a file that only grows. A record is a key, a vector and a checksum. Any process may append,
+ * and a record that was cut short fails its checksum. A cache that cannot be read or written is only a miss.
+ */
+export class VectorCache {
+  readonly #folder: string | undefined;
+
+  /** With `root` false, nothing is kept. */
+  constructor(root: string | false, modelId: string) {
+    this.#folder = root ? join(root, 'vectors', modelId) : undefined;
+  }
+
+  get isEmpty(): boolean {
+    return this.#file() === undefined;
+  }
+
+  async get(keys: Iterable<string>): Promise<VectorsByKey> {
+    const found: VectorsByKey = new Map();
+    await this.reader(new Set(keys), found)();
+    return found;
+  }
+
+  /** Gives a function that puts the wanted vectors in `found`. Each call reads only what was added since the last. */
+  reader(wanted: { has(key: string): boolean }, found: VectorsByKey): () => Promise<void> {
+    let start = 0;
+    return async () => {
+      const file = this.#file();
+      if (!file) return;
+      const size = KEY_BYTES + SCALE_BYTES + file.width + CHECKSUM_BYTES;
+      try {
+        const chunks = createReadStream(file.path, { start, highWaterMark: size * RECORDS_A_READ });
+        for await (const chunk of chunks as AsyncIterable<Buffer>) {
+          for (let at = 0; at + size <= chunk.length; at += size, start += size) {
+            const key = chunk.toString('hex', at, at + KEY_BYTES);
+            const end = at + size - CHECKSUM_BYTES;
+            if (wanted.has(key) && crc32(chunk.subarray(at, end)) === chunk.readUInt32LE(end))
+              found.set(key, chunk.subarray(at + KEY_BYTES, end));
+          }
+          // The rest of a record that is being written comes with the next call.
+          if (chunk.length % size > 0) break;
+        }
+      } catch {}
+    };
+  }
+
+  add(vectors: VectorsByKey): void {
+    if (!this.#folder || vectors.size === 0) return;
+    const records = Array.from(vectors, ([key, vector]) => {
+      const record = Buffer.concat([Buffer.from(key, 'hex'), vector, Buffer.alloc(CHECKSUM_BYTES)]);
+      record.writeUInt32LE(crc32(record.subarray(0, -CHECKSUM_BYTES)), record.length - CHECKSUM_BYTES);
+      return record;
+    });
+    const size = records[0].length;
+    const path = join(this.#folder, `v1-${size - KEY_BYTES - SCALE_BYTES - CHECKSUM_BYTES}.vectors`);
+    try {
+      mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
+      // Zeros fill up a record that a kill or a full disk has cut, so that the next ones start in their places.
+      const cut = (statSync(path, { throwIfNoEntry: false })?.size ?? 0) % size;
+      appendFileSync(path, Buffer.concat([Buffer.alloc(cut && size - cut), ...records]));
+    } catch {}
+  }
+
+  /** Gives nothing while another process builds under the same name. Without a cache, each process is on its own. */
+  tryLock(name: string): Pick<FolderLock, 'release'> | undefined {
+    try {
+      if (this.#folder) {
+        mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
+        return tryLockFolder(join(this.#folder, `builder-${hash('sha256', name).slice(0, 16)}`));
+      }
+    } catch {}
+    return { release() {} };
+  }
+
+  #file(): { path: string; width: number } | undefined {
+    try {
+      const name = this.#folder && readdirSync(this.#folder).find((each) => FILE_NAME.test(each));
+      return name ? { path: join(this.#folder!, name), width: Number(FILE_NAME.exec(name)!.groups!.width) } : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+}
