@@ -3,7 +3,7 @@ export { AgentSkill } from './agent-skill.ts';
 export { Agent, type AgentOptions } from './agent.ts';
 export { LLMClient, type LLMClientOptions, type StreamMode } from './llm/llm-client.ts';
 export type { CallOptions, Chunk, ConverseOptions, FinishReason, LLM, Message, Reply, Usage } from './llm/llm.ts';
-export type { Provider } from './llm/providers.ts';
+export type { Provider } from '../providers/providers.ts';
 export {
   defineFunctionTool,
   type FunctionTool,

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { LLMClient } from '../agent/llm/llm-client.ts';
-import type { Provider } from '../agent/llm/providers.ts';
+import type { Provider } from '../providers/providers.ts';
 import { SkillwayError } from '../errors.ts';
 
 export interface ModelFlags {

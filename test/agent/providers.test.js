@@ -12,7 +12,7 @@ const chatCompletions = {
   format: 'openai',
   url: '/v1/chat/completions',
   headers: { authorization: 'Bearer secret-key' },
-  body: { model: 'm', messages, temperature: 0, stream: true, stream_options: { include_usage: true } },
+  body: { model: 'm', messages, stream: true, stream_options: { include_usage: true } },
   declared: (body) => body.tools[0].function,
   result: (body) => body.messages.at(-1).content,
 };

@@ -1,23 +1,20 @@
-import {
-  type LanguageModel,
-  type ModelMessage,
-  streamText,
-  type ToolResultPart,
-  type ToolSet,
-  wrapLanguageModel,
-} from 'ai';
-import type { Endpoint } from './endpoint.ts';
+import { type ModelMessage, streamText, type ToolResultPart, type ToolSet, wrapLanguageModel } from 'ai';
+import type { Endpoint } from '../../providers/endpoint.ts';
 import { cutStream, modelFailure } from './failures.ts';
 import { guard } from './guard.ts';
+import { InlineThinking } from './inline-thinking.ts';
 import type { ConverseOptions, Message, Reply } from './llm.ts';
+import { forSdk6, type SdkModel } from './sdk-7.ts';
 import { toolbox } from './toolbox.ts';
 import { Turn } from './turn.ts';
+
+const TOOL_ROUNDS = 3;
 
 export interface Settings {
   endpoint: Endpoint;
   timeoutMs: number;
   maxRetries: number;
-  maxToolRounds: number;
+  maxToolRounds: number | undefined;
 }
 
 interface Prompt {
@@ -33,15 +30,16 @@ export async function converse(settings: Settings, messages: Message[], options:
   const box = toolbox(tools);
   const prompt = { ...toPrompt(messages), tools: box.declarations };
   const reply: Reply = { text: '', toolsUsed: [] };
+  const rounds = settings.maxToolRounds ?? options.defaultToolRounds ?? TOOL_ROUNDS;
 
   for (let round = 0; ; round++) {
-    const toolChoice = round < settings.maxToolRounds ? 'auto' : 'none';
-    const step = await request(settings, { ...prompt, toolChoice }, options);
-    reply.text = step.text || reply.text;
+    const toolChoice = round < rounds ? 'auto' : 'none';
+    const { step, text } = await request(settings, { ...prompt, toolChoice }, options);
+    reply.text = text || reply.text;
     // A call in a reply that was cut off or filtered may not be what the model meant.
     const meant = step.finishReason === 'tool-calls' || step.finishReason === 'stop';
     if (step.toolCalls.length === 0 || !meant) return reply;
-    if (step.text) onChunk?.({ type: 'content', text: '\n\n' });
+    if (text) onChunk?.({ type: 'content', text: '\n\n' });
 
     const results: ToolResultPart[] = [];
     for (const { toolCallId, toolName, input: parsed, invalid } of step.toolCalls) {
@@ -56,9 +54,9 @@ export async function converse(settings: Settings, messages: Message[], options:
   }
 }
 
-async function request(settings: Settings, prompt: Prompt, { temperature = 0, signal, onChunk }: ConverseOptions) {
+async function request(settings: Settings, prompt: Prompt, { temperature, signal, onChunk }: ConverseOptions) {
   const { endpoint, timeoutMs, maxRetries } = settings;
-  const model = (await endpoint.open()) as LanguageModel;
+  const model = forSdk6(await endpoint.open());
   signal?.throwIfAborted();
   const ended = new AbortController();
   const result = streamText({
@@ -69,31 +67,31 @@ async function request(settings: Settings, prompt: Prompt, { temperature = 0, si
     abortSignal: signal ? AbortSignal.any([signal, ended.signal]) : ended.signal,
     // Here the SDK has already adapted a model of an older specification.
     prepareStep: ({ model: adapted }) => ({
-      model: wrapLanguageModel({ model: adapted as Wrappable, middleware: guard(endpoint, timeoutMs) }),
+      model: wrapLanguageModel({ model: adapted as SdkModel, middleware: guard(endpoint, timeoutMs) }),
     }),
     // The default logs each error, which the stream also carries.
     onError: () => {},
   });
+  const said = new InlineThinking(onChunk);
   try {
     for await (const part of result.fullStream) {
       if (part.type === 'error') throw part.error;
-      if (part.type === 'text-delta' && part.text) onChunk?.({ type: 'content', text: part.text });
+      if (part.type === 'text-delta') said.add(part.text);
       if (part.type === 'reasoning-delta' && part.text) onChunk?.({ type: 'thinking', text: part.text });
     }
+    said.end();
     const [step] = await result.steps;
     // The SDK passes off a stream that just stops as a reply with no stated reason.
     if (step.finishReason === 'other' && step.rawFinishReason === undefined) throw cutStream(endpoint);
     if (step.finishReason === 'error') throw new Error(step.rawFinishReason ?? 'it gave no reason');
     Turn.current?.record(step.usage, step.finishReason);
-    return step;
+    return { step, text: said.answer };
   } catch (error) {
     ended.abort();
     signal?.throwIfAborted();
     throw modelFailure(error, endpoint);
   }
 }
-
-type Wrappable = Parameters<typeof wrapLanguageModel>[0]['model'];
 
 /** Google takes system text only at the start, and Anthropic refuses an empty message. */
 function toPrompt(all: Message[]): Pick<Prompt, 'system' | 'messages'> {

@@ -1,7 +1,7 @@
 import { APICallError, RetryError, ToolChoiceViolationError } from 'ai';
 import { retryAfterSeconds } from '../../client/rate-limit.ts';
 import { explain, SkillwayError } from '../../errors.ts';
-import type { Endpoint } from './endpoint.ts';
+import type { Endpoint } from '../../providers/endpoint.ts';
 
 /** The AI SDK waits out a shorter `Retry-After`, and would answer a longer one by retrying too early. */
 const LONGEST_RETRY_SECONDS = 60;

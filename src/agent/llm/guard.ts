@@ -1,6 +1,6 @@
 import type { LanguageModelMiddleware } from 'ai';
 import { SkillwayError } from '../../errors.ts';
-import type { Endpoint } from './endpoint.ts';
+import type { Endpoint } from '../../providers/endpoint.ts';
 import { isLasting, modelFailure } from './failures.ts';
 import { abortable } from './waiting.ts';
 

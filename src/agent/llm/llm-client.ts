@@ -1,7 +1,7 @@
 import { SkillwayError } from '../../errors.ts';
 import { LONGEST_TIMER_MS } from '../../limits.ts';
 import type { Settings } from './converse.ts';
-import { type EndpointOptions, resolveEndpoint, variable } from './endpoint.ts';
+import { type EndpointOptions, resolveEndpoint, variable } from '../../providers/endpoint.ts';
 import type { CallOptions, Chunk, ConverseOptions, LLM, Message, Reply } from './llm.ts';
 import { Turn } from './turn.ts';
 import { abortable, streamOf } from './waiting.ts';
@@ -11,7 +11,7 @@ export interface LLMClientOptions extends EndpointOptions {
   timeoutMs?: number;
   /** More tries after a 408, 409, 429 or 5xx, or a dropped connection. Default: 2. */
   maxRetries?: number;
-  /** Rounds of tool calls before the model is told to answer. Default: 3. */
+  /** Rounds of tool calls before the model is told to answer. Default: 3, or 50 in a workspace. */
   maxToolRounds?: number;
 }
 
@@ -23,7 +23,7 @@ export class LLMClient implements LLM {
   readonly model: string;
   readonly #settings: Settings;
 
-  constructor({ timeoutMs, maxRetries = 2, maxToolRounds = 3, ...options }: LLMClientOptions = {}) {
+  constructor({ timeoutMs, maxRetries = 2, maxToolRounds, ...options }: LLMClientOptions = {}) {
     timeoutMs ??= Number(variable('LLM_TIMEOUT') ?? 60) * 1000;
     if (!(timeoutMs > 0)) {
       throw new SkillwayError('invalid-timeout', "The model's timeout must be a number above 0.", {
@@ -36,13 +36,13 @@ export class LLMClient implements LLM {
   }
 
   /** The whole reply, which is `''` when the model says nothing. A reply that breaks off is an error. */
-  async think(messages: Message[], temperature = 0, options: CallOptions = {}): Promise<string> {
+  async think(messages: Message[], temperature?: number, options: CallOptions = {}): Promise<string> {
     return (await this.converse(messages, { ...options, temperature })).text;
   }
 
   async *streamThink(
     messages: Message[],
-    temperature = 0,
+    temperature?: number,
     mode: StreamMode = 'content-only',
     options: CallOptions = {},
   ): AsyncGenerator<string> {
@@ -53,7 +53,7 @@ export class LLMClient implements LLM {
 
   streamThinkChunked(
     messages: Message[],
-    temperature = 0,
+    temperature?: number,
     { signal = Turn.current?.signal }: CallOptions = {},
   ): AsyncGenerator<Chunk> {
     return streamOf((onChunk, stop) => this.converse(messages, { temperature, onChunk, signal: stop }), signal);

@@ -24,8 +24,10 @@ export interface Chunk {
 
 export interface ConverseOptions extends CallOptions {
   tools?: readonly SkillTool[];
-  /** Default: 0. */
+  /** Default: none is sent, so the model's own applies. */
   temperature?: number;
+  /** Rounds of tool calls, for a model that has no `maxToolRounds` of its own. */
+  defaultToolRounds?: number;
   onChunk?: (chunk: Chunk) => void;
   /** Hears of each call before it runs. */
   onToolCall?: (call: { name: string; input: unknown }) => void;

@@ -1,4 +1,4 @@
-import { SkillwayError } from '../../errors.ts';
+import { SkillwayError } from '../errors.ts';
 import { type ModelObject, type Provider, type ProviderFacts, providers } from './providers.ts';
 
 export interface EndpointOptions {

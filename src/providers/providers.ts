@@ -1,6 +1,6 @@
 /** An AI SDK model, in outline: the SDK's own declarations do not compile without `skipLibCheck`. */
 export interface ModelObject {
-  readonly specificationVersion: 'v2' | 'v3';
+  readonly specificationVersion: 'v2' | 'v3' | 'v4';
   readonly modelId: string;
   doStream(options: never): PromiseLike<unknown>;
 }
@@ -28,6 +28,27 @@ const openCompatible: ProviderFacts['open'] = async (model, connection) => {
   return createOpenAICompatible({ name: 'compatible', includeUsage: true, ...connection })(model);
 };
 
+const OPENAI_HOST = /(^|\.)api\.openai\.com$/;
+
+/** OpenAI's current models refuse tools on Chat Completions, which is still what other servers and proxies speak. */
+const openOpenAI: ProviderFacts['open'] = async (model, connection) => {
+  const [{ createOpenAI }, { wrapLanguageModel }] = await Promise.all([import('@ai-sdk/openai'), import('ai')]);
+  const openai = createOpenAI(keyed(connection));
+  if (!OPENAI_HOST.test(new URL(connection.baseURL).hostname)) return openai.chat(model);
+  return wrapLanguageModel({
+    model: openai.responses(model),
+    middleware: {
+      specificationVersion: 'v3',
+      // By default, the Responses API stores each conversation, and makes every input of a tool required.
+      transformParams: async ({ params }) => ({
+        ...params,
+        providerOptions: { openai: { store: false } },
+        tools: params.tools?.map((tool) => ({ ...tool, strict: false })),
+      }),
+    },
+  });
+};
+
 export type Provider = 'openai' | 'anthropic' | 'google' | 'ollama' | 'openai-compatible' | 'local';
 
 const table: Record<Provider, ProviderFacts> = {
@@ -36,8 +57,7 @@ const table: Record<Provider, ProviderFacts> = {
     urlVariable: 'OPENAI_BASE_URL',
     keyVariables: ['OPENAI_API_KEY'],
     models: /^(gpt-(?!oss)|chatgpt-|o\d)/,
-    // Chat Completions, unlike the Responses API, is also what proxies speak.
-    open: async (model, connection) => (await import('@ai-sdk/openai')).createOpenAI(keyed(connection)).chat(model),
+    open: openOpenAI,
   },
   anthropic: {
     baseURL: 'https://api.anthropic.com/v1',
