@@ -44,9 +44,9 @@ export async function startIssuer({ path = '', metadataAt = `${path}/.well-known
       subject_types_supported: ['public'],
       id_token_signing_alg_values_supported: ['RS256'],
     },
-    sign(claims, { kid, alg, privateKey } = issuer.keys[0]) {
+    sign(claims, { kid, alg, privateKey, header } = issuer.keys[0]) {
       const usual = { iss: issuer.metadata.issuer, aud: AUDIENCE, sub: 'user-1', azp: 'agent', exp: inSeconds(600) };
-      return new SignJWT({ ...usual, ...claims }).setProtectedHeader({ kid, alg }).sign(privateKey);
+      return new SignJWT({ ...usual, ...claims }).setProtectedHeader({ kid, alg, ...header }).sign(privateKey);
     },
   };
   return issuer;

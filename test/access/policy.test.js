@@ -58,7 +58,10 @@ describe('rules', () => {
     const heard = [];
     const policy = { version: 1, rules: [{ groups: '*', skills: ['eng', 'deploy', '!eng/key'] }] };
     await serve({ skills: folder(library), policy, onError: ({ message }) => heard.push(message) }).ready;
-    expect(heard).toEqual(['The policy\'s "deploy" matches no skill.', 'The policy\'s "!eng/key" matches no skill.']);
+    expect(heard).toEqual([
+      'Rule 1 of the policy grants no skills, because its exclusion "!eng/key" matches no skill.',
+      'The policy\'s "deploy" matches no skill.',
+    ]);
   });
 });
 

@@ -24,6 +24,15 @@ it.each([
   );
 });
 
+it.each([
+  ['postgres://me:hush@one.example:5432,two.example:5432/skills', 'Name one host'],
+  ['postgres://one.example,two.example/skills', 'Name one host'],
+  ['postgres://db.example/skills?user=me@example', '?user=name%40domain'],
+  ['postgres://me:hu,/sh@db.example/skills', 'In a name or a password'],
+])('says what is wrong with %j', (url, words) => {
+  expect(() => postgresSource(url)).toThrow(expect.objectContaining({ hint: expect.stringContaining(words) }));
+});
+
 it('never takes part of a password for the place', () => {
   const password = fc.string({
     unit: fc.constantFrom('a', '1', ':', '/', '?', '#', '@', '%', '[', ']', '&', '=', ' '),

@@ -62,19 +62,19 @@ describe('publishing', () => {
 
   it('removes skills only with --prune, and never all of them', async () => {
     const to = await postgres.database();
-    await publish(folder(skillsNamed('tides', 'bread')), { to });
+    await publish(folder(skillsNamed('tides', 'bread')), { to, as: 'team' });
     const next = folder(skillsNamed('tides', 'knots'));
-    expect((await command(to, next)).stdout).toMatch(/kept +bread/);
+    expect((await command(to, next, '--as', 'team')).stdout).toMatch(/kept +bread/);
     expect(await idsAt(to)).toEqual(['bread', 'knots', 'tides']);
-    expect((await command(to, next, '--prune')).stdout).toMatch(/removed +bread/);
+    expect((await command(to, next, '--as', 'team', '--prune')).stdout).toMatch(/removed +bread/);
     expect((await command(to, folder(), '--prune', '--skip-invalid', '--ignore', 'no-skills')).status).toBe(1);
     expect(await idsAt(to)).toEqual(['knots', 'tides']);
   });
 
   it('warns that a skill which has moved is now there twice', async () => {
     const to = await postgres.database();
-    await publish(folder(skillsNamed('tides')), { to });
-    const { stderr } = await command(to, folder({ 'sea/tides/SKILL.md': skillText('tides') }));
+    await publish(folder(skillsNamed('tides')), { to, as: 'team' });
+    const { stderr } = await command(to, folder({ 'sea/tides/SKILL.md': skillText('tides') }), '--as', 'team');
     expect(stderr).toContain('If tides/SKILL.md has moved to sea/tides/SKILL.md');
   });
 
@@ -121,7 +121,8 @@ describe('publishing', () => {
 it('rolls back step by step, or to a version by its number or digest', async () => {
   const to = await postgres.database();
   await expect(rollBack({ to })).rejects.toThrow('no earlier version');
-  for (const name of ['a', 'b', 'c']) await publish(folder(skillsNamed(name)), { to, message: `Add ${name}` });
+  for (const name of ['a', 'b', 'c'])
+    await publish(folder(skillsNamed(name)), { to, as: 'team', message: `Add ${name}` });
   const [third] = await listVersions(to);
   const steps = [
     [[], 'ab'],

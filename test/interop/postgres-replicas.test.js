@@ -80,7 +80,9 @@ async function killPublish(root, to) {
   const blocker = new pg.Client(to);
   await blocker.connect();
   await blocker.query('begin; lock table skillway.entries in share mode');
-  const child = spawn(process.execPath, [bin, 'publish', root, '--prune', '--to', to], { stdio: 'ignore' });
+  const child = spawn(process.execPath, [bin, 'publish', root, '--as', 'team', '--prune', '--to', to], {
+    stdio: 'ignore',
+  });
   onTestFinished(() => child.kill());
   await expect.poll(() => sql(to, `select from pg_stat_activity where wait_event = 'relation'`)).toHaveLength(1);
   child.kill('SIGKILL');
@@ -121,7 +123,7 @@ it('keeps three replicas right under load, through publishes, a kill and a crash
   const replicas = await Promise.all([1, 2, 3].map(() => serveCommand([to])));
   const acknowledged = [];
   async function release(number) {
-    acknowledged.unshift((await publish(edition(number), { to, prune: true })).published.version);
+    acknowledged.unshift((await publish(edition(number), { to, as: 'team', prune: true })).published.version);
   }
   const allServe = (some, number) => expect.poll(() => ofEach(some, served)).toEqual(some.map(() => [number]));
 

@@ -33,19 +33,22 @@ export async function startPostgres() {
   const programs = programsFor(options);
   const port = await freePort();
   let server;
+  let log = '';
   let databases = 0;
 
-  async function start() {
+  /** `files` are first written into the data folder. */
+  async function start(files = {}) {
+    for (const [name, content] of Object.entries(files)) {
+      writeFileSync(join(root, 'data', name), content, { mode: 0o600 });
+      if (account.uid) chownSync(join(root, 'data', name), account.uid, account.gid);
+    }
     const settings = ['listen_addresses=127.0.0.1', `port=${port}`, 'unix_socket_directories=', 'jit=off'];
     const args = ['-D', 'data', ...settings.flatMap((setting) => ['-c', setting])];
     const child = spawn(join(programs, 'postgres'), args, { ...options, stdio: ['ignore', 'ignore', 'pipe'] });
     server = { child, exited: once(child, 'close') };
-    let log = '';
+    log = '';
     await new Promise((resolve, reject) => {
-      child.stderr.on(
-        'data',
-        (chunk) => /ready to accept connections/.test((log = log.slice(-4000) + chunk)) && resolve(),
-      );
+      child.stderr.on('data', (chunk) => /ready to accept/.test((log = log.slice(-100_000) + chunk)) && resolve());
       server.exited.then(() => reject(new Error(log)), reject);
     });
   }
@@ -80,7 +83,7 @@ export async function startPostgres() {
     await close();
     throw error;
   }
-  return { port, database, start, stop, close };
+  return { port, database, start, stop, close, log: () => log };
 }
 
 /** Runs one statement, and resolves to its rows. */
@@ -90,7 +93,7 @@ export async function sql(url, text, values) {
   return (await client.query(text, values).finally(() => client.end())).rows;
 }
 
-async function freePort() {
+export async function freePort() {
   const server = createServer().listen(0, '127.0.0.1');
   await once(server, 'listening');
   const { port } = server.address();

@@ -14,7 +14,7 @@ let postgres;
 beforeAll(async () => void (postgres = await startPostgres()));
 afterAll(() => postgres?.close());
 
-const put = (to, files) => publish(folder(files), { to, prune: true });
+const put = (to, files) => publish(folder(files), { to, as: 'team', prune: true });
 const skill = (name) => ({ [`${name}/SKILL.md`]: skillText(name), [`${name}/notes.md`]: `Notes on ${name}.` });
 const nameOf = (url) => url.split('/').at(-1);
 

@@ -22,12 +22,22 @@ export interface Messages {
 }
 
 /** Any other `SkillwayError` is a caller's mistake, such as a name that no skill has, and the caller has been told. */
-const FOR_THE_OWNER = new Set(['not-listed', 'unmatched-pattern', 'issuer-down', 'usage-not-written', 'unreadable']);
+const FOR_THE_OWNER = new Set([
+  'not-listed',
+  'unmatched-pattern',
+  'unmatched-group',
+  'groups-omitted',
+  'issuer-down',
+  'usage-not-written',
+  'unreadable',
+]);
+/** The server goes on, but not as its settings say. */
+const BAD_SETTINGS = new Set(['unmatched-exclusion', 'policy-not-reloaded', 'tokens-not-reloaded']);
 
 const BACK = 'Every source can be read again.';
 
 function levelOf(error: unknown): 'warning' | 'error' | undefined {
-  if (!SkillwayError.is(error)) return 'error';
+  if (!SkillwayError.is(error) || BAD_SETTINGS.has(error.code)) return 'error';
   return FOR_THE_OWNER.has(error.code) || isSourceFailure(error) ? 'warning' : undefined;
 }
 
