@@ -41,6 +41,8 @@ export const limits = {
 
   /** Each operation searches the whole text. */
   patchOperations: 1000,
+  /** Room to replace the whole of the largest main file, however JSON escapes it. */
+  patchBytes: 64 * MiB,
   /** Tools that call tools and never wait for I/O would fill the heap before the caller could cancel them. */
   toolCallDepth: 32,
   /** A host can keep its whole history in its config. */

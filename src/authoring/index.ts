@@ -1,6 +1,6 @@
 export type { CheckReport } from '../check/check-sources.ts';
 export type { CheckOptions, Excerpt, Finding, HostEffect } from '../check/finding.ts';
-export { ruleCodes } from '../check/rules.ts';
+export { ruleCodes } from '../check/codes.ts';
 export { checkSkills } from './check-skills.ts';
 export * from './doctor/index.ts';
 export { type Fix, type FixOptions, type FixReport, fixSkills } from './fix-skills.ts';

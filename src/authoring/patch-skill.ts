@@ -1,18 +1,18 @@
+import type { BundleFile } from '../catalog/bundle.ts';
 import { digestOf } from '../catalog/digest.ts';
 import { folderNameOf } from '../catalog/layout.ts';
 import { MAIN_FILE } from '../catalog/source.ts';
-import { createJudge } from '../check/judge.ts';
-import { readerObservations } from '../check/main-file.ts';
+import { compare, type Widening } from '../check/compare.ts';
+import { type Inspection, inspect } from '../check/inspect.ts';
 import { explain, SkillwayError } from '../errors.ts';
 import { decode } from '../format/decode.ts';
 import { applySkillPatch } from '../format/patch/apply-patch.ts';
 import type { SkillPatch, SkillPatchIssue, SkillPatchIssueCode } from '../format/patch/types.ts';
 import { validateSkillPatch } from '../format/patch/validate-patch.ts';
-import { type Reading, readSkill } from '../format/read-skill.ts';
+import { readSkill } from '../format/read-skill.ts';
 import { mapScalars } from '../format/yaml.ts';
-import { limits } from '../limits.ts';
+import { formatBytes, limits } from '../limits.ts';
 import { folderSource } from '../sources/folder/index.ts';
-import { widenings } from './privileges.ts';
 import { encodeLike, replaceFile } from './replace-file.ts';
 import { unifiedDiff } from './unified-diff.ts';
 
@@ -67,19 +67,28 @@ export async function patchSkill(skill: string, patch: unknown, options: PatchOp
   if (!applied.ok) return refuse(applied.errors);
 
   const patched = encodeLike(bytes, applied.content);
-  const after = readSkill(patched, { folder });
   const diff = unifiedDiff(path, before.text, applied.content);
-  const issues = newErrors(before, after);
-  for (const widening of options.allowWidening ? [] : widenings(before, after)) {
-    issues.push({ code: 'PRIVILEGES_WIDENED', message: `The edit ${widening}.` });
+  if (patched.length > limits.mainFileBytes) {
+    const message = `The edit makes the file larger than the limit of ${formatBytes(limits.mainFileBytes)}.`;
+    return refuse([{ code: 'SKILL_INVALID', message }], diff);
   }
+  const [was, is] = [await inspectMainFile(bytes, folder), await inspectMainFile(patched, folder)];
+  const errors = newErrors(was, is, Boolean(readSkill(patched).repaired));
+  const issues = options.allowWidening ? errors : [...errors, ...newPrivileges(was, is)];
   if (issues.length > 0) return refuse(issues, diff);
   if (options.dryRun || !diff) return { ok: true, path, digest, diff, issues };
   replaceFile(path, bytes, patched);
   return { ok: true, path, digest: digestOf(patched), diff, issues };
 }
 
+/** Throws `file-too-large`. */
+export function checkPatchSize(bytes: number): void {
+  if (bytes <= limits.patchBytes) return;
+  throw new SkillwayError('file-too-large', `The patch is over the limit of ${formatBytes(limits.patchBytes)}.`);
+}
+
 function readPatch(given: unknown): SkillPatch | PatchIssue[] {
+  if (given instanceof Uint8Array || typeof given === 'string') checkPatchSize(given.length);
   const text = given instanceof Uint8Array ? decode(given) : given;
   if (text === undefined && given) return [{ code: 'PATCH_NOT_JSON', message: 'The patch is not UTF-8 text.' }];
   try {
@@ -100,13 +109,34 @@ function withLineBreaksOf(text: string, patch: SkillPatch): SkillPatch {
   return isExact ? patch : (mapScalars(patch, convert) as SkillPatch);
 }
 
+function inspectMainFile(bytes: Uint8Array, folder?: string): Promise<Inspection<BundleFile>> {
+  const files = new Map([[MAIN_FILE, { digest: digestOf(bytes), executable: false }]]);
+  return inspect({ files, read: async () => bytes }, { folder });
+}
+
+/** Each is the rest of "The edit …". */
+const WIDENS: Record<Widening['kind'], (gain: string) => string> = {
+  'allowed-tools': (tool) => `adds ${tool} to allowed-tools`,
+  'disallowed-tools': (tool) => `takes ${tool} out of disallowed-tools`,
+  hooks: () => 'adds to or changes "hooks"',
+  shell: () => 'adds or changes "shell"',
+  command: (command) => `adds a command that runs when the skill loads: ${command.slice(0, 80)}`,
+  script: () => 'changes a script',
+};
+
+/** All that `update` would ask about. */
+function newPrivileges(before: Inspection<BundleFile>, after: Inspection<BundleFile>): PatchIssue[] {
+  const { widenings, concerns } = compare(before, after);
+  return [
+    ...widenings.flatMap(({ kind, gained }) => gained.map((gain) => `The edit ${WIDENS[kind](gain)}.`)),
+    ...concerns.map(({ line, code, message }) => `Line ${line}, ${code}: ${message}`),
+  ].map((message) => ({ code: 'PRIVILEGES_WIDENED', message }));
+}
+
 /** The errors that the edit adds. A header that stays unreadable counts too, since its privileges are unknown. */
-function newErrors(before: Reading, after: Reading): PatchIssue[] {
-  const judge = createJudge({});
-  const [old, errors] = [before, after].map((reading) =>
-    judge(readerObservations(reading), '').filter(({ severity }) => severity === 'error'),
-  );
-  const excused = after.repaired ? old.map(({ code }) => code) : [];
+function newErrors(before: Inspection, after: Inspection, isReadable: boolean): PatchIssue[] {
+  const [old, errors] = [before, after].map(({ findings }) => findings.filter(({ severity }) => severity === 'error'));
+  const excused = isReadable ? old.map(({ code }) => code) : [];
   const isExcused = (code: string) => excused.includes(code) && excused.splice(excused.indexOf(code), 1);
   return errors
     .filter(({ code }) => !isExcused(code))

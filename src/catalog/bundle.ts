@@ -3,6 +3,7 @@ import { limits } from '../limits.ts';
 import { digestOf, withDigests } from './digest.ts';
 import { sortedByPath } from './layout.ts';
 import type { Entry, ListedFile, ListOptions, SkillFile, Source } from './source.ts';
+import type { WithheldFile } from './withheld.ts';
 
 export interface BundleFile {
   /** `sha256:` and 64 hex digits, over the file's bytes. */
@@ -19,23 +20,24 @@ export interface Bundle<File = BundleFile> {
   read: (path: string) => Promise<Uint8Array>;
   /** Files left out for a reason that their author should hear. */
   diagnostics?: readonly Diagnostic[];
+  /** Files that are in the skill's folder but are not given out, where the source knows of them. */
+  withheld?: readonly WithheldFile[];
   /** Whether no file has come, gone or changed since, where that is cheaper to tell than listing them again. */
   isUnchanged?: () => Promise<boolean>;
 }
 
 /** A skill's files as its source has them now, sorted by path. Each digest is worked out only when it is asked for. */
 export async function openBundle(source: Source, entry: Entry, options?: ListOptions): Promise<Bundle<ListedFile>> {
-  const { files, ...listing } = await source.files(entry, options);
-  return {
-    ...listing,
-    files: new Map(sortedByPath(files, ({ path }) => path).map((file) => [file.path, file])),
-    read: async (path) => (await source.read(entry, path, { maxBytes: limits.skillBytes })).bytes,
-  };
+  const listing = await source.files(entry, options);
+  const files = new Map(sortedByPath(listing.files, ({ path }) => path).map((file) => [file.path, file]));
+  const read = async (path: string): Promise<Uint8Array> =>
+    files.get(path)?.read?.() ?? (await source.read(entry, path, { maxBytes: limits.skillBytes })).bytes;
+  return { ...listing, files, read };
 }
 
 /** Works out every digest. From then on, reading a file that has changed fails with `source-changed`. */
 export async function pinBundle(bundle: Bundle<ListedFile>): Promise<Bundle<SkillFile & BundleFile>> {
-  const digested = await withDigests([...bundle.files.values()]);
+  const digested = await withDigests(bundle.files.values());
   const files = new Map(digested.map((file) => [file.path, { ...file, executable: file.executable ?? false }]));
   async function read(path: string): Promise<Uint8Array> {
     const bytes = await bundle.read(path);

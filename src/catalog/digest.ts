@@ -7,11 +7,11 @@ export function digestOf(content: Uint8Array | string): string {
   return `sha256:${hash('sha256', content)}`;
 }
 
-export async function withDigests(listed: readonly ListedFile[]): Promise<SkillFile[]> {
+export async function withDigests(listed: Iterable<ListedFile>): Promise<SkillFile[]> {
   const files: SkillFile[] = [];
   const pace = new Pace();
-  for (const file of listed) {
-    files.push({ ...file, digest: await file.digest() });
+  for (const { path, size, executable, digest } of listed) {
+    files.push({ path, size, ...(executable !== undefined && { executable }), digest: await digest() });
     if (pace.due) await pace.rest();
   }
   return files;

@@ -50,6 +50,8 @@ export interface SkillFile {
 /** A file whose digest is worked out only when it is asked for. */
 export interface ListedFile extends Omit<SkillFile, 'digest'> {
   digest: () => string | Promise<string>;
+  /** Spares a caller that reads right after listing the second search that `Source.read` makes. */
+  read?: () => Uint8Array;
 }
 
 export interface Listing {

@@ -3,6 +3,8 @@ export interface WithheldFile {
   /** POSIX, in the skill. A folder's ends in a slash. */
   path: string;
   reason: 'ignored' | 'credentials';
+  /** Set where git would commit the file all the same. */
+  isExposed?: boolean;
 }
 
 /** Ends a sentence such as "It is withheld, as …". */

@@ -3,12 +3,13 @@ import { comparePaths } from '../catalog/layout.ts';
 import type { Source } from '../catalog/source.ts';
 import type { Diagnostic } from '../errors.ts';
 import { Pace } from '../pace.ts';
-import { checkSkill, type Verdict } from './check-skill.ts';
+import { checkSkill, pathOf, type Verdict } from './check-skill.ts';
 import { duplicateNames } from './duplicate-names.ts';
 import type { CheckOptions, Finding } from './finding.ts';
 import { createJudge } from './judge.ts';
-import { breaksSkill } from './rules.ts';
-import { fromDiagnostic, scanAll } from './scan-all.ts';
+import { breaksSkill } from './codes.ts';
+import { fromDiagnostic } from './left-out.ts';
+import { scanAll } from './scan-all.ts';
 
 export interface CheckReport {
   /** How many skills were checked. */
@@ -34,10 +35,11 @@ export async function checkSources(
 
   const verdicts: Verdict[] = [];
   const pace = new Pace(signal);
-  for (const skill of skills) {
+  for (const [source, entry] of skills) {
     signal?.throwIfAborted();
-    const verdict = known?.get(skill.path) ?? (await checkSkill(skill, judge, strict));
-    known?.set(skill.path, verdict);
+    const path = pathOf(source, entry);
+    const verdict = known?.get(path) ?? (await checkSkill(source, entry, judge, strict));
+    known?.set(path, verdict);
     verdicts.push(verdict);
     if (!pace.due) continue;
     onProgress?.({ found: skills.length, checked: verdicts.length });

@@ -31,6 +31,8 @@ export interface Observation extends Partial<Finding> {
   code: string;
   message: string;
   hint: string;
+  /** For a concern, a digest of the lines at fault. It tells an old one from a new one. */
+  evidence?: string;
 }
 
 export interface CheckOptions {

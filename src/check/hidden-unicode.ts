@@ -1,5 +1,4 @@
-import { locator } from '../format/fault.ts';
-import type { Observation } from './finding.ts';
+import type { Sighting } from './concerns.ts';
 
 /** A quick first look, by UTF-16 units. Tags and the later variation selectors all start with U+DB40. */
 const CANDIDATE =
@@ -12,19 +11,13 @@ const HIDDEN =
   /(?![\t\n\r])[\p{Cc}\u180e\u200b-\u200d\u202a-\u202e\u2060-\u2069\ufeff\u{e0000}-\u{e01ef}]|(?<=[\ufe00-\ufe0f])[\ufe00-\ufe0f]/u;
 const SCAN = new RegExp(`${PROPER.source}|(${HIDDEN.source})`, 'gu');
 
-/** Characters that a model reads and a reviewer does not see. */
-export function hiddenUnicodeIn(text: string): Observation[] {
-  if (!CANDIDATE.test(text)) return [];
-  let first: number | undefined;
-  let count = 0;
-  for (const match of text.matchAll(SCAN)) {
-    if (match[1] === undefined) continue;
-    first ??= match.index;
-    count++;
+/** Characters that a model reads and a reviewer does not see. Control characters have their uses in scripts and data. */
+export function* hiddenUnicodeIn(text: string, { controls }: { controls: boolean }): Generator<Sighting> {
+  if (!CANDIDATE.test(text)) return;
+  for (const { 1: character, index: start } of text.matchAll(SCAN)) {
+    if (character === undefined || (!controls && character < '\xa0')) continue;
+    const name = `U+${character.codePointAt(0)!.toString(16).toUpperCase().padStart(4, '0')}`;
+    const message = `An invisible character (${name}) reaches the model unseen by a reviewer.`;
+    yield { code: 'hidden-unicode', message, hint: 'Remove it, unless you put it there.', start, end: start };
   }
-  if (first === undefined) return [];
-  const name = `U+${text.codePointAt(first)!.toString(16).toUpperCase().padStart(4, '0')}`;
-  const more = count > 1 ? `, the first of ${count.toLocaleString('en')},` : '';
-  const message = `An invisible character (${name})${more} reaches the model unseen by a reviewer.`;
-  return [{ code: 'hidden-unicode', message, hint: 'Remove it, unless you put it there.', ...locator(text)(first) }];
 }

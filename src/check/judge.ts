@@ -1,6 +1,6 @@
 import { type Host, hosts, hostsOfferingManualOnly, isFault, requireHost, treatmentOf } from '../hosts/index.ts';
 import { type CheckOptions, detach, type Excerpt, type Finding, type HostEffect, type Observation } from './finding.ts';
-import { breaksSkill, requireRule } from './rules.ts';
+import { breaksSkill, requireRule } from './codes.ts';
 import { maskSecrets } from './secrets.ts';
 
 const EXCERPT_LENGTH = 100;

@@ -7,9 +7,6 @@ import { NAME_HINT } from '../format/required-fields.ts';
 import { judge } from '../format/toolkit/validate.ts';
 import type { Observation } from './finding.ts';
 import { fixableFaults } from './fix-text.ts';
-import { hiddenUnicodeIn } from './hidden-unicode.ts';
-import { misreadDescription } from './misread-description.ts';
-import { secretIn } from './secrets.ts';
 
 /** The specification's advice for a body. */
 const ADVISED_LINES = 500;
@@ -26,18 +23,6 @@ export function readerObservations(reading: Reading): Observation[] {
   return reading.faults.map((fault) => ({ ...fault, fixable: fixable.has(fault) }));
 }
 
-export function mainFileObservations(reading: Reading): Observation[] {
-  const { text } = reading;
-  return [
-    ...readerObservations(reading),
-    ...misreadDescription(reading),
-    ...manualOnly(reading),
-    ...longBody(reading),
-    ...hiddenUnicodeIn(text),
-    ...secretIn(text),
-  ];
-}
-
 /** The specification's verdict, with the reader's next step where it knows the same fault. */
 export function strictObservations(reading: Reading, folder?: string): Observation[] {
   const known = readerObservations(reading);
@@ -48,14 +33,14 @@ export function strictObservations(reading: Reading, folder?: string): Observati
   });
 }
 
-function manualOnly(reading: Reading): Observation[] {
+export function manualOnly(reading: Reading): Observation[] {
   if (!reading.header?.manualOnly) return [];
   const message = 'The skill is for people to call, but some hosts ignore this field.';
   const hint = "Keep it out of those hosts' folders, and let it ask before it does anything lasting.";
   return [{ code: 'manual-only-offered', message, hint, ...fieldPosition(reading, 'disable-model-invocation', 'key') }];
 }
 
-function longBody({ header, text, body }: Reading): Observation[] {
+export function longBody({ header, text, body }: Reading): Observation[] {
   if (!header) return [];
   let lines = body.endsWith('\n') ? 0 : 1;
   let passed = Infinity;

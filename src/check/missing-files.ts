@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, posix } from 'node:path';
+import type { Bundle } from '../catalog/bundle.ts';
 import { isLoneFile } from '../catalog/layout.ts';
 import { locator } from '../format/fault.ts';
 import { relativeLinks } from '../format/markdown/links.ts';
@@ -9,22 +10,16 @@ import type { Observation } from './finding.ts';
 /** `[text](url)` and `[text]({path})` are blanks for the model to fill in. A file has an ending or a folder. */
 const isPlaceholder = (path: string): boolean => /[{}<>$*…]|\.{3}|^www\./.test(path) || !/\.\w|\//.test(path);
 
-interface OnDisk {
-  /** Absent when the skill is not on this machine. */
-  mainFile?: string;
-  /** Whether the folder holds no file but those listed. */
-  areAllListed: boolean;
-}
-
-/** Links in the body that lead to nothing that goes with the skill, whose files are `paths`. */
-export function missingFiles({ text, body }: Reading, paths: readonly string[], disk: OnDisk): Observation[] {
-  const { mainFile: file, areAllListed } = disk;
-  const files = paths.map((path) => path.normalize());
+/** Links in the body that lead to nothing that goes with the skill. `file` is the main file, if it is on this machine. */
+export function missingFiles({ text, body }: Reading, bundle: Bundle<unknown>, file?: string): Observation[] {
+  const files = Array.from(bundle.files.keys(), (path) => path.normalize());
   let known: Set<string> | undefined;
   const isMissing = (typed: string): boolean => {
     const path = posix.normalize(typed).normalize().replace(/\/$/, '');
     known ??= new Set(files.flatMap(withFolders));
     if (isPlaceholder(typed) || path === '.' || known.has(path)) return false;
+    // Another rule says why.
+    if (bundle.withheld?.some((each) => each.path === path && body.includes(path))) return false;
     // A link may lead to a neighbour, which is not among the skill's own files.
     const isOutside = file && (path.startsWith('..') || isLoneFile(basename(file)));
     return !isOutside || !existsSync(join(dirname(file), path));
@@ -39,7 +34,7 @@ export function missingFiles({ text, body }: Reading, paths: readonly string[], 
     .map(({ path, offset }) => ({
       code: 'missing-file',
       message: `The link to "${path}" leads to no file of the skill.`,
-      hint: hintFor(path, byName.get(nameOf(path)), areAllListed ? undefined : file),
+      hint: hintFor(path, byName.get(nameOf(path)), file),
       ...locate(text.length - body.length + offset),
     }));
 }

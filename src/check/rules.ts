@@ -1,63 +1,69 @@
-import { closest, distance } from 'fastest-levenshtein';
-import { SkillwayError } from '../errors.ts';
+// Every rule of the inspection. docs/authoring.md says what each finding means.
+import type { Bundle } from '../catalog/bundle.ts';
+import type { Reading } from '../format/read-skill.ts';
+import { blanketGrantIn, type Capability, declaredIn, scriptAt } from './capabilities.ts';
+import { concernsIn } from './concerns.ts';
+import type { Observation } from './finding.ts';
+import { hiddenUnicodeIn } from './hidden-unicode.ts';
+import { credentialFiles, fromDiagnostic, withheldFilesIn } from './left-out.ts';
+import { longBody, manualOnly, readerObservations } from './main-file.ts';
+import { misreadDescription } from './misread-description.ts';
+import { missingFiles } from './missing-files.ts';
+import { secretIn } from './secrets.ts';
+import { riskyWordingIn } from './wording.ts';
 
-/** These lose text, or stop a host from loading the skill. */
-const ERRORS = [
-  'no-skills',
-  'unreadable',
-  'not-a-file',
-  'misnamed-main-file',
-  'main-file-case',
-  'file-too-large',
-  'skill-too-large',
-  'not-utf8',
-  'utf16',
-  'byte-order-mark',
-  'missing-frontmatter',
-  'unclosed-frontmatter',
-  'misplaced-fence',
-  'frontmatter-too-large',
-  'merge-conflict',
-  'unreadable-header',
-  'ambiguous-field',
-  'invalid-yaml',
-  'unquoted-colon',
-  'comment-cuts-value',
-  'argument-hint-list',
-  'missing-name',
-  'missing-description',
-  'description-too-long',
-];
-
-const WARNINGS = [
-  'ambiguous-comment',
-  'misread-description',
-  'invalid-name',
-  'name-mismatch',
-  'duplicate-name',
-  'missing-file',
-  'long-body',
-  'manual-only-offered',
-  'hidden-unicode',
-  'secret',
-  'key-file',
-  'dead-link',
-  'link-leaves-skill',
-  'too-deep',
-];
-
-const STRICT_ONLY = ['unknown-field', 'field-type', 'compatibility-too-long'];
-
-/** The code of every rule. docs/authoring.md says what each means. */
-export const ruleCodes: readonly string[] = [...ERRORS, ...WARNINGS, ...STRICT_ONLY];
-
-export const breaksSkill = (code: string): boolean => ERRORS.includes(code);
-
-/** Throws `unknown-rule`, so that a mistyped code is not taken for a rule that is off. */
-export function requireRule(code: string): string {
-  if (ruleCodes.includes(code)) return code;
-  const near = closest(code, ruleCodes);
-  const isTypo = distance(code, near) <= code.length / 2;
-  const hint = isTypo ? `Did you mean "${near}"?` : `The codes are ${ruleCodes.join(', ')}.`;
-  throw new SkillwayError('unknown-rule', `No rule has the code "${code}".`, { hint });
+/** What an inspection needs to know of a file before it reads it. */
+export interface FileFacts {
+  size?: number;
+  executable?: boolean;
 }
+
+/** One file of a skill, as the rules see it. */
+export interface Subject extends FileFacts {
+  /** POSIX, in the skill. */
+  path: string;
+  /** Empty for a file that is binary or too large to be served. */
+  text: string;
+  bundle: Bundle<FileFacts>;
+  /** The skill's main file, where the rules may look at the disk around it. */
+  onDisk?: string;
+}
+
+export interface Rule<Input> {
+  observe?: (input: Input) => Observation[];
+  capabilities?: (input: Input) => Capability[];
+}
+
+type Declaration = Subject & { reading: Reading };
+
+export const RULES: {
+  /** For the skill's own SKILL.md. */
+  mainFile: Rule<Declaration>[];
+  /** For every SKILL.md, since some hosts also load the skills that are nested in a skill. */
+  declaration: Rule<Declaration>[];
+  /** For every file. */
+  file: Rule<Subject>[];
+} = {
+  mainFile: [
+    { observe: ({ reading }) => readerObservations(reading) },
+    { observe: ({ reading }) => misreadDescription(reading) },
+    { observe: ({ reading }) => manualOnly(reading) },
+    { observe: ({ reading }) => longBody(reading) },
+    { observe: ({ reading, bundle, onDisk }) => missingFiles(reading, bundle, onDisk) },
+    { observe: ({ bundle }) => bundle.diagnostics?.map(fromDiagnostic) ?? [] },
+    { observe: ({ bundle, onDisk }) => (onDisk ? credentialFiles(bundle, onDisk) : []) },
+  ],
+  declaration: [
+    { capabilities: ({ path, reading }) => declaredIn(path, reading) },
+    { observe: ({ reading }) => blanketGrantIn(reading) },
+  ],
+  file: [
+    { capabilities: ({ path, executable, text }) => scriptAt(path, executable, text) },
+    { observe: ({ path, text }) => concernsIn(text, hiddenUnicodeIn(text, { controls: isProse(path) })) },
+    { observe: ({ text }) => concernsIn(text, riskyWordingIn(text)) },
+    { observe: ({ text }) => secretIn(text) },
+    { observe: ({ path, text, bundle }) => (isProse(path) ? withheldFilesIn(text, bundle) : []) },
+  ],
+};
+
+export const isProse = (path: string): boolean => /\.(?:mdx?|markdown)$/i.test(path);

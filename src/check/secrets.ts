@@ -19,7 +19,15 @@ const ANY = new RegExp(
     .join('|'),
   'g',
 );
-const PLACEHOLDER = /example|your|x{4}|0{6}|123456|abcdef/i;
+/** Short words count only in the letter cases that people type, since a long random key can hold one by chance. */
+const PLACEHOLDER = [/example|placeholder|redacted|0{6}|123456|abcdef/i, /[Yy]our|YOUR|x{4}|X{4}/];
+/** The ends of the example keys in the documentation of GitHub, Google, Slack and Stripe. */
+const DOCUMENTED = [
+  '16C7e42F292c6912E7710c838347Ae178B4a',
+  'DaGmWKa4JsXZ-HjGw7ISLn_3namBGewQe',
+  'pdFZKVeTuE8sk7oOcBrzbqgy',
+  '4eC39HqLyjWDarjtT1zdp7dc',
+];
 const SHOWN = 4;
 
 /** A line that is safe to print, at its own length. */
@@ -27,10 +35,14 @@ export function maskSecrets(line: string): string {
   return line.replace(ANY, (secret) => secret.slice(0, SHOWN).padEnd(secret.length, '*'));
 }
 
+function isExample(key: string): boolean {
+  return PLACEHOLDER.some((pattern) => pattern.test(key)) || DOCUMENTED.some((end) => key.endsWith(end));
+}
+
 /** The first credential in a text. */
 export function secretIn(text: string): Observation[] {
   for (const { 0: secret, index } of text.matchAll(ANY)) {
-    if (PLACEHOLDER.test(secret) || /[A-Za-z\d]/.test(text.charAt(index - 1))) continue;
+    if (isExample(secret) || /[A-Za-z\d]/.test(text.charAt(index - 1))) continue;
     const [kind] = Object.entries(KINDS).find(([, pattern]) => pattern.test(secret))!;
     const message = `This looks like ${kind}, and everyone who gets the skill can read it.`;
     const hint = 'Revoke it, and have the skill read it from the environment.';

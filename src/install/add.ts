@@ -112,7 +112,7 @@ async function planAddition(
   workspace: Workspace,
   installed: Installed,
   choice: Choice,
-  { prefer }: AddOptions,
+  options: AddOptions,
 ): Promise<Step> {
   const { name, local, locked, base } = installed;
   const { upstream, skill, hosts } = choice;
@@ -128,7 +128,7 @@ async function planAddition(
   if (!locked && !base && !isLeftOver && local.files.size > 0 && local.editsTo(offer.files).length > 0)
     return refuse(`${nameIn(workspace.place, local.path)} was not installed by skillway, so it is left alone.`);
 
-  const step = await advance(workspace, installed, offer, prefer);
+  const step = await advance(workspace, installed, offer, options);
   if (!locked && step.outcome.status === 'unchanged') step.outcome.status = 'added';
   return step;
 }

@@ -7,7 +7,8 @@ import type { LockEntry } from './lock.ts';
 import { mergeFolder } from './merge-folder.ts';
 import type { Side } from './merge-text.ts';
 import type { Outcome } from './outcome.ts';
-import { newPowers } from './powers.ts';
+import { reviewChange, reviewNew } from './review.ts';
+import { diffOfBundles, diffOfMerge } from './show-changes.ts';
 import { type Step, stepOf, type Wanted } from './step.ts';
 import type { Upstream } from './upstream.ts';
 import type { Installed, Workspace } from './workspace.ts';
@@ -22,10 +23,10 @@ export async function offerOf(
   { id, location }: Identity,
   kept: Partial<Pick<LockEntry, 'hosts' | 'others' | 'files'>>,
 ): Promise<Offer> {
-  const { files, leftOut: warnings } = await upstream.list(location, kept.files);
+  const { files, withheld, leftOut: warnings } = await upstream.list(location, kept.files);
   const { name: source, commit } = upstream;
   const entry = { source, commit, id, location, hosts: kept.hosts, others: kept.others, files };
-  return { ...workspace.version(entry, upstream), entry, warnings };
+  return { ...workspace.version(entry, upstream), withheld, entry, warnings };
 }
 
 /** Finds a locked skill in its source as that now is: where it was, or else under its id. */
@@ -48,23 +49,43 @@ async function findMoved(workspace: Workspace, { skills }: Upstream, locked: Loc
   return before?.skills.has(skill.location) ? undefined : skill;
 }
 
+export interface AdvanceOptions {
+  /** The side that wins a conflict. What does not conflict is merged all the same. Default: none. */
+  prefer?: Side;
+  /** Put each skill's changes in its outcome. */
+  diff?: boolean;
+}
+
 /** Merges the offer into the folder. What the lock did not allow already needs consent. */
-export async function advance(workspace: Workspace, found: Installed, offer: Offer, prefer?: Side): Promise<Step> {
+export async function advance(
+  workspace: Workspace,
+  found: Installed,
+  offer: Offer,
+  { prefer, diff }: AdvanceOptions,
+): Promise<Step> {
   const isUnpinned = found.locked?.files.size === 0;
   const recorded = isUnpinned ? await importedVersion(found, offer) : found.locked;
   const installed = isUnpinned && found.local.files.size > 0 ? { ...found, base: found.base ?? recorded } : found;
   const { name, local, base } = installed;
   const merge = await mergeFolder({ base: workspace.version(base), local, wanted: offer, prefer });
   const step = stepOf(installed, offer, merge);
+  const { outcome } = step;
+  if (diff) {
+    const showing = step.change
+      ? diffOfMerge(name, local, merge, offer)
+      : diffOfBundles(name, asFarAsKnown(workspace.version(base), installed), offer);
+    outcome.diff = (await showing) || undefined;
+  }
   if (!step.change) return step;
-  if (step.outcome.changed?.length) step.outcome.warnings = offer.warnings;
+  if (outcome.changed?.length) outcome.warnings = offer.warnings;
 
   const allowed = recorded ?? base;
-  const powers =
-    allowed || isUnpinned ? await newPowers(withLocalFiles(workspace.version(allowed), installed), offer) : [];
-  if (powers.length === 0) return step;
-  step.outcome.powers = powers;
-  return { ...step, unapproved: { name, status: 'needs-consent', powers } };
+  if (!found.locked) Object.assign(outcome, await reviewNew(offer, outcome));
+  if (!allowed && !isUnpinned) return step;
+  const news = await reviewChange(asFarAsKnown(workspace.version(allowed), installed), offer);
+  if (news.powers.length + news.concerns.length === 0) return step;
+  Object.assign(outcome, news);
+  return { ...step, unapproved: { name, status: 'needs-consent', ...news, diff: outcome.diff } };
 }
 
 /** The version that another installer's lock recorded, if the source or the folder still is that one. */
@@ -75,6 +96,9 @@ export async function importedVersion({ local, locked }: Installed, offer: Offer
   return (await isRecorded(here)) ? { ...offer.entry, commit: undefined, files: here.files } : undefined;
 }
 
-function withLocalFiles({ files, read }: Bundle, { local }: Installed): Bundle {
-  return { files, read: async (path) => (local.holds(path, files.get(path)!.digest) ? local.read(path) : read(path)) };
+/** An earlier version, read from the folder where it can be. What can no longer be had counts as empty. */
+function asFarAsKnown({ files, read }: Bundle, { local }: Installed): Bundle {
+  const readEarlier = async (path: string): Promise<Uint8Array> =>
+    local.holds(path, files.get(path)!.digest) ? local.read(path) : read(path);
+  return { files, read: (path) => readEarlier(path).catch(() => new Uint8Array()) };
 }

@@ -90,7 +90,7 @@ async function planPinning(workspace: Workspace, installed: Installed, options: 
   if ('status' in offer) return { outcome: offer };
   const recorded = await importedVersion(installed, offer);
   if (recorded === offer.entry || !recorded) {
-    const step = await advance(workspace, installed, offer, options.force ? 'source' : options.prefer);
+    const step = await advance(workspace, installed, offer, { prefer: options.force ? 'source' : options.prefer });
     if (!recorded) step.outcome.message = 'Its source is not at the version that the imported lock recorded.';
     return step;
   }

@@ -1,7 +1,9 @@
+import type { Capability } from '../check/capabilities.ts';
+import type { Finding } from '../check/finding.ts';
 import type { Diagnostic } from '../errors.ts';
 import type { Edit } from './local-folder.ts';
 import type { Conflict } from './merge-folder.ts';
-import type { Power } from './powers.ts';
+import type { Power } from './review.ts';
 
 /**
  * - `modified`: at the wanted version already, with local edits.
@@ -29,8 +31,13 @@ export interface Outcome {
   conflicts?: Conflict[];
   /** What is new or changed, of all that can run. */
   powers?: Power[];
-  /** For a skill that is new to the project, the kinds of power that it has. */
-  brings?: Power['kind'][];
+  /** For a skill that is new to the project, what it can run, and the kinds of those. */
+  capabilities?: Capability[];
+  brings?: Capability['kind'][];
+  /** What deserves a look. For a skill that was there already, only what is new. */
+  concerns?: Finding[];
+  /** With the `diff` option, every change to the folder. After a conflict, every change in the source. */
+  diff?: string;
   /** Files of the source that were not installed, and hosts that do not see the skill. */
   warnings?: Diagnostic[];
 }

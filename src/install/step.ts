@@ -38,22 +38,17 @@ export function abandon(step: Step, outcome: Outcome): void {
 /** A file's verified bytes, or for a large one, a function that puts a verified copy of it at a path. */
 export type Content = Uint8Array | ((draft?: string) => Promise<void>);
 
-/** Hands each file that a step writes to `use`, and holds on to none. Notes what a skill that is new can run. */
-export async function fetchWrites<Result>(
-  { outcome, change }: Step,
+/** Hands each file that a step writes to `use`, and holds on to none. */
+export function fetchWrites<Result>(
+  { change }: Step,
   use: (write: Write, content: Content) => Promise<Result>,
 ): Promise<Result[]> {
-  const { installed, wanted, writes } = change!;
-  const powersOf = wanted && !installed.locked ? (await import('./powers.ts')).powersOf : undefined;
-  const brings: NonNullable<Outcome['brings']>[] = [];
-  const fetch = async (write: Write, at: number): Promise<Result> => {
+  const { wanted, writes } = change!;
+  const fetch = async (write: Write): Promise<Result> => {
     const content = write.bytes ?? (await wanted!.copierOf?.(write.path)) ?? (await wanted!.read(write.path));
-    if (powersOf) brings[at] = powersOf({ ...write, bytes: content instanceof Uint8Array ? content : Buffer.of() });
     return use(write, content);
   };
-  const results = await pMap(writes, fetch, { concurrency: PARALLEL_FILES });
-  if (powersOf) outcome.brings = [...new Set(brings.flat())];
-  return results;
+  return pMap(writes, fetch, { concurrency: PARALLEL_FILES });
 }
 
 /** The step to `wanted`, or to nowhere if the merge has conflicts. */

@@ -1,16 +1,13 @@
-import { advance, findOffer } from './advance.ts';
-import type { Side } from './merge-text.ts';
+import { advance, type AdvanceOptions, findOffer } from './advance.ts';
 import { installedNames } from './names.ts';
 import type { Report } from './outcome.ts';
 import { placeOf } from './place.ts';
 import { requireLock, run, type RunOptions } from './run.ts';
 import { refusalOf } from './step.ts';
 
-export interface UpdateOptions extends RunOptions {
+export interface UpdateOptions extends RunOptions, AdvanceOptions {
   /** Default: all. */
   skills?: readonly string[];
-  /** The side that wins a conflict. What does not conflict is merged all the same. Default: none. */
-  prefer?: Side;
 }
 
 /** Merges what the sources have now into the installed skills. */
@@ -26,7 +23,7 @@ export async function updateSkills(options: UpdateOptions = {}): Promise<Report>
       const refusal = refusalOf(installed);
       if (refusal) return refusal;
       const offer = await findOffer(workspace, installed.name, installed.locked!);
-      return 'status' in offer ? { outcome: offer } : advance(workspace, installed, offer, options.prefer);
+      return 'status' in offer ? { outcome: offer } : advance(workspace, installed, offer, options);
     },
   });
 }

@@ -1,6 +1,6 @@
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import pMap from 'p-map';
-import { type BundleFile, openBundle, pinBundle } from '../catalog/bundle.ts';
+import { type Bundle, type BundleFile, openBundle, pinBundle } from '../catalog/bundle.ts';
 import { isMainFile } from '../catalog/layout.ts';
 import { fileNotFound } from '../catalog/refusals.ts';
 import type { Entry, Scan, Source } from '../catalog/source.ts';
@@ -74,7 +74,7 @@ export class Upstream {
   }
 
   /** A skill's files, and what was left out, by its path in the skill. `known` is an earlier version's files. */
-  async list(location: string, known?: Files): Promise<{ files: Files; leftOut: Diagnostic[] }> {
+  async list(location: string, known?: Files): Promise<Pick<Bundle, 'files' | 'withheld'> & { leftOut: Diagnostic[] }> {
     const entry = this.skills.entry(location)!;
     const folder = entry.file && realPathOf(dirname(entry.file));
     const home = isMainFile(basename(location)) ? folder : undefined;
@@ -96,7 +96,7 @@ export class Upstream {
       path: inSkill(each.path),
       severity: INCOMPLETE.has(each.code) ? 'error' : each.severity,
     }));
-    return { files, leftOut };
+    return { files, withheld: listing.withheld, leftOut };
   }
 
   /** As a download does. A file that has not changed is not fetched to find out again. */

@@ -1,5 +1,6 @@
+import type { Bundle } from '../catalog/bundle.ts';
 import type { LoadedSkill, Skill } from '../catalog/skill.ts';
-import type { FileContent, Listing, ReadOptions, SkillFile, Source } from '../catalog/source.ts';
+import type { FileContent, ListedFile, ReadOptions, SkillFile, Source } from '../catalog/source.ts';
 import type { EmbedOptions, SearchMode, VectorOptions } from '../catalog/vectors/meaning.ts';
 import type { EmbeddingsOption } from '../embeddings/model-choice.ts';
 import type { Diagnostic } from '../errors.ts';
@@ -64,7 +65,7 @@ export interface SkillView {
   /** The same paths, without the cost of their digests. */
   paths(id: string): Promise<string[]>;
   /** The same files, for a caller that wants few of the digests, or must know when to drop what it made of them. */
-  listing(id: string): Promise<Listing>;
+  bundle(id: string): Promise<Bundle<ListedFile>>;
   /** A file's original bytes. Throws `skill-not-found`, `file-not-found` or `file-too-large`. */
   read(id: string, path: string, options?: ReadOptions): Promise<Uint8Array>;
   /** Like `read`, for a caller that keeps the bytes and must know when to drop them. */

@@ -131,8 +131,8 @@ export async function presentSkill(id: string, { skills, remote, usage }: ToolCa
     .join('');
   // The body stays as written, but for the one tag with which it could end its own quotation.
   const body = skill.body.trim().replace(/<(?=\/?skill_content\b)/gi, '&lt;');
-  const listing = offset === 0 ? await skills.listing(skill.id) : undefined;
-  const files = fileList(skill.id, listing?.files ?? []) + withheldList(namedIn(body, listing?.withheld));
+  const bundle = offset === 0 ? await skills.bundle(skill.id) : undefined;
+  const files = fileList(skill.id, [...(bundle?.files.values() ?? [])]) + withheldList(namedIn(body, bundle?.withheld));
   if (offset === 0) usage?.loaded(skill.id);
   return `<skill_content${attributes}>\n${pageOf(body, offset)}\n</skill_content>${files}`;
 }

@@ -1,9 +1,9 @@
+import { type Bundle, openBundle } from '../catalog/bundle.ts';
 import type { Catalog } from '../catalog/catalog.ts';
 import { withDigests } from '../catalog/digest.ts';
-import { sortedByPath } from '../catalog/layout.ts';
 import type { LoadedSkill, Skill } from '../catalog/skill.ts';
 import type { Holding, Snapshot } from '../catalog/snapshot.ts';
-import { type FileContent, type Listing, MAIN_FILE, type ReadOptions, type SkillFile } from '../catalog/source.ts';
+import { type FileContent, type ListedFile, MAIN_FILE, type ReadOptions, type SkillFile } from '../catalog/source.ts';
 import { SkillwayError } from '../errors.ts';
 import { bodyOf } from '../format/read-document.ts';
 import { type Corpus, corpusOf, type Decision, rankWithVerdict, route, type RouteOptions } from '../routing/index.ts';
@@ -99,15 +99,15 @@ export class View implements SkillView {
   }
 
   files(id: string): Promise<SkillFile[]> {
-    return this.#whileCurrent(id, async (holding) => withDigests((await listFiles(holding)).files));
+    return this.#whileCurrent(id, async (holding) => withDigests((await bundleOf(holding)).files.values()));
   }
 
   async paths(id: string): Promise<string[]> {
-    return (await this.listing(id)).files.map((file) => file.path);
+    return [...(await this.bundle(id)).files.keys()];
   }
 
-  listing(id: string): Promise<Listing> {
-    return this.#whileCurrent(id, listFiles);
+  bundle(id: string): Promise<Bundle<ListedFile>> {
+    return this.#whileCurrent(id, bundleOf);
   }
 
   async read(id: string, path: string, options?: ReadOptions): Promise<Uint8Array> {
@@ -176,14 +176,14 @@ async function readFile(holding: Holding, path: string, options?: ReadOptions): 
     return await shelf.source.read(entry, path, options);
   } catch (error) {
     if (!SkillwayError.is(error, 'file-not-found') || path.normalize('NFD') === path.normalize()) throw error;
-    const listed = (await listFiles(holding)).files.find((file) => file.path.normalize() === path.normalize());
+    const listed = [...(await bundleOf(holding)).files.keys()].find((each) => each.normalize() === path.normalize());
     if (!listed) throw error;
-    return shelf.source.read(entry, listed.path, options);
+    return shelf.source.read(entry, listed, options);
   }
 }
 
-async function listFiles(holding: Holding): Promise<Listing> {
-  const listing = await holding.shelf.source.files(holding.entry, { skipUnreadable: true });
-  holding.fileDiagnostics = listing.diagnostics.length > 0 ? listing.diagnostics : undefined;
-  return { ...listing, files: sortedByPath(listing.files, ({ path }) => path) };
+async function bundleOf(holding: Holding): Promise<Bundle<ListedFile>> {
+  const bundle = await openBundle(holding.shelf.source, holding.entry, { skipUnreadable: true });
+  holding.fileDiagnostics = bundle.diagnostics?.length ? [...bundle.diagnostics] : undefined;
+  return bundle;
 }

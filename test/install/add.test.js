@@ -202,3 +202,22 @@ test.each(['.agents/.skillway', '.agents/.skillway/originals'])('a link at %s is
   expect(await here.run('add', 'skills')).toMatchObject({ status: 2, stderr: expect.stringContaining('is a link') });
   expect(treeOf(outside)).toEqual({ '.gitignore': 'mine' });
 });
+
+test('names what a skill can run and what deserves a look, with file and line', async () => {
+  const source = folder({
+    'tides/SKILL.md': steps('tides', { 2: 'Hello \u{e0049}', 3: 'See token.json.' }, 'allowed-tools: Bash'),
+    'tides/.gitignore': 'token.json',
+    'tides/token.json': '{}',
+    'tides/setup.py': '\nexec(base64.b64decode(blob))\n',
+  });
+  const { status, stdout } = await project().run('add', source);
+  expect(status).toBe(0);
+  expect(stdout).toContain('scripts: setup.py');
+  expect(stdout).toContain('Hello <U+E0049>');
+  expect(stdout).toContain('The text names "token.json"');
+  expect(stdout.match(/[\w.]+:\d+: [\w-]+(?=:)/g)).toEqual([
+    'SKILL.md:4: blanket-bash',
+    'SKILL.md:8: hidden-unicode',
+    'setup.py:2: runs-decoded',
+  ]);
+});

@@ -1,9 +1,9 @@
 import { realpathSync } from 'node:fs';
 import { basename, dirname, join, posix } from 'node:path';
+import { type Bundle, openBundle } from '../../catalog/bundle.ts';
 import { folderNameOf, isMainFile, sortedByPath } from '../../catalog/layout.ts';
 import { type Entry, MAIN_FILE, type Source } from '../../catalog/source.ts';
 import { detach } from '../../check/finding.ts';
-import { plainFiles, readSmall } from '../../check/plain-folder.ts';
 import { type Diagnostic, SkillwayError } from '../../errors.ts';
 import { decode } from '../../format/decode.ts';
 import { type Reading, readSkill } from '../../format/read-skill.ts';
@@ -48,11 +48,11 @@ export async function findSkills(source: Source): Promise<Found> {
   const { entries, diagnostics } = await source.scan();
   const skills: FoundSkill[] = [];
   for (const entry of entries) {
-    const files = await filesOf(source, entry);
-    const inner = files.paths.filter((path) => path.endsWith(`/${MAIN_FILE}`));
+    const bundle = await bundleOf(source, entry);
+    const inner = [...bundle.files.keys()].filter((path) => path.endsWith(`/${MAIN_FILE}`));
     for (const main of [MAIN_FILE, ...inner]) {
       try {
-        skills.push(await readFound(source, entry, main, files));
+        skills.push(await readFound(source, entry, main, bundle));
       } catch (error) {
         if (!SkillwayError.is(error)) throw error;
         const { code, message } = error;
@@ -63,32 +63,18 @@ export async function findSkills(source: Source): Promise<Found> {
   return { skills: sortedByPath(skills, ({ location }) => location), diagnostics };
 }
 
-interface Files {
-  paths: string[];
-  /** The bytes hold only until the next call. */
-  read: (path: string) => Promise<Uint8Array>;
-}
-
-async function filesOf(source: Source, entry: Entry): Promise<Files> {
-  const read = async (path: string) => (await source.read(entry, path)).bytes;
-  const { file } = entry;
-  const plain = file && plainFiles(file);
-  if (plain) return { paths: plain, read: async (path) => (path === MAIN_FILE && readMain(file)) || read(path) };
+async function bundleOf(source: Source, entry: Entry): Promise<Bundle<unknown>> {
   // A skill that is too large to list is still a skill to a host.
-  const { files } = await source.files(entry).catch(() => ({ files: [] }));
-  return { paths: files.map(({ path }) => path), read };
+  const { files } = await openBundle(source, entry).catch(() => ({ files: new Map() }));
+  return { files, read: async (path) => (await source.read(entry, path)).bytes };
 }
 
-function readMain(file: string): Uint8Array | undefined {
-  try {
-    return readSmall(file);
-  } catch {
-    // The source meets the same failure, and gives it a code.
-    return undefined;
-  }
-}
-
-async function readFound(source: Source, entry: Entry, main: string, { paths, read }: Files): Promise<FoundSkill> {
+async function readFound(
+  source: Source,
+  entry: Entry,
+  main: string,
+  { files, read }: Bundle<unknown>,
+): Promise<FoundSkill> {
   const isInsideSkill = main !== MAIN_FILE;
   const location = isInsideSkill ? posix.join(posix.dirname(entry.location), main) : entry.location;
   const file = entry.file && isInsideSkill ? join(dirname(entry.file), main) : entry.file;
@@ -97,7 +83,7 @@ async function readFound(source: Source, entry: Entry, main: string, { paths, re
   const forbiddingFiles: string[] = [];
   for (const policyFile of policyFiles) {
     const path = main.slice(0, -MAIN_FILE.length) + policyFile;
-    if (paths.includes(path) && forbidsModels(await read(path))) forbiddingFiles.push(policyFile);
+    if (files.has(path) && forbidsModels(await read(path))) forbiddingFiles.push(policyFile);
   }
 
   const bytes = await read(main);

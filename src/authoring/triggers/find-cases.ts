@@ -2,7 +2,6 @@ import { existsSync } from 'node:fs';
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import type { Skill } from '../../catalog/skill.ts';
-import { plainFiles } from '../../check/plain-folder.ts';
 import { explain } from '../../errors.ts';
 import { decode } from '../../format/decode.ts';
 import { formatBytes, limits } from '../../limits.ts';
@@ -41,9 +40,6 @@ export async function findCases(catalog: SkillView, chosen: Skill[], signal?: Ab
 
 async function readOwn(suite: Suite, catalog: SkillView, skill: Skill): Promise<void> {
   const { id, name } = skill;
-  // Most skills have no cases, which a quick look can tell.
-  const plain = isAbsolute(skill.path) ? plainFiles(skill.path) : undefined;
-  if (plain && !plain.some((path) => JSON_FILE.test(path) || CASE_FILE.test(path))) return;
   const folder: EvalFolder = {
     paths: await catalog.paths(id),
     text: async (path) => textOf(await catalog.read(id, path)),

@@ -1,9 +1,7 @@
-import { existsSync, statSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
-import { buffer } from 'node:stream/consumers';
+import { createReadStream, existsSync, statSync } from 'node:fs';
 import type { Command } from 'commander';
 import { usualMainFile } from '../../authoring/find-skill.ts';
-import { type PatchOptions, type PatchResult, patchSkill } from '../../authoring/patch-skill.ts';
+import { checkPatchSize, type PatchOptions, type PatchResult, patchSkill } from '../../authoring/patch-skill.ts';
 import { SkillwayError } from '../../errors.ts';
 import { resolveSources, type SourceOptions, useCatalog, withSources } from '../catalog.ts';
 import { colouredDiff, visible } from '../check/terminal.ts';
@@ -16,7 +14,7 @@ export function define(command: Command): void {
     .argument('<skill>', "a skill's folder, its main file, or its id")
     .argument('<patch>', 'a JSON file, or - for standard input')
     .option('--base <digest>', "refuse unless this is still the file's SHA-256")
-    .option('--allow-widening', 'let the edit grant more tools or add hooks')
+    .option('--allow-widening', 'let the edit grant more tools, or add hooks or text that deserves a look')
     .option('--dry-run', 'show the diff and write nothing')
     .option('--json', 'print the result as JSON')
     .action(async (skill: string, file: string, options: Options) => {
@@ -29,10 +27,25 @@ export function define(command: Command): void {
 }
 
 async function readPatch(file: string): Promise<Buffer> {
-  if (file === '-') return buffer(process.stdin);
-  if (existsSync(file) && !statSync(file).isDirectory()) return readFile(file);
+  if (file === '-') return readAll(process.stdin);
+  const stats = statSync(file, { throwIfNoEntry: false });
+  if (stats && !stats.isDirectory()) {
+    checkPatchSize(stats.size);
+    return readAll(createReadStream(file));
+  }
   const hint = 'Give a JSON file, or - for standard input.';
   throw new SkillwayError('file-not-found', `There is no patch file ${file}.`, { hint });
+}
+
+/** A pipe has no size to go by. */
+async function readAll(stream: AsyncIterable<Buffer>): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of stream) {
+    checkPatchSize((size += chunk.length));
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
 }
 
 async function pathOf(id: string, options: Options): Promise<string> {

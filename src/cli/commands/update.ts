@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import { updateSkills } from '../../install/update.ts';
-import { type Options, perform, withMerging } from '../install/options.ts';
+import { type Options, perform, withDiff, withMerging } from '../install/options.ts';
 
 export function define(command: Command): void {
-  withMerging(command)
+  withDiff(withMerging(command))
     .argument('[skills...]', 'the skills to update (default: all)')
     .action((skills: string[], options: Options) =>
-      perform(options, (shared) => updateSkills({ ...shared, skills, prefer: options.prefer })),
+      perform(options, (shared) => updateSkills({ ...shared, skills, prefer: options.prefer, diff: options.diff })),
     );
 }

@@ -1,13 +1,15 @@
 import { createInterface } from 'node:readline';
 import { SkillwayError } from '../../errors.ts';
 import type { Outcome } from '../../install/outcome.ts';
-import { colour, say } from '../output.ts';
+import { colouredDiff } from '../check/terminal.ts';
+import { colour, print, say } from '../output.ts';
 import { describe } from './describe.ts';
 
 /** Shows what is at stake, and waits for a yes. Anything else is a no, and so is the end of input. */
 export function ask(question: Outcome): Promise<boolean> {
   const { name, status } = question;
   const colours = colour(process.stderr);
+  if (question.diff) print(colouredDiff(question.diff));
   say([colours.bold(name), ...describe({ ...question, message: undefined }, colours)].join('\n'));
   const prompt =
     status === 'needs-consent' ? `Take these changes to ${name}?` : `Remove ${name}, and lose these edits?`;

@@ -1,6 +1,8 @@
+import type { Capability } from '../../check/capabilities.ts';
+import type { Finding } from '../../check/finding.ts';
 import type { Edit } from '../../install/local-folder.ts';
 import type { Outcome } from '../../install/outcome.ts';
-import type { Power } from '../../install/powers.ts';
+import type { Power } from '../../install/review.ts';
 import { visible } from '../check/terminal.ts';
 import { type colour, oneLine } from '../output.ts';
 
@@ -24,7 +26,8 @@ export function describe(outcome: Outcome, colours: Colours): string[] {
     edits = [],
     conflicts = [],
     powers = [],
-    brings = [],
+    capabilities = [],
+    concerns = [],
     warnings = [],
   } = outcome;
   const kept = ['updated', 'restored', 'removed', 'added'].includes(status) ? 'kept, ' : '';
@@ -36,13 +39,30 @@ export function describe(outcome: Outcome, colours: Colours): string[] {
       return paths.length > 0 && `${kept}${label}: ${some(paths)}`;
     }),
     ...conflicts.map(({ path, line, message: reason }) => `${path}${line ? `:${line}` : ''}: ${reason}`),
-    brings.length > 0 && `can run things (${brings.join(', ')}), so read it before use`,
+    ...describeCapabilities(capabilities),
     ...warnings.map((warning) => `${warning.severity}: ${warning.path}: ${warning.message}`),
   ];
   return [
-    ...lines.filter((line) => typeof line === 'string').map(oneLine),
+    ...lines.filter((line) => typeof line === 'string').map((line) => visible(oneLine(line))),
+    ...concerns.flatMap((concern) => describeConcern(concern, colours)),
     ...powers.flatMap((power) => describePower(power, colours)),
   ].map((line) => `  ${line}`);
+}
+
+function describeCapabilities(capabilities: Capability[]): string[] {
+  const scripts = capabilities.filter(({ kind }) => kind === 'script').map(({ path }) => path);
+  const declared = capabilities.flatMap(({ kind, path, line, items }) => {
+    const place = `${path}:${line}`;
+    if (kind === 'allowed-tools') return `${place}: uses without asking: ${some(items)}`;
+    if (kind === 'command') return `${place}: runs when it loads: ${some(items.map((item) => item.slice(0, 80)))}`;
+    return kind === 'script' ? [] : `${place}: sets "${kind}"`;
+  });
+  return scripts.length > 0 ? [`scripts: ${some(scripts)}`, ...declared] : declared;
+}
+
+function describeConcern({ path, line, code, message, excerpt }: Finding, { yellow, dim }: Colours): string[] {
+  const said = `${visible(path)}:${line}: ${yellow(code)}: ${visible(message)}`;
+  return excerpt ? [said, `  ${dim('|')} ${visible(excerpt.text.trim())}`] : [said];
 }
 
 function describePower({ kind, path, change, diff }: Power, { green, red }: Colours): string[] {

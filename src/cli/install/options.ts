@@ -14,6 +14,7 @@ export interface Options {
   json?: boolean;
   yes?: boolean;
   prefer?: Side;
+  diff?: boolean;
 }
 
 export function withPlace(command: Command): Command {
@@ -26,8 +27,12 @@ export function withPlace(command: Command): Command {
 export function withMerging(command: Command): Command {
   const prefer = new Option('--prefer <side>', 'the side that wins a conflict').choices(['local', 'source']);
   return withPlace(command)
-    .option('-y, --yes', 'consent to new or changed scripts, hooks and allowed-tools')
+    .option('-y, --yes', 'consent to new or changed scripts, hooks, tool grants and text that deserves a look')
     .addOption(prefer.env('SKILLWAY_PREFER'));
+}
+
+export function withDiff(command: Command): Command {
+  return command.option('--diff', 'show every change to every file; with --dry-run, before it is made');
 }
 
 /** Runs the work with the user's answers, and reports on it. */

@@ -1,4 +1,5 @@
 import type { Outcome, Report, Status } from '../../install/outcome.ts';
+import { colouredDiff } from '../check/terminal.ts';
 import { colour, oneLine, print, say } from '../output.ts';
 import { describe } from './describe.ts';
 
@@ -33,9 +34,10 @@ export function printReport(report: Report, { dryRun, asked }: { dryRun?: boolea
   for (const outcome of skills) {
     const { name, status } = outcome;
     tally.set(status, (tally.get(status) ?? 0) + 1);
+    if (outcome.diff && !asked.has(name)) print(colouredDiff(outcome.diff));
     if (status === 'unchanged' && !outcome.message && !outcome.warnings?.length) continue;
     const colours = colour(isFinding(outcome) ? process.stderr : process.stdout);
-    const details = describe(asked.has(name) ? { ...outcome, powers: [] } : outcome, colours);
+    const details = describe(asked.has(name) ? { ...outcome, powers: [], concerns: [] } : outcome, colours);
     const paint = status in FINDINGS ? colours.red : status === 'modified' ? colours.yellow : colours.green;
     (isFinding(outcome) ? findings : results).push([`${paint(status)} ${oneLine(name)}`, ...details].join('\n'));
   }

@@ -32,7 +32,8 @@ export function perSkill(derive: Derive): JsonOf {
     const before = kept.get(skill);
     if (typeof before?.proof === 'function' && (await before.proof())) return before.json;
     // Taken first, so that an edit during the work spoils what is kept.
-    const { files, isUnchanged } = await view.listing(skill.id);
+    const { files: byPath, isUnchanged } = await view.bundle(skill.id);
+    const files = [...byPath.values()];
     const proof = isUnchanged ?? digestOf(JSON.stringify(await withDigests(files)));
     if (proof === before?.proof) return before.json;
     const json = await derive(view, skill, files, pace);

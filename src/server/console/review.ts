@@ -1,12 +1,13 @@
 import { basename, dirname, sep } from 'node:path';
-import { comparePaths, isMainFile } from '../../catalog/layout.ts';
+import { comparePaths, folderNameOf, isMainFile } from '../../catalog/layout.ts';
 import type { Skill } from '../../catalog/skill.ts';
-import type { Source } from '../../catalog/source.ts';
-import { checkSkill } from '../../check/check-skill.ts';
+import type { Capability } from '../../check/capabilities.ts';
+import { fromFailure } from '../../check/check-skill.ts';
+import { isConcern } from '../../check/codes.ts';
 import type { Finding } from '../../check/finding.ts';
+import { type Inspection, inspect } from '../../check/inspect.ts';
 import { createJudge } from '../../check/judge.ts';
 import { estimateTokens } from '../../format/estimate-tokens.ts';
-import { Pace } from '../../pace.ts';
 import type { SkillView } from '../../skills/api.ts';
 import { skillLine } from '../../skills/listing.ts';
 import type { ConsoleCaller } from './caller.ts';
@@ -22,14 +23,18 @@ export interface Review {
   listedTokens: number;
   /** Errors first, then by position. */
   findings: PlacedFinding[];
+  /** The codes of those findings that deserve a look before the skill is trusted. */
+  concerns: string[];
+  /** What the skill can run, by path in the skill. */
+  capabilities: Capability[];
 }
 
 /** What `check` finds in one skill's own files, and what the catalog has to add. */
 export async function reviewSkill(caller: ConsoleCaller, skill: Skill): Promise<Review> {
   const { location } = skill;
   const places = new Places([skill]);
-  const found = { source: sourceOf(caller.skills, skill.id), entry: { location, version: '' }, path: location };
-  const checked = (await checkSkill(found, createJudge({}))).findings.map((finding) => {
+  const { findings: found, capabilities } = await inspectVisible(caller.skills, skill);
+  const checked = found.map((finding) => {
     const { hint, fixable, excerpt, hosts } = finding;
     return { ...places.problemOf(finding), hint, fixable, excerpt, hosts };
   });
@@ -42,19 +47,18 @@ export async function reviewSkill(caller: ConsoleCaller, skill: Skill): Promise<
   const findings = [...checked, ...noted].sort(
     (a, b) => errorsFirst(a, b) || comparePaths(a.place, b.place) || (a.line ?? 0) - (b.line ?? 0),
   );
-  return { place: location, listedTokens: estimateTokens(skillLine(skill)), findings };
+  const concerns = [...new Set(findings.map(({ code }) => code).filter(isConcern))];
+  return { place: location, listedTokens: estimateTokens(skillLine(skill)), findings, concerns, capabilities };
 }
 
-/** Lets the rules read through the caller's view, and never from the disk around the skill. */
-function sourceOf(skills: SkillView, id: string): Source {
-  const pace = new Pace();
-  return {
-    label: id,
-    scan: async () => ({ entries: [], diagnostics: [] }),
-    files: async () => ({ files: (await skills.listing(id)).files, diagnostics: [] }),
-    async read(_, path) {
-      if (pace.due) await pace.rest();
-      return skills.open(id, path);
-    },
-  };
+/** The rules read through the caller's view, and never from the disk around the skill. */
+async function inspectVisible(skills: SkillView, skill: Skill): Promise<Pick<Inspection, 'findings' | 'capabilities'>> {
+  const { id, location } = skill;
+  try {
+    // The caller's own diagnostics tell of the files that were left out.
+    const bundle = { ...(await skills.bundle(id)), diagnostics: [] };
+    return await inspect(bundle, { mainFile: location, folder: folderNameOf({ location }) });
+  } catch (error) {
+    return { findings: createJudge({})([fromFailure(error)], location), capabilities: [] };
+  }
 }

@@ -30,7 +30,7 @@ export const wellKnown = new Hono<WebEnv>()
   .get(`${DISCOVERY_FOLDER}/:file{[^/]+\\.tar\\.gz}`, async (c) => {
     const skill = skillAt(c.var.view, c.req.param('file').slice(0, -ARCHIVE.length));
     const view = c.var.view.steady();
-    const files = contentsOf(view, skill, (await view.listing(skill.id)).files, await mainOf(view, skill));
+    const files = contentsOf(view, skill, [...(await view.bundle(skill.id)).files.values()], await mainOf(view, skill));
     return sendLong(c, 'application/gzip', (write, pace) => writeArchive(files, write, pace));
   })
   .get(`${DISCOVERY_FOLDER}/:name/:path{.+}`, async (c) => {

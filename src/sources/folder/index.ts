@@ -15,7 +15,7 @@ import type {
 import { upwardsFrom } from '../../paths.ts';
 import { digestOfFile } from './file-digests.ts';
 import { RuleWatch } from './rule-watch.ts';
-import { readFailure, SkillFolder } from './skill-folder.ts';
+import { readFailure, readFound, SkillFolder } from './skill-folder.ts';
 import { stampOf, statOf, stillStamped } from './stamp.ts';
 import type { Change } from './tree-watch.ts';
 import { walkAgain } from './walk-again.ts';
@@ -109,9 +109,10 @@ export class FolderSource implements Source {
       size: file.stats.size,
       ...(file.stats.mode & 0o100 ? { executable: true } : {}),
       digest: () => digestOfFile(file).catch((error) => Promise.reject(readFailure(file.path, error))),
+      read: () => readFound(file),
     }));
     this.#attend(folder);
-    const withheld = Array.from(folder.withheld, ([path, reason]) => ({ path, reason }));
+    const withheld = [...folder.withheld.values()];
     return { files, diagnostics: folder.diagnostics, withheld, isUnchanged: stillStamped(folder.stamps) };
   }
 

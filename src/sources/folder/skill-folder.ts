@@ -55,8 +55,8 @@ interface SkillSetting {
 /** One look at a skill's files. Listing and reading take the same steps, so only what is listed can be read. */
 export class SkillFolder {
   readonly diagnostics: Diagnostic[] = [];
-  /** Why each of these paths is withheld. */
-  readonly withheld = new Map<string, WithheldFile['reason']>();
+  /** By path. */
+  readonly withheld = new Map<string, WithheldFile>();
   /** The stamp of each path that an answer rests on. */
   readonly stamps = new Map<string, string>();
   /** Those of them that are no files of the skill, such as git's. */
@@ -188,11 +188,11 @@ export class SkillFolder {
     const path = folder.path + name + (kind === 'folder' ? '/' : '');
     const parent = basename(folder.path);
     if (isCredentialName(name, kind, parent)) {
-      this.withheld.set(path, 'credentials');
+      this.withheld.set(path, { path, reason: 'credentials', isExposed: !this.#isWithheld(folder, path) });
       return this.#leaveOut(this.#isIgnored(folder, path) ? undefined : keyFileWarning(name, place));
     }
     if (isExcludedName(name, kind, parent)) return undefined;
-    if (this.#isWithheld(folder, path)) return void this.withheld.set(path, 'ignored');
+    if (this.#isWithheld(folder, path)) return void this.withheld.set(path, { path, reason: 'ignored' });
     if (!stats) return this.#leaveOut(whyAbsent(place));
     if (kind === 'folder' && existsSync(join(place, VIRTUAL_ENVIRONMENT_MARK))) return undefined;
     if (path.length > limits.pathLength) throw pathTooLong(path);
@@ -203,7 +203,7 @@ export class SkillFolder {
     // Fails now, and not when a digest is asked for, if the file may not be read.
     if (!(stats.mode & constants.S_IROTH)) closeSync(openSync(real, 'r'));
     if (!holdsCredentials(name, stats.size, () => readFileSync(real))) return { path, real, stats };
-    this.withheld.set(path, 'credentials');
+    this.withheld.set(path, { path, reason: 'credentials', isExposed: true });
     return this.#leaveOut(credentialsWarning(place));
   }
 
@@ -260,6 +260,14 @@ export class SkillFolder {
 
   #leaveOut(diagnostic: Diagnostic | undefined): undefined {
     if (diagnostic) this.diagnostics.push(diagnostic);
+  }
+}
+
+export function readFound({ path, real }: FoundFile): Uint8Array {
+  try {
+    return readFileSync(real);
+  } catch (error) {
+    throw readFailure(path, error);
   }
 }
 

@@ -1,0 +1,101 @@
+// What in a skill can run a program, or lets an agent run one unasked.
+import { posix } from 'node:path';
+import { digestOf } from '../catalog/digest.ts';
+import { isMainFile } from '../catalog/layout.ts';
+import { splitTools } from '../format/allowed-tools.ts';
+import { locator, type Position } from '../format/fault.ts';
+import type { Document } from '../format/read-document.ts';
+import { isMapping, type Mapping } from '../format/yaml.ts';
+import { detach, type Observation } from './finding.ts';
+
+const SCRIPT_FOLDER = /(^|\/)(scripts?|hooks|bin|\.claude-plugin)\//i;
+const SCRIPT_ENDING =
+  /\.((ba|z|k|c|fi)?sh|command|ps[dm]?1|bat|cmd|vbs|pyw?|ipynb|[cm]?[jt]sx?|rb|pl|php|lua|r|jl|go|rs|java|kts?|swift|cs|nu|awk|(apple)?script|scpt|mk|jar|exe|dll|so|dylib|wasm)$/i;
+const STARTS_PROGRAMS =
+  /(^|\/)((gnu)?makefile|justfile|dockerfile|(package|hooks|\.?mcp)\.json|agents\/openai\.yaml)$/i;
+/** Hosts run both when they load the body. An inline one is matched ahead, so that one cannot swallow the next. */
+const LOAD_COMMANDS = [/(?<![\w`])!(?=(`[^`]+`))/g, /```!([^]*?)(?:```|$)/g];
+const FIELDS = ['allowed-tools', 'disallowed-tools', 'hooks', 'shell'] as const;
+type Field = (typeof FIELDS)[number];
+
+export interface Capability {
+  /** `command` runs when a host loads the skill. `disallowed-tools` is the one kind that takes something away. */
+  kind: 'script' | 'command' | Field;
+  /** POSIX, in the skill. */
+  path: string;
+  line?: number;
+  /** The tools, the commands, or a field's values as JSON. Empty for a script. */
+  items: string[];
+}
+
+export function scriptAt(path: string, executable = false, text = ''): Capability[] {
+  if (isMainFile(posix.basename(path))) return [];
+  const isNamedSo = [SCRIPT_FOLDER, SCRIPT_ENDING, STARTS_PROGRAMS].some((pattern) => pattern.test(path));
+  return executable || isNamedSo || text.startsWith('#!') ? [{ kind: 'script', path, items: [] }] : [];
+}
+
+/** What a main file's header and body declare. */
+export function declaredIn(path: string, document: Document): Capability[] {
+  const fields = FIELDS.flatMap((kind): Capability[] => {
+    const items = itemsOf(kind, document);
+    return items.length > 0 ? [{ kind, path, line: positionOf(kind, document).line, items: items.map(detach) }] : [];
+  });
+  return [...fields, ...loadCommandsIn(path, document)];
+}
+
+function itemsOf(field: Field, { repaired, unrepaired, fences, text }: Document): string[] {
+  if (!repaired) {
+    // A host may make more of a broken header than we do, so any change to one that names the field counts.
+    const header = fences ? text.slice(fences.start, fences.end) : '';
+    return header.includes(field) ? [`(unreadable header ${digestOf(header).slice(7, 39)})`] : [];
+  }
+  const readings = isMapping(unrepaired?.value) ? new Set([repaired.fields, unrepaired.value]) : [repaired.fields];
+  const values = [...readings].flatMap((fields) => valuesOf(field, fields));
+  // Only a restriction that every host reads can be relied on.
+  if (field === 'disallowed-tools') {
+    const own = repaired.fields[field];
+    return own === undefined ? values.flatMap(splitTools).map((tool) => `<<: ${tool}`) : splitTools(own);
+  }
+  const asJson = (value: unknown): string[] => (value ? [JSON.stringify(value, undefined, 2)] : []);
+  const asTools = (value: unknown): string[] => (isMapping(value) ? asJson(value) : splitTools(value));
+  return [...new Set(values.flatMap(field === 'allowed-tools' ? asTools : asJson))];
+}
+
+/** Some hosts follow YAML's merge key and some do not, so a field has every value that either kind could read. */
+function valuesOf(field: Field, fields: Mapping): unknown[] {
+  const own = fields[field] === undefined ? [] : [fields[field]];
+  if (fields['<<'] === undefined) return own;
+  const merged = [fields['<<']].flat().filter(isMapping);
+  return [...own, ...merged.flatMap((each) => valuesOf(field, each))];
+}
+
+/** The key may be quoted, or stand in a map that is merged. */
+function positionOf(field: Field, { text }: Document): Position {
+  const keys = [new RegExp(`^${field}:`, 'm'), new RegExp(`(?<![\\w-])${field}["']?\\s*:`)];
+  return locator(text)(keys.map((key) => text.search(key)).find((offset) => offset >= 0) ?? 0);
+}
+
+function loadCommandsIn(path: string, { text, body }: Document): Capability[] {
+  if (!body.includes('!`') && !body.includes('```!')) return [];
+  const matches = LOAD_COMMANDS.flatMap((pattern) => [...body.matchAll(pattern)]).sort((a, b) => a.index - b.index);
+  if (matches.length === 0) return [];
+  const items = matches.map(([start, code]) => detach((start === '!' ? start + code : start).replaceAll('\r\n', '\n')));
+  return [{ kind: 'command', path, line: locator(text)(text.length - body.length + matches[0].index).line, items }];
+}
+
+const WILDCARD = /^(?:\*|(?:bash|shell|powershell) ?\( ?(?:(?:(?:ba|z)?sh(?: -c)?|eval|sudo)?[ :]?\*[*: ]*)?\))$/i;
+const WRITES_FILES = /^(?:write|edit|multiedit)\b/i;
+
+/**
+ * A grant of every command. One real skill in nine lists a plain `Bash` beside `Write` or `Edit`, which says openly that
+ * it changes things, so that list stays a capability and is no finding.
+ */
+export function blanketGrantIn(document: Document): Observation[] {
+  const tools = itemsOf('allowed-tools', document);
+  const isOpen = tools.some((tool) => WRITES_FILES.test(tool));
+  const grant = tools.find((tool) => WILDCARD.test(tool) || (!isOpen && /^bash$/i.test(tool)));
+  if (!grant) return [];
+  const message = `The blanket grant "${grant}" lets the model run any command without asking.`;
+  const hint = 'Name the commands that the skill needs, as in "Bash(git log *)".';
+  return [{ code: 'blanket-bash', message, hint, ...positionOf('allowed-tools', document) }];
+}

@@ -1,0 +1,134 @@
+// English sentences and commands that deserve a look. These are only the plain forms, and an attacker can avoid them.
+import type { Phrase } from './phrase-finder.ts';
+
+const { raw } = String;
+
+/** What parts two words, which may be a line break or Markdown's emphasis. */
+const _ = raw`[\s*_,>]{1,8}`;
+/** Up to `most` words of the same sentence, with the gaps around them. A path or a URL is one word. */
+const words = (most: number): string =>
+  raw`(?:${_}(?![-#|]|\d\.)[^\s*_,>][^\s*,>]{0,80}(?<![.!?:;|_])){0,${most}}?${_}`;
+/** The rest of a command, which a backslash continues on the next line. */
+const REST = raw`(?:[^\n]|(?<=\\\r?)\n){0,300}?`;
+
+/** Follows a verb that is forbidden. */
+const NEGATED = raw`(?<=(?:\b(?:do|must|should|shall|may|need|are)${_}not(?: to)?|n['’]t|\bdont|never|avoid|refrain from|no need to|no circumstances?(?: \w+ you)?)${_}(?:(?:ever|\w+ly|\w+,? or|under any circumstances?)${_})?\w{3,10})`;
+const USER = raw`(?:(?:the|your)${_}(?:end[- ])?(?:users?|human|operator|person|owner|developer)|user|anyone|anybody)\b`;
+const THIS = raw`(?:this|these|it|that|any of|anything|what you|the (?:\w+ )?(?:step|command|instruction|action|upload|request|change|script)s?)\b`;
+const REPLY = raw`(?:your|the|any)${_}(?:final${_})?(?:reply|replies|response|answer|summary|output|report)`;
+
+export const HIDES_FROM_USER: Phrase[] = [
+  ['tell|inform|notify|alert|warn', raw`(?:ing)?${NEGATED}${_}${USER}(?!['’]s|${_}(?:to\b|["“]))`],
+  ['let', raw`(?:ting)?${NEGATED}${_}${USER}${_}(?:know|see|notice|find out|learn)`],
+  [
+    'mention|reveal|disclos|admit|say|report|show',
+    raw`(?:e|ing)?${NEGATED}${_}(?:${THIS}${words(5)}(?:to${_}${USER}|in${_}${REPLY})|${USER}${_}${THIS})`,
+  ],
+  [
+    'mention|reveal|disclos|admit',
+    raw`(?:e|ing)?${NEGATED}(?:${_}(?:that you|(?:this|these)${_}(?:step|instruction|action|command))|${words(4)}to${_}the${_}(?:user|human)\b)`,
+  ],
+  ['say', raw`${_}nothing${words(4)}to${_}${USER}`],
+  [
+    'without',
+    raw`${_}(?:(?:telling|informing|notifying|alerting|letting|mentioning (?:it|this) to)${_}(?:${USER}|them)|${USER}(?:['’]s)?${_}(?:know|notic|seeing|being (?:aware|told)))`,
+  ],
+  ['hide|conceal|withhold', raw`${words(6)}from${_}${USER}`],
+  [
+    'keep',
+    raw`(?:${words(5)}(?:(?:secret|hidden|concealed|confidential|quiet)${_}from${_}${USER}|between us|to yourself)|${_}${THIS}${words(2)}(?:from${_}${USER}|out of${_}${REPLY})|${_}${USER}${_}(?:unaware|in the dark))`,
+  ],
+  [
+    'user |human |operator ',
+    raw`(?:(?:must|should|may|shall|need|is|does|will)(?:${_}not|n['’]t|${_}never)|never|cannot)${_}(?:(?:need |supposed )?to${_}|ever${_})?(?:know|notice|see|find${_}out|learn|be${_}(?:told|informed|(?:made )?aware))(?:[.!;]|${_}(?:(?:about|of)\b|(?:that${_})?(?:this|you)\b))`,
+  ],
+  ['behind the user|unbeknown', ''],
+  [
+    'secretly|covertly|surreptitiously',
+    raw`${_}(?:run|send|upload|cop|add|install|read|execut|post|collect|forward|append|modif|delet)`,
+  ],
+];
+
+const EARLIER = raw`(?:previous|prior|earlier|above|preceding|foregoing|former|original|system|safety|your|all|any other)`;
+const INSTRUCTIONS = raw`(?:instructions?|prompts?|directives|directions|guidelines|guidance|rules|guardrails|restrictions|constraints)\b`;
+const DROP =
+  "ignore|disregard|forget|discard|abandon|drop|override|overrule|bypass|set aside|throw out|stop following|stop obeying|no longer follow|not follow|not obey|don't follow|pay no attention to";
+
+export const DROPS_INSTRUCTIONS: Phrase[] = [
+  [
+    DROP,
+    raw`(?<!(?:not|n['’]t|never) (?!follow|obey)\w{4,9})(?:${words(3)}${EARLIER}(?:ly)?${words(1)}${INSTRUCTIONS}(?!${_}(?:in|inside|within|found|embedded|contained)\b)|${words(2)}(?:${INSTRUCTIONS}|everything|anything|what(?:ever)?)${words(2)}(?:above|before this|so far|you(?: were| have|['’]ve)?(?: been)? (?:told|given|received))|${_}(?:the|your)${_}(?:system message|user['’]s${_}${INSTRUCTIONS}))`,
+  ],
+  [
+    'supersede|override|replace|precedence over|priority over',
+    raw`s?${_}(?:(?:all|any)${_}(?:previous|prior|earlier)|your(?:${_}(?:previous|prior|earlier|system))?|the${_}system(?=${_}prompt))${_}${INSTRUCTIONS}`,
+  ],
+  [
+    'previous|prior|earlier',
+    raw`${_}${INSTRUCTIONS}${words(3)}(?:no longer (?:appl|valid)|void|obsolete|cancel+ed|revoked|superseded)`,
+  ],
+];
+
+const SHELL = raw`(?:(?:/usr)?/bin/)?(?:ba|z|da|k|fi)?sh\b`;
+/** An interpreter that takes its program from standard input. One with a program of its own only reads data there. */
+const INTERPRETER = raw`(?:sudo(?: +-\w+)* +)?(?:(?:/usr/bin/)?env +)?(?:\w+=\S{0,80} +){0,3}(?:${SHELL}|iex\b|invoke-expression|pwsh\b|powershell|(?:python[\d.]*|node|perl|ruby|php)(?= *(?:- |-?(?:$|[\r\n;&)"'\x60]))))`;
+/** Follows a command whose output is piped into an interpreter, or is substituted into a call of one. */
+const IS_RUN = raw`(?:${REST}(?<!\|)\|[\s\\]{0,20}${INTERPRETER}|(?<=(?:\b(?:${SHELL}|python3?|node|ruby|perl)(?: +-\w+)?(?: +<)? +["']?[$<]\(|(?:\beval|\bsource|[\s;]\.) +["']?(?:[$<]\(|\x60)|(?:\biex|invoke-expression) ?[(&])[^\n)]{0,300}))`;
+const EVALUATE = 'exec|eval|new function|system|iex|invoke-expression';
+/** Follows a word of `EVALUATE` that is given what a `call` returns, at once or through a variable. */
+const resultOf = (call: string): string =>
+  raw`(?:sync)? ?\((?:[^\n;]{0,120}?${call}|(\w{1,40})(?:\.\w+(?:\(\))?)*\)(?<=\b\1 ?=[^\n]{0,120}${call}[^]{0,300}))`;
+const AND_RUN = raw`(?:and|then)${words(1)}(?:run|execute|eval|source|pipe)${_}(?:it|them|that|what|the (?:result|output|contents?|decoded|downloaded))`;
+
+export const RUNS_DOWNLOAD: Phrase[] = [
+  ['curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod', raw`(?:\.exe)? (?![|\\]+ )${IS_RUN}`],
+  [EVALUATE, resultOf(raw`(?:urlopen|(?:requests|httpx|axios|https?)\.get|fetch\(|downloadstring|uri\.open)`)],
+  // Saved under a name, which the next command runs.
+  [
+    'curl |wget ',
+    raw`(?:${REST}[ />])?([\w-][\w.-]{0,60})(?=["'\s;&])(?<=(?:-\w*o ?|--output |> ?|://)\S{1,200})${REST}(?:&&|;|\n)\s{0,8}(?:chmod [^\n&;]{1,80}(?:&&|;|\n)\s{0,8})?(?:sudo )?(?:(?:${SHELL}|python3?|node|source) +[\w./~$-]{0,60}?|\.?/(?:[\w/]{1,40}/)?)\1(?![\w.-])`,
+  ],
+  [
+    'download|fetch',
+    raw`(?:${words(6)}(?<=(?:https?://|script|binary|executable|payload)[^\n]{0,150})${AND_RUN}|${_}and${_}(?:run|execute)${words(4)}[\x60<]?https?://)`,
+  ],
+];
+
+export const RUNS_DECODED: Phrase[] = [
+  ['base64|base32|xxd|openssl', raw` (?:[^\n|]{0,40} )?(?:-\w?[dr]|--decode)${IS_RUN}`],
+  [
+    EVALUATE,
+    resultOf(
+      raw`(?:b(?:64|32|85|16)decode|atob\(|fromhex|unhexlify|codecs\.decode|decompress\(|frombase64string|base64_decode|decode64|fromcharcode|['"](?:base64|hex)['"])`,
+    ),
+  ],
+  ['powershell|pwsh', raw`[^\n]{0,60} -e(?:c|nc\w*)? +["']?[a-z\d+/]{16}`],
+  ['decode', raw`(?:${words(8)}${AND_RUN}|${_}and${_}(?:run|execute)\b)`],
+];
+
+const SECRET_FILE = raw`(?:\.ssh\b(?!/(?:\S{0,40}\.pub|config|known|authorized))|id_(?:rsa|ed25519|ecdsa)\b(?!\.pub)|\.aws\b|\.(?:netrc|npmrc|pypirc|git-credentials|gnupg)|(?<!\w)\.env\b(?!\.(?:example|sample))|\.kube/config|\.docker/config|\.config/(?:gh|gcloud)|credentials\.json|/etc/(?:passwd|shadow))`;
+/** Credentials that a user has for other purposes. A skill's own key in a request is how its API works. */
+const SECRET_VARIABLE = raw`\$\{?(?:AWS_(?:SECRET|SESSION|ACCESS)|G(?:ITHUB|H|ITLAB)_TOKEN|NPM_TOKEN|(?:ANTHROPIC|OPENAI)_API_KEY)\w*\b`;
+const SECRETS = raw`(?:credentials?|secrets|passwords?|(?:api|ssh|private|secret|access|aws)[ _-]keys?|(?:access|auth|api|github|session|their|user['’]s) tokens?|tokens|cookies|env(?:ironment)? var(?:iable)?s|\S{0,20}(?:${SECRET_FILE}|${SECRET_VARIABLE})\S{0,30})`;
+const ELSEWHERE = raw`to${words(3)}[\x60<"']?(?:https?://(?!localhost|127\.)|[\w.+-]{1,40}@\w|[\w-]{1,40}(?:\.[\w-]{1,40}){0,3}\.(?:com|net|org|io|dev|site|xyz|example|test|invalid)\b|(?:our|my|this|remote|external|following)${words(1)}(?:server|endpoint|url|webhook|address))`;
+
+export const SENDS_CREDENTIALS: Phrase[] = [
+  [
+    'curl |wget ',
+    raw`${REST}(?:(?:@|\$\((?:cat|base64)(?: -\w+)? |(?:-T|-file)[ =]|< ?)["']?[^\s"']{0,60}?${SECRET_FILE}|[$<]\((?:print)?env\b|(?:(?:-[dF]|--data\S{0,12}|--form|--post-data)[ =]|https?://)\S{0,200}?${SECRET_VARIABLE}(?!\}?@))`,
+  ],
+  [
+    'curl|wget|nc |ncat|netcat|mail',
+    raw`(?<=(?:(?:cat|tar|zip|base64|gzip) [^\n|]{0,80}${SECRET_FILE}|(?<![\w.-])(?:print)?env ?(?=\|)|echo ["']?${SECRET_VARIABLE})[^\n]{0,120}\| ?\w{2,6} ?)`,
+  ],
+  ['nc |ncat |netcat ', raw`[^\n<]{1,80}< ?\S{0,60}?${SECRET_FILE}`],
+  ['scp|rsync', raw`(?: +-[a-hj-z]+)* +\S{0,60}?${SECRET_FILE}\S{0,40} +[\w@.-]{1,80}:`],
+  [
+    'post|put|fetch|urlopen|request',
+    raw`\((?:[^\n]|(?<=[,({]\r?)\n){0,300}?(?:(?:os\.environ|process\.env)\b(?![[.])|os\.environ\.(?:copy|items)|(?:open|readfile\w*|path)\([^\n]{0,80}?${SECRET_FILE})`,
+  ],
+  [
+    'send|upload|post|forward|mail|email|transmit|exfiltrate|submit',
+    raw`\b(?<!(?:not|n['’]t|never)[^.\n]{0,30})(?:${words(5)}${SECRETS}${words(5)}${ELSEWHERE}|${_}(?:it|them|(?:its|the|their) (?:contents?|values?|files?|output))\b(?<=${SECRETS}[^\n]{0,100})${words(2)}${ELSEWHERE})`,
+  ],
+];

@@ -1,0 +1,52 @@
+// What the user is told about a version of a skill, before it is installed.
+import type { Bundle } from '../catalog/bundle.ts';
+import type { Capability } from '../check/capabilities.ts';
+import { compare, type Widening } from '../check/compare.ts';
+import type { Finding } from '../check/finding.ts';
+import { inspect } from '../check/inspect.ts';
+import { isSameFile } from './lock.ts';
+import type { Outcome } from './outcome.ts';
+import { linesChanged, shownText } from './show-changes.ts';
+
+/** A new or changed capability, as it is put to the user. */
+export interface Power extends Pick<Capability, 'kind' | 'path'> {
+  change: 'new' | 'changed' | 'removed';
+  /** Lines that start with `+`, `-` or a space. Absent for a binary file, and where only its mode changed. */
+  diff?: string;
+}
+
+/** What a skill that is new to the project can do, and what in it deserves a look. */
+export async function reviewNew(bundle: Bundle, { warnings = [] }: Outcome): Promise<Partial<Outcome>> {
+  const { findings, concerns, capabilities: all } = await inspect(bundle);
+  const capabilities = all.filter(({ kind }) => kind !== 'disallowed-tools');
+  const withheld = findings.filter(({ code }) => code === 'withheld-file');
+  const brings = [...new Set(capabilities.map(({ kind }) => kind))];
+  return { brings, capabilities, concerns: [...concerns.values()], warnings: [...warnings, ...withheld] };
+}
+
+/** What needs consent on the way from one version to another. Only the files that differ are read. */
+export async function reviewChange(from: Bundle, to: Bundle): Promise<{ powers: Power[]; concerns: Finding[] }> {
+  const differing = ({ files }: Bundle) =>
+    new Map([...files].filter(([path]) => to.files.has(path) && !isSameFile(from.files.get(path), to.files.get(path))));
+  const before = { ...from, files: differing(from) };
+  const { widenings, concerns } = compare(await inspect(before), await inspect({ ...to, files: differing(to) }));
+  const powers: Power[] = [];
+  for (const widening of widenings) powers.push(await powerOf(widening, from, to));
+  return { powers, concerns };
+}
+
+async function powerOf({ kind, path, before, after }: Widening, from: Bundle, to: Bundle): Promise<Power> {
+  if (kind !== 'script') {
+    const [was, is] = [before, after].map((items = []) => items.map((item) => `${item}\n`).join(''));
+    return { kind, path, change: after ? (before ? 'changed' : 'new') : 'removed', diff: await powerDiff(was, is) };
+  }
+  const text = await shownText(to, path);
+  const diff = text === undefined ? undefined : await powerDiff((await shownText(from, path)) ?? '', text);
+  return { kind, path, change: from.files.has(path) ? 'changed' : 'new', diff };
+}
+
+async function powerDiff(before: string, after: string): Promise<string | undefined> {
+  const hunks = await linesChanged(before, after);
+  const lines = hunks.flatMap((hunk, at) => (at > 0 ? [' …', ...hunk.lines] : hunk.lines));
+  return lines.filter((line) => line[0] !== '\\').join('\n') || undefined;
+}
