@@ -50,6 +50,14 @@ export const limits = {
   /** Of the lock, and of the record of installs. */
   lockBytes: 256 * MiB,
 
+  /** Of a workspace, without dependencies and caches. It is searched for credentials before each command. */
+  workspaceFiles: 200_000,
+  /** A command is stopped past this time, unless another is set, and past this much output. */
+  commandMs: 120_000,
+  commandOutputBytes: 64 * MiB,
+  /** What a model is given of that output: its start and its end. */
+  commandResultBytes: 32 * KiB,
+
   gitSpecLength: 2048,
   /** A repository's list of files, and the files themselves. */
   gitListingBytes: 128 * MiB,

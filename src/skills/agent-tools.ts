@@ -2,7 +2,7 @@ import { explain, SkillwayError } from '../errors.ts';
 import type { SkillView } from './api.ts';
 import type { FlatSchema } from './flat-schema.ts';
 import { listing } from './listing.ts';
-import { loadSkill, type ModelTool, readResource, searchSkills } from './model-tools.ts';
+import { loadSkill, type ModelTool, readResource, searchSkills, type ToolCall } from './model-tools.ts';
 
 export interface ToolOptions {
   /** What the tools and instructions may cost, in tokens. A catalog that fits is listed. Default: 1,500. */
@@ -10,10 +10,10 @@ export interface ToolOptions {
 }
 
 /** A tool as the AI SDK takes it. */
-interface AgentTool<Input> {
+export interface AgentTool<Input> {
   description: string;
   inputSchema: FlatSchema<Input>;
-  execute: (input: Input) => Promise<string>;
+  execute: (input: Input, options?: { abortSignal?: AbortSignal }) => Promise<string>;
 }
 
 export type AgentTools = {
@@ -22,13 +22,17 @@ export type AgentTools = {
   read_resource: AgentTool<{ uri: string; offset?: number }>;
 };
 
-export function agentTools(skills: SkillView, { budget }: ToolOptions = {}): AgentTools {
+export function agentTools(
+  skills: SkillView,
+  { budget }: ToolOptions = {},
+  folderOf?: ToolCall['folderOf'],
+): AgentTools {
   const bind = <Input>(tool: ModelTool<Input>, more = ''): AgentTool<Input> => ({
     description: tool.description + more,
     inputSchema: tool.inputSchema,
     // The AI SDK shows the model an error's message alone, so the hint goes there.
     execute: (input) =>
-      tool.run(input, { skills }).catch((cause: unknown) => {
+      tool.run(input, { skills, folderOf }).catch((cause: unknown) => {
         throw SkillwayError.is(cause) ? new SkillwayError(cause.code, explain(cause), { cause }) : cause;
       }),
   });

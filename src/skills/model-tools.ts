@@ -37,6 +37,8 @@ export interface ToolCall {
   /** The caller is on another machine, and must learn no path on this one. */
   remote?: boolean;
   usage?: UsageListener;
+  /** The folder to name for a skill that is loaded. Default: its own, if it is on this machine. */
+  folderOf?: (skill: Skill) => Promise<string>;
 }
 
 export interface ModelTool<Input> {
@@ -122,10 +124,11 @@ export const readResource: ModelTool<{ uri: string; offset?: number }> = {
 };
 
 /** A skill as a model reads it: its instructions, tagged with where they come from, and its other files. */
-export async function presentSkill(id: string, { skills, remote, usage }: ToolCall, offset = 0): Promise<string> {
-  skills = skills.steady();
+export async function presentSkill(id: string, call: ToolCall, offset = 0): Promise<string> {
+  const { remote, usage, folderOf = localFolderOf } = call;
+  const skills = call.skills.steady();
   const skill = await skills.load(id);
-  const folder = remote ? undefined : folderOf(skill);
+  const folder = remote ? undefined : await folderOf(skill);
   const attributes = Object.entries({ id: skill.id, uri: skill.uri, origin: skill.origin, folder })
     .flatMap(([key, value]) => (value ? ` ${key}="${escapeXml(value)}"` : []))
     .join('');
@@ -137,7 +140,7 @@ export async function presentSkill(id: string, { skills, remote, usage }: ToolCa
   return `<skill_content${attributes}>\n${pageOf(body, offset)}\n</skill_content>${files}`;
 }
 
-function folderOf({ path }: Skill): string | undefined {
+export function localFolderOf({ path }: Skill): string | undefined {
   return isAbsolute(path) && isMainFile(basename(path)) ? dirname(path) : undefined;
 }
 
