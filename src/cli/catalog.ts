@@ -39,10 +39,11 @@ export function resolveSources(given: readonly string[] = [], { user }: { user?:
 export async function useCatalog<Result>(
   options: SourceOptions,
   work: (skills: Skills) => Result | Promise<Result>,
+  openOptions?: OpenOptions,
 ): Promise<Result> {
   const cache = options.cache === false ? false : undefined;
   const skills = await withProgress((onProgress) =>
-    openSkills(resolveSources(options.from, options), { cache, onProgress }),
+    openSkills(resolveSources(options.from, options), { ...openOptions, cache, onProgress }),
   );
   try {
     reportCatalog(skills);

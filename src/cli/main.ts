@@ -8,6 +8,7 @@ import { colour, say } from './output.ts';
 const summaries = {
   serve: 'Serve skills to MCP clients',
   search: 'Rank skills for a request',
+  embed: 'Fetch the embedding model and build the vectors for search by meaning',
   list: 'List the catalog',
   run: 'Route a request and answer it with a model',
   new: 'Start a skill',

@@ -40,8 +40,13 @@ export function printTriggerReport(report: TriggerReport): void {
     report.diagnostics.map(({ path, severity, message }) => `${place(path)}  ${severity}  ${oneLine(message)}`),
   );
 
-  const { passed, total, score, scoring, model, catalogSize } = report;
-  const source = scoring === 'model' ? `from the model ${model}` : 'lexical: no model was asked';
+  const { passed, total, score, scoring, model, embeddings, catalogSize } = report;
+  const ranking = embeddings ? `by words and meaning, with ${oneLine(embeddings)}` : 'by words';
+  const source = {
+    lexical: 'lexical: skills were ranked by words, and no model was asked',
+    meaning: `from a ranking ${ranking}`,
+    model: `from the model ${model}, after a ranking ${ranking}`,
+  }[scoring];
   const share = `${Math.floor(score * 1000 + 1e-9) / 10}%`;
   if (total > 0) {
     const summary = bold(`${passed} of ${count(total, 'case')} passed (${share})`);

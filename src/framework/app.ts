@@ -1,7 +1,7 @@
 import type { Implementation } from '@modelcontextprotocol/server';
 import * as z from 'zod';
 import { isMapping } from '../format/yaml.ts';
-import type { ExtraOptions, ListenOptions } from '../server/api.ts';
+import type { ExtraOptions, ListenOptions, ServerOptions } from '../server/api.ts';
 import type { Definitions, PromptDefinition, ToolDefinition } from '../server/definitions.ts';
 import type { SourceInput } from '../skills/api.ts';
 import {
@@ -38,7 +38,8 @@ export interface AppOptions extends Members {
   description?: string;
 }
 
-export interface ServerMetadata extends Members, Omit<ExtraOptions, 'promptFolders' | 'onDiagnostic'> {
+export interface ServerMetadata
+  extends Members, Omit<ExtraOptions, 'promptFolders' | 'onDiagnostic'>, Pick<ServerOptions, 'embeddings'> {
   info: Implementation;
   apps?: readonly Class[];
   /** Has no effect, as defining a class starts nothing. */
@@ -120,6 +121,7 @@ const serverOptions = z.strictObject({
     .strictObject({ enabled: z.boolean(), validation: z.enum(TOOL_VALIDATIONS) })
     .partial()
     .optional(),
+  embeddings: z.union([z.boolean(), z.string(), z.custom((value) => typeof value === 'object')]).optional(),
   toolSearch: z.enum(['none', 'regex', 'bm25']).optional(),
   toolSearchMaxResults: z.int().positive().optional(),
   alwaysVisible: z.array(aText).optional(),

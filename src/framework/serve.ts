@@ -45,6 +45,8 @@ export async function buildServer(Server: Class, options: BuildOptions = {}): Pr
       alwaysVisible,
       promptTools,
       promptResources,
+      embeddings: metadata.embeddings,
+      onNotice: (message) => logger.info(message),
       onError: (error) => (SkillwayError.is(error) ? logger.debug(explain(error)) : logger.error(explain(error))),
       ...Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined)),
       ...definitions,
@@ -90,7 +92,7 @@ export async function serve(
   return Object.assign(server, await closingOnFailure(server, listening));
 }
 
-function metadataOf(Server: Class): ServerMetadata {
+export function metadataOf(Server: Class): ServerMetadata {
   const declaration = declarationOf<ServerDeclaration>(Server, 'server');
   if (!declaration) throw new InvalidOptionsError(Server?.name || 'The server', 'It is no class with @FrontMcp');
   return declaration.metadata;

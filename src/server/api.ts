@@ -33,7 +33,7 @@ export interface ServerOptions
     ExtraOptions,
     AccessOptions,
     ObserveOptions,
-    Pick<OpenOptions, 'watch' | 'cache' | 'pin'> {
+    Pick<OpenOptions, 'watch' | 'cache' | 'pin' | 'embeddings' | 'onNotice' | 'onEmbedProgress'> {
   /** Default: skillway's own name and version. */
   info?: Implementation;
   /** For the model. They follow the instructions about skills. */
@@ -70,7 +70,10 @@ export interface Listening {
 }
 
 export interface SkillServer {
-  /** The catalog, once it is open. Requests that need it wait; the handshake and `tools/list` do not. */
+  /**
+   * The catalog, once it is open. Requests that need it wait; the handshake and `tools/list` do not. It rejects if a
+   * source, or an embedding model that was named, cannot be had.
+   */
   readonly ready: Promise<Skills | undefined>;
   /** Resolves when the server has closed. */
   readonly closed: Promise<void>;

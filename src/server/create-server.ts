@@ -4,7 +4,7 @@ import { createRequestStateCodec, InMemoryServerEventBus, type Transport } from 
 import { isPostgresUrl } from '../database/url.ts';
 import { explain, SkillwayError } from '../errors.ts';
 import type { Skills, SourceInput } from '../skills/api.ts';
-import { openSkills } from '../skills/open-skills.ts';
+import { openByWords } from '../skills/open-skills.ts';
 import { version } from '../version.ts';
 import { Access } from './access/access.ts';
 import { subjectOf } from './access/identity.ts';
@@ -45,10 +45,24 @@ export function createServer(options: ServerOptions = {}): SkillServer {
     ...(options.skills === undefined ? [] : [SKILL_PROMPT]),
     ...(definitions.prompts ?? []).map(({ name }) => name),
   ]);
+  let vectorsPrepared: Promise<void> | undefined;
+  const open: typeof openByWords = async (...what) => {
+    const opened = await openByWords(...what);
+    vectorsPrepared = opened.prepared;
+    vectorsPrepared.catch((error: unknown) => closing.signal.aborted || onError(error));
+    return opened;
+  };
   const catalog =
     options.skills === undefined
       ? undefined
-      : new ServedCatalog(openerOf(options, closing.signal, onDatabaseDown), options, { bus, policy, usage: activity });
+      : new ServedCatalog(openerOf(options, open, closing.signal, onDatabaseDown), options, {
+          bus,
+          policy,
+          usage: activity,
+        });
+  // Requests are answered by words meanwhile.
+  const ready = Promise.resolve(catalog?.ready).then((skills) => Promise.resolve(vectorsPrepared).then(() => skills));
+  ready.catch(() => {});
   access.followFiles(closing.signal);
   access.listeners.add((what) => {
     if (what !== 'policy') return;
@@ -164,7 +178,7 @@ export function createServer(options: ServerOptions = {}): SkillServer {
   }
 
   return {
-    ready: catalog?.ready ?? Promise.resolve(undefined),
+    ready,
     closed,
     notify,
     update(changed) {
@@ -189,10 +203,11 @@ export function createServer(options: ServerOptions = {}): SkillServer {
 
 function openerOf(
   options: ServerOptions,
+  open: typeof openByWords,
   signal: AbortSignal,
   onDatabaseDown: (reason: SkillwayError) => void,
 ): Opener {
-  const { skills = [], watch = true, cache, pin } = options;
+  const { skills = [], watch = true, cache, pin, embeddings, onNotice, onEmbedProgress } = options;
   if (isOpen(skills)) return async () => skills;
   const sources = [skills].flat().map((source) => (namesTools(source) ? source.withTools(options) : source));
   const databases = sources
@@ -206,7 +221,8 @@ function openerOf(
     };
     for (const url of databases)
       await (await import('../sources/postgres/wait.ts')).waitForDatabase(url, onDown, signal);
-    return openSkills(sources, { watch, cache, pin, onProgress, signal });
+    return (await open(sources, { watch, cache, pin, embeddings, onNotice, onEmbedProgress, onProgress, signal }))
+      .skills;
   };
 }
 

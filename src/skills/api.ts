@@ -43,6 +43,8 @@ export interface SkillView {
   readonly revision: number;
   /** Whether changes show by themselves, as the `watch` option asks. */
   readonly isWatched: boolean;
+  /** Whether the whole catalog is searched by words or by meaning at this moment, and why. */
+  readonly searchMode: SearchMode;
   /** The skills of the `pin` option. */
   readonly pinned: Skill[];
   /** Every skill that is not `unlisted`, sorted by id. */
@@ -89,8 +91,6 @@ export interface Skills extends SkillView {
   readonly diagnostics: Diagnostic[];
   /** Whether every source answered its last scan. One that did not is served in its last good state. */
   readonly healthy: boolean;
-  /** Whether search goes by words or by meaning at this moment, and why. */
-  readonly searchMode: SearchMode;
   /** Fetches the embedding model if need be, and resolves once every skill has its vectors. */
   embed(options?: EmbedOptions): Promise<void>;
   /** Looks at the sources again. */

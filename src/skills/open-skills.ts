@@ -1,7 +1,7 @@
 import { abortable } from '../abortable.ts';
 import { cacheFolder } from '../catalog/cache-folder.ts';
 import { Catalog } from '../catalog/catalog.ts';
-import type { EmbedOptions, SearchMode } from '../catalog/vectors/meaning.ts';
+import type { EmbedOptions } from '../catalog/vectors/meaning.ts';
 import { chooseModel } from '../embeddings/model-choice.ts';
 import { type Diagnostic, SkillwayError } from '../errors.ts';
 import type { CatalogChange, OpenOptions, Skills, SourceInput } from './api.ts';
@@ -68,10 +68,6 @@ class OpenCatalog extends View implements Skills {
 
   get healthy(): boolean {
     return !this.#catalog.shelves.some((shelf) => shelf.isDown);
-  }
-
-  get searchMode(): SearchMode {
-    return this.#catalog.vectors?.mode ?? { by: 'words', why: 'off' };
   }
 
   async embed(options: EmbedOptions = {}): Promise<void> {

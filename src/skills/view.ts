@@ -4,6 +4,7 @@ import { withDigests } from '../catalog/digest.ts';
 import type { LoadedSkill, Skill } from '../catalog/skill.ts';
 import type { Holding, Snapshot } from '../catalog/snapshot.ts';
 import { type FileContent, type ListedFile, MAIN_FILE, type ReadOptions, type SkillFile } from '../catalog/source.ts';
+import type { SearchMode } from '../catalog/vectors/meaning.ts';
 import { SkillwayError } from '../errors.ts';
 import { bodyOf } from '../format/read-document.ts';
 import { type Corpus, corpusOf, type Decision, rankWithVerdict, route, type RouteOptions } from '../routing/index.ts';
@@ -36,6 +37,10 @@ export class View implements SkillView {
 
   get isWatched(): boolean {
     return this.#catalog.watches;
+  }
+
+  get searchMode(): SearchMode {
+    return this.#catalog.vectors?.mode ?? { by: 'words', why: 'off' };
   }
 
   get pinned(): Skill[] {

@@ -8,12 +8,14 @@ import { writeAtomically } from '../../disk/write-atomically.ts';
 import type { TriggerReport } from './report.ts';
 import { requireSameScoring } from './same-scoring.ts';
 
-const VERSION = 1;
+/** Version 2 adds `embeddings`. A baseline without it is still written as version 1, which older releases read. */
+const VERSION = 2;
 
 const schema = z.object({
-  version: z.literal(VERSION),
-  scoring: z.enum(['lexical', 'model']),
+  version: z.literal([1, VERSION]),
+  scoring: z.enum(['lexical', 'meaning', 'model']),
   model: z.string().optional(),
+  embeddings: z.string().optional(),
   cases: z.array(
     z.object({ skills: z.array(z.string()), query: z.string(), shouldTrigger: z.boolean(), passed: z.boolean() }),
   ),
@@ -42,15 +44,15 @@ export async function readBaseline(path: string): Promise<Baseline> {
 
 /** Replaces only a baseline. After a run of some skills, the other skills' cases stay. */
 export async function saveBaseline(path: string, report: TriggerReport, { dryRun = false } = {}): Promise<void> {
-  const { scoring, model, only, results, diagnostics } = report;
+  const { scoring, model, embeddings, only, results, diagnostics } = report;
   if (diagnostics.some(({ severity }) => severity === 'error')) {
     throw new SkillwayError('incomplete-baseline', 'No baseline was saved, as some cases could not be read.');
   }
   const old = existsSync(path) ? await readBaseline(path) : undefined;
-  if (old) requireSameScoring(old, scoring);
+  if (old) requireSameScoring(old, report);
   const kept = (only && old?.cases.filter(({ skills }) => !skills.some((id) => only.includes(id)))) ?? [];
   const cases = [...kept, ...results].toSorted((a, b) => a.skills[0].localeCompare(b.skills[0], 'en'));
-  const baseline = schema.parse({ version: VERSION, scoring, model, cases });
+  const baseline = schema.parse({ version: embeddings ? VERSION : 1, scoring, model, embeddings, cases });
   if (dryRun) return;
   await mkdir(dirname(path), { recursive: true });
   writeAtomically(path, `${JSON.stringify(baseline, undefined, 2)}\n`);

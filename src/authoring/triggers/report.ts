@@ -17,8 +17,11 @@ export interface TriggerReport extends Tally {
   /** Whether the run passes. If not, `problems` says why, a sentence each. */
   ok: boolean;
   problems: string[];
-  scoring: 'lexical' | 'model';
+  /** What decided each case: the ranking by words, the ranking by words and meaning, or a language model. */
+  scoring: 'lexical' | 'meaning' | 'model';
   model?: string;
+  /** The embedding model. Without one, skills were ranked by words alone. */
+  embeddings?: string;
   /** The share of cases that passed, from 0 to 1. */
   score: number;
   threshold: number;

@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { resolve, sep } from 'node:path';
 import type { Skill } from '../../catalog/skill.ts';
 import { SkillwayError } from '../../errors.ts';
-import type { SkillView } from '../../skills/api.ts';
+import type { OpenOptions, Skills, SkillView } from '../../skills/api.ts';
 import type { Baseline } from './baseline.ts';
 import { findCases } from './find-cases.ts';
 import { type CaseResult, judge, type JudgeOptions } from './judge.ts';
@@ -10,7 +10,7 @@ import { competitionsIn, talliesOf, type TriggerReport } from './report.ts';
 import { requireSameScoring } from './same-scoring.ts';
 import { caseKey, type Suite } from './trigger-case.ts';
 
-export interface TriggerOptions extends JudgeOptions {
+export interface TriggerOptions extends JudgeOptions, Pick<OpenOptions, 'onEmbedProgress'> {
   /** The skills whose cases are run, by id, name or path. They still face the whole catalog. Default: all. */
   only?: readonly string[];
   /** What to call `llm` in the report. */
@@ -23,17 +23,24 @@ export interface TriggerOptions extends JudgeOptions {
 
 const REQUESTS_AT_ONCE = 4;
 
-/** Routes the requests in the skills' eval files, and reports which skill took each. */
-export async function testTriggers(catalog: SkillView, options: TriggerOptions = {}): Promise<TriggerReport> {
+/**
+ * Routes the requests in the skills' eval files, and reports which skill took each. A catalog that was opened with
+ * `embeddings` gets all its vectors first, and the run fails rather than fall back on words.
+ */
+export async function testTriggers(catalog: SkillView | Skills, options: TriggerOptions = {}): Promise<TriggerReport> {
   const { llm, model, baseline, threshold = baseline ? 0 : 1, signal } = options;
-  const scoring = llm ? 'model' : 'lexical';
-  if (baseline) requireSameScoring(baseline, scoring);
+  const embeddings = catalog.searchMode.model;
+  const scoring = llm ? 'model' : embeddings ? 'meaning' : 'lexical';
+  if (baseline) requireSameScoring(baseline, { scoring, embeddings });
   const offered = catalog.list().filter((skill) => !skill.manualOnly);
   const only = options.only?.length ? options.only.flatMap((each) => select(catalog, each)) : undefined;
   const chosen = only ? offered.filter(({ id }) => only.includes(id)) : offered;
 
   const suite = await findCases(catalog, chosen, signal);
+  if (embeddings && 'embed' in catalog) await catalog.embed({ onProgress: options.onEmbedProgress, signal });
+  requireVectors(catalog);
   const results = await judgeAll(catalog, suite, options);
+  requireVectors(catalog);
   const skills = talliesOf(results);
   const tested = new Set([...skills.map(({ id }) => id), ...suite.faulty]);
   const total = results.length;
@@ -59,6 +66,7 @@ export async function testTriggers(catalog: SkillView, options: TriggerOptions =
     problems,
     scoring,
     model,
+    embeddings,
     passed,
     total,
     score,
@@ -74,6 +82,11 @@ export async function testTriggers(catalog: SkillView, options: TriggerOptions =
     skipped: suite.skipped,
     diagnostics: suite.diagnostics,
   };
+}
+
+function requireVectors({ searchMode: { why, error, embedded, total } }: SkillView): void {
+  if (why === 'off' || (!why && embedded === total)) return;
+  throw new SkillwayError('embedding-failed', error ?? 'Some skills lack their vectors, so the result would vary.');
 }
 
 function select(catalog: SkillView, wanted: string): string[] {

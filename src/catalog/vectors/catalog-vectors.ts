@@ -1,8 +1,8 @@
 import { abortable } from '../../abortable.ts';
-import { openModel, openModelIfHere, type OpenModelOptions } from '../../embeddings/index.ts';
+import { keepAlive, openModel, openModelIfHere, type OpenModelOptions } from '../../embeddings/index.ts';
 import type { ModelChoice } from '../../embeddings/model-choice.ts';
 import { explain, SkillwayError } from '../../errors.ts';
-import { limits, LONGEST_TIMER_MS } from '../../limits.ts';
+import { limits } from '../../limits.ts';
 import { cacheFolder } from '../cache-folder.ts';
 import type { Snapshot } from '../snapshot.ts';
 import type { EmbedOptions, Meaning, SearchMode, VectorOptions } from './meaning.ts';
@@ -78,6 +78,7 @@ export class CatalogVectors {
   async embed({ within, onProgress, signal }: EmbedOptions): Promise<void> {
     if (this.#options.buildVectors === 'never')
       throw new SkillwayError('embeddings-off', 'This catalog was opened with buildVectors: "never".');
+    if (within !== undefined && this.mode.total === 0 && !this.#choice.isNamed) return;
     const stop = AbortSignal.any([this.#closing.signal, ...(signal ? [signal] : [])]);
     this.#callers++;
     this.#background?.abort();
@@ -182,7 +183,7 @@ export class CatalogVectors {
     const { buildVectors, onEmbedProgress: onProgress, onNotice } = this.#options;
     if (buildVectors !== 'background' || this.#closing.signal.aborted) return;
     const build = async (): Promise<void> => {
-      if (this.#callers > 0) return;
+      if (this.#callers > 0 || this.mode.total === 0) return;
       this.#background = new AbortController();
       const signal = AbortSignal.any([this.#closing.signal, this.#background.signal]);
       const wasInUse = this.mode.by === 'meaning';
@@ -248,10 +249,4 @@ export class CatalogVectors {
     this.#lastRequest = { text, vector };
     return vector;
   }
-}
-
-/** Work on vectors keeps no process from ending, unless somebody waits for it. */
-function keepAlive<Result>(work: Promise<Result>): Promise<Result> {
-  const timer = setTimeout(() => {}, LONGEST_TIMER_MS);
-  return work.finally(() => clearTimeout(timer));
 }

@@ -39,13 +39,15 @@ async function serve(sources: string[], given: Options, command: Command): Promi
     log: messages.log,
     onError: messages.failure,
     onDiagnostic: messages.notLoaded,
+    onNotice: messages.embeddings,
+    onEmbedProgress: messages.embedProgress,
   };
   if (module) return serveModule(module, others, settings, options, command);
   const isPromptsOnly = options.prompts && resolveSources(sources, options).length === 0;
   const skills = isPromptsOnly
     ? undefined
     : [...sources, ...usualSources({ project: sources.length === 0, user: options.user })];
-  await runToEnd(createServer({ ...settings, skills }), options);
+  await runToEnd(createServer({ ...settings, skills, embeddings: settings.embeddings ?? true }), options);
 }
 
 /** Only the folders that are named are served beside a server's own skills. */
@@ -58,9 +60,11 @@ async function serveModule(
 ): Promise<void> {
   if (!options.http) logToStderr();
   try {
-    const { buildServer } = await import('../../framework/serve.ts');
+    const { buildServer, metadataOf } = await import('../../framework/serve.ts');
     const skills = [...sources, ...usualSources({ project: false, user: options.user })];
-    const server = await buildServer(await loadServer(module), { ...settings, skills });
+    const Server = await loadServer(module);
+    const embeddings = settings.embeddings ?? metadataOf(Server).embeddings ?? true;
+    const server = await buildServer(Server, { ...settings, skills, embeddings });
     const declared = Object.entries(server.scope.metadata.http ?? {});
     const unset = declared.filter(([key]) => command.getOptionValueSource(key) === 'default');
     const { tools, prompts } = server.scope;

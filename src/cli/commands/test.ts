@@ -1,7 +1,9 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { testTriggers } from '../../authoring/triggers/test-triggers.ts';
+import { chooseModel } from '../../embeddings/model-choice.ts';
 import { SkillwayError } from '../../errors.ts';
 import { positiveInteger, useCatalog, withSources } from '../catalog.ts';
+import { embeddingsOption, onRequest, progressDisplay } from '../embeddings.ts';
 import { openModel, withEndpoint } from '../model.ts';
 import { printJson, say } from '../output.ts';
 import { printTriggerReport, showTestProgress } from '../trigger-report.ts';
@@ -23,6 +25,7 @@ export function define(command: Command): void {
     )
     .addOption(new Option('--baseline <file>', 'fail when a case that passed there fails').env('SKILLWAY_BASELINE'))
     .option('--save-baseline <file>', 'record the outcome of every case')
+    .addOption(embeddingsOption("the baseline's, or else off"))
     .option('--dry-run', 'write no baseline')
     .option('--json', 'print the report as JSON');
   withSources(withEndpoint(command)).action(async (only: string[], options) => {
@@ -31,17 +34,25 @@ export function define(command: Command): void {
     const llm = options.model ? openModel(options) : undefined;
     const baseline = options.baseline ? await (await baselines()).readBaseline(options.baseline) : undefined;
     const threshold = options.threshold ?? (target ? 0 : undefined);
+    // A baseline is compared with the ranking that it was saved with, whatever the environment says.
+    const followsBaseline = baseline && command.getOptionValueSource('embeddings') !== 'cli';
+    // By its name, even the default model is required.
+    const embeddings = followsBaseline ? baseline.embeddings : chooseModel(options.embeddings)?.name;
 
-    await useCatalog(options, async (skills) => {
-      const settings = { only, llm, model: llm?.model, runs, threshold, baseline, onProgress: showTestProgress };
-      const report = await testTriggers(skills, settings);
-      if (options.json) printJson(report);
-      else printTriggerReport(report);
-      if (!report.ok) process.exitCode = 1;
-      if (!target) return;
-      if (report.ok) await (await baselines()).saveBaseline(target, report, { dryRun });
-      say(report.ok ? `${dryRun ? 'Would save' : 'Saved'} the baseline to ${target}.` : 'No baseline was saved.');
-    });
+    await useCatalog(
+      options,
+      async (skills) => {
+        const settings = { only, llm, model: llm?.model, runs, threshold, baseline, onProgress: showTestProgress };
+        const report = await testTriggers(skills, { ...settings, onEmbedProgress: progressDisplay() });
+        if (options.json) printJson(report);
+        else printTriggerReport(report);
+        if (!report.ok) process.exitCode = 1;
+        if (!target) return;
+        if (report.ok) await (await baselines()).saveBaseline(target, report, { dryRun });
+        say(report.ok ? `${dryRun ? 'Would save' : 'Saved'} the baseline to ${target}.` : 'No baseline was saved.');
+      },
+      onRequest({ embeddings: embeddings ?? 'off' }),
+    );
   });
 }
 

@@ -5,6 +5,8 @@ import { isSourceFailure } from '../../server/catalog/source-failures.ts';
 import { jsonLog, type Log, logEntry } from '../../server/observe/log.ts';
 import type { Skills } from '../../skills/api.ts';
 import { reportCatalog } from '../catalog.ts';
+import type { EmbedProgress } from '../../skills/index.ts';
+import { progressDisplay, sayNotice } from '../embeddings.ts';
 import { colour, oneLine, say } from '../output.ts';
 
 export interface Messages {
@@ -13,6 +15,9 @@ export interface Messages {
   listening(address: Listening): void;
   catalog(skills: Skills): void;
   serving(sentence: string): void;
+  /** What is said of the embedding model and the vectors, and how far they are. */
+  embeddings: (sentence: string) => void;
+  embedProgress?: (progress: EmbedProgress) => void;
   notLoaded: (diagnostic: Diagnostic) => void;
   /** A name has come to mean another skill, or a second skill wants it. */
   nameClash: (diagnostic: Diagnostic) => void;
@@ -48,6 +53,8 @@ export function textMessages(): Messages {
     listening: sayHowToTry,
     catalog: reportCatalog,
     serving: say,
+    embeddings: sayNotice,
+    embedProgress: process.stderr.isTTY ? progressDisplay() : undefined,
     notLoaded: ({ path, line, message }) =>
       say(`${red('not loaded:')} ${oneLine(`${path}${line ? `:${line}` : ''}: ${message}`)}`),
     nameClash: warn,
@@ -72,6 +79,7 @@ export function jsonMessages(): Messages {
     listening: (address) => log(logEntry('info', 'listening', address)),
     catalog: ({ diagnostics }) => diagnostics.filter(({ severity }) => severity === 'error').forEach(notLoaded),
     serving: (message) => log(logEntry('info', 'serving', { message })),
+    embeddings: (message) => log(logEntry('info', 'embeddings', { message })),
     notLoaded,
     nameClash: warn,
     health(outages) {

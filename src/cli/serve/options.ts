@@ -4,6 +4,7 @@ import type { AccessOptions } from '../../server/access/options.ts';
 import type { CatalogOptions, ListenOptions } from '../../server/api.ts';
 import { TOOL_SEARCH_MODES, type ToolSearchOptions } from '../../server/tool-search/settings.ts';
 import { positiveInteger } from '../catalog.ts';
+import { embeddingsOption } from '../embeddings.ts';
 import { collect, listOption, placeOrSwitch, switchOption } from '../options.ts';
 
 export interface Options extends ListenOptions, Omit<CatalogOptions, 'skillTools'>, ToolSearchOptions, AccessOptions {
@@ -11,6 +12,7 @@ export interface Options extends ListenOptions, Omit<CatalogOptions, 'skillTools
   allowHost?: string[];
   tools: CatalogOptions['skillTools'];
   pin?: string[];
+  embeddings?: string;
   prompts?: string[];
   promptTools?: boolean;
   usage?: string | boolean;
@@ -54,6 +56,7 @@ export function commonOptions(): Option[] {
       .choices(['template', 'resources'])
       .default('template'),
     listOption('--pin <skill>', 'a skill that models are always told of; repeatable', 'SKILLWAY_PIN'),
+    embeddingsOption(),
     new Option('--budget <tokens>', 'what the tools and instructions may cost (default: 1500)')
       .env('SKILLWAY_BUDGET')
       .argParser(positiveInteger),
@@ -98,6 +101,7 @@ export function settingsOf(options: Options): BuildOptions {
     supportingFiles: options.supportingFiles,
     budget: options.budget,
     pin: options.pin,
+    embeddings: options.embeddings || undefined,
     watch: options.watch,
     cache: options.cache ? undefined : false,
     allowedHosts: options.allowHost,

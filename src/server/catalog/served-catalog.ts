@@ -12,6 +12,7 @@ import type { Awaitable, RequestContext } from '../definitions.ts';
 import type { Change } from '../mcp/changes.ts';
 import { type Face, viewsByFace } from './faces.ts';
 import { perRevision } from './kept.ts';
+import { type PublicSearchMode, publicSearchMode } from './search-mode.ts';
 import { MANIFEST } from './skill-resources.ts';
 
 const RESOURCE_INSTRUCTIONS = [
@@ -76,6 +77,12 @@ export class ServedCatalog {
 
   get instructions(): string {
     return this.skillTools === 'all' ? modelInstructions : RESOURCE_INSTRUCTIONS;
+  }
+
+  /** Absent until the catalog is open, and when embeddings are off. */
+  get searchMode(): PublicSearchMode | undefined {
+    const mode = this.#skills && publicSearchMode(this.#skills);
+    return mode?.why === 'off' ? undefined : mode;
   }
 
   get health(): 'starting' | 'failed' | 'degraded' | 'ok' {

@@ -68,7 +68,7 @@ export function createApp(core: Core, site: Site): App {
   app.get('/healthz', (c) => {
     const status = healthOf(core);
     // A degraded server still answers from what it holds, so it should stay in rotation.
-    return c.json({ status }, status === 'ok' || status === 'degraded' ? 200 : 503);
+    return c.json({ status, searchMode: catalog?.searchMode }, status === 'ok' || status === 'degraded' ? 200 : 503);
   });
   app.get('/.well-known/oauth-protected-resource/*', async (c) => {
     const metadata = await access.signIn.metadata(hostOf(c.req));

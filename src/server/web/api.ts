@@ -6,6 +6,7 @@ import { Pace } from '../../pace.ts';
 import { rankWithVerdict } from '../../routing/index.ts';
 import { listOf } from '../catalog/kept.ts';
 import { placeOf } from '../catalog/place-of.ts';
+import { publicSearchMode } from '../catalog/search-mode.ts';
 import { describeServed, openServed } from '../catalog/served-files.ts';
 import { skillAt, webNameOf } from './names.ts';
 import { sendFile, sendJson, type WebEnv } from './replies.ts';
@@ -42,6 +43,7 @@ export const api = new Hono<WebEnv>()
         matchedWords: corpus.matchedWords(query, skill),
       })),
       suggestions: suggestions.map(({ skill }) => skill.id),
+      searchMode: publicSearchMode(view),
       // Routing honours "/name" for a manual-only skill, but whoever searches here may be a model.
       decision: chosen?.manualOnly ? { method: 'none' } : { method, skill: chosen?.id },
     });
