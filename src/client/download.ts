@@ -3,7 +3,7 @@ import { basename, join, sep } from 'node:path';
 import type { Client } from '@modelcontextprotocol/client';
 import pMap from 'p-map';
 import { digestOf } from '../catalog/digest.ts';
-import { holdsPrivateKey } from '../catalog/exclusions.ts';
+import { holdsCredentials } from '../catalog/credentials.ts';
 import { IGNORE_FILE } from '../catalog/ignore-rules.ts';
 import { MAIN_FILE } from '../catalog/source.ts';
 import { SkillwayError } from '../errors.ts';
@@ -92,7 +92,7 @@ export async function download(
   const localFiles = [...leaves].flatMap(([path, stats]) => (stats.isFile() ? { path } : []));
   const wasIgnored = await readIgnoreRules(localFiles, readLocal);
   const isExcluded = isExcludedAmong([...leaves.keys()]);
-  const isKey = (path: string): boolean => holdsPrivateKey(path, leaves.get(path)!.size, () => readLocal({ path }));
+  const isKey = (path: string): boolean => holdsCredentials(path, leaves.get(path)!.size, () => readLocal({ path }));
   const isUsers = (path: string): boolean =>
     !leaves.get(path)!.isFile() || isExcluded(path) || wasIgnored(path) || isKey(path);
   const updated = fetched.filter((path) => leaves.has(path));

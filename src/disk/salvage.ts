@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, lstatSync, mkdirSync, rmdirSync, type Stats, unlinkSync } from 'node:fs';
+import { chmodSync, existsSync, linkSync, lstatSync, mkdirSync, rmdirSync, type Stats, unlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { digestAt } from './digest-at.ts';
 import { contentsOf, hasOnlyFoldersAbove } from './folder-contents.ts';
@@ -27,12 +27,25 @@ export function salvage(old: string, successor: string, rules: SalvageRules): bo
       const there = isReachable ? lstatSync(to, { throwIfNoEntry: false }) : undefined;
       if ((there && haveSameBytes(from, stats, to, there)) || rules.isSpent(path)) return unlinkSync(from);
       if (!isReachable || (there && !rules.isOutdated(path))) return;
-      mkdirSync(dirname(to), { recursive: true });
-      rename(from, to);
+      if (there) rename(from, to);
+      else moveUnlessTaken(from, to, stats);
     });
   }
   for (const path of [...folders.keys()].reverse()) ifPossible(() => rmdirSync(join(old, path)));
   return !existsSync(old);
+}
+
+/** A rename would replace a file that has just been saved at `to`, where a hard link fails. */
+function moveUnlessTaken(from: string, to: string, stats: Stats): void {
+  mkdirSync(dirname(to), { recursive: true });
+  if (!stats.isFile()) return rename(from, to);
+  try {
+    linkSync(from, to);
+  } catch {
+    // Some file systems have no hard links, and none may be made to another user's file.
+    return existsSync(to) ? undefined : rename(from, to);
+  }
+  unlinkSync(from);
 }
 
 function haveSameBytes(a: string, statsOfA: Stats, b: string, statsOfB: Stats): boolean {

@@ -129,7 +129,11 @@ export class Staging {
     if (isFolder(old) && hasOnlyFoldersAbove(this.#root, `${name}/`)) {
       if (!isDone && !existsSync(target)) {
         mkdirSync(dirname(target), { recursive: true });
-        return rename(old, target);
+        try {
+          return rename(old, target);
+        } catch (error) {
+          if (!existsSync(target)) throw error;
+        }
       }
       const rules = isDone ? rulesAfterSwap(old, target, record) : this.#rulesWithoutSwap(old, target, name);
       if (salvage(old, target, rules)) return;

@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { downloadSkill, getSkillManifest, listSkills, syncSkills } from 'skillway/client';
 import { describe, expect, it } from 'vitest';
+import { withInterruptions } from '../install/inject.js';
 import { serve } from '../server/faces.js';
 import { folder, skillText, writeFiles } from '../support/folders.js';
 import { connected, digestOf, mcpServer, privateKey, treeOf } from './servers.js';
@@ -51,6 +52,17 @@ describe.each(['extension', 'manifest'])('by the %s', (kind) => {
     const sent = server.requests.length;
     await expect(downloadSkill(client, 'tides', `~/${kind}`)).rejects.toThrow('already exists');
     expect(server.requests).toHaveLength(sent);
+  });
+
+  it('keeps a file that is saved while a skill is swapped', async () => {
+    const { server, client, parent, target } = await setUp({ bread });
+    await syncSkills(client, target);
+    server.skills.bread['SKILL.md'] += 'More.\n';
+    const saveLate = ({ name, path }) => {
+      if (name === 'renameSync' && path === join(target, 'bread')) writeFiles(path, { 'note.md': 'mine' });
+    };
+    await withInterruptions(parent, saveLate, () => syncSkills(client, target, { overwrite: true, prune: true }));
+    expect(treeOf(join(target, 'bread'))).toEqual({ ...server.skills.bread, 'note.md': 'mine' });
   });
 
   it('skips folders that exist, and with overwrite fetches only what differs', async () => {

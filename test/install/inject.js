@@ -8,6 +8,7 @@ import { syncBuiltinESMExports } from 'node:module';
 import { join } from 'node:path';
 
 const NEED_SPACE = ['writeFileSync', 'mkdirSync', 'symlinkSync', 'linkSync', 'copyFileSync'];
+const CHANGES = [...NEED_SPACE, 'renameSync', 'rmSync', 'unlinkSync', 'rmdirSync', 'chmodSync'];
 const real = { ...fs };
 const failure = (code, syscall) => Object.assign(new Error(`${code}: injected`), { code, syscall });
 
@@ -16,7 +17,7 @@ function atEachChange(root, names, hook) {
   let isInHook = false;
   for (const name of names) {
     fs[name] = (...args) => {
-      const path = String(args[/link|copy/.test(name) ? 1 : 0]);
+      const path = String(args[/^(symlink|link|copy)/.test(name) ? 1 : 0]);
       const isIdle = name === 'mkdirSync' ? fs.existsSync(path) : name === 'rmSync' && !fs.existsSync(path);
       const begin = (place = path) => {
         if (name === 'writeFileSync') real.writeFileSync(place, args[1].slice(0, args[1].length >> 1));
@@ -39,6 +40,28 @@ function atEachChange(root, names, hook) {
   };
 }
 
+/**
+ * Runs `work`, and calls `interrupt` before each change that it makes under `root`. If that returns "kill", the run
+ * changes nothing more, as if its process had died.
+ */
+export async function withInterruptions(root, interrupt, work) {
+  let isDead = false;
+  const stop = atEachChange(root, CHANGES, (change) => {
+    isDead ||= interrupt(change) === 'kill';
+    if (isDead) throw new Error('Killed.');
+  });
+  try {
+    return await work();
+  } catch (error) {
+    if (!isDead) throw error;
+  } finally {
+    stop();
+    // The ticket of a dead process is passed over, but this one lives on.
+    const tickets = fs.readdirSync(root, { recursive: true }).filter((path) => path.includes('.skillway-lock-'));
+    for (const ticket of tickets) fs.rmSync(join(root, ticket), { force: true });
+  }
+}
+
 /** Runs `work` on a disk that is full from its change number `at` on. Resolves to whether it got that far. */
 export async function withFullDisk(root, at, work) {
   let changes = 0;
@@ -55,7 +78,7 @@ const [, fault, stills] = /^([^:]*):?(.*)$/.exec(process.env.FAULT ?? '');
 const root = process.cwd();
 if (fault === 'stills') {
   let changes = 0;
-  atEachChange(root, [...NEED_SPACE, 'renameSync', 'rmSync'], ({ path, begin }) => {
+  atEachChange(root, CHANGES, ({ path, begin }) => {
     const still = join(stills, String(++changes));
     fs.cpSync(root, still, { recursive: true, verbatimSymlinks: true });
     begin(still + path.slice(root.length));
