@@ -64,11 +64,11 @@ export class Access {
 
   /** Reads the token file and the policy again whenever they change, until the signal. */
   followFiles(signal: AbortSignal): void {
-    for (const [file, reload] of this.#files) file.follow(reload, signal).catch(this.#onError);
+    for (const [file, read] of this.#files) file.follow(() => this.#reload([read]), signal).catch(this.#onError);
   }
 
   reload(): void {
-    for (const reload of this.#files.values()) reload();
+    this.#reload(this.#files.values());
   }
 
   /** Signs the sender in and counts the request. Gives the refusal, if there is one. */
@@ -118,10 +118,14 @@ export class Access {
     });
   }
 
+  #reload(reads: Iterable<() => void>): void {
+    for (const read of reads) read();
+    this.#warnOfLetterCase();
+  }
+
   #reloadTokens(): void {
     this.signIn.readTokensAgain();
     for (const fault of this.#tokenFaults()) this.#onError(fault);
-    this.#warnOfLetterCase();
     this.#changed('tokens');
   }
 
@@ -129,7 +133,6 @@ export class Access {
     try {
       this.policy!.replace(readPolicy(path));
       this.#policyFault = undefined;
-      this.#warnOfLetterCase();
     } catch (fault) {
       this.#policyFault = notReloaded('policy-not-reloaded', 'The last good policy stays in force.', fault, path);
       this.#onError(this.#policyFault);
