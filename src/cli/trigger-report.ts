@@ -41,16 +41,17 @@ export function printTriggerReport(report: TriggerReport): void {
   );
 
   const { passed, total, score, scoring, model, embeddings, catalogSize } = report;
-  const ranking = embeddings ? `by words and meaning, with ${oneLine(embeddings)}` : 'by words';
+  const ranking = embeddings ? `words and meaning, with ${oneLine(embeddings)}` : 'words alone';
   const source = {
-    lexical: 'lexical: skills were ranked by words, and no model was asked',
-    meaning: `from a ranking ${ranking}`,
-    model: `from the model ${model}, after a ranking ${ranking}`,
+    lexical: 'lexical: no model was asked',
+    meaning: "the ranking's: no language model was asked",
+    model: `from the model ${model}`,
   }[scoring];
   const share = `${Math.floor(score * 1000 + 1e-9) / 10}%`;
   if (total > 0) {
     const summary = bold(`${passed} of ${count(total, 'case')} passed (${share})`);
     print(`\n${summary} against ${count(catalogSize, 'skill')}. The score is ${source}.`);
+    print(`Skills were ranked by ${ranking}.`);
   }
   for (const problem of report.problems) print(red(oneLine(problem)));
 }

@@ -2,14 +2,7 @@ import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { SkillwayError } from '../errors.ts';
-
-/** An AI SDK embedding model, in outline: the SDK's own declarations do not compile without `skipLibCheck`. */
-export interface EmbeddingModelObject {
-  readonly specificationVersion: 'v2' | 'v3';
-  readonly provider: string;
-  readonly modelId: string;
-  doEmbed(options: never): PromiseLike<unknown>;
-}
+import type { EmbeddingModelObject } from '../providers/providers.ts';
 
 /**
  * `true` is the model of `SKILLWAY_EMBEDDINGS`, or else the default model for as long as it can be had. A string is

@@ -1,7 +1,9 @@
 import { hash } from 'node:crypto';
 import { explain, SkillwayError } from '../errors.ts';
+import { resolveEndpoint, variable } from '../providers/endpoint.ts';
+import type { EmbeddingModelObject, Provider } from '../providers/providers.ts';
 import type { Embedder, TextRole } from './embedder.ts';
-import { describeSettings, type EmbeddingModelObject, type ModelSettings } from './model-choice.ts';
+import { describeSettings, type ModelSettings } from './model-choice.ts';
 import { normalize } from './vector.ts';
 
 const TIMEOUT_MS = 60_000;
@@ -50,5 +52,20 @@ export async function openProviderModel(
 async function connect(model: string | EmbeddingModelObject) {
   if (typeof model !== 'string')
     return { label: `"${model.modelId}" of ${model.provider}`, model, redact: (text: string) => text };
-  throw new SkillwayError('bad-embeddings', `Give "${model}" as an AI SDK model.`);
+  // The URL of the commands' language model serves only a provider that has no address of its own.
+  const languageModelURL = model.startsWith('openai-compatible:') ? variable('SKILLWAY_BASE_URL') : undefined;
+  // Naming the provider keeps an unknown prefix from passing as part of a model's name.
+  const provider = model.split(':')[0] as Provider;
+  const endpoint = resolveEndpoint({
+    provider,
+    model,
+    baseURL: variable('SKILLWAY_EMBEDDINGS_URL') ?? languageModelURL,
+  });
+  if (!endpoint.openEmbeddings)
+    throw new SkillwayError('bad-embeddings', `The provider ${provider} has no embedding models.`);
+  return {
+    label: endpoint.label,
+    model: await endpoint.openEmbeddings(),
+    redact: (text: string) => endpoint.redact(text),
+  };
 }

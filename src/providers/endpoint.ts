@@ -1,5 +1,11 @@
 import { SkillwayError } from '../errors.ts';
-import { type ModelObject, type Provider, type ProviderFacts, providers } from './providers.ts';
+import {
+  type EmbeddingModelObject,
+  type ModelObject,
+  type Provider,
+  type ProviderFacts,
+  providers,
+} from './providers.ts';
 
 export interface EndpointOptions {
   /** Default: the prefix of `model`; else `openai-compatible` when there is a URL; else the maker of the model. */
@@ -23,6 +29,8 @@ export interface Endpoint {
   /** Takes the key out of a server's words. */
   redact(text: string): string;
   open(): Promise<ModelObject>;
+  /** Opens the name as an embedding model. Absent if the provider has none. */
+  openEmbeddings?: () => Promise<EmbeddingModelObject>;
 }
 
 export const variable = (name: string | undefined): string | undefined =>
@@ -60,13 +68,16 @@ export function resolveEndpoint(options: EndpointOptions): Endpoint {
     });
   }
 
+  const connection = { baseURL: url.href, apiKey };
+  const { openEmbeddings } = provider;
   return {
     modelId,
     label: `"${modelId}" at ${url.origin}${url.pathname}`,
     keyVariable,
     urlSetting,
     redact: (text) => (apiKey && apiKey.length >= 8 ? text.replaceAll(apiKey, '[key]') : text),
-    open: () => provider.open(modelId, { baseURL: url.href, apiKey }),
+    open: () => provider.open(modelId, connection),
+    openEmbeddings: openEmbeddings && (() => openEmbeddings(modelId, connection)),
   };
 }
 

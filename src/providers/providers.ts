@@ -5,6 +5,14 @@ export interface ModelObject {
   doStream(options: never): PromiseLike<unknown>;
 }
 
+/** An AI SDK embedding model, in outline. */
+export interface EmbeddingModelObject {
+  readonly specificationVersion: 'v2' | 'v3' | 'v4';
+  readonly provider: string;
+  readonly modelId: string;
+  doEmbed(options: never): PromiseLike<unknown>;
+}
+
 interface Connection {
   baseURL: string;
   apiKey: string | undefined;
@@ -18,14 +26,20 @@ export interface ProviderFacts {
   /** Model names that need no provider beside them. */
   models?: RegExp;
   open(model: string, connection: Connection): Promise<ModelObject>;
+  openEmbeddings?: (model: string, connection: Connection) => Promise<EmbeddingModelObject>;
 }
 
 /** Given no key at all, a provider's package would send the one in the environment, whoever owns the URL. */
 const keyed = ({ baseURL, apiKey }: Connection) => ({ baseURL, apiKey: apiKey ?? 'none' });
 
-const openCompatible: ProviderFacts['open'] = async (model, connection) => {
+async function compatibleProvider(connection: Connection) {
   const { createOpenAICompatible } = await import('@ai-sdk/openai-compatible');
-  return createOpenAICompatible({ name: 'compatible', includeUsage: true, ...connection })(model);
+  return createOpenAICompatible({ name: 'compatible', includeUsage: true, ...connection });
+}
+
+const compatible: ProviderFacts = {
+  open: async (model, connection) => (await compatibleProvider(connection))(model),
+  openEmbeddings: async (model, connection) => (await compatibleProvider(connection)).embeddingModel(model),
 };
 
 const OPENAI_HOST = /(^|\.)api\.openai\.com$/;
@@ -58,6 +72,8 @@ const table: Record<Provider, ProviderFacts> = {
     keyVariables: ['OPENAI_API_KEY'],
     models: /^(gpt-(?!oss)|chatgpt-|o\d)/,
     open: openOpenAI,
+    openEmbeddings: async (model, connection) =>
+      (await import('@ai-sdk/openai')).createOpenAI(keyed(connection)).embeddingModel(model),
   },
   anthropic: {
     baseURL: 'https://api.anthropic.com/v1',
@@ -72,10 +88,12 @@ const table: Record<Provider, ProviderFacts> = {
     models: /^gemini-/,
     open: async (model, connection) =>
       (await import('@ai-sdk/google')).createGoogleGenerativeAI(keyed(connection))(model),
+    openEmbeddings: async (model, connection) =>
+      (await import('@ai-sdk/google')).createGoogleGenerativeAI(keyed(connection)).embeddingModel(model),
   },
-  ollama: { baseURL: 'http://localhost:11434/v1', open: openCompatible },
-  'openai-compatible': { open: openCompatible },
-  local: { open: openCompatible },
+  ollama: { baseURL: 'http://localhost:11434/v1', ...compatible },
+  'openai-compatible': compatible,
+  local: compatible,
 };
 
 export const providers: ReadonlyMap<string, ProviderFacts> = new Map(Object.entries(table));

@@ -3,13 +3,14 @@ import type { Baseline } from './baseline.ts';
 
 type Scoring = Pick<Baseline, 'scoring' | 'embeddings'>;
 
-function scoresOf({ scoring, embeddings }: Scoring): string {
-  return embeddings ? `${scoring} scores with the embeddings of ${embeddings}` : `${scoring} scores`;
-}
-
 export function requireSameScoring(baseline: Scoring, run: Scoring): void {
-  if (scoresOf(baseline) === scoresOf(run)) return;
-  throw new SkillwayError('baseline-mismatch', `The baseline holds ${scoresOf(baseline)}, not ${scoresOf(run)}.`, {
-    hint: 'Keep a separate file for each.',
-  });
+  const ranking = ({ embeddings }: Scoring): string => embeddings ?? 'words alone';
+  const difference =
+    baseline.embeddings !== run.embeddings
+      ? `was ranked by ${ranking(baseline)}, not by ${ranking(run)}`
+      : baseline.scoring !== run.scoring && `holds ${baseline.scoring} scores, not ${run.scoring} ones`;
+  if (difference)
+    throw new SkillwayError('baseline-mismatch', `The baseline ${difference}.`, {
+      hint: 'Keep a separate file for each.',
+    });
 }
