@@ -9,6 +9,8 @@ export interface Diagnostic {
   /** Counted from 1. */
   line?: number;
   column?: number;
+  /** What to do next, for a skill that could not be loaded. */
+  hint?: string;
 }
 
 export interface SkillwayErrorOptions extends ErrorOptions {

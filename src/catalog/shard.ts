@@ -67,8 +67,8 @@ function read(input: ShardInput): SkillRecord & { body: string } {
     const diagnostics = [{ code, severity: 'error' as const, message: explain(content) }];
     return { location, version: isTooLarge ? version : undefined, body: '', diagnostics };
   }
-  const { header, body, diagnostics } = readSkill(content, { folder: folderNameOf(input) });
-  if (!header) return { location, version, body, diagnostics };
+  const { header, body, diagnostics, faults } = readSkill(content, { folder: folderNameOf(input) });
+  if (!header) return { location, version, body, diagnostics: faults.map(({ edits: _, ...fault }) => fault) };
   const { fields: _, ...recorded } = header;
   return { location, version, header: recorded, body, diagnostics };
 }

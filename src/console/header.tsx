@@ -2,7 +2,7 @@ import { ChartColumn, Library, LogOut, Moon, Plug, Sun, TriangleAlert } from 'lu
 import type { Overview } from '../server/console/index.ts';
 import { number } from './parts/numbers.ts';
 import { connection } from './state/live.ts';
-import { linkTo, route } from './state/route.ts';
+import { linkTo, replaceRoute, route } from './state/route.ts';
 import { session } from './state/session.ts';
 import { useStore } from './state/store.ts';
 import { theme, toggleTheme } from './state/theme.ts';
@@ -14,13 +14,27 @@ export const PAGES = [
   { page: 'connect', label: 'Connect', Icon: Plug },
 ];
 
-const STATES = { connecting: 'Connecting', live: 'Live', offline: 'Offline' };
+const STATES = {
+  connecting: ['Connecting', 'The page is waiting for the server.'],
+  live: ['Live', 'The page follows edits to the skills.'],
+  unwatched: ['Not watching', 'The server does not follow edits to the skills. Restart it to see them.'],
+  silent: ['Not responding', 'The server has stopped answering, so the page may be out of date.'],
+  offline: ['Offline', 'The server cannot be reached, so the page may be out of date.'],
+};
+
+/** The address is cleared too, since it holds the last search. */
+function signOut(): void {
+  session.value = { refused: true };
+  replaceRoute({ page: 'skills' });
+}
 
 export function Header({ overview }: { overview?: Overview }) {
   const current = useStore(route).page;
-  const state = useStore(connection);
+  const link = useStore(connection);
+  const state = link === 'live' && overview?.isWatched === false ? 'unwatched' : link;
+  const [stateLabel, stateMeaning] = STATES[state];
   const isDark = useStore(theme) === 'dark';
-  const problems = overview ? overview.errors + overview.warnings : 0;
+  const problems = overview?.blocking ?? 0;
   const themeLabel = `Use the ${isDark ? 'light' : 'dark'} theme`;
   return (
     <header class="top">
@@ -34,19 +48,21 @@ export function Header({ overview }: { overview?: Overview }) {
             <Icon size={16} />
             {label}
             {page === 'problems' && problems > 0 && (
-              <span class={`count ${overview?.errors ? 'error' : 'warning'}`}>{number(problems)}</span>
+              <span class="count error" title="Problems that keep skills from being served">
+                {number(problems)}
+              </span>
             )}
           </a>
         ))}
       </nav>
-      <span class={`connection ${state}`} role="status" title="The page follows edits to the skills while it is live.">
-        {STATES[state]}
+      <span class={`connection ${state}`} role="status" title={stateMeaning}>
+        {stateLabel}
       </span>
       <button class="quiet" onClick={toggleTheme} aria-label={themeLabel} title={themeLabel}>
         {isDark ? <Sun size={17} /> : <Moon size={17} />}
       </button>
       {session.value.token && (
-        <button class="quiet" onClick={() => (session.value = {})} aria-label="Sign out" title="Sign out">
+        <button class="quiet" onClick={signOut} aria-label="Sign out" title="Sign out">
           <LogOut size={17} />
         </button>
       )}

@@ -55,14 +55,55 @@ describe('problems', () => {
     const page = await json('problems');
     expect(page.problems.map(({ code, place, skill }) => [code, place, skill])).toEqual([
       ['missing-description', 'empty/SKILL.md', undefined],
-      ['duplicate-name', 'b/review/SKILL.md', 'b/review'],
-      ['key-file', 'b/review/id_rsa', undefined],
       ['dead-link', 'gone', undefined],
       ['shadowed', 'review/SKILL.md', undefined],
+      ['key-file', 'b/review/id_rsa', 'b/review'],
+      ['duplicate-name', 'b/review/SKILL.md', 'b/review'],
+      ['near-duplicate', 'b/review/SKILL.md', 'b/review'],
     ]);
-    expect(review.findings.map(({ code }) => code)).toEqual(['duplicate-name', 'key-file']);
-    expect(JSON.stringify([page, review])).not.toMatch(/skillway-test-|Ann|all shadowed/);
-    expect(await json('overview')).toMatchObject({ skills: 2, errors: 1, warnings: 4 });
+    expect(review.findings.map(({ code }) => code)).toEqual(['key-file', 'duplicate-name', 'near-duplicate']);
+    expect(JSON.stringify([page, review])).not.toMatch(/skillway-test-|\/Ann|skills\/[ab]|all shadowed/);
+    expect(await json('overview')).toMatchObject({ skills: 2, blocking: 3 });
+  });
+
+  it("puts the worst first, with check's severity, the consequence, the next step and the other file", async () => {
+    const root = folder({
+      'a/review/SKILL.md': skillText('review', 'Reviews a pull request.'),
+      'b/review/SKILL.md': skillText('review', 'Rates a restaurant.'),
+      'y/SKILL.md': skillText('y', 'Posts to #releases'),
+      'z/SKILL.md': '---\nname: z\n---\n',
+    });
+    const { problems } = await (await siteOf(root)).json('problems');
+    expect(problems).toMatchObject([
+      { code: 'missing-description', severity: 'error', consequence: 'The skill is not served.' },
+      { code: 'comment-cuts-value', severity: 'error', consequence: expect.stringContaining('is served, but') },
+      { code: 'duplicate-name', severity: 'warning', other: { id: 'review', place: 'a/review/SKILL.md' } },
+    ]);
+    const checked = (await checkSkills(root)).findings;
+    for (const { code, hint } of problems.slice(0, 2))
+      expect(checked).toContainEqual(expect.objectContaining({ code, hint }));
+  });
+
+  it("names near-duplicates once, and a skill that takes another's request", async () => {
+    const root = folder({
+      'sums/SKILL.md': skillText('sums', 'Adds up the columns of a spreadsheet and writes the totals.'),
+      'adder/SKILL.md': skillText('adder', 'Adds up the columns of a spreadsheet, and writes totals below.'),
+      'boating/SKILL.md': skillText('boating', 'Covers engines, sails and hulls. Use for "tide tables" as well.'),
+      'tide-tables/SKILL.md': skillText('tide-tables', 'Prints when the tide turns.'),
+    });
+    const { json, skills } = await siteOf(root);
+    const pairs = async () =>
+      (await json('problems')).problems.map(({ code, skill, other }) => [code, skill, other?.id]);
+    expect(await pairs()).toEqual([
+      ['near-duplicate', 'adder', 'sums'],
+      ['takes-requests', 'boating', 'tide-tables'],
+    ]);
+    writeFiles(root, { 'sums/SKILL.md': skillText('sums', 'Teaches arithmetic.', { body: '[More](gone.md)' }) });
+    await skills.refresh();
+    expect(await pairs()).toEqual([
+      ['missing-file', 'sums', undefined],
+      ['takes-requests', 'boating', 'tide-tables'],
+    ]);
   });
 
   it("keeps paths and addresses out of a source's own words", async () => {
@@ -72,8 +113,7 @@ describe('problems', () => {
     ].map((each) => ({ ...each, severity: 'error' }));
     const { json } = await siteOf({ label: 'test', scan: async () => ({ entries: [], diagnostics }) });
     const { problems } = await json('problems');
-    expect(problems[0]).toMatchObject({ place: 'locked', message: "EACCES: denied, scandir 'locked'" });
-    expect(problems[1].place).toBe('');
+    expect(problems).toMatchObject([{ place: '' }, { place: 'locked', message: "EACCES: denied, scandir 'locked'" }]);
     expect(JSON.stringify(problems)).not.toContain('srv');
   });
 
@@ -81,13 +121,13 @@ describe('problems', () => {
     const files = Array.from({ length: 60 }, (_, n) => [`folder-${n}/SKILL.md`, skillText(`name-${n}`)]);
     const { json } = await siteOf(folder({ ...Object.fromEntries(files), 'z/SKILL.md': '---\nname: z\n---\n' }));
     const first = await json('problems?code=name-mismatch');
-    const second = await json(`problems?code=name-mismatch&offset=${first.nextOffset}`);
-    expect(first.kinds).toEqual([
+    const second = await json(`problems?code=name-mismatch&offset=50`);
+    expect(first.kinds.slice(0, 2)).toEqual([
       { code: 'missing-description', severity: 'error', count: 1 },
       { code: 'name-mismatch', severity: 'warning', count: 60 },
     ]);
     expect(new Set([...first.problems, ...second.problems].map(({ place }) => place)).size).toBe(60);
-    expect(second.nextOffset).toBeUndefined();
+    expect(second.total).toBe(60);
     expect((await json('problems?offset=-1')).error.code).toBe('invalid-parameter');
   });
 });
@@ -99,9 +139,9 @@ it('finds in a skill what check finds', async () => {
   });
   const { findings, place, listedTokens } = await (await siteOf(root)).json('skills/announce');
   const checked = (await checkSkills(root)).findings;
-  expect(findings.map(({ code }) => code)).toEqual(['comment-cuts-value', 'missing-file', 'hidden-unicode']);
+  expect(findings.map(({ code }) => code)).toEqual(['comment-cuts-value', 'hidden-unicode', 'missing-file']);
   expect(findings.map(({ place, ...rest }) => ({ ...rest, path: join(root, place) }))).toEqual(
-    expect.arrayContaining(checked),
+    expect.arrayContaining(checked.map((finding) => expect.objectContaining(finding))),
   );
   expect(place).toBe('team/announce/SKILL.md');
   expect(listedTokens).toBeGreaterThan(0);
@@ -110,8 +150,9 @@ it('finds in a skill what check finds', async () => {
 it('finds skills by part of a name, the manual-only too', async () => {
   const manual = skillText('Tide Tables', 'Prints them.', { fields: 'disable-model-invocation: true' });
   const { json } = await siteOf(folder({ ...tides, 'tables/SKILL.md': manual, 'moon/SKILL.md': skillText('moon') }));
-  expect((await json('names?q=/TID')).skills.map(({ id }) => id)).toEqual(['tides', 'tide-tables']);
-  expect((await json('names')).skills).toEqual([]);
+  expect((await json('search?q=/IDE')).namesakes.map(({ id }) => id)).toEqual(['tides', 'tide-tables']);
+  expect((await json('search?q=Tide+Tables')).best).toBe('tide-tables');
+  expect((await json('search')).namesakes).toEqual([]);
 });
 
 it('says nothing of a hidden skill, even one with the same name', async () => {
@@ -121,7 +162,10 @@ it('says nothing of a hidden skill, even one with the same name', async () => {
     'payroll/bonus/SKILL.md': skillText('bonus'),
   });
   const { json } = await siteOf(root, { visible: isOpen });
-  const replies = await Promise.all(['overview', 'problems', 'names?q=e', 'names?q=b', 'skills/team-review'].map(json));
+  const replies = await Promise.all(
+    ['overview', 'problems', 'search?q=e', 'search?q=b', 'skills/team-review', 'groups', 'skills'].map(json),
+  );
+  expect(await json('skills/team-review/neighbours?path=../../payroll/bonus/SKILL.md')).toEqual({});
   expect(replies[0].skills).toBe(1);
   expect(replies[1].problems).toMatchObject([{ code: 'duplicate-name' }]);
   expect(JSON.stringify(replies)).not.toMatch(/payroll|bonus/);
@@ -139,7 +183,8 @@ it.each([
   expect((await reader.read()).value).not.toContain('data:');
   writeFiles(root, files);
   await skills.refresh();
-  expect((await reader.read()).value).toBe('event: message\ndata: {}\n\n');
+  const next = async () => (await reader.read()).value.replaceAll(': keep-alive\n\n', '') || next();
+  expect(await next()).toBe('event: message\ndata: {}\n\n');
 });
 
 it('says that usage cannot be read, but not where it is kept', async () => {
@@ -172,7 +217,9 @@ describe('host guides', () => {
     const { command, variables } = hosts.find(({ id }) => id === 'kiro');
     const settings = variables.replace('your-token', token).split(' ').slice(1);
     const [cwd, env] = [folder(), Object.fromEntries(settings.map((each) => each.split('=')))];
-    expect(await skillway([...command.split(' ').slice(1), 'tides'], { cwd, env })).toMatchObject({ status: 0 });
+    const run = (line) => skillway(line.split(' ').slice(1), { cwd, env });
+    expect(await run(command)).toMatchObject({ status: 2 });
+    expect(await run(command.replace('SKILL-NAME', 'tides'))).toMatchObject({ status: 0 });
     expect(readFileSync(join(cwd, '.kiro/skills/tides/SKILL.md'), 'utf8')).toBe(tides['tides/SKILL.md']);
   });
 

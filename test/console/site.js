@@ -1,6 +1,6 @@
 import { getRequestListener } from '@hono/node-server';
 import { Hono } from 'hono';
-import { consoleApp } from '../../src/server/console/index.ts';
+import { consoleApp, Survey } from '../../src/server/console/index.ts';
 import { webCatalog } from '../../src/server/web/index.ts';
 import { httpServer } from '../client/servers.js';
 
@@ -12,8 +12,11 @@ export function consoleSite(skills, { prefix = '/', gate, usage, visible = () =>
   const view = skills.where(visible);
   const caller = {
     skills: view,
+    searchMode: skills.searchMode,
+    survey: new Survey(skills),
     diagnostics: () => skills.diagnostics.filter(visible),
-    usage: () => usage?.report(view),
+    usage,
+    mayReadQueries: true,
     onChange: (listener) =>
       skills.onChange(({ ids }) => ids.every((id) => skills.get(id) && !view.get(id)) || listener()),
   };

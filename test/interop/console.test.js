@@ -1,79 +1,29 @@
-// The console in Chromium. Every test also fails on a script error, a breach of the policy, or a request elsewhere.
-import { existsSync, readFileSync, rmSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
-import { chromium } from 'playwright-core';
-import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { openUsage } from '../../src/usage/index.ts';
 import { consoleSite } from '../console/site.js';
 import { serveCommand } from '../server/faces.js';
 import { manySkills, opened } from '../support/catalog.js';
 import { folder, skillText, writeFiles } from '../support/folders.js';
-import { peerEnv } from './peers.js';
-
-let browser;
-
-beforeAll(async () => {
-  const executablePath = peerEnv.PATH.split(delimiter)
-    .flatMap((each) => ['chromium', 'chromium-browser'].map((name) => join(each, name)))
-    .find((path) => existsSync(path));
-  if (!executablePath) throw new Error('There is no chromium on PATH.');
-  const args = ['--disable-background-networking', '--disable-component-update', '--no-pings'];
-  browser = await chromium.launch({ executablePath, args, env: { ...process.env, ...peerEnv } });
-});
-
-afterAll(() => browser?.close());
-
-async function visit(url, options) {
-  const context = await browser.newContext(options);
-  context.setDefaultTimeout(15_000);
-  const page = await context.newPage();
-  const faults = [];
-  page.on('pageerror', (error) => faults.push(error.message));
-  page.on('dialog', (dialog) => faults.push(dialog.message()) && dialog.dismiss());
-  page.on('console', (line) => /Content.Security.Policy|Trusted/i.test(line.text()) && faults.push(line.text()));
-  page.on('request', (sent) => new URL(sent.url()).origin === new URL(url).origin || faults.push(sent.url()));
-  onTestFinished(async () => {
-    await context.close();
-    expect(faults).toEqual([]);
-  });
-  await page.goto(url);
-  return page;
-}
-
-async function open(files, { hash = '', browsing, ...options } = {}) {
-  const root = folder(files);
-  const site = await consoleSite(await opened(root, { watch: true }), options);
-  return { root, site, page: await visit(`${site.url}${options.prefix ?? ''}/${hash}`, browsing) };
-}
-
-const texts = (page, selector) => expect.poll(() => page.locator(selector).allTextContents());
-const focused = (page) =>
-  expect.poll(() => page.evaluate(() => document.activeElement.id || document.activeElement.textContent));
-
-const DOT = { base64: 'R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7' };
-const harbour = {
-  'tides/SKILL.md': skillText('tides', 'Predicts high and low water in a harbour.', {
-    body: '# Tides\n\nRead [the table](./notes/März%20%231.md#top), not [this](%E4.md).\n\n![a dot](dot.gif)\n',
-  }),
-  'tides/notes/März #1.md': '| Day | Height |\n|---|--:|\n| 1 | 4.2 |\n',
-  'tides/dot.gif': DOT,
-  'knots/SKILL.md': skillText('knots', 'Ties a boat up in a harbour with the right knot.'),
-  'weather/SKILL.md': skillText('weather', 'Reads a shipping forecast.'),
-};
+import { browser, DOT, focused, harbour, open, PHONE, texts, visit } from './browser.js';
 
 describe('searching', () => {
-  it('shows scores, matched words and the decision as the user types', async () => {
+  it('shows scores, matched words and the verdict as the user types', async () => {
     const { page } = await open(harbour);
     await texts(page, '.row strong').toEqual(['knots', 'tides', 'weather']);
     const box = page.getByRole('searchbox');
     await box.pressSequentially('predict high water in the harbour');
     await texts(page, '.row[href*=tides] .words .tag').toEqual(['predict', 'high', 'water', 'harbour']);
-    await texts(page, '.decision strong').toEqual(['Routes to tides']);
+    await texts(page, '.verdict strong').toEqual(['1 skill fits']);
+    await texts(page, '.verdict pre').toEqual([expect.stringContaining('tides')]);
+    await texts(page, '.row[href*=tides] .words small').toEqual(['Found by words']);
     await texts(page, '.score').toEqual([expect.stringMatching(/^\d+\.\d\d$/), expect.stringMatching(/^\d\.\d\d$/)]);
-    await box.fill('harbour');
-    await texts(page, '.decision strong').toEqual(['No clear leader']);
+    await box.fill('how do I bake a chocolate cake with warm water');
+    await texts(page, '.verdict strong, .row strong').toEqual(['No skill fits', 'tides']);
+    expect(await page.locator('.bar, .verdict pre').count()).toBe(0);
     await box.fill('eath');
-    await texts(page, '.decision strong, .row strong').toEqual(['No skill fits', 'weather']);
+    await texts(page, '.verdict strong, .row strong').toEqual(['No skill fits', 'weather']);
     await page.reload();
     expect(await box.inputValue()).toBe('eath');
   });
@@ -101,15 +51,122 @@ describe('searching', () => {
     await focused(page).toBe('search');
   });
 
-  it('holds one page of a large catalog until the user scrolls', async () => {
-    const { page } = await open(manySkills(250));
-    const rows = page.locator('.row');
-    await texts(page, '.list h2').toEqual(['250 skills']);
-    for (const count of [100, 200, 250]) {
-      await expect.poll(() => rows.count()).toBe(count);
-      await rows.first().press('End');
-    }
+  it('never passes off the previous answer as that of a slow search', async () => {
+    let release;
+    const gate = (c) => (c.req.query('q') === 'high water' ? new Promise((done) => (release = done)) : undefined);
+    const { page } = await open(harbour, { gate, hash: '#/skills?q=shipping+forecast' });
+    await texts(page, '.row strong').toEqual(['weather']);
+    await page.getByRole('searchbox').fill('high water');
+    await page.getByLabel('Loading').waitFor({ state: 'attached' });
+    await texts(page, '.row strong, .verdict').toEqual([]);
+    await expect.poll(() => release).toBeDefined();
+    release();
+    await texts(page, '.row strong').toEqual(['tides']);
   });
+
+  it('opens on Enter the skill of exactly that name, even a manual-only one', async () => {
+    const manual = skillText('harbour', 'Deploys.', { fields: 'disable-model-invocation: true' });
+    const { page } = await open({ ...harbour, 'harbour/SKILL.md': manual });
+    await page.getByRole('searchbox').fill('Harbour');
+    await page.keyboard.press('Enter');
+    await texts(page, 'article h1').toEqual(['harbour']);
+  });
+});
+
+describe('the list', () => {
+  it('draws and fetches only the rows in view, at any depth and after a reconnect', async () => {
+    const { page, site } = await open(manySkills(1200));
+    const rows = page.locator('.rows li:has(.row)');
+    const position = () => page.evaluate(() => document.activeElement.closest('li')?.ariaPosInSet);
+    await texts(page, '.list-head h2').toEqual(['1,200 skills']);
+    await page.locator('.row').first().press('End');
+    await expect.poll(position).toBe('1200');
+    expect(await rows.count()).toBeLessThan(40);
+
+    await site.stop();
+    await texts(page, '.connection').toEqual(['Offline']);
+    site.requests.length = 0;
+    await site.start();
+    const pages = () => site.requests.map(({ url }) => url).filter((url) => url.includes('/skills'));
+    await expect.poll(pages).toEqual(['/api/console/skills?offset=1100&limit=100']);
+    await page.locator('.row').last().press('Home');
+    await expect.poll(position).toBe('1');
+  });
+
+  it('is narrowed by source and folder, on a phone too', async () => {
+    const root = folder({
+      'boat/deck/ropes/knots/SKILL.md': skillText('knots'),
+      'boat/deck/sails/SKILL.md': skillText('sails'),
+      'boat/galley/bread/SKILL.md': skillText('bread'),
+      'shore/tides/SKILL.md': skillText('tides'),
+    });
+    const site = await consoleSite(await opened([join(root, 'boat'), join(root, 'shore')]));
+    const page = await visit(site.url, PHONE);
+    await page.getByLabel('Source').selectOption('boat');
+    await texts(page, '.row strong').toEqual(['bread', 'knots', 'sails']);
+    await page.getByLabel('Folder').selectOption('deck');
+    await texts(page, '.row strong').toEqual(['knots', 'sails']);
+    await page.getByLabel('Folder').selectOption('deck/ropes');
+    await texts(page, '.row strong').toEqual(['knots']);
+    await page.locator('.row').tap();
+    await texts(page, 'article .where a').toEqual(['from boat']);
+  });
+});
+
+describe('the connection', () => {
+  it('is not called live when the server hangs', async () => {
+    const server = await serveCommand([folder(harbour)]);
+    const page = await visit(new URL('/', server.url).href);
+    await texts(page, '.connection').toEqual(['Live']);
+    server.child.kill('SIGSTOP');
+    try {
+      await texts(page, '.connection').toEqual(['Not responding']);
+    } finally {
+      server.child.kill('SIGCONT');
+    }
+    await texts(page, '.connection').toEqual(['Live']);
+  });
+
+  it('is not called live when the server does not watch', async () => {
+    const server = await serveCommand([folder(harbour), '--no-watch']);
+    await texts(await visit(new URL('/', server.url).href), '.connection').toEqual(['Not watching']);
+  });
+
+  it('asks for another token when one lacks a scope', async () => {
+    const challenge = { 'www-authenticate': 'Bearer error="insufficient_scope", scope="skills.read"' };
+    const gate = (c) =>
+      c.req.header('authorization') ? c.json({ error: 'insufficient_scope' }, 403, challenge) : c.text('', 401);
+    const { page } = await open(harbour, { gate });
+    await page.getByLabel('Token').fill('narrow');
+    await page.keyboard.press('Enter');
+    await texts(page, '[role=alert]').toEqual([expect.stringMatching(/lacks a scope.*skills\.read/)]);
+  });
+});
+
+it.each([
+  ['/#/skills?skill=tides&file=gone.md', 'See its files', '.files'],
+  ['/#/skills?skill=tides&tab=nope', 'Read the instructions', '.markdown'],
+  ['/#/skills?skill=tide', 'Search for it', '.verdict'],
+  ['/#/skills?folder=nope', 'Show all skills', '.row'],
+  ['/#/nope', 'Go to the skills', '.row'],
+])('gives a next step at %s', async (address, step, shown) => {
+  const { page } = await open(harbour, { hash: address.slice(1) });
+  await page.getByRole('link', { name: step }).click();
+  await page.locator(shown).first().waitFor();
+});
+
+it('opens a page whose address was typed without "#/"', async () => {
+  const { page } = await open(harbour, { prefix: '/team', hash: 'problems' });
+  await texts(page, 'h1').toEqual(['Problems']);
+});
+
+it("shows a supporting file's header as it is, and a transparent picture on grey", async () => {
+  const files = { ...harbour, 'tides/agent.md': '---\r\nname: pilot\r\n---\r\n# Pilot\r\n' };
+  const browsing = { colorScheme: 'dark' };
+  const { page } = await open(files, { hash: '#/skills?skill=tides&file=agent.md', browsing });
+  await texts(page, '.file-header, .markdown h2').toEqual([expect.stringContaining('name: pilot'), 'Pilot']);
+  await page.getByRole('link', { name: 'Instructions' }).click();
+  expect(await page.getByAltText('a dot').evaluate((dot) => getComputedStyle(dot).backgroundImage)).toMatch(/gradient/);
 });
 
 it('follows edits, breakages and removals, and a server that comes back', async () => {
@@ -126,7 +183,7 @@ it('follows edits, breakages and removals, and a server that comes back', async 
   rmSync(join(root, 'knots'), { recursive: true });
   await site.start();
   await texts(page, '.row strong').toEqual(['tides', 'weather']);
-  await texts(page, '[role=alert]').toEqual(['No skill is named "knots".']);
+  await texts(page, '[role=alert]').toEqual([expect.stringContaining('No skill is named "knots".')]);
   await page.getByRole('link', { name: 'Problems' }).click();
   await texts(page, '.finding .where').toEqual(['flags/SKILL.md:1:1missing-description']);
 });
@@ -216,8 +273,10 @@ it("asks for a token, sends it with every request, and keeps it for the tab, und
   );
   expect(await page.context().storageState()).toEqual({ cookies: [], origins: [] });
 
+  await page.evaluate(() => (location.hash = '#/skills?q=private'));
   await page.getByLabel('Sign out').click();
   await page.getByLabel('Token').waitFor();
+  expect(page.url()).toBe(`${site.url}/team/#/skills`);
   expect(await page.evaluate(() => sessionStorage.length)).toBe(0);
 });
 
@@ -252,7 +311,7 @@ it('is at the root of "serve --http", where it shows a caller their own skills a
 it('waits out a rate limit', async () => {
   let refusals = 0;
   const gate = (c) =>
-    c.req.path === '/api/search' && refusals++ < 2 ? c.text('', 429, { 'retry-after': '1' }) : undefined;
+    c.req.path === '/api/console/search' && refusals++ < 2 ? c.text('', 429, { 'retry-after': '1' }) : undefined;
   const { page } = await open(harbour, { gate, hash: '#/skills?q=shipping+forecast' });
   await texts(page, '.row strong').toEqual(['weather']);
 });
@@ -271,6 +330,28 @@ describe('usage', () => {
     const isDrawn = (all) =>
       all.map((each) => each.getContext('2d').getImageData(0, 0, each.width, each.height).data.some(Boolean));
     await expect.poll(() => page.$$eval('canvas', isDrawn)).toEqual([true, true]);
+  });
+
+  it('lists everything, with whole queries, and counts the suggestions of the prompt hook', async () => {
+    const usage = openUsage({ to: join(folder(), 'usage.json'), keepQueries: true });
+    onTestFinished(() => usage.close());
+    usage.unanswered('how do I mend a sail that has torn along the seam, far from any harbour or sailmaker');
+    usage.suggested(['tides']);
+    usage.loaded('tides');
+    const { page } = await open({ ...harbour, ...manySkills(250) }, { usage, hash: '#/usage', browsing: PHONE });
+    await texts(page, '.figures div').toContain('Suggested by the hook1 (1 then loaded)');
+    expect(await page.getByText('how do I mend').evaluate((line) => line.scrollWidth - line.clientWidth)).toBe(0);
+    await page.getByRole('link', { name: 'Show all 252' }).tap();
+    await page.getByRole('link', { name: 'Next' }).tap();
+    await expect.poll(() => page.locator('.ranking a').count()).toBe(52);
+  });
+
+  it('counts unanswered searches alike in both places, and says how to list them', async () => {
+    const usage = openUsage({ to: join(folder(), 'usage.json') });
+    onTestFinished(() => usage.close());
+    usage.unanswered('anchor');
+    const { page } = await open(harbour, { usage, hash: '#/usage' });
+    await texts(page, '.panel').toContainEqual(expect.stringMatching(/^Unanswered 1.*--keep-queries/));
   });
 
   it('says so when there is none to read', async () => {
@@ -295,10 +376,11 @@ it('fits a phone, one pane at a time', async () => {
   const { page } = await open({ ...harbour, 'wide/SKILL.md': skillText('wider', long, { body }) }, { browsing });
   const overflow = () =>
     page.$$eval('html, .pane, .list', (all) => all.filter((each) => each.scrollWidth > each.clientWidth).length);
+  await page.getByText('The skills that this server offers').waitFor();
   await page.locator('.row').last().tap();
   await page.locator('.markdown table').waitFor();
   expect([await page.locator('#search').isVisible(), await overflow()]).toEqual([false, 0]);
-  await page.locator('.back').tap();
+  await page.locator('.up').tap();
   await page.locator('#search').waitFor();
   for (const [name, shown] of [
     ['Problems', '.finding'],

@@ -2,7 +2,10 @@ import MarkdownIt, { type Token } from 'markdown-it';
 import { type ComponentChildren, Fragment, h } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { bytes } from '../parts/numbers.ts';
-import { type Home, Image, Link } from './links.tsx';
+import { route } from '../state/route.ts';
+import { CodeSpan, Image, Link } from './links.tsx';
+import { sectionNamed } from './sections.ts';
+import { type Home, type LinkTargets, useLinkTargets } from './targets.ts';
 
 /** A longer text is shown in full only on request, since laying it out takes seconds. */
 const FIRST_CHARACTERS = 200_000;
@@ -12,7 +15,9 @@ const DEEPEST = 40;
 const MOST_PICTURES = 20;
 
 interface Rendering {
-  home: Home;
+  targets: LinkTargets;
+  /** The block that the address names as its section. */
+  linked?: Token;
   /** How many have been met so far. */
   pictures: number;
 }
@@ -22,9 +27,14 @@ const parser = new MarkdownIt({ html: false });
 /** Tokens become elements one by one: no part of a skill's text is ever parsed as HTML. */
 export function Markdown({ text, home }: { text: string; home: Home }) {
   const [isWhole, setWhole] = useState(false);
-  const shown = isWhole ? text : text.slice(0, FIRST_CHARACTERS);
+  const { section } = route.value;
+  const shown = isWhole || section ? text : text.slice(0, FIRST_CHARACTERS);
   const tokens = useMemo(() => parser.parse(shown, {}), [shown]);
-  const elements = useMemo(() => elementsOf(tokens, { home, pictures: 0 }), [tokens, home.files]);
+  const targets = useLinkTargets(tokens, home);
+  const elements = useMemo(
+    () => elementsOf(tokens, { targets, linked: sectionNamed(section, tokens), pictures: 0 }),
+    [tokens, targets, section],
+  );
   return (
     <div class="markdown">
       {elements}
@@ -39,32 +49,36 @@ function elementsOf(tokens: Token[], rendering: Rendering): ComponentChildren[] 
   for (const token of tokens) {
     if (token.nesting !== 0 && (skipped > 0 || (token.nesting > 0 && open.length > DEEPEST))) skipped += token.nesting;
     else if (token.nesting > 0) open.push({ token, children: [] });
-    else if (token.nesting === 0) open.at(-1)!.children.push(leafOf(token, rendering));
-    else {
+    else if (token.nesting === 0) {
+      const isInLink = open.some((each) => each.token?.tag === 'a');
+      open.at(-1)!.children.push(leafOf(token, rendering, isInLink));
+    } else {
       const closed = open.pop()!;
-      open.at(-1)!.children.push(parentOf(closed.token!, closed.children, rendering.home));
+      open.at(-1)!.children.push(parentOf(closed.token!, closed.children, rendering));
     }
   }
   return open[0].children;
 }
 
-function parentOf(token: Token, children: ComponentChildren[], home: Home): ComponentChildren {
+function parentOf(token: Token, children: ComponentChildren[], { targets, linked }: Rendering): ComponentChildren {
   const { tag, hidden } = token;
-  if (hidden) return h(Fragment, null, children);
-  if (tag === 'a') return h(Link, { to: String(token.attrGet('href')), home, children });
+  // Headings get no `id`, with which a skill could stand in for one of the page's own elements.
+  const mark = token === linked ? { 'data-linked': true, tabIndex: -1 } : null;
+  if (hidden) return mark ? h('span', mark, children) : h(Fragment, null, children);
+  if (tag === 'a') return h(Link, { to: String(token.attrGet('href')), targets, children });
   if (tag === 'ol') return <ol start={Number(token.attrGet('start') ?? 1)}>{children}</ol>;
   if (tag === 'table') return <table tabIndex={0}>{children}</table>;
   if (tag === 'th' || tag === 'td') return h(tag, { class: String(token.attrGet('style')).split(':')[1] }, children);
   // One level down, below the skill's own name.
-  return h(/^h[1-5]$/.test(tag) ? `h${Number(tag[1]) + 1}` : tag, null, children);
+  return h(/^h[1-5]$/.test(tag) ? `h${Number(tag[1]) + 1}` : tag, mark, children);
 }
 
-function leafOf(token: Token, rendering: Rendering): ComponentChildren {
+function leafOf(token: Token, rendering: Rendering, isInLink: boolean): ComponentChildren {
   switch (token.type) {
     case 'inline':
       return elementsOf(token.children!, rendering);
     case 'code_inline':
-      return <code>{token.content}</code>;
+      return isInLink ? <code>{token.content}</code> : <CodeSpan text={token.content} targets={rendering.targets} />;
     case 'fence':
     case 'code_block':
       return <pre tabIndex={0}>{token.content}</pre>;
@@ -73,7 +87,7 @@ function leafOf(token: Token, rendering: Rendering): ComponentChildren {
         <Image
           from={String(token.attrGet('src'))}
           alt={token.content}
-          home={rendering.home}
+          targets={rendering.targets}
           mayLoad={rendering.pictures++ < MOST_PICTURES}
         />
       );

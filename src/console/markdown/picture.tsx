@@ -6,7 +6,7 @@ export const isPicture = (path: string): boolean => /\.(?:png|jpe?g|gif|webp|avi
 /** One of a skill's own pictures. As a `data:` image, an SVG can neither run nor load anything. */
 export function Picture({ skill, path, alt }: { skill: string; path: string; alt: string }) {
   const { data } = useReply(filePath(skill, path), { read: dataUrlOf });
-  return data ? <img src={data} alt={alt} /> : <span class="muted">{alt}</span>;
+  return data ? <img class="picture" src={data} alt={alt} /> : <span class="muted">{alt}</span>;
 }
 
 async function dataUrlOf(response: Response): Promise<string> {

@@ -6,7 +6,7 @@ import { session } from '../state/session.ts';
 import { useStore } from '../state/store.ts';
 import { useReply } from '../state/use-reply.ts';
 
-export function Connect() {
+export function Connect({ version = 'VERSION' }: { version?: string }) {
   const { host } = useStore(route);
   const query = `url=${encodeURIComponent(site)}${session.value.token ? '&auth' : ''}`;
   const reply = useReply<{ hosts: HostGuide[] }>(`console/hosts?${query}`);
@@ -27,7 +27,7 @@ export function Connect() {
               </a>
             ))}
           </nav>
-          <Guide {...chosen} />
+          <Guide {...chosen} version={version} />
         </div>
       ) : (
         <Missing reply={reply} />
@@ -36,10 +36,15 @@ export function Connect() {
   );
 }
 
-function Guide({ name, command, config, variables }: HostGuide) {
+function Guide({ name, command, config, variables, version }: HostGuide & { version: string }) {
   return (
     <section class="card guide">
       <h2>{name}</h2>
+      <p>
+        First get the <code>skillway</code> command, which needs Node 20.19 or later. The package of that name on the
+        npm registry is not ours, so ask whoever runs this server for the source, and run this in it.
+      </p>
+      <Snippet label="Shell" text={`npm ci && npm pack\nnpm install -g ./skillway-${version}.tgz`} />
       {variables && (
         <>
           <p>This server needs your token. Put it in the environment, so that no file holds it.</p>
@@ -49,7 +54,7 @@ function Guide({ name, command, config, variables }: HostGuide) {
       <p>
         {config
           ? 'Run this in your project. It tries the server, then writes the entry.'
-          : `${name} reads skills from a folder. Run this in your project, followed by the skills that you want.`}
+          : `${name} reads skills from a folder. Run this in your project, with the names of the skills that you want in place of SKILL-NAME.`}
       </p>
       <Snippet label="Shell" text={command} />
       {config && (

@@ -1,31 +1,41 @@
 import { CircleCheck } from 'lucide-preact';
+import { useState } from 'preact/hooks';
 import type { ProblemPage } from '../../server/console/problems.ts';
 import { Finding, SeverityIcon } from '../parts/finding.tsx';
-import { More } from '../parts/more.tsx';
 import { Missing, Notice } from '../parts/notice.tsx';
 import { number } from '../parts/numbers.ts';
-import { linkTo, route, skillLink } from '../state/route.ts';
+import { pageOffset, Pager } from '../parts/pager.tsx';
+import { linkTo, queryOf, route, skillLink } from '../state/route.ts';
 import { useStore } from '../state/store.ts';
 import { useReply } from '../state/use-reply.ts';
 
-const useProblems = (code: string, offset: number) =>
-  useReply<ProblemPage>(`console/problems?${new URLSearchParams({ code, offset: String(offset) })}`);
+const PAGE_SIZE = 50;
+const PROGRESS_MS = 1000;
 
 export function Problems() {
   const { code = '' } = useStore(route);
-  const reply = useProblems(code, 0);
+  const [isUnfinished, setUnfinished] = useState(false);
+  const path = `console/problems${queryOf({ code, offset: pageOffset(), limit: PAGE_SIZE })}`;
+  const reply = useReply<ProblemPage>(path, { refreshMs: isUnfinished ? PROGRESS_MS : undefined });
   const page = reply.data;
+  if (page && isUnfinished !== (page.progress !== undefined)) setUnfinished(!isUnfinished);
   return (
     <div class="page">
       <h1>Problems</h1>
       <p class="lead">
-        What went wrong in loading the catalog. Each skill's own findings go further, and <code>skillway check</code>{' '}
-        lists them all.
+        What keeps a skill from being served, what <code>skillway check</code> finds in the others, and which skills
+        compete for the same requests. The worst come first.
+        {page?.progress !== undefined && (
+          <span role="status">
+            {' '}
+            The server is still inspecting the skills: {Math.floor(page.progress * 100)}% done.
+          </span>
+        )}
       </p>
       {!page && <Missing reply={reply} />}
-      {page?.kinds.length === 0 && (
+      {page?.kinds.length === 0 && !isUnfinished && (
         <div class="card">
-          <Notice icon={CircleCheck} title="Every skill loaded cleanly." />
+          <Notice icon={CircleCheck} title="No problem was found." />
         </div>
       )}
       {page && page.kinds.length > 0 && (
@@ -40,40 +50,20 @@ export function Problems() {
               </a>
             ))}
           </nav>
-          {page.problems.length === 0 ? (
-            <Notice icon={CircleCheck} title="No problem of this kind is left." />
-          ) : (
-            <ul class="card" key={reply.path}>
-              <Rows page={page} code={code} />
-            </ul>
-          )}
+          <div>
+            {page.total === 0 ? (
+              <Notice icon={CircleCheck} title="No problem of this kind is left." />
+            ) : (
+              <ul class="card">
+                {page.problems.map((problem) => (
+                  <Finding finding={problem} href={problem.skill && skillLink(problem.skill, { tab: 'findings' })} />
+                ))}
+              </ul>
+            )}
+            <Pager total={page.total} pageSize={PAGE_SIZE} />
+          </div>
         </div>
       )}
     </div>
-  );
-}
-
-function Rows({ page: { problems, nextOffset }, code }: { page: ProblemPage; code: string }) {
-  return (
-    <>
-      {problems.map((problem) => (
-        <Finding finding={problem} href={problem.skill && skillLink(problem.skill, { tab: 'findings' })} />
-      ))}
-      {nextOffset && (
-        <More>
-          <LaterRows code={code} offset={nextOffset} />
-        </More>
-      )}
-    </>
-  );
-}
-
-function LaterRows({ code, offset }: { code: string; offset: number }) {
-  const reply = useProblems(code, offset);
-  if (reply.data) return <Rows page={reply.data} code={code} />;
-  return (
-    <li>
-      <Missing reply={reply} />
-    </li>
   );
 }

@@ -1,7 +1,7 @@
 import { useEffect, useRef } from 'preact/hooks';
 import { session } from '../state/session.ts';
 
-export function SignIn({ wasRefused }: { wasRefused: boolean }) {
+export function SignIn({ refusal }: { refusal?: string }) {
   const box = useRef<HTMLInputElement>(null);
   useEffect(() => {
     document.title = 'Sign in · skillway';
@@ -16,7 +16,10 @@ export function SignIn({ wasRefused }: { wasRefused: boolean }) {
       <form class="card" onSubmit={submit}>
         <img src="console/icon.svg" alt="" width={40} height={40} />
         <h1>Sign in to skillway</h1>
-        <p class="muted">Paste the bearer token that your agents use. It is kept only until you close this tab.</p>
+        <p class="muted">
+          This server holds the skills of your agents. Paste the bearer token that they use. It is kept only until you
+          close this tab.
+        </p>
         <label for="token">Token</label>
         <input
           id="token"
@@ -27,9 +30,9 @@ export function SignIn({ wasRefused }: { wasRefused: boolean }) {
           pattern="\s*[!-~][ -~]*\s*"
           title="A token has only ASCII letters, digits and punctuation."
         />
-        {wasRefused && (
+        {refusal && (
           <p class="error" role="alert">
-            The server refused that token. It may have expired.
+            {refusal}
           </p>
         )}
         <button class="primary">Sign in</button>

@@ -1,14 +1,15 @@
 import { CircleX, TriangleAlert } from 'lucide-preact';
-import type { PlacedFinding } from '../../server/console/review.ts';
+import type { Problem } from '../../server/console/problem.ts';
+import { skillLink } from '../state/route.ts';
 
-export function SeverityIcon({ severity }: Pick<PlacedFinding, 'severity'>) {
+export function SeverityIcon({ severity }: Pick<Problem, 'severity'>) {
   const Icon = severity === 'error' ? CircleX : TriangleAlert;
   return <Icon size={16} class={severity} role="img" aria-label={severity} />;
 }
 
-export function Finding({ finding, href }: { finding: PlacedFinding; href?: string }) {
-  const { code, severity, message, place, line, column, hint, fixable, excerpt, hosts } = finding;
-  const position = [place || 'The whole source', line, column].filter(Boolean).join(':');
+export function Finding({ finding, href }: { finding: Problem; href?: string }) {
+  const { code, severity, message, place, line, column, hint, fixable, excerpt, hosts, consequence, other } = finding;
+  const position = [place || 'This server', line, column].filter(Boolean).join(':');
   return (
     <li class="finding">
       <SeverityIcon severity={severity} />
@@ -17,7 +18,14 @@ export function Finding({ finding, href }: { finding: PlacedFinding; href?: stri
           {href ? <a href={href}>{position}</a> : <span>{position}</span>}
           <span class="tag">{code}</span>
         </p>
-        <p>{message}</p>
+        <p>
+          {message} {consequence && <strong>{consequence}</strong>}
+        </p>
+        {other && (
+          <p>
+            The other skill is <a href={skillLink(other.id)}>{other.place}</a>, from {other.source}.
+          </p>
+        )}
         {excerpt && (
           <pre>
             {excerpt.text.slice(0, excerpt.column - 1)}

@@ -13,12 +13,12 @@ export function Notice(props: { icon: LucideIcon; title: string; children?: Comp
   );
 }
 
-/** Stands for a reply that has failed, or is still to come. */
-export function Missing({ reply: { error } }: { reply: Reply<unknown> }) {
+/** Stands for a reply that has failed, or is still to come. `children` say what to do after a failure. */
+export function Missing({ reply: { error }, children }: { reply: Reply<unknown>; children?: ComponentChildren }) {
   if (!error) return <div class="loading" role="status" aria-label="Loading" />;
   return (
     <div role="alert">
-      <Notice icon={CircleAlert} title={error.message} />
+      <Notice icon={CircleAlert} title={error.message} children={children} />
     </div>
   );
 }

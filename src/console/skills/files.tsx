@@ -1,15 +1,18 @@
 import { Download, File, FileQuestion } from 'lucide-preact';
 import { useState } from 'preact/hooks';
+import { findFences } from '../../format/header/fences.ts';
 import { Markdown } from '../markdown/markdown.tsx';
 import { isPicture, Picture } from '../markdown/picture.tsx';
 import { Missing, Notice } from '../parts/notice.tsx';
 import { bytes } from '../parts/numbers.ts';
+import { pageOffset, Pager } from '../parts/pager.tsx';
 import { filePath, get } from '../state/api.ts';
 import type { FileEntry } from '../state/replies.ts';
 import { skillLink } from '../state/route.ts';
 import { useReply } from '../state/use-reply.ts';
 
 const LARGEST_TEXT_PREVIEW = 512 * 1024;
+const PAGE_SIZE = 300;
 
 interface FileProps {
   skill: string;
@@ -17,7 +20,27 @@ interface FileProps {
   files: FileEntry[];
 }
 
-export function FileList({ skill, files }: Omit<FileProps, 'file'>) {
+/** The file at `path`, or the files in the folder there. With no `path`, all the skill's files. */
+export function Files({ skill, files, path }: Omit<FileProps, 'file'> & { path?: string }) {
+  const file = files.find((each) => each.path === path);
+  if (file) return <FileView key={path} skill={skill} file={file} files={files} />;
+  const listed = path ? files.filter((each) => each.path.startsWith(`${path}/`)) : files;
+  if (listed.length === 0) {
+    return (
+      <Notice icon={FileQuestion} title={`This skill has no file "${path}".`}>
+        It may have been moved or removed. <a href={skillLink(skill, { tab: 'files' })}>See its files</a>.
+      </Notice>
+    );
+  }
+  return (
+    <>
+      <FileList skill={skill} files={listed.slice(pageOffset(), pageOffset() + PAGE_SIZE)} />
+      <Pager total={listed.length} pageSize={PAGE_SIZE} />
+    </>
+  );
+}
+
+function FileList({ skill, files }: Omit<FileProps, 'file'>) {
   return (
     <ul class="card files">
       {files.map(({ path, size }) => (
@@ -33,7 +56,7 @@ export function FileList({ skill, files }: Omit<FileProps, 'file'>) {
   );
 }
 
-export function FileView(props: FileProps) {
+function FileView(props: FileProps) {
   const { skill, file } = props;
   const [error, setError] = useState<Error>();
   return (
@@ -62,8 +85,16 @@ function Text({ skill, file: { path }, files }: FileProps) {
   if (reply.data === undefined) return <Missing reply={reply} />;
   if (reply.data.includes('\0')) return <Notice icon={FileQuestion} title="This file is not text." />;
   // The main file is rendered under Instructions, so here it shows as it is served.
-  if (/\.md$/i.test(path) && path !== 'SKILL.md') return <Markdown text={reply.data} home={{ skill, path, files }} />;
-  return <pre>{reply.data}</pre>;
+  if (!/\.(?:md|markdown)$/i.test(path) || path === 'SKILL.md') return <pre>{reply.data}</pre>;
+  // As Markdown, a header would be one long heading.
+  const fences = findFences(reply.data);
+  const bodyStart = typeof fences === 'object' && fences.open === 0 ? fences.body : 0;
+  return (
+    <>
+      {bodyStart > 0 && <pre class="file-header">{reply.data.slice(0, bodyStart)}</pre>}
+      <Markdown text={reply.data.slice(bodyStart)} home={{ skill, path, files }} />
+    </>
+  );
 }
 
 /** A plain link could not carry the token. */

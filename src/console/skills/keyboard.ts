@@ -1,5 +1,6 @@
 import { useEffect } from 'preact/hooks';
-import { linkTo, route } from '../state/route.ts';
+import { skillLink } from '../state/route.ts';
+import { whileLoading } from '../state/while-loading.ts';
 
 const searchBox = () => document.querySelector<HTMLInputElement>('#search');
 
@@ -14,7 +15,7 @@ export function useSearchShortcut(): void {
       if (box?.offsetParent) {
         box.focus();
         box.select();
-      } else location.hash = linkTo({ page: 'skills', q: route.value.q });
+      } else location.hash = skillLink(undefined);
     };
     addEventListener('keydown', onKey);
     return () => removeEventListener('keydown', onKey);
@@ -23,12 +24,23 @@ export function useSearchShortcut(): void {
 
 /** The arrows walk from the search box down the list and back. The list is one stop for Tab, however long. */
 export function walkList(event: KeyboardEvent & { currentTarget: HTMLElement }): void {
-  if (event.isComposing) return;
-  const stops = [searchBox()!, ...event.currentTarget.querySelectorAll<HTMLElement>('.row')];
-  const at = stops.indexOf(event.target as HTMLElement);
-  const inList = at > 0 && { Home: 1, End: stops.length - 1 };
-  const targets: Record<string, number> = { ArrowDown: Math.max(at, 0) + 1, ArrowUp: at - 1, ...inList };
-  const next = stops[targets[event.key]];
+  const { key, currentTarget: finder } = event;
+  const target = event.target as HTMLElement;
+  if (event.isComposing || target instanceof HTMLSelectElement) return;
+  const rows = () => [...finder.querySelectorAll<HTMLElement>('.row')];
+  const list = target.closest('.list');
+  if (list && (key === 'Home' || key === 'End')) {
+    event.preventDefault();
+    // The rows at the other end are fetched and drawn only once they are in view.
+    return void whileLoading(() => {
+      list.scrollTo(0, key === 'Home' ? 0 : list.scrollHeight);
+      const row = rows().at(key === 'Home' ? 0 : -1);
+      row?.focus({ preventScroll: true });
+    });
+  }
+  const stops = [searchBox()!, ...rows()];
+  const at = stops.indexOf(target);
+  const next = key === 'ArrowDown' ? stops[Math.max(at, 0) + 1] : key === 'ArrowUp' && stops[at - 1];
   if (!next) return;
   event.preventDefault();
   next.focus();

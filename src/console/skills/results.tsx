@@ -1,98 +1,69 @@
-import { CircleCheck, CircleSlash, Split } from 'lucide-preact';
-import { useEffect, useRef } from 'preact/hooks';
-import type { Namesake } from '../../server/console/namesakes.ts';
+import { useEffect } from 'preact/hooks';
+import type { SearchPage, SearchRow } from '../../server/console/search.ts';
 import { Bar } from '../parts/figures.tsx';
 import { Missing } from '../parts/notice.tsx';
-import type { Hit, Ranking } from '../state/replies.ts';
-import { skillLink } from '../state/route.ts';
+import { queryOf, skillLink } from '../state/route.ts';
 import { useReply } from '../state/use-reply.ts';
-import { Row } from './rows.tsx';
+import { Row } from './row.tsx';
+import { Verdict } from './verdict.tsx';
 
-const MOST_RESULTS = 25;
+const FOUND_BY = { words: 'by words', meaning: 'by meaning', both: 'by words and meaning' };
 
 export function Results({ query, opensBest, onOpened }: { query: string; opensBest: boolean; onOpened: () => void }) {
-  const path = `search?${new URLSearchParams({ q: query, limit: String(MOST_RESULTS) })}`;
-  const reply = useReply<Ranking>(path);
-  const list = useRef<HTMLDivElement>(null);
-  useEffect(() => list.current?.scrollTo(0, 0), [reply.path]);
+  const path = `console/search${queryOf({ q: query })}`;
+  const reply = useReply<SearchPage>(path);
+  const isCurrent = reply.path === path;
   useEffect(() => {
-    if (!opensBest || reply.path !== path) return;
-    const best = reply.data?.decision.skill ?? reply.data?.results[0]?.id;
-    if (best) location.hash = skillLink(best);
+    if (!opensBest || !isCurrent) return;
+    if (reply.data?.best) location.hash = skillLink(reply.data.best);
     onOpened();
   }, [opensBest, reply]);
 
-  if (!reply.data) return <Missing reply={reply} />;
-  const { results } = reply.data;
+  if (!reply.data) return <Missing reply={isCurrent ? reply : {}} />;
+  const { results, suggestions, namesakes } = reply.data;
+  const [fitting, weak] = [results.slice(0, suggestions.length), results.slice(suggestions.length)];
   return (
-    <div class="list" ref={list} tabIndex={-1}>
+    <div class="list" key={reply.path} tabIndex={-1} aria-busy={!isCurrent}>
       <div role="status">
-        <Decision {...reply.data} />
+        <Verdict {...reply.data} />
       </div>
       <ol>
-        {results.map((hit, at) => (
-          <Row
-            key={hit.id}
-            skill={hit}
-            isFirst={at === 0}
-            words={hit.matchedWords}
-            aside={
-              <span class="score" title="Score">
-                <Bar share={hit.score / results[0].score} />
-                {hit.score.toFixed(2)}
-              </span>
-            }
-          >
-            <span class="words" title="The words of the request that count for this skill">
-              {hit.matchedWords.map((word) => (
-                <span class="tag">{word}</span>
-              ))}
-            </span>
-          </Row>
+        {fitting.map((hit) => (
+          <Hit key={hit.id} hit={hit} first={results[0]} fits />
         ))}
       </ol>
-      {!/\s/.test(query.trim()) && <ByName part={query} ranked={results} />}
+      {namesakes.length > 0 && <h2>Found by name only</h2>}
+      <ul>
+        {namesakes.map((skill, at) => (
+          <Row key={skill.id} skill={skill} isTabStop={at === 0} />
+        ))}
+      </ul>
+      {weak.length > 0 && <h2>{fitting.length > 0 ? 'Weaker matches' : 'The nearest skills, all weak'}</h2>}
+      <ol>
+        {weak.map((hit) => (
+          <Hit key={hit.id} hit={hit} first={results[0]} />
+        ))}
+      </ol>
     </div>
   );
 }
 
-function ByName({ part, ranked }: { part: string; ranked: Hit[] }) {
-  const { data } = useReply<{ skills: Namesake[] }>(`console/names?${new URLSearchParams({ q: part })}`);
-  const others = data?.skills.filter(({ id }) => !ranked.some((hit) => hit.id === id));
-  if (!others?.length) return null;
-  return (
-    <>
-      <h2>Found by name only</h2>
-      <ul>
-        {others.map((skill, at) => (
-          <Row key={skill.id} skill={skill} isFirst={at === 0} />
-        ))}
-      </ul>
-    </>
+/** Only a skill that fits gets a bar, since the nearest of the others would fill its bar too. */
+function Hit({ hit, first, fits }: { hit: SearchRow; first: SearchRow; fits?: boolean }) {
+  const score = (
+    <span class="score" title="Score">
+      {fits && <Bar share={hit.score / first.score} />}
+      {hit.score.toFixed(2)}
+    </span>
   );
-}
-
-function Decision({ results, decision: { method, skill } }: Ranking) {
-  if (skill) {
-    return (
-      <p class="decision sure">
-        <CircleCheck size={16} />
-        <strong>
-          Routes to <a href={skillLink(skill)}>{skill}</a>
-        </strong>
-        {method === 'name' ? 'The request names it.' : 'It clearly leads, so no model is asked.'}
-      </p>
-    );
-  }
-  return results.length > 0 ? (
-    <p class="decision">
-      <Split size={16} />
-      <strong>No clear leader</strong>A model would choose from the best of these.
-    </p>
-  ) : (
-    <p class="decision">
-      <CircleSlash size={16} />
-      <strong>No skill fits</strong>An agent that searches for this finds nothing.
-    </p>
+  return (
+    <Row skill={hit} isTabStop={hit === first} words={hit.matchedWords} aside={score}>
+      <span class={`words ${fits ? 'fits' : ''}`}>
+        <small>Found {FOUND_BY[hit.foundBy]}</small>
+        {hit.matchedWords.map((word) => (
+          <span class="tag">{word}</span>
+        ))}
+      </span>
+    </Row>
   );
 }

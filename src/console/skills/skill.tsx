@@ -1,5 +1,5 @@
-import { ArrowLeft, CircleCheck } from 'lucide-preact';
-import { useEffect, useRef } from 'preact/hooks';
+import { ArrowLeft, CircleCheck, Compass } from 'lucide-preact';
+import { useState } from 'preact/hooks';
 import type { Review } from '../../server/console/review.ts';
 import { Markdown } from '../markdown/markdown.tsx';
 import { Figures } from '../parts/figures.tsx';
@@ -8,37 +8,46 @@ import { Missing, Notice } from '../parts/notice.tsx';
 import { bytes, number } from '../parts/numbers.ts';
 import { skillPath } from '../state/api.ts';
 import type { FileEntry, SkillDetails } from '../state/replies.ts';
-import { route, skillLink } from '../state/route.ts';
+import { linkTo, route, skillLink } from '../state/route.ts';
 import { type Reply, useReply } from '../state/use-reply.ts';
-import { FileList, FileView } from './files.tsx';
+import { Capabilities } from './capabilities.tsx';
+import { Files } from './files.tsx';
+
+/** A longer description is folded, so that the tabs stay on a phone's first screen. */
+const SHORT_DESCRIPTION = 240;
 
 export function Skill({ id }: { id: string }) {
   const details = useReply<SkillDetails>(skillPath(id));
   const listing = useReply<{ files: FileEntry[] }>(`${skillPath(id)}/files`);
   const review = useReply<Review>(`console/${skillPath(id)}`);
-  const back = useRef<HTMLAnchorElement>(null);
-  // On a narrow screen the skill takes the list's place, and the focus with it.
-  useEffect(() => {
-    if (back.current!.offsetParent) back.current!.parentElement!.focus();
-  }, []);
-
   return (
     <article class="pane" tabIndex={-1} aria-label={id}>
-      <a class="back" ref={back} href={skillLink(undefined)}>
+      <a class="up" href={skillLink(undefined)}>
         <ArrowLeft size={15} /> Skills
       </a>
-      {details.data ? <Loaded skill={details.data} listing={listing} review={review} /> : <Missing reply={details} />}
+      {details.data ? (
+        <Loaded skill={details.data} listing={listing} review={review} />
+      ) : (
+        <Missing reply={details}>
+          <a href={linkTo({ page: 'skills', q: id.split('/').at(-1) })}>Search for it</a>, or see whether it is under{' '}
+          <a href={linkTo({ page: 'problems' })}>Problems</a>.
+        </Missing>
+      )}
     </article>
   );
 }
 
-function Loaded(props: { skill: SkillDetails; listing: Reply<{ files: FileEntry[] }>; review: Reply<Review> }) {
+interface LoadedProps {
+  skill: SkillDetails;
+  listing: Reply<{ files: FileEntry[] }>;
+  review: Reply<Review>;
+}
+
+function Loaded(props: LoadedProps) {
   const { skill, listing, review } = props;
   const { file, tab = file ? 'files' : 'instructions' } = route.value;
   const files = listing.data?.files;
-  const opened = files?.find(({ path }) => path === file);
-  const size = files?.reduce((sum, each) => sum + each.size, 0);
-  const findings = review.data?.findings;
+  const { findings, place, source, commit } = review.data ?? {};
   const tabs = [
     { name: 'instructions', label: 'Instructions' },
     { name: 'files', label: 'Files', count: files?.length },
@@ -50,19 +59,22 @@ function Loaded(props: { skill: SkillDetails; listing: Reply<{ files: FileEntry[
     <div>
       <h1>{skill.name}</h1>
       <p class="where">
-        <span>{review.data?.place ?? '\u00a0'}</span>
+        <span>{place ?? '\u00a0'}</span>
         {skill.name !== skill.id && <span class="tag">id: {skill.id}</span>}
-        {skill.origin && <span class="tag">from {skill.origin}</span>}
+        {source && (
+          <a class="tag" href={linkTo({ page: 'skills', source })}>
+            from {source}
+          </a>
+        )}
+        {commit && (
+          <span class="tag" title={commit}>
+            commit {commit.slice(0, 12)}
+          </span>
+        )}
         {skill.manualOnly && <span class="tag">manual only: no model is offered it</span>}
       </p>
-      <p class="lead">{skill.description}</p>
-      <Figures
-        figures={[
-          { label: 'In a shortlist', value: review.data?.listedTokens, note: 'tokens' },
-          { label: 'When loaded', value: skill.tokens, note: 'tokens' },
-          { label: 'Files', value: files?.length, note: size === undefined ? '' : `(${bytes(size)})` },
-        ]}
-      />
+      {/* A file that was linked to starts on the first screen. */}
+      {!file && <Summary {...props} />}
       <nav class="tabs" aria-label="Parts of the skill">
         {tabs.map(({ name, label, count, tone = '' }) => (
           <a key={name} href={skillLink(skill.id, { tab: name })} aria-current={name === tab}>
@@ -72,12 +84,42 @@ function Loaded(props: { skill: SkillDetails; listing: Reply<{ files: FileEntry[
         ))}
       </nav>
       {tab === 'instructions' && <Markdown text={skill.body} home={{ skill: skill.id, path: 'SKILL.md', files }} />}
-      {tab === 'files' && !files && <Missing reply={listing} />}
-      {tab === 'files' && files && !opened && <FileList skill={skill.id} files={files} />}
-      {tab === 'files' && opened && <FileView key={file} skill={skill.id} file={opened} files={files!} />}
+      {tab === 'files' && (files ? <Files skill={skill.id} files={files} path={file} /> : <Missing reply={listing} />)}
       {tab === 'findings' && <Findings review={review} />}
       {tab === 'header' && <Fields fields={skill.frontmatter} />}
+      {!tabs.some(({ name }) => name === tab) && (
+        <Notice icon={Compass} title="There is no such tab.">
+          <a href={skillLink(skill.id)}>Read the instructions</a>, or choose a tab above.
+        </Notice>
+      )}
     </div>
+  );
+}
+
+function Summary({ skill: { id, description, tokens }, listing, review }: LoadedProps) {
+  const [isWhole, setWhole] = useState(false);
+  const isFolded = !isWhole && description.length > SHORT_DESCRIPTION;
+  const files = listing.data?.files;
+  const size = files?.reduce((sum, each) => sum + each.size, 0);
+  return (
+    <>
+      <p class="lead">
+        {isFolded ? `${description.slice(0, SHORT_DESCRIPTION).replace(/\s+\S{0,30}$/, '')}… ` : description}
+        {isFolded && (
+          <button class="inline" onClick={() => setWhole(true)}>
+            Show the rest
+          </button>
+        )}
+      </p>
+      <Figures
+        figures={[
+          { label: 'In a shortlist', value: review.data?.listedTokens, note: 'tokens' },
+          { label: 'When loaded', value: tokens, note: 'tokens' },
+          { label: 'Files', value: files?.length, note: size === undefined ? '' : `(${bytes(size)})` },
+        ]}
+      />
+      {review.data && <Capabilities skill={id} capabilities={review.data.capabilities} />}
+    </>
   );
 }
 

@@ -1,12 +1,11 @@
 import { Search } from 'lucide-preact';
-import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Overview } from '../../server/console/index.ts';
-import { counted } from '../parts/numbers.ts';
 import { amendRoute, route } from '../state/route.ts';
 import { useStore } from '../state/store.ts';
+import { AllSkills } from './all-skills.tsx';
 import { walkList } from './keyboard.ts';
 import { Results } from './results.tsx';
-import { AllSkills } from './rows.tsx';
 import { Skill } from './skill.tsx';
 import { Welcome } from './welcome.tsx';
 
@@ -29,7 +28,7 @@ export function Skills({ overview }: { overview?: Overview }) {
     return () => clearTimeout(timer);
   }, [typed, q]);
   // On a touch screen, focus would cover the list with a keyboard.
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (!skill && matchMedia('(pointer: fine)').matches) box.current!.focus();
   }, [skill]);
 
@@ -42,6 +41,7 @@ export function Skills({ overview }: { overview?: Overview }) {
   return (
     <div class={`skills ${skill ? 'has-skill' : ''}`}>
       <section class="finder" aria-label="Find a skill" onKeyDown={walkList}>
+        <p class="tagline">The skills that this server offers to AI agents. Type a request to see which fit it.</p>
         <form role="search" onSubmit={submit}>
           <Search size={16} />
           <input
@@ -61,12 +61,7 @@ export function Skills({ overview }: { overview?: Overview }) {
         {q.trim() ? (
           <Results query={q} opensBest={submitted === q} onOpened={() => setSubmitted(undefined)} />
         ) : (
-          <div class="list" tabIndex={-1}>
-            <h2>{overview ? counted(overview.skills, 'skill') : 'Skills'}</h2>
-            <ul>
-              <AllSkills />
-            </ul>
-          </div>
+          <AllSkills />
         )}
       </section>
       {skill ? <Skill key={skill} id={skill} /> : <Welcome overview={overview} />}

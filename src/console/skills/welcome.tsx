@@ -18,14 +18,12 @@ export function Welcome({ overview }: { overview?: Overview }) {
       <div>
         <h1>See what your agents see</h1>
         <p class="lead">
-          Type a request to see which skills it finds, the words that found them, and where it is routed. Open a skill
-          to read it as a model does.
+          Type a request to see which skills fit it, and why they were found. Open a skill to read it as a model does.
         </p>
         <Figures
           figures={[
             { label: 'Skills', value: overview?.skills },
-            { label: 'Errors in loading', value: overview?.errors },
-            { label: 'Warnings', value: overview?.warnings },
+            { label: 'Problems that block skills', value: overview?.blocking },
           ]}
         />
         <Snippet label="MCP endpoint" text={`${site}mcp`} />

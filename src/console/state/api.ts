@@ -12,15 +12,25 @@ export async function get(path: string, signal?: AbortSignal): Promise<Response>
       throw new Error('The server cannot be reached.');
     });
     if (response.ok) return response;
-    if (response.status === 401 && session.value.token === token) session.value = { token, refused: true };
-    if (response.status !== 429) throw new Error(await reasonOf(response));
+    if (response.status !== 429) throw await failureOf(response, token);
     await pause(1000 * (Number(response.headers.get('retry-after')) || 1));
   }
 }
 
-async function reasonOf(response: Response): Promise<string> {
-  const body = await response.json().catch(() => undefined);
-  return body?.error?.message ?? `The server answered with status ${response.status}.`;
+/** A refused token also ends the session, so that the page asks for another. */
+async function failureOf({ status, headers, body }: Response, token: string | undefined): Promise<Error> {
+  const reply = await new Response(body).json().catch(() => undefined);
+  const said: string | undefined = reply?.error?.message ?? reply?.error_description;
+  const challenge = headers.get('www-authenticate');
+  if ((status === 401 || challenge) && session.value.token === token) {
+    const scopes = /\bscope="(.*?)"/.exec(challenge ?? '')?.[1];
+    const reason =
+      reply?.error === 'insufficient_scope' && scopes
+        ? `That token is valid, but lacks a scope. Get one that has: ${scopes}.`
+        : `The server refused that token. ${said ?? 'It may have expired.'}`;
+    session.value = { token, refused: true, reason: token && reason };
+  }
+  return new Error(said ?? `The server answered with status ${status}.`);
 }
 
 /** Some proxies refuse an encoded slash, so an id goes by its flat name wherever that is short enough to exist. */

@@ -5,10 +5,12 @@ import { Store } from './store.ts';
 const RETRY_MS = 2000;
 /** A run of edits costs one reload of the view in this time. */
 const SETTLE_MS = 250;
+/** The server writes to the stream every two seconds, so this much silence means that it hangs. */
+const SILENCE_MS = 5000;
 
 /** Goes up whenever what the page shows may be out of date. */
 export const revision = new Store(0);
-export const connection = new Store<'connecting' | 'live' | 'offline'>('connecting');
+export const connection = new Store<'connecting' | 'live' | 'silent' | 'offline'>('connecting');
 
 /** Follows the server's changes while the tab is in view: a browser allows only six connections to a server. */
 export function useLiveChanges(): void {
@@ -29,20 +31,25 @@ export function useLiveChanges(): void {
 
 async function follow(signal: AbortSignal): Promise<void> {
   while (!signal.aborted) {
+    const silence = new AbortController();
+    let watchdog = setTimeout(() => silence.abort(), SILENCE_MS);
     try {
       // Not an EventSource, which cannot send a token.
-      const reader = (await get('console/changes', signal)).body!.pipeThrough(new TextDecoderStream()).getReader();
+      const { body } = await get('console/changes', AbortSignal.any([signal, silence.signal]));
       connection.value = 'live';
       // Anything may have changed while no stream was open.
       revision.value++;
-      for await (const lines of linesOf(reader)) {
+      for await (const lines of linesOf(body!.pipeThrough(new TextDecoderStream()).getReader())) {
+        clearTimeout(watchdog);
+        watchdog = setTimeout(() => silence.abort(), SILENCE_MS);
         if (!lines.some((line) => line.startsWith('data:'))) continue;
         revision.value++;
         await pause(SETTLE_MS);
       }
     } catch {
-      if (!signal.aborted) connection.value = 'offline';
+      if (!signal.aborted) connection.value = silence.signal.aborted ? 'silent' : 'offline';
     }
+    clearTimeout(watchdog);
     await pause(RETRY_MS);
   }
 }

@@ -4,11 +4,20 @@ import { Store } from './store.ts';
 export interface Route {
   page: string;
   q?: string;
+  /** These two narrow the list of skills. */
+  source?: string;
+  folder?: string;
   skill?: string;
   tab?: string;
+  /** A file or folder of the skill. */
   file?: string;
+  /** A heading in the file or the instructions. */
+  section?: string;
   code?: string;
   host?: string;
+  list?: string;
+  /** How many items of a long list come before this page of it. */
+  offset?: string;
 }
 
 function current(): Route {
@@ -19,21 +28,29 @@ function current(): Route {
 export const route = new Store(current());
 addEventListener('hashchange', () => (route.value = current()));
 
-export function linkTo({ page, ...fields }: Route): string {
-  const query = new URLSearchParams(Object.entries(fields).filter(([, value]) => value)).toString();
-  return `#/${page}${query && `?${query}`}`;
+/** A query string of the fields that have a value. */
+export function queryOf(fields: Record<string, string | number | undefined>): string {
+  const given = Object.entries(fields).flatMap(([name, value]) => (value ? [[name, String(value)]] : []));
+  return given.length > 0 ? `?${new URLSearchParams(given)}` : '';
 }
 
-/** A link to a skill that keeps the present search. */
-export function skillLink(skill: string | undefined, part: Pick<Route, 'tab' | 'file'> = {}): string {
-  return linkTo({ page: 'skills', q: route.value.q, skill, ...part });
+export function linkTo({ page, ...fields }: Route): string {
+  return `#/${page}${queryOf(fields)}`;
+}
+
+/** A link to a skill that keeps the list beside it as it is. */
+export function skillLink(skill: string | undefined, part: Pick<Route, 'tab' | 'file' | 'section'> = {}): string {
+  const { q, source, folder } = route.value;
+  return linkTo({ page: 'skills', q, source, folder, skill, ...part });
 }
 
 /** Changes the view without a new step for the Back button. */
-export function amendRoute(fields: Partial<Route>): void {
-  route.value = { ...current(), ...fields };
-  history.replaceState(null, '', linkTo(route.value));
+export function replaceRoute(next: Route): void {
+  history.replaceState(history.state, '', linkTo(next));
+  route.value = next;
 }
+
+export const amendRoute = (fields: Partial<Route>): void => replaceRoute({ ...current(), ...fields });
 
 /** The server's address as its users reach it, with a final slash. */
 export const site = new URL('.', location.origin + location.pathname).href;

@@ -6,6 +6,8 @@ export interface Session {
   token?: string;
   /** The server wants a token, or a better one. */
   refused?: boolean;
+  /** Why the server refused this token. */
+  reason?: string;
 }
 
 export const session = new Store<Session>({ token: sessionStorage.getItem(KEY) ?? undefined });

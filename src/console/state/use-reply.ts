@@ -1,11 +1,14 @@
-import { useEffect, useState } from 'preact/hooks';
+import { useLayoutEffect, useState } from 'preact/hooks';
 import { get } from './api.ts';
 import { revision } from './live.ts';
+
+/** The answer to the previous request stays this long, so that a quick one replaces it without a flicker. */
+const OLD_ANSWER_MS = 300;
 
 export interface Reply<Data> {
   data?: Data;
   error?: Error;
-  /** The request that this answers. It lags behind while the next is on its way. */
+  /** The request that this answers. It lags behind for a moment while the next is on its way. */
   path?: string;
 }
 
@@ -16,17 +19,23 @@ interface ReplyOptions<Data> {
   refreshMs?: number;
 }
 
-/** The API's answer at `path`, kept up with the catalog. The last answer stays until the next, so nothing flickers. */
+/** The requests of the view that have had no answer yet. */
+const unanswered = new Set<AbortController>();
+export const requestsUnderWay = (): number => unanswered.size;
+
+/** The API's answer at `path`, asked for again whenever the catalog changes. With no `path`, nothing is asked. */
 export function useReply<Data>(
-  path: string,
+  path: string | undefined,
   { read = (response) => response.json(), refreshMs }: ReplyOptions<Data> = {},
 ): Reply<Data> {
   const [reply, setReply] = useState<Reply<Data>>({});
-  useEffect(() => {
+  useLayoutEffect(() => {
+    if (path === undefined) return undefined;
     const request = new AbortController();
+    const late = setTimeout(() => setReply((old) => (old.path && old.path !== path ? {} : old)), OLD_ANSWER_MS);
     let [isAsking, isStale] = [false, false];
     // Changes that come during a request share one more, so a busy catalog cannot starve the view.
-    async function ask(): Promise<void> {
+    const ask = async (): Promise<void> => {
       isStale = true;
       if (isAsking) return;
       for (isAsking = true; isStale;) {
@@ -39,16 +48,20 @@ export function useReply<Data>(
           );
         if (request.signal.aborted) return;
         setReply({ ...outcome, path });
+        unanswered.delete(request);
       }
       isAsking = false;
-    }
+    };
+    unanswered.add(request);
     const stopFollowing = revision.follow(() => void ask());
     const timer = refreshMs && setInterval(() => document.hidden || void ask(), refreshMs);
     return () => {
       request.abort();
+      unanswered.delete(request);
       stopFollowing();
+      clearTimeout(late);
       clearInterval(timer);
     };
-  }, [path]);
+  }, [path, refreshMs]);
   return reply;
 }

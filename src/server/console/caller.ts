@@ -1,15 +1,22 @@
 import type { Diagnostic } from '../../errors.ts';
+import type { SearchMode } from '../../catalog/vectors/meaning.ts';
 import type { SkillView } from '../../skills/api.ts';
-import type { UsageReport } from '../../usage/index.ts';
+import type { Usage } from '../../usage/index.ts';
 import type { Awaitable } from '../definitions.ts';
+import type { Survey } from './survey.ts';
 
 /** All that the console may know about the catalog, on behalf of one request. */
 export interface ConsoleCaller {
   skills: SkillView;
+  searchMode: SearchMode;
+  /** It covers the whole catalog, so ask it only about the caller's skills. */
+  survey: Survey;
   /** Only those that this caller may see. */
   diagnostics(): Awaitable<Diagnostic[]>;
   /** Undefined when usage is off, or this caller may not read it. */
-  usage(): Promise<UsageReport | undefined> | undefined;
+  usage?: Usage;
+  /** Whether the caller may also read what people searched for. */
+  mayReadQueries: boolean;
   /** Hears of changes to the skills that this caller sees. Returns the function that stops listening. */
   onChange(listener: () => void): () => void;
 }

@@ -4,6 +4,8 @@ import { EventStream } from '../http/event-stream.ts';
 import type { ConsoleCaller } from './caller.ts';
 
 const LOOK_EVERY_MS = 500;
+/** The page takes a silent stream for a server that hangs. */
+const KEEP_ALIVE_MS = 2000;
 /** The page then connects again, so a stream does not long outlive its token. */
 const LIFETIME_MS = 5 * 60_000;
 
@@ -11,7 +13,7 @@ const LIFETIME_MS = 5 * 60_000;
 export async function changeStream(caller: ConsoleCaller): Promise<Response> {
   let [revision, problems] = [caller.skills.revision, await caller.diagnostics()];
 
-  const stream = new EventStream(stop);
+  const stream = new EventStream(stop, KEEP_ALIVE_MS);
   const stopListening = caller.onChange(() => stream.send('{}'));
   // A file that fails to load changes no skill, so no listener hears of it.
   const looking = setInterval(() => revision === caller.skills.revision || void look(), LOOK_EVERY_MS).unref();

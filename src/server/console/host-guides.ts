@@ -28,7 +28,8 @@ export function hostGuides(site: string | undefined, needsToken: boolean): HostG
   return hosts.map(({ id, name, mcp }) => {
     if (!mcp) {
       const variables = exported && `${exported} ${TOKEN_VARIABLE}_ORIGIN=${quoted(new URL(url).origin)}`;
-      return { id, name, variables, command: `skillway add --host ${id} ${quoted(url)}` };
+      // Without a name, the command would install the whole catalog.
+      return { id, name, variables, command: `skillway add --host ${id} ${quoted(url)} SKILL-NAME` };
     }
     const { projectFiles, approval } = mcp.value;
     const command = `skillway connect ${id} --from ${quoted(url)}${needsToken ? ` --token-env ${TOKEN_VARIABLE}` : ''}`;

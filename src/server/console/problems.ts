@@ -1,46 +1,83 @@
+import type { Skill } from '../../catalog/skill.ts';
+import type { Finding } from '../../check/finding.ts';
 import type { Diagnostic } from '../../errors.ts';
-import { sift } from '../../pace.ts';
+import { Pace } from '../../pace.ts';
 import { listOf } from '../catalog/kept.ts';
 import type { ConsoleCaller } from './caller.ts';
-import { Places, type Problem } from './places.ts';
-
-const PAGE_SIZE = 50;
+import {
+  findingProblem,
+  loadingProblem,
+  type NotedProblem,
+  overlapProblem,
+  type Problem,
+  worstFirst,
+} from './problem.ts';
 
 interface ProblemKind extends Pick<Diagnostic, 'code' | 'severity'> {
   count: number;
 }
 
 export interface ProblemPage {
-  /** Of the whole catalog: errors first, then the most frequent. */
+  /** Of the whole catalog: the worst first, then the most frequent. */
   kinds: ProblemKind[];
-  /** Errors first, then by place. */
+  /** How many there are of the kind that was asked for. */
+  total: number;
+  /** The worst first. */
   problems: Problem[];
-  nextOffset?: number;
+  /** While the skills are still being inspected, the share that is done. */
+  progress?: number;
 }
 
-export const errorsFirst = (a: Pick<Diagnostic, 'severity'>, b: Pick<Diagnostic, 'severity'>): number =>
-  Number(b.severity === 'error') - Number(a.severity === 'error');
+/** What went wrong in loading, less what `findingsOf` a served skill says better. */
+export async function loadingProblems(
+  caller: ConsoleCaller,
+  findingsOf: (skill: Skill) => Finding[] | undefined = () => undefined,
+): Promise<(NotedProblem & { owner?: Skill })[]> {
+  const problems = [];
+  const pace = new Pace();
+  for (const diagnostic of await caller.diagnostics()) {
+    const problem = loadingProblem(caller.skills, diagnostic);
+    if (!(problem.owner && findingsOf(problem.owner)?.some(({ code }) => code === problem.code)))
+      problems.push(problem);
+    if (pace.due) await pace.rest();
+  }
+  return problems;
+}
 
-/** One page of what went wrong in loading the catalog, of one `code` if it is given. */
+/** One page of the catalog's problems, of one `code` if it is given. */
 export async function problemPage(
   caller: ConsoleCaller,
   code: string | undefined,
-  offset: number,
+  { offset, limit }: { offset: number; limit: number },
 ): Promise<ProblemPage> {
-  const all = (await caller.diagnostics()).toSorted(errorsFirst);
-  const kinds = new Map<string, ProblemKind>();
-  for (const { code, severity } of all) {
-    if (!kinds.has(code)) kinds.set(code, { code, severity, count: 0 });
+  const { skills, survey } = caller;
+  const progress = await survey.update();
+  const all: NotedProblem[] = await loadingProblems(caller, (skill) => survey.findingsOf(skill));
+  const pace = new Pace();
+  for (const skill of listOf(skills)) {
+    for (const finding of survey.findingsOf(skill) ?? []) all.push(findingProblem(skills, skill, finding));
+    const overlap = survey.overlapOf(skill);
+    if (overlap && skills.get(overlap.rival.id) === overlap.rival) {
+      const { rival, request } = overlap;
+      const isListedUnderRival = !request && rival.id < skill.id && survey.overlapOf(rival)?.rival === skill;
+      if (!isListedUnderRival) all.push(overlapProblem(skills, skill, overlap));
+    }
+    if (pace.due) await pace.rest();
+  }
+  all.sort(worstFirst);
+
+  const kinds = new Map<string, ProblemKind & { gravity: number }>();
+  for (const { code, severity, gravity } of all) {
+    if (!kinds.has(code)) kinds.set(code, { code, severity, gravity, count: 0 });
     kinds.get(code)!.count++;
   }
   const wanted = code ? all.filter((each) => each.code === code) : all;
-  const end = offset + PAGE_SIZE;
-  const page = wanted.slice(offset, end);
-  const [skills, paths] = [listOf(caller.skills), new Set(page.map(({ path }) => path))];
-  const places = new Places(skills, await sift(skills, ({ path }) => paths.has(path)));
   return {
-    kinds: [...kinds.values()].sort((a, b) => errorsFirst(a, b) || b.count - a.count),
-    problems: page.map((each) => places.problemOf(each)),
-    nextOffset: end < wanted.length ? end : undefined,
+    kinds: [...kinds.values()]
+      .sort((a, b) => worstFirst(a, b) || b.count - a.count)
+      .map(({ gravity: _, ...kind }) => kind),
+    total: wanted.length,
+    problems: wanted.slice(offset, offset + limit).map(({ describe }) => describe()),
+    progress,
   };
 }

@@ -1,7 +1,6 @@
 import { Hono } from 'hono';
-import type { UsageReport } from '../../usage/index.ts';
 import type { ServedCatalog } from '../catalog/served-catalog.ts';
-import { consoleApp, type ConsoleCaller } from '../console/index.ts';
+import { consoleApp, type ConsoleCaller, Survey } from '../console/index.ts';
 import type { Core } from '../mcp/sdk-server.ts';
 import type { Visit } from '../observe/monitor.ts';
 import type { AppEnv, Site } from './app.ts';
@@ -10,6 +9,7 @@ import type { AppEnv, Site } from './app.ts';
 export function consoleRoutes(core: Core, catalog: ServedCatalog, { endpoint, guard }: Site): Hono<AppEnv> {
   const { listeners } = endpoint;
   const endings = new WeakMap<Visit, () => void>();
+  let survey: Survey | undefined;
 
   async function callerOf(visit: Visit): Promise<ConsoleCaller> {
     const { authInfo } = visit;
@@ -18,10 +18,12 @@ export function consoleRoutes(core: Core, catalog: ServedCatalog, { endpoint, gu
     const usage = core.access.mayReadUsage(authInfo) ? core.activity.usage : undefined;
     return {
       skills,
+      searchMode: whole.searchMode,
+      survey: (survey ??= new Survey(whole)),
       diagnostics: () => core.access.diagnosticsFor(caller, whole),
       // What people searched for is not for everyone who can reach a public server.
-      usage: () =>
-        usage?.report(skills).then((report) => (authInfo || guard.isLocal ? report : withoutQueries(report))),
+      mayReadQueries: Boolean(authInfo) || guard.isLocal,
+      usage,
       onChange: (listener) =>
         listeners.add({
           authInfo,
@@ -45,5 +47,3 @@ export function consoleRoutes(core: Core, catalog: ServedCatalog, { endpoint, gu
     })
     .route('/', consoleApp({ callerOf: ({ env }) => callerOf(env.visit) }));
 }
-
-const withoutQueries = (report: UsageReport): UsageReport => ({ ...report, unanswered: { total: 0, items: [] } });

@@ -15,11 +15,12 @@ export const [EVENT_START, EVENT_END] = ['event: message\ndata: ', '\n\n'];
 export class EventStream {
   readonly response: Response;
   readonly #onGone: () => void;
-  readonly #timer = setInterval(() => this.#write(': keep-alive\n\n'), KEEP_ALIVE_MS).unref();
+  readonly #timer: NodeJS.Timeout;
   #controller: ReadableStreamDefaultController<Uint8Array> | undefined;
 
   /** `onGone` runs if the client stops listening before `end`. */
-  constructor(onGone: () => void) {
+  constructor(onGone: () => void, keepAliveMs = KEEP_ALIVE_MS) {
+    this.#timer = setInterval(() => this.#write(': keep-alive\n\n'), keepAliveMs).unref();
     this.#onGone = onGone;
     const body = new ReadableStream<Uint8Array>(
       { start: (controller) => void (this.#controller = controller), cancel: () => this.#drop() },
