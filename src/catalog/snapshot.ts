@@ -1,4 +1,5 @@
 import type { Diagnostic } from '../errors.ts';
+import { isPointer } from '../hosts/index.ts';
 import type { Pace } from '../pace.ts';
 import { createIndex, type IndexPart, type SearchIndex } from '../search/index.ts';
 import { assignIds, type Claim } from './ids.ts';
@@ -84,7 +85,9 @@ export async function takeSnapshot(
         const { header, diagnostics: faults } = records[doc];
         const path = entry.file ?? entry.location;
         for (const fault of faults) diagnostics.push({ ...fault, path });
-        if (header) loaded.push({ name: header.name, entry, rank, path, header, shelf, part, doc, held: undefined });
+        // A pointer leads to this very catalog.
+        if (header && !isPointer(header))
+          loaded.push({ name: header.name, entry, rank, path, header, shelf, part, doc, held: undefined });
         if (pace.due) await pace.rest();
       }
     }

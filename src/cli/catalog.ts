@@ -1,8 +1,9 @@
 // What the commands share about naming sources, opening them and reporting on them.
-import { basename, dirname } from 'node:path';
+import { existsSync } from 'node:fs';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { Diagnostic } from '../errors.ts';
-import { isPointerName } from '../install/connect/pointer.ts';
+import { type Diagnostic, explain, SkillwayError } from '../errors.ts';
+import { namedSources, sourcesOf } from '../install/connect/named-sources.ts';
+import { isRemoteSource } from '../skills/hook/listing-copy.ts';
 import { defaultSources, openSkills, type OpenOptions, type Skills, userSources } from '../skills/index.ts';
 import { collect } from './options.ts';
 import { colour, count, nearPath, oneLine, say, showStatus } from './output.ts';
@@ -11,6 +12,8 @@ export interface SourceOptions {
   from?: string[];
   user?: boolean;
   cache?: boolean;
+  /** For a command that works on the project's own skills, and so not on those that `connect --from` named. */
+  ownOnly?: boolean;
 }
 
 const ERRORS_SHOWN = 3;
@@ -42,9 +45,18 @@ export async function useCatalog<Result>(
   openOptions?: OpenOptions,
 ): Promise<Result> {
   const cache = options.cache === false ? false : undefined;
-  const skills = await withProgress((onProgress) =>
-    openSkills(resolveSources(options.from, options), { ...openOptions, cache, onProgress }),
-  );
+  const open = (connected: string[]): Promise<Skills> =>
+    withProgress((onProgress) => {
+      const sources = new Set([...resolveSources(options.from, options), ...connected]);
+      return openSkills([...sources], { ...openOptions, cache, onProgress });
+    });
+  const connected = options.from || options.ownOnly ? [] : connectedSources();
+  const skills = await open(connected).catch(async (error: unknown) => {
+    if (!SkillwayError.is(error) || !connected.some(isRemoteSource)) throw error;
+    const local = await open(connected.filter((source) => !isRemoteSource(source)));
+    say(oneLine(`warning: The remote sources that "connect" named are left out. ${explain(error)}`));
+    return local;
+  });
   try {
     reportCatalog(skills);
     if (!options.from && skills.list().length === 0) say('For skills in another folder, add --from FOLDER.');
@@ -52,6 +64,12 @@ export async function useCatalog<Result>(
   } finally {
     await skills.close();
   }
+}
+
+/** What `connect --from` named on this machine, for this project or for the user, but for folders that are gone. */
+function connectedSources(): string[] {
+  const named = sourcesOf([...namedSources('.'), ...namedSources(undefined)]);
+  return named.filter((source) => isRemoteSource(source) || existsSync(source));
 }
 
 async function withProgress(open: (onProgress: OpenOptions['onProgress']) => Promise<Skills>): Promise<Skills> {
@@ -66,7 +84,7 @@ export function reportCatalog(skills: Skills): void {
   const { red, yellow } = colour(process.stderr);
   const { diagnostics } = skills;
   const errors = diagnostics.filter(({ severity }) => severity === 'error');
-  const warnings = diagnostics.filter((each) => each.severity === 'warning' && !isSecondPointer(each));
+  const warnings = diagnostics.filter(({ severity }) => severity === 'warning');
   for (const error of errors.slice(0, ERRORS_SHOWN)) say(`${red('not loaded:')} ${describe(error)}`);
   const more = errors.slice(ERRORS_SHOWN);
   if (more.length > 0) say(`${red('not loaded:')} ${more.length.toLocaleString('en')} more (${tally(more)})`);
@@ -76,11 +94,6 @@ export function reportCatalog(skills: Skills): void {
   if (errors.length === 0 && skills.list().length === 0) {
     say('No skills were found. A skill is a folder with a SKILL.md: start one with "skillway new NAME".');
   }
-}
-
-/** `connect` writes the same skill for each host that has a folder of its own. */
-function isSecondPointer({ code, path }: Diagnostic): boolean {
-  return code === 'shadowed' && isPointerName(basename(dirname(path)));
 }
 
 function describe({ path, line, message }: Diagnostic): string {

@@ -21,6 +21,7 @@ const summaries = {
   update: 'Update installed skills, keeping local edits',
   remove: 'Remove installed skills',
   connect: 'Wire a source or a server into agent hosts',
+  hook: "Answer a host's prompt hook with the skills that fit",
   publish: 'Store a version of the catalog in PostgreSQL',
   stats: 'Show which skills are used, and which requests find nothing',
 };
@@ -52,7 +53,9 @@ try {
 } catch (error) {
   if (!(error instanceof CommanderError))
     say(`${colour(process.stderr).red('error:')} ${withoutPasswords(explain(error))}`);
-  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : 2;
+  // A host blocks the prompt when its hook exits 2.
+  const isHarmless = process.argv[2] === 'hook' || (error instanceof CommanderError && error.exitCode === 0);
+  process.exitCode = isHarmless ? 0 : 2;
 }
 
 /** Some commands take their sources as arguments and some by a flag, which is the likeliest slip. */

@@ -1,2 +1,2 @@
-/** In a read's `_meta`, says that the file is for a copy of the skill and not for a model, so it counts as no load. */
+/** In a request's `_meta`, says that it is for a copy of a skill or a trial and not for a model, so it is not counted. */
 export const COPY_MARK = 'skillway/copy';

@@ -7,8 +7,18 @@ export function tokenFor(url: URL): string | undefined {
   return variable && process.env[variable];
 }
 
+/** By origin: the variables that `--token-env` has named for this process. */
+const namedVariables = new Map<string, string>();
+
+/** Sends the token in `variable` to the first of the sources that is an HTTP URL. */
+export function bindToken(sources: readonly string[], variable: string): void {
+  const url = sources.find((source) => /^https?:\/\//i.test(source) && !/\.git([/#]|$)/.test(source));
+  if (url) namedVariables.set(new URL(url).origin, variable);
+}
+
 /** The name of the variable that holds that token. */
 export function tokenVariableFor(url: URL): string | undefined {
+  if (namedVariables.has(url.origin)) return namedVariables.get(url.origin);
   for (const [name, origin = ''] of Object.entries(process.env)) {
     const variable = /^(SKILLWAY_TOKEN(?:_\w+)?)_ORIGIN$/.exec(name)?.[1];
     if (variable && process.env[variable] && URL.parse(origin)?.origin === url.origin) return variable;

@@ -16,7 +16,7 @@ export interface RemoteServer {
 export type Server = LocalServer | RemoteServer;
 
 /** One server's settings in a host's config. */
-export type ServerEntry = Record<string, string | readonly string[] | Record<string, string>>;
+export type ServerEntry = Record<string, string | boolean | readonly string[] | Record<string, string>>;
 
 /** What hosts replace, in any text of a config, with a variable or a file's content. None has an escape for it. */
 const EXPANDED = /\$[{\w]|\{(?:env|file):/;

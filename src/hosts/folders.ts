@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { hosts } from './facts/index.ts';
+import type { Host } from './host.ts';
 
 /** The folder that most hosts read, under a project's root and under the home folder. */
 export const sharedSkillFolder = '.agents/skills';
@@ -14,6 +15,12 @@ export function projectSkillFolders(): string[] {
 export function userSkillFolders(): string[] {
   const folders = [`~/${sharedSkillFolder}`, ...hosts.flatMap((host) => host.userFolders.value)];
   return [...new Set(folders.map((folder) => hostPath(folder)))];
+}
+
+/** A host's skill folders for this user, as paths of the facts. With a home of its own, it misses the shared folder. */
+export function userFoldersOf({ userFolders, homeVariable }: Host): readonly string[] {
+  const hasOwnHome = homeVariable && process.env[homeVariable];
+  return userFolders.value.filter((folder) => !hasOwnHome || folder !== `~/${sharedSkillFolder}`);
 }
 
 /** The dot-folders that hold skills, which a walk enters although it skips all others. */
@@ -30,13 +37,14 @@ export function expandHome(path: string): string {
 /** Makes a path of the facts absolute, following the variables that move a host's home. */
 export function hostPath(path: string, project = '.'): string {
   if (!path.startsWith('~/')) return resolve(project, path);
-  const { APPDATA, CLAUDE_CONFIG_DIR, CODEX_HOME, COPILOT_HOME, XDG_CONFIG_HOME } = process.env;
+  const { APPDATA, CLAUDE_CONFIG_DIR, CODEX_HOME, COPILOT_HOME, GEMINI_CLI_HOME, XDG_CONFIG_HOME } = process.env;
   const appData = process.platform === 'darwin' ? join(homedir(), 'Library/Application Support') : APPDATA;
   const moved = {
     '~/.claude.json': CLAUDE_CONFIG_DIR && join(CLAUDE_CONFIG_DIR, '.claude.json'),
     '~/.claude': CLAUDE_CONFIG_DIR,
     '~/.codex': CODEX_HOME,
     '~/.copilot': COPILOT_HOME,
+    '~/.gemini': GEMINI_CLI_HOME && join(GEMINI_CLI_HOME, '.gemini'),
     '~/.config/Code': appData && join(appData, 'Code'),
     '~/.config': XDG_CONFIG_HOME,
   };

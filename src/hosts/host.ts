@@ -107,6 +107,50 @@ export interface McpConfig {
   variables: Fact<{ reference: string } | { tokenField: string }>;
   /** What a person must do before the host uses a project's entry. */
   approval?: string;
+  /** Whether the user's own entries need that too. */
+  approvesUserEntries?: boolean;
+  /** Whether a program that it starts gets only a few variables, beside those that the entry names. */
+  withholdsEnvironment?: boolean;
+  /** How it is made to wait for the server's tools before its first request, and to start even if the server is dead. */
+  waiting?: { entryFields: Record<string, boolean> } | { setting: string; value: number };
+  /** How tools are allowed by name, in a host that asks before each call of a read-only tool. */
+  allowList?: AllowList;
+}
+
+/** A JSON file of settings, for a project and for the user. */
+export interface SettingsFiles {
+  projectFile: string;
+  userFile: string;
+  /** Whether the project's file is one person's, and is not meant to be committed. */
+  isPersonal?: boolean;
+}
+
+export interface AllowList extends SettingsFiles {
+  /** The keys that lead to the list. */
+  path: readonly string[];
+  /** An item of it, with `{server}` and `{tool}` to fill in. */
+  item: string;
+  /** The other way, in the server's entry: a switch that allows all its tools, and a list of the only ones to use. */
+  inEntry?: { allowAll: string; onlyTools: string };
+}
+
+/** A host that runs the hooks which its settings list under `hooks`. */
+export interface HookSettings extends SettingsFiles {
+  /** The event of a submitted prompt. */
+  promptEvent: string;
+  timeoutUnit: 'seconds' | 'milliseconds';
+  /** Whether a hook can be a call of a tool, which needs no new process. */
+  callsTools?: boolean;
+  /** What makes it run a command in PowerShell, where that is not its only shell on Windows. */
+  powerShellFields?: Record<string, string>;
+  /** What a person must do before the host runs a new hook. */
+  approval?: string;
+}
+
+/** A host that loads each JavaScript file of a folder. */
+export interface HookPlugins {
+  projectFolder: string;
+  userFolder: string;
 }
 
 /** Paths are POSIX. A project's are relative to its root; a user's start with `~/` or are absolute. */
@@ -135,4 +179,8 @@ export interface Host {
   faults: Partial<Record<Fault, Treatment>>;
   listing: Fact<Listing>;
   mcp?: Fact<McpConfig>;
+  /** How it lets a program add context to each prompt. */
+  hooks?: Fact<HookSettings | HookPlugins>;
+  /** A variable that replaces the home folder for this host alone. */
+  homeVariable?: string;
 }

@@ -11,9 +11,11 @@ export {
   hostPath,
   projectSkillFolders,
   sharedSkillFolder,
+  userFoldersOf,
   userSkillFolders,
 } from './folders.ts';
-export type { Evidence, Fault, Host, Listing, McpConfig, Outcome, Treatment } from './host.ts';
+export type { Evidence, Fault, HookSettings, Host, Listing, McpConfig, Outcome, Treatment } from './host.ts';
+export { isPointer, isPointerName, pointerPath, pointerText } from './pointer.ts';
 
 const fold = (text: string): string => text.toLowerCase().replace(/[\s_-]/g, '');
 

@@ -40,6 +40,8 @@ export interface ServerOptions
   instructions?: string;
   /** An open catalog, which stays yours to close; or sources, which the server opens, watches and closes. */
   skills?: Skills | SourceInput | readonly SourceInput[];
+  /** Where the host that starts this server finds the skills that it loads itself, for the answers to its prompt hook. */
+  nativeFolders?: readonly string[];
   /** Names, beside loopback's, that the `Host` and `Origin` of an HTTP request may carry. */
   allowedHosts?: readonly string[];
   /** Signs `requestState`: 32 bytes or more, the same for every replica. Default: a random one. */

@@ -10,6 +10,7 @@ import { Access } from './access/access.ts';
 import { subjectOf } from './access/identity.ts';
 import { perGrant } from './access/policy.ts';
 import type { ServerOptions, SkillServer } from './api.ts';
+import { hookTool } from './catalog/hook-tool.ts';
 import { ServedCatalog, type Opener } from './catalog/served-catalog.ts';
 import { SKILL_PROMPT } from './catalog/skill-prompt.ts';
 import type { Definitions, SkillDefinition } from './definitions.ts';
@@ -24,6 +25,8 @@ import { Activity } from './observe/activity.ts';
 
 /** A source that fails this soon, as a mistyped folder does, fails the start. A slower one holds nothing up. */
 const EARLY_FAILURE_MS = 100;
+/** How long a handshake waits for the catalog: for its line in the instructions, and for a host's first prompt hook. */
+const HANDSHAKE_WAIT_MS = { usual: 1000, withHook: 5000 };
 
 /**
  * An MCP server of skills, tools, prompts and resources, for clients of both protocol generations.
@@ -88,7 +91,10 @@ export function createServer(options: ServerOptions = {}): SkillServer {
 
   /** Throws for a fault in any definition. Each grant's part of them is worked out when it is first needed. */
   function offersOf(given: Definitions): Core['offerTo'] {
-    const whole = new Offer(extras.extend(given), catalog);
+    const extended = extras.extend(given);
+    const answering = { nativeFolders: options.nativeFolders ?? [], prepared: ready };
+    const hook = catalog ? [hookTool(catalog, answering, (ids) => activity.suggested(ids))] : [];
+    const whole = new Offer({ ...extended, unlistedTools: [...(extended.unlistedTools ?? []), ...hook] }, catalog);
     const part = perGrant((grant) => new Offer(extras.extend(given, grant), catalog));
     return (caller) => {
       const grant = policy?.grantOf(caller);
@@ -96,11 +102,19 @@ export function createServer(options: ServerOptions = {}): SkillServer {
     };
   }
 
+  function beforeHandshake(): Promise<unknown> {
+    const [opening, longest] = options.nativeFolders
+      ? [ready.catch(() => {}), HANDSHAKE_WAIT_MS.withHook]
+      : [catalog?.openOrSlow, HANDSHAKE_WAIT_MS.usual];
+    return Promise.race([opening, setTimeout(longest, undefined, { ref: false })]);
+  }
+
   let core: Core;
   try {
     core = {
       info: options.info ?? { name: 'skillway', version },
-      instructions: [catalog?.instructions, options.instructions].filter(Boolean).join('\n\n') || undefined,
+      instructions: () => [catalog?.instructions, options.instructions].filter(Boolean).join('\n\n') || undefined,
+      beforeHandshake,
       catalog,
       offerTo: offersOf(definitions),
       access,

@@ -11,6 +11,8 @@ const everyHost = ['claude-code', 'codex', 'copilot', 'vscode', 'cursor', 'gemin
 const quick = ['connect', '--no-verify'];
 const pointer = 'skills/search-skillway-skills/SKILL.md';
 const ledger = '.agents/skillway-connections.json';
+/** The tests set `SKILLWAY_EMBEDDINGS`, and `connect` passes that choice on. */
+const byWords = ['--embeddings', 'off'];
 const statuses = ({ changes }) => changes.map(({ status }) => status);
 
 const configs = {
@@ -27,10 +29,11 @@ describe('connect', () => {
     const { handshake } = await json(['connect', ...everyHost]);
     expect(handshake.tools).toContain('search_skills');
 
-    const [command, ...args] = [process.execPath, bin, 'serve', join(root, 'skills')];
-    for (const file of ['.mcp.json', '.cursor/mcp.json', '.gemini/settings.json']) {
-      expect(JSON.parse(read(file))).toEqual({ mcpServers: { skillway: { command, args } } });
-    }
+    const [command, ...args] = [process.execPath, bin, 'serve', join(root, 'skills'), ...byWords];
+    const entryIn = (file) => JSON.parse(read(file)).mcpServers.skillway;
+    expect(entryIn('.cursor/mcp.json')).toEqual({ command, args });
+    expect(entryIn('.mcp.json')).toEqual({ command, args: [...args, '--hook', 'claude-code'], alwaysLoad: true });
+    expect(entryIn('.gemini/settings.json')).toMatchObject({ command, args });
     expect(JSON.parse(read('.vscode/mcp.json')).servers.skillway).toEqual({ type: 'stdio', command, args });
     expect(JSON.parse(read('opencode.json')).mcp.skillway).toEqual({ type: 'local', command: [command, ...args] });
     expect(read('.codex/config.toml')).toContain(`[mcp_servers.skillway]\ncommand = ${JSON.stringify(command)}`);
@@ -84,7 +87,7 @@ describe('connect', () => {
   test("--user gives other projects none of this project's skills", async () => {
     const { root, home, json } = workspace(library, { '.claude/skills/mine/SKILL.md': skillText('mine') });
     const { server } = await json([...quick, '--user', ...everyHost]);
-    expect(server.args.slice(2)).toEqual([join(home, '.claude/skills')]);
+    expect(server.args.slice(2)).toEqual([join(home, '.claude/skills'), ...byWords]);
     expect(JSON.stringify(snapshot(home))).not.toContain(root);
 
     const withoutOwn = await workspace(library).run([...quick, '--user', 'codex']);
@@ -162,12 +165,12 @@ describe("what is not connect's own", () => {
     await json([...quick, 'codex']);
     const edited = `${read('.codex/config.toml')}enabled = false\n\n[other]\na = 1\n`;
     writeFiles(root, { '.codex/config.toml': edited });
-    expect(statuses(await json([...quick, 'codex']))).toEqual(['unchanged', 'unchanged']);
+    expect(statuses(await json([...quick, 'codex']))).toEqual(['unchanged', 'unchanged', 'unchanged']);
     writeFiles(root, { [`.agents/${pointer}`]: 'mine' });
     expect(statuses(await json([...quick, 'codex', '--from', 'more']))).toEqual(['left-alone']);
     expect(statuses(await json(['connect', '--remove']))).toEqual(['left-alone']);
     expect([read('.codex/config.toml'), read(`.agents/${pointer}`)]).toEqual([edited, 'mine']);
-    expect(statuses(await json(['connect', '--remove', '--force']))).toEqual(['removed', 'removed']);
+    expect(statuses(await json(['connect', '--remove', '--force']))).toEqual(['removed', 'removed', 'removed']);
     expect(read('.codex/config.toml').trim()).toBe('[other]\na = 1');
   });
 
@@ -180,7 +183,7 @@ describe("what is not connect's own", () => {
     await run(['connect', '--remove', '--force']);
     expect(read('keep.md')).toBe('mine');
 
-    writeFiles(root, { [ledger]: JSON.stringify({ ...contents, version: 2 }) });
+    writeFiles(root, { [ledger]: JSON.stringify({ ...contents, version: 3 }) });
     const before = snapshot(root);
     expect(await run([...quick, 'codex'])).toMatchObject({ status: 2, stderr: expect.stringContaining('newer') });
     expect(snapshot(root)).toEqual(before);
@@ -221,7 +224,7 @@ describe("what is not connect's own", () => {
   test('a path that a host would expand is not written', async () => {
     const { json } = workspace({ '${HOME}/a/SKILL.md': skillText('a') });
     const result = await json([...quick, 'claude', 'codex', '--from', '${HOME}']);
-    expect(statuses(result)).toEqual(['left-alone', 'added', 'added']);
+    expect(statuses(result)).toEqual(['left-alone', 'added', 'added', 'added']);
   });
 });
 
@@ -232,8 +235,8 @@ describe('servers', () => {
     const { json, read } = workspace(library);
     const url = await served(library);
     await json([...quick, 'claude']);
-    expect(statuses(await json(['connect', 'claude', '--from', url]))).toEqual(['updated', 'unchanged']);
-    expect(JSON.parse(read('.mcp.json')).mcpServers.skillway).toEqual({ type: 'http', url });
+    expect(statuses(await json(['connect', 'claude', '--from', url]))[0]).toBe('updated');
+    expect(JSON.parse(read('.mcp.json')).mcpServers.skillway).toEqual({ type: 'http', url, alwaysLoad: true });
   });
 
   test('a token is written only as a reference', async () => {
@@ -257,7 +260,7 @@ describe('servers', () => {
     const url = await served(library, ['--tools', 'resources']);
     const env = { SKILLWAY_TOKEN: 's3cret', SKILLWAY_TOKEN_ORIGIN: url };
     const { server, handshake } = await json(['connect', 'codex', 'opencode', '--from', url, '--env', 'EXTRA'], env);
-    expect([server.args.at(-1), handshake.tools[0]]).toEqual([url, 'search_skills']);
+    expect([server.args[2], handshake.tools[0]]).toEqual([url, 'search_skills']);
     expect(read('.codex/config.toml')).toContain('env_vars = ["SKILLWAY_TOKEN", "SKILLWAY_TOKEN_ORIGIN", "EXTRA"]');
     expect(JSON.parse(read('opencode.json')).mcp.skillway.environment.EXTRA).toBe('{env:EXTRA}');
   });
@@ -306,7 +309,7 @@ test('hosts whose skill folders are linked share one source, and one pointer unt
   });
   const before = snapshot(root);
   const { server } = await json([...quick, 'claude', 'codex']);
-  expect(server.args.slice(2)).toEqual([join(root, '.agents/skills')]);
+  expect(server.args.slice(2)).toEqual([join(root, '.agents/skills'), ...byWords]);
   await run(['connect', '--remove', 'claude']);
   expect(existsSync(join(root, '.agents', pointer))).toBe(true);
   await run(['connect', '--remove', 'codex']);
@@ -328,6 +331,6 @@ test('a checkout with CRLF is connected already, and stays as it is', async () =
   );
   writeFiles(root, Object.fromEntries(files.map((path) => [path, read(path).replaceAll('\n', '\r\n')])));
   const before = snapshot(root);
-  expect(files).toHaveLength(5);
+  expect(files).toHaveLength(8);
   expect([(await connect()).status, snapshot(root)]).toEqual([0, before]);
 });

@@ -3,7 +3,7 @@ import type { HostReport, HostsReport, SkillReport } from '../../authoring/docto
 import { tokenFor } from '../../client/tokens.ts';
 import { httpUrl } from '../../client/http.ts';
 import { SkillwayError } from '../../errors.ts';
-import { isPointerName } from '../../install/connect/pointer.ts';
+import { isPointerName } from '../../hosts/index.ts';
 import { collect, listOption } from '../options.ts';
 import { colour, count, nearPath, oneLine, print, printJson, say } from '../output.ts';
 

@@ -50,7 +50,7 @@ async function readAll(stream: AsyncIterable<Buffer>): Promise<Buffer> {
 
 async function pathOf(id: string, options: Options): Promise<string> {
   const usual = await usualMainFile(id, resolveSources(options.from, options));
-  return usual ?? useCatalog(options, (skills) => skills.require(id).path);
+  return usual ?? useCatalog({ ...options, ownOnly: true }, (skills) => skills.require(id).path);
 }
 
 function show({ ok, path, digest, diff, issues }: PatchResult, { dryRun }: Options): void {

@@ -1,13 +1,18 @@
 import { setImmediate } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
 import type { Command } from 'commander';
+import { bindToken } from '../../client/tokens.ts';
 import { SkillwayError } from '../../errors.ts';
 import { isModule, loadServer } from '../../framework/load-server.ts';
 import { logToStderr } from '../../framework/logger.ts';
 import type { BuildOptions } from '../../framework/serve.ts';
+import { requireHost } from '../../hosts/index.ts';
+import { connectedProject } from '../../install/connect/named-sources.ts';
 import type { Listening, SkillServer } from '../../server/api.ts';
 import { createServer } from '../../server/create-server.ts';
+import { besideSources, nativeFolders } from '../../skills/hook/native.ts';
 import { usualSources } from '../../skills/sources.ts';
+import { folderSource } from '../../sources/folder/index.ts';
 import { resolveSources } from '../catalog.ts';
 import { count } from '../output.ts';
 import { followCatalog } from '../serve/follow.ts';
@@ -31,6 +36,7 @@ async function serve(sources: string[], given: Options, command: Command): Promi
   const [module, another] = sources.filter(isModule);
   if (another) throw new SkillwayError('usage', `Only one server file can be served, not ${module} and ${another}.`);
 
+  if (given.tokenEnv) bindToken(sources, given.tokenEnv);
   const others = sources.filter((source) => source !== module);
   const messages = given.log === 'json' ? jsonMessages() : textMessages();
   const options = { ...given, messages };
@@ -47,7 +53,10 @@ async function serve(sources: string[], given: Options, command: Command): Promi
   const skills = isPromptsOnly
     ? undefined
     : [...sources, ...usualSources({ project: sources.length === 0, user: options.user })];
-  await runToEnd(createServer({ ...settings, skills, embeddings: settings.embeddings ?? true }), options);
+  const native = given.hook ? nativeFolders([requireHost(given.hook)], connectedProject(process.cwd())) : undefined;
+  skills?.push(...besideSources(native ?? [], sources).map((folder) => folderSource(folder, { optional: true })));
+  const embeddings = settings.embeddings ?? true;
+  await runToEnd(createServer({ ...settings, skills, embeddings, nativeFolders: native }), options);
 }
 
 /** Only the folders that are named are served beside a server's own skills. */

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { namedSources } from '../../install/connect/named-sources.ts';
 import { openUsage, type ReportOptions, type SkillUsage, type Top, usagePlace } from '../../usage/index.ts';
 import type { UsageReport } from '../../usage/index.ts';
 import { DAYS_KEPT } from '../../usage/tally.ts';
@@ -23,12 +24,20 @@ export function define(command: Command): void {
     .option('--limit <number>', 'the length of each list', positiveInteger, 10)
     .option('--json', 'print JSON')
     .action(async (options: Options) => {
-      const to = typeof options.usage === 'string' ? options.usage : usagePlace(resolveSources(options.from, options));
+      const to = typeof options.usage === 'string' ? options.usage : usagePlace(servedSources(options));
       const usage = openUsage({ to });
       const report = await useCatalog(options, (skills) => usage.report(skills, options)).finally(() => usage.close());
       if (options.json) printJson(report);
       else show(report, usage.label);
     });
+}
+
+/** Usage is kept by a server's sources. With none given, they are those of the server that hosts start here. */
+function servedSources(options: Options): string[] {
+  const usual = resolveSources(options.from, options);
+  if (options.from) return usual;
+  const [ofUser] = options.user || usual.length === 0 ? namedSources(undefined) : [];
+  return (namedSources('.')[0] ?? ofUser)?.from ?? usual;
 }
 
 function show(report: UsageReport, label: string): void {

@@ -40,7 +40,7 @@ export function define(command: Command): void {
     const embeddings = followsBaseline ? baseline.embeddings : chooseModel(options.embeddings)?.name;
 
     await useCatalog(
-      options,
+      { ...options, ownOnly: true },
       async (skills) => {
         const settings = { only, llm, model: llm?.model, runs, threshold, baseline, onProgress: showTestProgress };
         const report = await testTriggers(skills, { ...settings, onEmbedProgress: progressDisplay() });

@@ -19,6 +19,8 @@ export interface Options extends ListenOptions, Omit<CatalogOptions, 'skillTools
   keepQueries?: boolean;
   log: 'text' | 'json';
   user?: boolean;
+  hook?: string;
+  tokenEnv?: string;
   watch: boolean;
   cache: boolean;
 }
@@ -82,6 +84,8 @@ export function commonOptions(): Option[] {
       .choices(['text', 'json'])
       .default('text'),
     new Option('--user', "add the hosts' folders for this user"),
+    new Option('--hook <host>', "add this host's own skills, for its prompt hook").conflicts('http'),
+    new Option('--token-env <variable>', "the variable that holds a remote source's bearer token"),
     new Option('--no-watch', 'do not follow changes'),
     new Option('--no-cache', 'neither read nor write the index cache'),
   ];

@@ -3,6 +3,8 @@ import { cuts, garbles, loads, topLevel, usesBodyText, usesFolderName, usual, va
 
 const losesHeader = cuts('loses the header, and describes it with text from the body');
 
+const settings = { projectFile: '.claude/settings.local.json', userFile: '~/.claude/settings.json', isPersonal: true };
+
 export const claudeCode: Host = {
   id: 'claude-code',
   name: 'Claude Code',
@@ -63,6 +65,15 @@ export const claudeCode: Host = {
     http: { type: 'http' },
     environment: 'env',
     variables: ran({ reference: '${VAR}' }),
-    approval: 'approve the server when it asks',
+    approval: 'trust this folder and approve the server when it asks',
+    waiting: { entryFields: { alwaysLoad: true } },
+    allowList: { ...settings, path: ['permissions', 'allow'], item: 'mcp__{server}__{tool}' },
+  }),
+  hooks: ran({
+    ...settings,
+    promptEvent: 'UserPromptSubmit',
+    timeoutUnit: 'seconds',
+    callsTools: true,
+    powerShellFields: { shell: 'powershell' },
   }),
 };

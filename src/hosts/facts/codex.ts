@@ -51,5 +51,16 @@ export const codex: Host = {
     environment: 'env_vars',
     variables: ran({ tokenField: 'bearer_token_env_var' }),
     approval: 'trust this project',
+    withholdsEnvironment: true,
+    // `required = true` in the entry waits too, but then Codex does not start while the server is down.
+    waiting: { setting: 'mcp_optional_startup_grace_ms', value: 10_000 },
+  }),
+  hooks: ran({
+    projectFile: '.codex/hooks.json',
+    userFile: '~/.codex/hooks.json',
+    promptEvent: 'UserPromptSubmit',
+    timeoutUnit: 'seconds',
+    callsTools: true,
+    approval: 'trust the hook with /hooks, or Codex skips it without a word',
   }),
 };

@@ -1,4 +1,4 @@
-import { type Host, ran, unconfirmed } from '../host.ts';
+import { type Host, ran } from '../host.ts';
 import { anyDepth, garbles, refuses, usesBodyText, usesFolderName, usual } from './usual.ts';
 
 export const copilot: Host = {
@@ -40,14 +40,14 @@ export const copilot: Host = {
   }),
   mcp: ran({
     format: 'json',
-    // It reads only the first of these that exists. Claude Code shares that one, so the entries are the same.
+    // It reads only the first of these that exists. Claude Code shares that one, and its entry suits both.
     projectFiles: ['.mcp.json', '.github/mcp.json'],
     userFiles: ['~/.copilot/mcp-config.json'],
     key: 'mcpServers',
     stdio: {},
     http: { type: 'http' },
     environment: 'env',
-    variables: unconfirmed({ reference: '${VAR}' }),
+    variables: ran({ reference: '${VAR}' }),
     approval: 'trust this folder',
   }),
 };

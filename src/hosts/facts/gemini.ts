@@ -1,6 +1,8 @@
 import { type Host, ran, unconfirmed } from '../host.ts';
 import { topLevel, usual, xmlEntry } from './usual.ts';
 
+const settings = { projectFile: '.gemini/settings.json', userFile: '~/.gemini/settings.json' };
+
 export const gemini: Host = {
   id: 'gemini',
   name: 'Gemini CLI',
@@ -23,7 +25,16 @@ export const gemini: Host = {
     stdio: {},
     http: { type: 'http' },
     environment: 'env',
-    variables: unconfirmed({ reference: '${VAR}' }),
-    approval: 'trust this folder',
+    variables: ran({ reference: '${VAR}' }),
+    approval: 'trust the folder that you work in',
+    approvesUserEntries: true,
+    allowList: {
+      ...settings,
+      path: ['tools', 'allowed'],
+      item: 'mcp_{server}_{tool}',
+      inEntry: { allowAll: 'trust', onlyTools: 'includeTools' },
+    },
   }),
+  hooks: ran({ ...settings, promptEvent: 'BeforeAgent', timeoutUnit: 'milliseconds' }),
+  homeVariable: 'GEMINI_CLI_HOME',
 };

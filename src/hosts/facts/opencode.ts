@@ -1,4 +1,4 @@
-import { documented, type Host, ran } from '../host.ts';
+import { type Host, ran } from '../host.ts';
 import { garbles, loads, skips, usual, varies, xmlEntry } from './usual.ts';
 
 export const opencode: Host = {
@@ -36,6 +36,7 @@ export const opencode: Host = {
     http: { type: 'remote' },
     commandIsList: true,
     environment: 'environment',
-    variables: documented({ reference: '{env:VAR}' }),
+    variables: ran({ reference: '{env:VAR}' }),
   }),
+  hooks: ran({ projectFolder: '.opencode/plugins', userFolder: '~/.config/opencode/plugins' }),
 };

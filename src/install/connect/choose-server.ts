@@ -13,6 +13,10 @@ export interface ServerOptions {
   tokenEnv?: string;
   /** Variables that hosts must pass on to a server that they start. */
   env?: readonly string[];
+  /** Puts `skillway serve` in front of a server, so that a loaded skill has a folder on this machine. */
+  local?: boolean;
+  /** The embedding model, as the option of `serve`. */
+  embeddings?: string;
   /** Tries the server before anything is written. Default: true. */
   verify?: boolean;
   dryRun?: boolean;
@@ -45,30 +49,32 @@ export function portableSource(source: string): string {
 
 /** Hosts call a lone server that can search by its URL. Any other sources go behind `skillway serve`. */
 export async function chooseServer(sources: readonly string[], options: ServerOptions): Promise<ChosenServer> {
-  const { tokenEnv, env = [], verify = true, dryRun, signal } = options;
+  const { tokenEnv, local, embeddings, env = [], verify = true, dryRun, signal } = options;
   if (![...env, tokenEnv ?? '_'].every((name) => /^[A-Za-z_]\w*$/.test(name))) {
     throw new SkillwayError('usage', "--token-env and --env take a variable's name, not its value.");
   }
   const urls = sources.filter((source) => /^https?:\/\//i.test(source) && !isGitSpec(source)).map(httpUrl);
 
-  if (sources.length === 1 && urls.length === 1) {
+  if (tokenEnv && urls.length !== 1) {
+    throw new SkillwayError('usage', '--token-env goes with one http or https source.', {
+      hint: 'For several, set SKILLWAY_TOKEN and SKILLWAY_TOKEN_ORIGIN: hosts then pass both on.',
+    });
+  }
+  if (verify && tokenEnv && !process.env[tokenEnv]) {
+    throw new SkillwayError('usage', 'The variable that --token-env names is not set.', {
+      hint: 'Set it, or add --no-verify.',
+    });
+  }
+
+  if (sources.length === 1 && urls.length === 1 && !local) {
     const server = { url: urls[0].href, tokenVariable: tokenEnv ?? tokenVariableFor(urls[0]) };
     if (!verify && (tokenEnv || /\/mcp\/?$/.test(urls[0].pathname))) return { server };
-    if (verify && tokenEnv && !process.env[tokenEnv]) {
-      throw new SkillwayError('usage', 'The variable that --token-env names is not set.', {
-        hint: 'Set it, or add --no-verify.',
-      });
-    }
     const handshake = verify && (await (await greetings()).greetRemote(server, signal));
     if (handshake) return { server, handshake };
   }
-  if (tokenEnv) {
-    throw new SkillwayError('usage', '--token-env goes with one URL, of an MCP server that has search_skills.', {
-      hint: 'For other sources, set SKILLWAY_TOKEN and SKILLWAY_TOKEN_ORIGIN: hosts then pass both on.',
-    });
-  }
-  const tokens = urls.flatMap((url) => tokenVariableFor(url) ?? []).flatMap((name) => [name, `${name}_ORIGIN`]);
-  const server = localServer(sources, [...tokens, ...env]);
+  const bound = urls.flatMap((url) => tokenVariableFor(url) ?? []).flatMap((name) => [name, `${name}_ORIGIN`]);
+  const flags = [...(tokenEnv ? ['--token-env', tokenEnv] : []), ...(embeddings ? ['--embeddings', embeddings] : [])];
+  const server = localServer([...sources, ...flags], [...(tokenEnv ? [tokenEnv] : bound), ...env]);
   // A server that starts writes its cache.
   return { server, handshake: verify && !dryRun ? await (await greetings()).greetLocal(server, signal) : undefined };
 }

@@ -1,23 +1,31 @@
-import type { ServerEntry } from '../../hosts/index.ts';
+/** The keys, and the places in lists, that lead to a value in a config. */
+export type ConfigPath = readonly (string | number)[];
 
-/** The object or table of servers, and a server's name in it. */
-export type EntryPath = readonly [key: string, name: string];
-
-/** What a config held before its first entry was added, so that taking the last one out restores it. */
+/**
+ * What was done to a config to make room for our values, so that taking the last one out restores it. An object or a
+ * list is known by its `pathKey`.
+ */
 export interface Origin {
-  had: 'nothing' | 'file' | 'root' | 'key';
-  /** The white space inside the empty object that was filled. */
-  padding?: string;
+  /** There was no such file. */
+  isNew: boolean;
+  /** The objects and lists that were not there. */
+  made: string[];
+  /** The white space inside each one that was there, but empty. */
+  paddings: Record<string, string>;
 }
 
-/** Edits that change no byte outside the entry and the punctuation that joins it to its neighbours. */
+/** Edits that change no byte outside the value and the punctuation that joins it to its neighbours. */
 export interface ConfigFormat {
   /** Undefined for a text that holds no value yet. Throws a `SyntaxError` that gives the position. */
   parse(text: string): unknown;
-  add(text: string, path: EntryPath, entry: ServerEntry): { text: string; origin: Origin };
-  replace(text: string, path: EntryPath, entry: ServerEntry): string;
-  remove(text: string, path: EntryPath, origin: Origin): string;
+  /** Makes whatever the path needs, and notes that in `origin`. In a list, the value goes last. */
+  add(text: string, path: ConfigPath, value: unknown, origin: Origin): string;
+  replace(text: string, path: ConfigPath, value: unknown): string;
+  remove(text: string, path: ConfigPath, origin: Origin): string;
 }
+
+/** The top level's is empty. */
+export const pathKey = (path: ConfigPath): string => path.join('.');
 
 export function splice(text: string, start: number, end: number, inserted = ''): string {
   return text.slice(0, start) + inserted + text.slice(end);

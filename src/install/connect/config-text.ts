@@ -1,62 +1,76 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isMapping } from '../../format/yaml.ts';
-import type { McpConfig, ServerEntry } from '../../hosts/index.ts';
-import type { ConfigFormat, EntryPath, Origin } from './config-format.ts';
+import { type ConfigFormat, type ConfigPath, type Origin, pathKey } from './config-format.ts';
 import { jsonConfig } from './json-config.ts';
 import { tomlConfig } from './toml-config.ts';
 
-type Table = Record<string, unknown>;
-
 const BYTE_ORDER_MARK = '\uFEFF';
 
-/** A host's config, seen as the place of one server's entry. Each edit is read back before it is returned. */
+/** The text of a host's config, as values at paths. Each edit is read back before it is returned. */
 export class ConfigText {
-  /** Undefined while the config has no server of this name. */
-  readonly entry: unknown;
   readonly #format: ConfigFormat;
-  readonly #path: EntryPath;
   readonly #mark: string;
   readonly #text: string;
-  readonly #others: Table;
+  readonly #root: unknown;
 
-  constructor(text: string, { format, key }: McpConfig, name: string) {
+  constructor(text: string, format: 'json' | 'toml') {
     this.#format = format === 'toml' ? tomlConfig : jsonConfig;
-    this.#path = [key, name];
     this.#mark = text.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : '';
     this.#text = text.slice(this.#mark.length);
-    ({ entry: this.entry, others: this.#others } = this.#read(this.#text));
+    this.#root = this.#format.parse(this.#text);
   }
 
-  add(entry: ServerEntry): { text: string; origin: Origin } {
-    const { text, origin } = this.#format.add(this.#text, this.#path, entry);
-    return { text: this.#verified(text, entry), origin };
+  /** Undefined while there is no such value. Throws if something else stands where the path needs an object or list. */
+  get(path: ConfigPath): unknown {
+    return path.reduce((parent: unknown, key, depth) => {
+      if (parent === undefined) return undefined;
+      const what = depth === 0 ? 'its top level' : `"${pathKey(path.slice(0, depth))}"`;
+      if (typeof key === 'number') {
+        if (!Array.isArray(parent)) throw new Error(`${what} is not a list`);
+        return parent[key] as unknown;
+      }
+      if (!isMapping(parent)) throw new Error(`${what} is not a set of named values`);
+      return Object.hasOwn(parent, key) ? parent[key] : undefined;
+    }, this.#root);
   }
 
-  replace(entry: ServerEntry): string {
-    return this.#verified(this.#format.replace(this.#text, this.#path, entry), entry);
+  /** Empty while there is no such list. */
+  list(path: ConfigPath): unknown[] {
+    return this.get([...path, 0]) === undefined ? [] : (this.get(path) as unknown[]);
   }
 
-  remove(origin: Origin): string {
-    return this.#verified(this.#format.remove(this.#text, this.#path, origin), undefined);
+  add(path: ConfigPath, value: unknown, origin: Origin): string {
+    return this.#verified(this.#format.add(this.#text, path, value, origin), path, value);
   }
 
-  #read(text: string): { entry: unknown; others: Table } {
-    const [key, name] = this.#path;
-    const root = tableFrom(this.#format.parse(text), 'its top level');
-    const servers = tableFrom(root[key], `"${key}"`);
-    const entry = Object.hasOwn(servers, name) ? servers[name] : undefined;
-    delete servers[name];
-    return { entry, others: { ...root, [key]: servers } };
+  replace(path: ConfigPath, value: unknown): string {
+    return this.#verified(this.#format.replace(this.#text, path, value), path, value);
   }
 
-  #verified(text: string, entry: ServerEntry | undefined): string {
-    if (isDeepStrictEqual(this.#read(text), { entry, others: this.#others })) return this.#mark + text;
+  remove(path: ConfigPath, origin: Origin): string {
+    return this.#verified(this.#format.remove(this.#text, path, origin), path, undefined);
+  }
+
+  #verified(text: string, path: ConfigPath, value: unknown): string {
+    const [actual, intended] = [this.#format.parse(text), withValue(this.#root, path, value)];
+    if (isDeepStrictEqual(withoutEmpties(actual), withoutEmpties(intended))) return this.#mark + text;
     throw new Error('the edit would not read back as intended; look for a repeated key');
   }
 }
 
-function tableFrom(value: unknown, what: string): Table {
-  if (value === undefined) return {};
-  if (isMapping(value)) return { ...value };
-  throw new Error(`${what} is not a set of named values`);
+function withValue(parent: unknown, [key, ...rest]: ConfigPath, value: unknown): unknown {
+  if (key === undefined) return value;
+  const copy = Object.assign(typeof key === 'number' ? [] : {}, parent) as Record<string | number, unknown>;
+  copy[key] = withValue(copy[key], rest, value);
+  return copy;
+}
+
+/** An edit may make or drop the objects and lists that hold nothing else. */
+function withoutEmpties(value: unknown): unknown {
+  if (typeof value !== 'object' || value === null || value instanceof Date) return value;
+  const kept = Object.entries(value)
+    .map(([key, child]) => [key, withoutEmpties(child)] as const)
+    .filter(([, child]) => child !== undefined);
+  if (kept.length === 0) return undefined;
+  return Array.isArray(value) ? kept.map(([, child]) => child) : Object.fromEntries(kept);
 }

@@ -1,16 +1,20 @@
 import { readdirSync } from 'node:fs';
 import { sep } from 'node:path';
-import { SkillwayError } from '../../errors.ts';
-import { hosts, type Server } from '../../hosts/index.ts';
+import { chooseModel } from '../../embeddings/model-choice.ts';
+import { explain, SkillwayError } from '../../errors.ts';
+import { isPointerName, pointerPath, pointerText } from '../../hosts/index.ts';
 import type { Skills } from '../../skills/api.ts';
+import { copyListing, isRemoteSource, removeListingCopy } from '../../skills/hook/listing-copy.ts';
 import { defaultSources, userSources } from '../../skills/sources.ts';
 import { realPathOf } from '../place.ts';
 import { chooseServer, type ChosenServer, portableSource, type ServerOptions } from './choose-server.ts';
 import { Disk } from './disk.ts';
 import { Ledger, withLedger } from './ledger.ts';
-import { isPointerName, pointerPath, pointerText } from './pointer.ts';
+import { skillwayCommand } from './local-server.ts';
+import { recordSources, sourcesOf } from './named-sources.ts';
 import { isShimFile, MOST_OWN_SHIMS, ownShims, resolveShim, type Shim, shimFiles, shimHosts } from './shims.ts';
-import { detectedTargets, namedTargets, serverName, type Target, type WiringOptions } from './targets.ts';
+import { detectedTargets, namedTargets, serverName, type WiringOptions, withSharers } from './targets.ts';
+import { HostWirer, type WiredHost, type WiringPlan } from './wire-host.ts';
 import { type Change, Wiring } from './wiring.ts';
 
 export interface ConnectOptions extends WiringOptions, ServerOptions {
@@ -18,54 +22,101 @@ export interface ConnectOptions extends WiringOptions, ServerOptions {
   from?: readonly string[];
   /** They are remembered, so a later run need not repeat them. */
   shims?: readonly Shim[];
+  /** Has hosts name the skills that fit each prompt. Default: true. */
+  hook?: boolean;
 }
 
 export interface Connected extends ChosenServer {
   name: string;
+  sources: string[];
   changes: Change[];
+  hosts: WiredHost[];
   /** What a person should still do or know. */
   notes: string[];
 }
 
 /** Tells hosts about a catalog: those named, or else those in use. Nothing is written unless the server answers. */
 export async function connect(options: ConnectOptions = {}): Promise<Connected> {
-  const { user, shims = [] } = options;
+  const { user, shims = [], tokenEnv, dryRun } = options;
   const name = serverName(options);
-  const targets = namedTargets(options) ?? detectedTargets(options);
+  const chosen = namedTargets(options) ?? detectedTargets(options);
   if (user && shims.length > 0) throw new SkillwayError('usage', 'Shims belong to a project: leave out --user.');
-  const sources = (options.from?.length ? options.from : connectableSources(user)).map(portableSource);
-  const remembered = new Ledger(new Disk(), user).connection(name).shims;
+  const from = [...new Set(options.from?.map(portableSource))];
+  const sources = from.length > 0 ? from : connectableSources(user);
+  const before = new Ledger(new Disk(), user).connection(name);
+  const targets = withSharers(chosen, options, before);
 
-  const { server, handshake } = await chooseServer([...new Set(sources)], options);
+  const embeddings = portableModel(options.embeddings);
+  const { server, handshake } = await chooseServer(sources, { ...options, embeddings });
+  sourcesOf([{ from, tokenEnv }]);
+  const plan = {
+    name,
+    user,
+    server,
+    hook: options.hook === false ? undefined : hookFor(sources, { ...options, embeddings }),
+  };
   const readsShims = !user && targets.some(({ host }) => shimHosts.includes(host.id));
   const notes: string[] = [];
-  const needsCatalog = shims.length + remembered.length > 0 || readsShims;
+  const needsCatalog = shims.length + before.shims.length > 0 || readsShims;
   const skills = needsCatalog ? await openCatalog(sources, options, notes) : undefined;
   try {
     const asked = shims.map((shim) => resolveShim(shim, skills!));
-    const changes = await withLedger(options, (ledger) => {
+    const { changes, hosts } = await withLedger(options, (ledger) => {
       const wiring = new Wiring(ledger, name, options.force);
-      const wired = targets.filter((target) => wire(wiring, ledger.disk, target, server, notes));
-      for (const path of new Set(wired.map(({ host }) => pointerPath(host, name, user)))) {
+      const wirer = new HostWirer(wiring, ledger.disk, plan);
+      const wired = wirer.wire(targets);
+      const wiredTargets = targets.filter(({ host }) => wired.some(({ id }) => id === host.id));
+      for (const path of new Set(wiredTargets.map(({ host }) => pointerPath(host, name, user)))) {
         wiring.putFile(path, pointerText(name));
       }
+      notes.push(...wirer.notes);
       if (skills && wired.length > 0) writeShims(wiring, name, asked, skills, notes);
-      if (!user) notes.push(...approvals(wired));
-      return wiring.changes;
+      if (wired.length > 0 && !dryRun) {
+        recordSources(user ? undefined : '.', { name, from, tokenEnv }).forEach(removeListingCopy);
+      }
+      return { changes: wiring.changes, hosts: wired };
     });
-    if ('args' in server && server.args[0].includes(`${sep}_npx${sep}`)) {
+    if (handshake && !dryRun && hosts.some(({ hook }) => hook)) notes.push(...(await copyListings(sources, options)));
+    if (skillwayCommand()[1].includes(`${sep}_npx${sep}`)) {
       notes.push("This skillway is in npx's cache, which may be cleared. Install it, and connect again.");
     }
-    return { name, server, handshake, changes, notes };
+    return { name, sources, server, handshake, changes, hosts, notes };
   } finally {
     await skills?.close();
   }
 }
 
+/** Gives the hook a fresh copy of what each remote source lists. Resolves to a sentence for each failure. */
+export async function copyListings(sources: string[], { signal }: { signal?: AbortSignal } = {}): Promise<string[]> {
+  const failures: string[] = [];
+  for (const source of sources.filter(isRemoteSource)) {
+    await copyListing(source, signal).catch((error: unknown) => {
+      failures.push(`The prompt hook could not get the list of skills from ${source}. ${explain(error)}`);
+    });
+  }
+  return failures;
+}
+
+/** An `--embeddings` value that means the same from any folder. Throws for one that names no model. */
+function portableModel(option: string | undefined): string | undefined {
+  const model = chooseModel(option);
+  return model?.kind === 'folder' ? model.folder + (/\?.*/s.exec(option!)?.[0] ?? '') : option || undefined;
+}
+
+function hookFor(sources: string[], { user, tokenEnv, embeddings }: ConnectOptions): WiringPlan['hook'] {
+  const args = [
+    ...(user ? ['--user'] : []),
+    ...sources.flatMap((source) => ['--from', source]),
+    ...(tokenEnv ? ['--token-env', tokenEnv] : []),
+    ...(embeddings ? ['--embeddings', embeddings] : []),
+  ];
+  return { args, hasCopies: sources.some(isRemoteSource) };
+}
+
 /** A user's config serves every project, so it gets no project's skills. A folder with only our pointer is no source. */
 function connectableSources(user = false): string[] {
   const folders = (user ? userSources() : defaultSources()).map(realPathOf);
-  const sources = folders.filter((folder) => !readdirSync(folder).every(isPointerName));
+  const sources = [...new Set(folders)].filter((folder) => !readdirSync(folder).every(isPointerName));
   if (sources.length > 0) return sources;
   throw new SkillwayError(
     'source-not-found',
@@ -90,18 +141,6 @@ async function openCatalog(sources: string[], options: ConnectOptions, notes: st
   }
 }
 
-function wire(wiring: Wiring, disk: Disk, { host, config, files }: Target, server: Server, notes: string[]): boolean {
-  const file = files.find((each) => disk.exists(each)) ?? files[0];
-  const isNew = !disk.exists(file);
-  if (!wiring.putEntry(file, host.id, config, server)) return false;
-  for (const { name, mcp } of isNew ? hosts : []) {
-    const [first, ...rest] = mcp?.value.projectFiles ?? [];
-    const hidden = first === file && rest.find((each) => disk.exists(each));
-    if (hidden) notes.push(`${name} now reads ${file} in place of ${hidden}. Move that file's servers over.`);
-  }
-  return true;
-}
-
 function writeShims(wiring: Wiring, name: string, asked: Shim[], skills: Skills, notes: string[]): void {
   const { connection } = wiring;
   // Naming a skill again replaces its globs.
@@ -115,8 +154,4 @@ function writeShims(wiring: Wiring, name: string, asked: Shim[], skills: Skills,
   const files = shimFiles(name, [...connection.shims, ...(isLibrary ? [] : scoped.flat())], skills);
   for (const [path, text] of files) wiring.putFile(path, text);
   for (const path of Object.keys(connection.files)) if (isShimFile(path) && !files.has(path)) wiring.takeFile(path);
-}
-
-function approvals(wired: Target[]): string[] {
-  return wired.flatMap(({ host, config }) => (config.approval ? `In ${host.name}, ${config.approval}.` : []));
 }

@@ -1,9 +1,11 @@
-import { hostPath } from '../../hosts/index.ts';
+import { hostPath, pointerPath } from '../../hosts/index.ts';
+import { removeListingCopy } from '../../skills/hook/listing-copy.ts';
 import { realPathOf } from '../place.ts';
 import { withLedger } from './ledger.ts';
-import { pointerPath } from './pointer.ts';
+import { recordSources } from './named-sources.ts';
 import { isShimFile } from './shims.ts';
 import { allTargets, connectedTargets, namedTargets, serverName, type Target, type WiringOptions } from './targets.ts';
+import { unwireHost } from './wire-host.ts';
 import { type Change, Wiring } from './wiring.ts';
 
 export interface Disconnected {
@@ -21,11 +23,7 @@ export async function disconnect(options: WiringOptions = {}): Promise<Disconnec
   const changes = await withLedger(options, (ledger) => {
     const wiring = new Wiring(ledger, name, options.force);
     const { connection } = wiring;
-    for (const { host, config, files } of targets) {
-      for (const file of files) {
-        if (connection.entries[file]?.hosts.includes(host.id)) wiring.takeEntry(file, host.id, config);
-      }
-    }
+    for (const target of targets) unwireHost(wiring, target, name, options.user);
 
     const remaining = connectedTargets(options, connection);
     // One host's skill folder is often a link to another's, and then they share a pointer.
@@ -38,6 +36,9 @@ export async function disconnect(options: WiringOptions = {}): Promise<Disconnec
         ? remaining.length === 0
         : isPointerOf(targets, file) && !isPointerOf(remaining, file);
       if (isSpare) wiring.takeFile(file);
+    }
+    if (remaining.length === 0 && !options.dryRun) {
+      recordSources(options.user ? undefined : '.', { name, from: [] }).forEach(removeListingCopy);
     }
     return wiring.changes;
   });

@@ -2,6 +2,7 @@ import { tmpdir } from 'node:os';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { connectTo } from '../../client/connect.ts';
+import { COPY_MARK } from '../../client/copy-mark.ts';
 import { explain, SkillwayError } from '../../errors.ts';
 import type { LocalServer, RemoteServer } from '../../hosts/index.ts';
 import { version } from '../../version.ts';
@@ -30,8 +31,8 @@ export async function greetRemote(server: RemoteServer, signal?: AbortSignal): P
 /** Starts the server as the strictest host would: in another folder, with few variables but those passed on. */
 export async function greetLocal({ command, args, variables }: LocalServer, signal?: AbortSignal): Promise<Handshake> {
   const passed = Object.fromEntries(variables.map((name) => [name, process.env[name] ?? '']));
-  // Our trial search would show in `stats` as a user's that found nothing.
-  const env = { ...passed, SKILLWAY_USAGE: 'off' };
+  // A server that is about to be stopped should fetch no model.
+  const env = { ...passed, SKILLWAY_USAGE: 'off', SKILLWAY_EMBEDDINGS: 'off' };
   const transport = new StdioClientTransport({ command, args, env, cwd: tmpdir(), stderr: 'pipe' });
   let complaints = '';
   transport.stderr?.on('data', (chunk: Buffer) => (complaints = (complaints + chunk.toString()).slice(-STDERR_KEPT)));
@@ -59,7 +60,8 @@ async function trySearch(client: Client, signal?: AbortSignal): Promise<Handshak
   const tools = (await client.listTools(undefined, waiting)).tools.map(({ name }) => name);
   if (!tools.includes('search_skills')) return undefined;
   // Tools are listed before the sources have been read; only a search shows that they can be.
-  const { isError, content } = await client.callTool({ name: 'search_skills', arguments: { query: 'help' } }, waiting);
+  const trial = { name: 'search_skills', arguments: { query: 'help' }, _meta: { [COPY_MARK]: true } };
+  const { isError, content } = await client.callTool(trial, waiting);
   if (!isError) return { tools };
   const reason = content.find((part) => part.type === 'text')?.text ?? '';
   throw new SkillwayError('handshake-failed', `search_skills failed: ${reason.slice(0, 500)}`);

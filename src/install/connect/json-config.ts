@@ -1,5 +1,27 @@
-import { evaluate, parse, tokenize, type MemberNode, type ObjectNode, type Token } from '@humanwhocodes/momoa';
-import { appendBlock, lineBreakOf, removeBlock, splice, type ConfigFormat, type Origin } from './config-format.ts';
+import {
+  type ArrayNode,
+  type ElementNode,
+  evaluate,
+  type MemberNode,
+  type ObjectNode,
+  parse,
+  type Token,
+  tokenize,
+  type ValueNode,
+} from '@humanwhocodes/momoa';
+import {
+  appendBlock,
+  type ConfigFormat,
+  type ConfigPath,
+  lineBreakOf,
+  type Origin,
+  pathKey,
+  removeBlock,
+  splice,
+} from './config-format.ts';
+
+type Container = ObjectNode | ArrayNode;
+type Child = MemberNode | ElementNode;
 
 const syntax = { mode: 'jsonc', allowTrailingCommas: true, ranges: true, tokens: true } as const;
 
@@ -14,32 +36,25 @@ export const jsonConfig: ConfigFormat = {
     }
   },
 
-  add(text, [key, name], entry) {
-    if (isBlank(text)) {
-      const root = JSON.stringify({ [key]: { [name]: entry } }, undefined, 2);
-      return { text: appendBlock(text, root), origin: { had: 'file' } };
-    }
-    const document = new JsonText(text);
-    const servers = document.objectAt(key);
-    const parent = servers ?? document.root;
-    return {
-      text: servers ? document.append(parent, name, entry) : document.append(parent, key, { [name]: entry }),
-      origin: { had: servers ? 'key' : 'root', padding: document.paddingOf(parent) },
-    };
+  add(text, path, value, origin) {
+    const document = isBlank(text) ? undefined : new JsonText(text);
+    const depth = path.findLastIndex((_, at) => document?.valueAt(path.slice(0, at)));
+    for (let at = depth + 1; at < path.length; at++) origin.made.push(pathKey(path.slice(0, at)));
+    if (!document) return appendBlock(text, JSON.stringify(nested(path, value), undefined, 2));
+
+    const parent = document.valueAt(path.slice(0, depth)) as Container;
+    const padding = document.paddingOf(parent);
+    if (padding !== undefined) origin.paddings[pathKey(path.slice(0, depth))] = padding;
+    return document.append(parent, path[depth], nested(path.slice(depth + 1), value));
   },
 
-  replace(text, [key, name], entry) {
-    const document = new JsonText(text);
-    return document.replace(memberOf(document.objectAt(key)!, name)!, entry);
-  },
+  replace: (text, path, value) => new JsonText(text).replace(path, value),
 
-  remove(text, [key, name], origin) {
-    const document = new JsonText(text);
-    const servers = document.objectAt(key)!;
-    const rest = document.remove(servers, name);
-    return servers.members.length > 1 ? rest : prune(new JsonText(rest), key, origin);
-  },
+  remove,
 };
+
+const nested = (path: ConfigPath, value: unknown): unknown =>
+  path.reduceRight((inner, key) => (typeof key === 'number' ? [inner] : { [key]: inner }), value);
 
 function parseWithComments(text: string): unknown {
   try {
@@ -51,78 +66,88 @@ function parseWithComments(text: string): unknown {
   }
 }
 
-/** Takes out the objects that were made to hold entries, once they are empty again. */
-function prune(document: JsonText, key: string, { had, padding }: Origin): string {
-  const servers = document.objectAt(key)!;
-  if (document.paddingOf(servers) === undefined) return document.text;
-  if (had === 'key') return document.pad(servers, padding);
-  const rest = new JsonText(document.remove(document.root, key));
-  if (rest.paddingOf(rest.root) === undefined) return rest.text;
-  return had === 'root' ? rest.pad(rest.root, padding) : removeBlock(rest.text, ...rest.root.range!);
+/** Also takes out the objects and lists that were made to hold the value, once they are empty again. */
+function remove(text: string, path: ConfigPath, origin: Origin): string {
+  const above = path.slice(0, -1);
+  const rest = new JsonText(new JsonText(text).remove(path));
+  const parent = rest.valueAt(above) as Container;
+  if (rest.paddingOf(parent) === undefined) return rest.text;
+  if (!origin.made.includes(pathKey(above))) return rest.pad(parent, origin.paddings[pathKey(above)]);
+  return above.length > 0 ? remove(rest.text, above, origin) : removeBlock(rest.text, ...parent.range!);
 }
 
 class JsonText {
   readonly text: string;
-  readonly root: ObjectNode;
+  readonly #root: ObjectNode;
   readonly #tokens: Token[];
 
   constructor(text: string) {
     const { body, tokens } = parse(text, syntax);
     this.text = text;
-    this.root = body as ObjectNode;
+    this.#root = body as ObjectNode;
     this.#tokens = tokens!;
   }
 
-  objectAt(key: string): ObjectNode | undefined {
-    return memberOf(this.root, key)?.value as ObjectNode | undefined;
+  valueAt(path: ConfigPath): ValueNode | undefined {
+    return path.length === 0 ? this.#root : this.#childAt(path)?.value;
   }
 
-  /** The inside of an object that holds only white space. */
-  paddingOf(object: ObjectNode): string | undefined {
-    const inside = this.text.slice(startOf(object) + 1, endOf(object) - 1);
+  /** The inside of an object or list that holds only white space. */
+  paddingOf(container: Container): string | undefined {
+    const inside = this.text.slice(startOf(container) + 1, endOf(container) - 1);
     return inside.trim() === '' ? inside : undefined;
   }
 
-  pad(object: ObjectNode, padding = ''): string {
-    return splice(this.text, startOf(object) + 1, endOf(object) - 1, padding);
+  pad(container: Container, padding = ''): string {
+    return splice(this.text, startOf(container) + 1, endOf(container) - 1, padding);
   }
 
-  /** Adds a last member, after any comment, laid out like its neighbours. */
-  append(object: ObjectNode, name: string, value: unknown): string {
+  /** Adds a last child, after any comment, laid out like its neighbours. */
+  append(container: Container, key: string | number, value: unknown): string {
     const eol = lineBreakOf(this.text);
-    const outer = this.#indentAt(startOf(object));
-    const last = object.members.at(-1);
+    const outer = this.#indentAt(startOf(container));
+    const last = childrenOf(container).at(-1);
     const indent = (last && this.#indentAt(startOf(last))) || outer + this.#step;
-    const spread = `${eol}${indent}${JSON.stringify(name)}: ${this.#render(value, indent)}`;
-    if (this.paddingOf(object) !== undefined) return this.pad(object, spread + eol + outer);
+    const label = container.type === 'Object' ? `${JSON.stringify(key)}: ` : '';
+    const spread = `${eol}${indent}${label}${this.#render(value, indent)}`;
+    if (this.paddingOf(container) !== undefined) return this.pad(container, spread + eol + outer);
 
-    const at = endOf(this.#before(endOf(object) - 1));
-    const isSpread = this.text.slice(at, endOf(object)).includes('\n');
-    const member = isSpread ? spread : ` ${JSON.stringify(name)}: ${JSON.stringify(value)}`;
-    if (!last) return splice(this.text, at, at, member);
-    if (this.#commaAfter(last)) return splice(this.text, at, at, `${member},`);
-    return splice(splice(this.text, at, at, member), endOf(last), endOf(last), ',');
+    const at = endOf(this.#before(endOf(container) - 1));
+    const isSpread = this.text.slice(at, endOf(container)).includes('\n');
+    const child = isSpread ? spread : ` ${label}${JSON.stringify(value)}`;
+    if (!last) return splice(this.text, at, at, child);
+    if (this.#commaAfter(last)) return splice(this.text, at, at, `${child},`);
+    return splice(splice(this.text, at, at, child), endOf(last), endOf(last), ',');
   }
 
-  replace(member: MemberNode, value: unknown): string {
-    return splice(this.text, ...member.value.range!, this.#render(value, this.#indentAt(startOf(member))));
+  replace(path: ConfigPath, value: unknown): string {
+    const child = this.#childAt(path)!;
+    return splice(this.text, ...child.value.range!, this.#render(value, this.#indentAt(startOf(child))));
   }
 
-  remove(object: ObjectNode, name: string): string {
-    const member = memberOf(object, name)!;
-    const ownComma = this.#commaAfter(member);
+  remove(path: ConfigPath): string {
+    const child = this.#childAt(path)!;
+    const ownComma = this.#commaAfter(child);
     const text = ownComma ? splice(this.text, ...ownComma.range!) : this.text;
     // The line break that ends a comment stays, unless another follows.
-    const previous = this.#before(startOf(member));
-    const keepsBreak = previous.type === 'LineComment' && !/[\r\n]/.test(text[endOf(member)]);
-    const cut = splice(text, keepsBreak ? startOf(member) : endOf(previous), endOf(member));
-    const neighbour = object.members[object.members.indexOf(member) - 1];
+    const previous = this.#before(startOf(child));
+    const keepsBreak = previous.type === 'LineComment' && !/[\r\n]/.test(text[endOf(child)]);
+    const cut = splice(text, keepsBreak ? startOf(child) : endOf(previous), endOf(child));
+    const siblings = childrenOf(this.valueAt(path.slice(0, -1)) as Container);
+    const neighbour = siblings[siblings.indexOf(child) - 1];
     return ownComma || !neighbour ? cut : splice(cut, ...this.#commaAfter(neighbour)!.range!);
+  }
+
+  /** Of repeated keys, the last one counts. */
+  #childAt(path: ConfigPath): Child | undefined {
+    const [parent, key] = [this.valueAt(path.slice(0, -1)), path.at(-1)];
+    if (parent?.type === 'Array') return parent.elements[Number(key)];
+    return parent?.type === 'Object' ? parent.members.findLast(({ name }) => evaluate(name) === key) : undefined;
   }
 
   /** One level of this file's indentation. */
   get #step(): string {
-    const [first] = this.root.members;
+    const [first] = this.#root.members;
     return (first && this.#indentAt(startOf(first))) || '  ';
   }
 
@@ -138,18 +163,18 @@ class JsonText {
     return this.#tokens.findLast((token) => endOf(token) <= offset)!;
   }
 
-  #commaAfter(member: MemberNode): Token | undefined {
-    const next = this.#tokens.find((token) => startOf(token) >= endOf(member) && !isComment(token));
+  #commaAfter(child: Child): Token | undefined {
+    const next = this.#tokens.find((token) => startOf(token) >= endOf(child) && !isComment(token));
     return next?.type === 'Comma' ? next : undefined;
   }
 }
 
-const startOf = (node: { range?: [number, number] }): number => node.range![0];
-const endOf = (node: { range?: [number, number] }): number => node.range![1];
+/** An element has no range of its own. */
+const rangeOf = (node: Token | Container | Child): [number, number] =>
+  (node.type === 'Element' ? (node as ElementNode).value : node).range!;
+const startOf = (node: Token | Container | Child): number => rangeOf(node)[0];
+const endOf = (node: Token | Container | Child): number => rangeOf(node)[1];
+const childrenOf = (container: Container): Child[] =>
+  container.type === 'Object' ? container.members : container.elements;
 const isComment = (token: Token): boolean => token.type.endsWith('Comment');
 const isBlank = (text: string): boolean => !text.startsWith('{') && tokenize(text, syntax).every(isComment);
-
-/** Of repeated keys, the last one counts. */
-function memberOf(object: ObjectNode, name: string): MemberNode | undefined {
-  return object.members.findLast((member) => evaluate(member.name) === name);
-}

@@ -1,30 +1,53 @@
 import { dirname } from 'node:path';
 import { z } from 'zod';
 import { lockFolder } from '../../disk/folder-lock.ts';
-import { SkillwayError } from '../../errors.ts';
-import { hostPath } from '../../hosts/index.ts';
+import { explain, SkillwayError } from '../../errors.ts';
+import { hostPath, hosts } from '../../hosts/index.ts';
+import type { Origin } from './config-format.ts';
 import { Disk } from './disk.ts';
+import { ledgerPath } from './named-sources.ts';
 
 const connectionSchema = z.object({
   /** By config file: the entry as it was written, and the hosts that it is there for. */
   entries: z.record(z.string(), z.object({ entry: z.unknown(), hosts: z.array(z.string()) })),
+  /** By file, and then by `Setting.id`: the other values that were written, such as hooks. */
+  settings: z.record(z.string(), z.record(z.string(), z.unknown())).default(() => ({})),
   /** The digests of the files that were written whole. */
   files: z.record(z.string(), z.string()),
   /** The shims that were asked for by name. */
   shims: z.array(z.object({ glob: z.string(), skill: z.string() })),
 });
 
+const padding = z.string().regex(/^\s*$/);
 const originSchema = z.object({
-  had: z.enum(['nothing', 'file', 'root', 'key']),
-  padding: z.string().regex(/^\s*$/).optional(),
+  isNew: z.boolean(),
+  made: z.array(z.string()),
+  paddings: z.record(z.string(), padding),
 });
 
 const ledgerSchema = z.object({
-  version: z.literal(1),
+  version: z.literal(2),
   connections: z.record(z.string(), connectionSchema),
   origins: z.record(z.string(), originSchema),
   folders: z.array(z.string()),
 });
+
+/** Version 1 knew only servers' entries, so an origin said how much of the way to them a config had. */
+const firstOriginSchema = z.object({ had: z.enum(['nothing', 'file', 'root', 'key']), padding: padding.optional() });
+const firstLedgerSchema = ledgerSchema
+  .extend({ version: z.literal(1), origins: z.record(z.string(), firstOriginSchema) })
+  .transform((ledger): Contents => {
+    const origins = Object.entries(ledger.origins).map(([file, origin]) => [file, migratedOrigin(file, origin)]);
+    return { ...ledger, version: 2, origins: Object.fromEntries(origins) };
+  });
+
+function migratedOrigin(file: string, { had, padding = '' }: z.infer<typeof firstOriginSchema>): Origin {
+  const configs = hosts.flatMap((host) => host.mcp?.value ?? []);
+  const key = configs.find((config) => [...config.projectFiles, ...config.userFiles].includes(file))?.key ?? '';
+  if (had === 'key') return { isNew: false, made: [], paddings: { [key]: padding } };
+  if (had === 'root') return { isNew: false, made: [key], paddings: { '': padding } };
+  return { isNew: had === 'nothing', made: ['', key], paddings: {} };
+}
 
 export type Connection = z.infer<typeof connectionSchema>;
 type Contents = z.infer<typeof ledgerSchema>;
@@ -56,17 +79,24 @@ export class Ledger {
 
   connection(name: string): Connection {
     const { connections } = this.#contents;
-    if (!Object.hasOwn(connections, name)) connections[name] = { entries: {}, files: {}, shims: [] };
+    if (!Object.hasOwn(connections, name)) connections[name] = { entries: {}, settings: {}, files: {}, shims: [] };
     return connections[name];
   }
 
-  holdsEntriesIn(file: string): boolean {
-    return Object.values(this.#contents.connections).some(({ entries }) => file in entries);
+  /** The connections but this one. */
+  others(name: string): Connection[] {
+    return Object.entries(this.#contents.connections).flatMap(([other, each]) => (other === name ? [] : each));
+  }
+
+  holdsValuesIn(file: string): boolean {
+    return Object.values(this.#contents.connections).some(
+      ({ entries, settings }) => file in entries || file in settings,
+    );
   }
 
   save(): void {
     const connections = Object.entries(this.#contents.connections).filter(
-      ([, { entries, files }]) => Object.keys({ ...entries, ...files }).length > 0,
+      ([, { entries, settings, files }]) => Object.keys({ ...entries, ...settings, ...files }).length > 0,
     );
     if (connections.length === 0) return this.disk.delete(this.#path);
     const folders = [...this.disk.madeFolders].sort();
@@ -78,10 +108,12 @@ export class Ledger {
   #read(): Contents {
     try {
       const text = this.disk.read(this.#path);
-      if (text === undefined) return { version: 1, connections: {}, origins: {}, folders: [] };
-      return ledgerSchema.parse(JSON.parse(text.trimStart()));
+      if (text === undefined) return { version: 2, connections: {}, origins: {}, folders: [] };
+      return ledgerSchema.or(firstLedgerSchema).parse(JSON.parse(text.trimStart()));
     } catch (cause) {
-      const message = `${hostPath(this.#path)} is damaged, or is from a newer skillway. Nothing was changed.`;
+      const isMalformed = cause instanceof SyntaxError || cause instanceof z.ZodError;
+      const fault = isMalformed ? 'is damaged, or is from a newer skillway' : `cannot be read: ${explain(cause)}`;
+      const message = `${hostPath(this.#path)} ${fault}. Nothing was changed.`;
       throw new SkillwayError('bad-ledger', message, { cause, hint: 'Restore the file, or update skillway.' });
     }
   }
@@ -104,8 +136,4 @@ export async function withLedger<Result>(scope: Scope, work: (ledger: Ledger) =>
     lock.release();
     disk.prune();
   }
-}
-
-function ledgerPath(user = false): string {
-  return user ? '~/.agents/skillway-user-connections.json' : '.agents/skillway-connections.json';
 }

@@ -52,6 +52,14 @@ export function connectedTargets(scope: Scope, { entries }: Connection): Target[
   return allTargets(scope).filter(({ host, files }) => files.some((file) => entries[file]?.hosts.includes(host.id)));
 }
 
+/** Adds the hosts that share an entry with one of the targets, since whatever happens to the entry happens to them. */
+export function withSharers(targets: Target[], scope: Scope, { entries }: Connection): Target[] {
+  const ids = targets.flatMap(({ host, files }) => [host.id, ...files.flatMap((file) => entries[file]?.hosts ?? [])]);
+  const sharesFile = ({ files }: Target): boolean =>
+    targets.some((each) => each.files.some((file) => files.includes(file)));
+  return allTargets(scope).filter((target) => ids.includes(target.host.id) && sharesFile(target));
+}
+
 function wirableHost(id: string, targets: Target[]): Host {
   if (isSource(id))
     throw new SkillwayError('usage', 'The arguments are hosts.', { hint: 'Give a source with --from.' });

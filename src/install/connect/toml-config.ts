@@ -1,7 +1,7 @@
 import { getStaticTOMLValue, ParseError, parseTOML, type AST } from 'toml-eslint-parser';
-import type { ServerEntry } from '../../hosts/index.ts';
-import { appendBlock, lineBreakOf, removeBlock, splice, type ConfigFormat, type EntryPath } from './config-format.ts';
+import { appendBlock, lineBreakOf, removeBlock, splice, type ConfigFormat, type ConfigPath } from './config-format.ts';
 
+/** A path is one key, for a plain value at the top, or two keys, for a server's entry. */
 export const tomlConfig: ConfigFormat = {
   parse(text) {
     try {
@@ -12,7 +12,7 @@ export const tomlConfig: ConfigFormat = {
     }
   },
 
-  add: (text, path, entry) => ({ text: add(text, path, entry), origin: { had: 'file' } }),
+  add,
 
   replace(text, path, entry) {
     const [first, ...more] = definitionsOf(text, path);
@@ -23,7 +23,12 @@ export const tomlConfig: ConfigFormat = {
   remove,
 };
 
-function add(text: string, path: EntryPath, entry: ServerEntry): string {
+function add(text: string, path: ConfigPath, entry: unknown): string {
+  if (path.length === 1) {
+    // A pair must come before every table, and a `#:schema` line before everything.
+    const top = /^(?:#:.*\r?\n)*/.exec(text)![0].length;
+    return splice(text, top, top, `${path[0]} = ${valueOf(entry)}${lineBreakOf(text)}`);
+  }
   const inline = inlineTableAt(text, path[0]);
   if (!inline) return appendBlock(text, tableOf(path, entry));
   // No header may extend an inline table.
@@ -32,7 +37,11 @@ function add(text: string, path: EntryPath, entry: ServerEntry): string {
   return splice(text, at, at, `${last ? ', ' : ''}${path[1]} = ${valueOf(entry)}`);
 }
 
-function remove(text: string, path: EntryPath): string {
+function remove(text: string, path: ConfigPath): string {
+  if (path.length === 1) {
+    const [start, end] = definitionsOf(text, path)[0].range;
+    return text.slice(0, start) + text.slice(end).replace(/^\r?\n/, '');
+  }
   const pairs = inlineTableAt(text, path[0])?.body;
   if (!pairs) return definitionsOf(text, path).reduceRight((rest, { range }) => removeBlock(rest, ...range), text);
   const index = pairs.findIndex((pair) => keyOf(pair)[0] === path[1]);
@@ -41,7 +50,7 @@ function remove(text: string, path: EntryPath): string {
 }
 
 /** The tables and pairs that define the entry, in the order of the text. */
-function definitionsOf(text: string, path: EntryPath): (AST.TOMLTable | AST.TOMLKeyValue)[] {
+function definitionsOf(text: string, path: ConfigPath): (AST.TOMLTable | AST.TOMLKeyValue)[] {
   const isInside = (keys: readonly unknown[]): boolean => path.every((key, index) => keys[index] === key);
   return topLevelOf(text).flatMap((node): (AST.TOMLTable | AST.TOMLKeyValue)[] => {
     if (node.type === 'TOMLKeyValue') return isInside(keyOf(node)) ? [node] : [];
@@ -50,7 +59,7 @@ function definitionsOf(text: string, path: EntryPath): (AST.TOMLTable | AST.TOML
   });
 }
 
-function inlineTableAt(text: string, key: string): AST.TOMLInlineTable | undefined {
+function inlineTableAt(text: string, key: ConfigPath[0]): AST.TOMLInlineTable | undefined {
   const pair = topLevelOf(text).find((node) => node.type === 'TOMLKeyValue' && keyOf(node).join('.') === key);
   return pair?.type === 'TOMLKeyValue' && pair.value.type === 'TOMLInlineTable' ? pair.value : undefined;
 }
@@ -59,17 +68,17 @@ const topLevelOf = (text: string): AST.TOMLTopLevelTable['body'] => parseTOML(te
 const keyOf = (pair: AST.TOMLKeyValue): string[] => getStaticTOMLValue(pair.key);
 
 /** Every key of a path or an entry is a bare key. */
-function tableOf(path: EntryPath, entry: ServerEntry): string {
+function tableOf(path: ConfigPath, entry: unknown): string {
   return [`[${path.join('.')}]`, ...pairsOf(entry)].join('\n');
 }
 
-function pairsOf(entry: ServerEntry): string[] {
-  return Object.entries(entry).map(([key, value]) => `${key} = ${valueOf(value)}`);
+function pairsOf(entry: unknown): string[] {
+  return Object.entries(entry as object).map(([key, value]) => `${key} = ${valueOf(value)}`);
 }
 
-function valueOf(value: ServerEntry | ServerEntry[string]): string {
+function valueOf(value: unknown): string {
   // JSON's escapes are TOML's too, but TOML also forbids a bare DEL.
   if (typeof value === 'string') return JSON.stringify(value).replaceAll('\x7f', '\\u007f');
   if (Array.isArray(value)) return `[${value.map(valueOf).join(', ')}]`;
-  return `{ ${pairsOf(value as ServerEntry).join(', ')} }`;
+  return typeof value === 'object' ? `{ ${pairsOf(value).join(', ')} }` : JSON.stringify(value);
 }

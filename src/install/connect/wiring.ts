@@ -2,9 +2,12 @@ import { isDeepStrictEqual } from 'node:util';
 import { digestOf } from '../../catalog/digest.ts';
 import { explain } from '../../errors.ts';
 import { entryFor, hostPath, type McpConfig, type Server, type ServerEntry } from '../../hosts/index.ts';
+import { HOOK_TOOL } from '../../skills/hook/answer.ts';
+import type { ConfigPath } from './config-format.ts';
 import { ConfigText } from './config-text.ts';
 import type { Disk } from './disk.ts';
 import type { Connection, Ledger } from './ledger.ts';
+import { isToolHook, recordOf, type Setting } from './settings.ts';
 
 export interface Change {
   /** Absolute. */
@@ -17,9 +20,9 @@ export interface Change {
   entry?: ServerEntry;
 }
 
-type Outcome = Omit<Change, 'path' | 'hosts'>;
+type FileChange = Omit<Change, 'path' | 'hosts'>;
 
-/** Writes and takes back one server's entries and files. It never changes what the ledger does not show to be ours. */
+/** Writes and takes back one server's entries, settings and files. It never changes what is not known to be ours. */
 export class Wiring {
   readonly changes: Change[] = [];
   readonly connection: Connection;
@@ -36,62 +39,111 @@ export class Wiring {
     this.#force = force;
   }
 
-  /** Returns whether the host now has the server. */
-  putEntry(file: string, host: string, config: McpConfig, server: Server): boolean {
+  /** Returns whether the host now has the server. An entry that a person wrote need not have the `extras`. */
+  putEntry(file: string, host: string, config: McpConfig, server: Server, extras: ServerEntry): boolean {
     return this.#attempt(file, host, () => {
-      const entry = entryFor(server, config);
-      const text = this.#disk.read(file);
-      const current = new ConfigText(text ?? '', config, this.#name);
+      const entry = { ...entryFor(server, config), ...extras };
+      const path = [config.key, this.#name];
+      const text = this.#open(file, config.format);
+      const current = text.get(path);
       const ours = this.connection.entries[file];
       const claim = (): void => {
         this.connection.entries[file] = { entry, hosts: [...new Set([...(ours?.hosts ?? []), host])] };
       };
 
-      if (current.entry === undefined) {
-        const added = current.add(entry);
-        if (text === undefined) this.#ledger.origins[file] = { had: 'nothing' };
-        else this.#ledger.origins[file] ??= added.origin;
+      if (current === undefined) {
         claim();
-        this.#writeClaimed(file, added.text);
+        this.#add(file, text, path, entry);
         return { status: 'added', entry };
       }
       const isAskedAgain = !ours || isDeepStrictEqual(ours.entry, entry);
-      if (isDeepStrictEqual(current.entry, entry) || (isAskedAgain && includes(current.entry, entry))) {
+      const needed = ours ? entry : entryFor(server, config);
+      if (isDeepStrictEqual(current, entry) || (isAskedAgain && includes(current, needed))) {
         if (ours) claim();
         return { status: 'unchanged', entry };
       }
       if (!ours) throw new Error(`it already has a server named "${this.#name}"; choose another with --name`);
-      this.#checkUnedited(isDeepStrictEqual(current.entry, ours.entry), 'replaces');
-      this.#disk.write(file, current.replace(entry));
+      this.#checkUnedited(isDeepStrictEqual(current, ours.entry), 'replaces');
+      this.#disk.write(file, text.replace(path, entry));
       claim();
       return { status: 'updated', entry };
     });
   }
 
-  takeEntry(file: string, host: string, config: McpConfig): void {
+  /** Returns whether the host is rid of the server. */
+  takeEntry(file: string, host: string, { format, key }: McpConfig): boolean {
     const ours = this.connection.entries[file];
-    this.#attempt(file, host, () => {
+    return this.#attempt(file, host, () => {
       const others = ours.hosts.filter((other) => other !== host);
       if (others.length > 0) {
         ours.hosts = others;
         return { status: 'unchanged', reason: `${others.join(', ')} still uses the entry` };
       }
-      const current = new ConfigText(this.#disk.read(file) ?? '', config, this.#name);
-      if (current.entry !== undefined) {
-        this.#checkUnedited(isDeepStrictEqual(current.entry, ours.entry), 'removes');
-        const origin = this.#ledger.origins[file] ?? { had: 'key' };
-        const rest = current.remove(origin);
-        if (origin.had === 'nothing' && rest.trim() === '') this.#disk.delete(file);
-        else this.#disk.write(file, rest);
+      const text = this.#open(file, format);
+      const current = text.get([key, this.#name]);
+      if (current !== undefined) {
+        this.#checkUnedited(isDeepStrictEqual(current, ours.entry), 'removes');
+        this.#remove(file, text, [key, this.#name]);
       }
       delete this.connection.entries[file];
-      if (!this.#ledger.holdsEntriesIn(file)) delete this.#ledger.origins[file];
-      return { status: current.entry === undefined ? 'unchanged' : 'removed' };
+      return { status: current === undefined ? 'unchanged' : 'removed' };
     });
   }
 
-  putFile(file: string, text: string): void {
-    this.#attempt(file, undefined, () => {
+  /** Returns whether the host now has a value there. One that a person has set stays as it is. */
+  putSetting(setting: Setting, value: unknown): boolean {
+    const { id, file, format } = setting;
+    return this.#attempt(file, undefined, () => {
+      const text = this.#open(file, format);
+      const found = setting.find(text);
+      const recorded = this.connection.settings[file]?.[id];
+      const claim = (): void => void ((this.connection.settings[file] ??= {})[id] = recordOf(value));
+      if (!found) {
+        claim();
+        this.#add(file, text, ...setting.insertion(text, value));
+        return { status: 'added' };
+      }
+      const current = text.get(found.path);
+      const isSame = isDeepStrictEqual(current, value);
+      if (isSame && (setting.isSigned || this.#isShared(setting))) claim();
+      if (isSame || !setting.isSigned) return { status: 'unchanged' };
+      const isUnedited = recorded === undefined || isDeepStrictEqual(recordOf(current), recorded);
+      const isAskedAgain = isDeepStrictEqual(recordOf(value), recorded) && isToolHook(current) === isToolHook(value);
+      if (!isUnedited && isAskedAgain && !this.#force) return { status: 'unchanged' };
+      this.#checkUnedited(isUnedited || isToolHook(current), 'replaces');
+      this.#disk.write(file, text.replace(found.path, value));
+      claim();
+      return { status: 'updated' };
+    });
+  }
+
+  /** Returns whether no value of ours is left there. With `only`, any other value of ours may stay. */
+  takeSetting(setting: Setting, only: (value: unknown) => boolean = () => true): boolean {
+    const { id, file, format } = setting;
+    const { settings } = this.connection;
+    const recorded = settings[file]?.[id];
+    if (recorded === undefined && !(setting.isSigned && this.#mentionsServer(file))) return true;
+    return this.#attempt(file, undefined, () => {
+      const text = this.#open(file, format);
+      const found = setting.find(text);
+      const current = found && text.get(found.path);
+      if (found && !only(current)) return undefined;
+      const isUnedited = recorded === undefined || isDeepStrictEqual(recordOf(current), recorded);
+      const goes = found && (setting.isSigned || (isUnedited && !this.#isShared(setting)));
+      if (goes) {
+        // Left behind, a hook that calls a tool would send prompts to the next server of that name.
+        this.#checkUnedited(isUnedited || isToolHook(current), 'removes');
+        this.#remove(file, text, found.whole ?? found.path);
+      }
+      delete settings[file]?.[id];
+      if (Object.keys(settings[file] ?? {}).length === 0) delete settings[file];
+      return goes ? { status: 'removed' } : undefined;
+    });
+  }
+
+  /** Returns whether the file now has this text. */
+  putFile(file: string, text: string): boolean {
+    return this.#attempt(file, undefined, () => {
       const current = this.#disk.read(file);
       const { files } = this.connection;
       if (current === undefined) {
@@ -105,19 +157,59 @@ export class Wiring {
         this.#checkUnedited(fingerprint(current) === files[file], 'replaces');
         this.#disk.write(file, text);
       }
-      if (file in files) files[file] = fingerprint(text);
+      if (this.hasWritten(file)) files[file] = fingerprint(text);
       return { status: isSame ? 'unchanged' : 'updated' };
     });
   }
 
   takeFile(file: string): void {
+    if (!(file in this.connection.files)) return;
     this.#attempt(file, undefined, () => {
-      const current = this.#disk.read(file);
+      const isShared = this.#ledger.others(this.#name).some(({ files }) => file in files);
+      const current = isShared ? undefined : this.#disk.read(file);
       if (current !== undefined) this.#checkUnedited(fingerprint(current) === this.connection.files[file], 'removes');
-      this.#disk.delete(file);
+      if (!isShared) this.#disk.delete(file);
       delete this.connection.files[file];
       return { status: current === undefined ? 'unchanged' : 'removed' };
     });
+  }
+
+  /** For this server or another. */
+  hasWritten(file: string): boolean {
+    return [this.connection, ...this.#ledger.others(this.#name)].some(({ files }) => file in files);
+  }
+
+  #isShared({ file, id, isSigned }: Setting): boolean {
+    return !isSigned && this.#ledger.others(this.#name).some(({ settings }) => settings[file]?.[id] !== undefined);
+  }
+
+  /** A file that is none of our business is not parsed, and so not complained of. */
+  #mentionsServer(file: string): boolean {
+    try {
+      const text = this.#disk.read(file) ?? '';
+      return text.includes(HOOK_TOOL) || text.includes(`hook --name ${this.#name} `);
+    } catch {
+      return false;
+    }
+  }
+
+  #open(file: string, format: McpConfig['format']): ConfigText {
+    return new ConfigText(this.#disk.read(file) ?? '', format);
+  }
+
+  #add(file: string, text: ConfigText, path: ConfigPath, value: unknown): void {
+    const isNew = !this.#disk.exists(file);
+    const origin = structuredClone((!isNew && this.#ledger.origins[file]) || { isNew, made: [], paddings: {} });
+    const added = text.add(path, value, origin);
+    this.#ledger.origins[file] = origin;
+    this.#writeClaimed(file, added);
+  }
+
+  #remove(file: string, text: ConfigText, path: ConfigPath): void {
+    const origin = this.#ledger.origins[file] ?? { isNew: false, made: [], paddings: {} };
+    const rest = text.remove(path, origin);
+    if (origin.isNew && rest.trim() === '') this.#disk.delete(file);
+    else this.#disk.write(file, rest);
   }
 
   /** The ledger comes first, so a run that is killed leaves nothing that the next would take for a person's. */
@@ -131,26 +223,32 @@ export class Wiring {
     if (!isUnedited && !this.#force) throw new Error(`what connect wrote has been edited; --force ${verb} it`);
   }
 
-  /** A config that hosts share is reported once. */
-  #report(file: string, host: string | undefined, outcome: Outcome): void {
+  /** Each file is reported once. Several changes of different kinds make an update. */
+  #report(file: string, host: string | undefined, outcome: FileChange): void {
     const path = hostPath(file);
     const earlier = this.changes.find((change) => change.path === path);
     if (!earlier) return void this.changes.push({ path, ...(host && { hosts: [host] }), ...outcome });
-    if (host) earlier.hosts?.push(host);
-    if (outcome.status !== 'unchanged') Object.assign(earlier, { reason: undefined }, outcome);
+    if (host) (earlier.hosts ??= []).push(host);
+    if (outcome.entry) earlier.entry = outcome.entry;
+    if (outcome.status === 'unchanged' || earlier.status === 'left-alone' || earlier.status === outcome.status) return;
+    const status =
+      outcome.status === 'left-alone' || (earlier.status === 'unchanged' && host) ? outcome.status : 'updated';
+    Object.assign(earlier, { reason: outcome.reason, status });
   }
 
   /** One file's failure stops no other. */
-  #attempt(file: string, host: string | undefined, work: () => Outcome): boolean {
+  #attempt(file: string, host: string | undefined, work: () => FileChange | undefined): boolean {
     const before = structuredClone(this.connection);
     try {
-      this.#report(file, host, work());
+      const outcome = work();
+      if (outcome) this.#report(file, host, outcome);
       return true;
     } catch (error) {
       Object.assign(this.connection, before);
-      if (!this.#ledger.holdsEntriesIn(file)) delete this.#ledger.origins[file];
       this.#report(file, host, { status: 'left-alone', reason: explain(error) });
       return false;
+    } finally {
+      if (!this.#ledger.holdsValuesIn(file)) delete this.#ledger.origins[file];
     }
   }
 }

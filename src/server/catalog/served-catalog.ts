@@ -4,6 +4,7 @@ import { resolveSkillUri, skillUri } from '../../catalog/uri.ts';
 import { SkillwayError } from '../../errors.ts';
 import { Pace } from '../../pace.ts';
 import type { OpenOptions, Skills, SkillView } from '../../skills/api.ts';
+import { coverageLine } from '../../skills/coverage.ts';
 import { listing, MOST_LISTED_SKILLS } from '../../skills/listing.ts';
 import { modelInstructions, type UsageListener } from '../../skills/model-tools.ts';
 import { type Caller, perGrant, type Policy } from '../access/policy.ts';
@@ -25,6 +26,8 @@ const RESOURCE_INSTRUCTIONS = [
 
 /** When more skills change at once, subscribers hear of main files and manifests only. */
 const MOST_SKILLS_DETAILED = 100;
+/** A handshake does not wait for a catalog of more skills. */
+const MOST_SKILLS_AWAITED = 2000;
 
 /** It calls `onWaiting` if a source is down, and it waits for that source however long it takes. */
 export type Opener = (onProgress: NonNullable<OpenOptions['onProgress']>, onWaiting: () => void) => Promise<Skills>;
@@ -42,12 +45,15 @@ export class ServedCatalog {
   readonly ready: Promise<Skills>;
   /** Settles once the catalog is open, or is known to be too large to list, or waits for a source. */
   readonly sized: Promise<unknown>;
+  /** Settles once the catalog is open, or is known to take long. */
+  readonly openOrSlow: Promise<unknown>;
   readonly usage: UsageListener | undefined;
   readonly #budget: number | undefined;
   readonly #bus: Surroundings['bus'];
   readonly #policy: Policy | undefined;
   readonly #grantedViews = perGrant((grant) => viewsByFace(this.#skills!.where(grant.sees)));
   readonly #listingOf = perRevision((view) => listing(view, this.#budget));
+  readonly #coverageOf = perRevision(coverageLine);
   #skills: Skills | undefined;
   #views: Record<Face, SkillView> | undefined;
   #failed = false;
@@ -68,15 +74,24 @@ export class ServedCatalog {
     const knownTooLarge = new Promise<void>((resolve) => (tooLarge = resolve));
     let onWaiting!: () => void;
     this.#waiting = new Promise<void>((resolve) => (onWaiting = resolve)).then(() => void (this.#hasWaited = true));
-    const opened = open(({ found }) => found > MOST_LISTED_SKILLS && tooLarge(), onWaiting);
+    let slow!: () => void;
+    const knownSlow = new Promise<void>((resolve) => (slow = resolve));
+    const opened = open(({ found }) => {
+      if (found > MOST_LISTED_SKILLS) tooLarge();
+      if (found > MOST_SKILLS_AWAITED) slow();
+    }, onWaiting);
     this.ready = opened.then((skills) => this.#serve(skills));
     this.sized = Promise.race([this.ready, knownTooLarge, this.#waiting]);
     this.sized.catch(() => {});
+    this.openOrSlow = Promise.race([this.ready, knownSlow, this.#waiting]).catch(() => {});
     this.ready.catch(() => (this.#failed = true));
   }
 
+  /** Every caller gets the same, so under a policy they do not say what the catalog covers. */
   get instructions(): string {
-    return this.skillTools === 'all' ? modelInstructions : RESOURCE_INSTRUCTIONS;
+    const advice = this.skillTools === 'all' ? modelInstructions : RESOURCE_INSTRUCTIONS;
+    const coverage = this.#views && !this.#policy && this.#coverageOf(this.#views.mcp);
+    return coverage ? `${advice}\n${coverage}` : advice;
   }
 
   /** Absent until the catalog is open, and when embeddings are off. */

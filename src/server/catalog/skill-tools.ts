@@ -37,8 +37,10 @@ function searchTool(catalog: ServedCatalog): ToolDefinition<InputOf<typeof searc
   return {
     ...factsOf(searchSkills),
     _meta: ALWAYS_LOAD,
-    handler: async (input, context) =>
-      textResult(await searchSkills.run(input, { skills: await catalog.view(context), usage: catalog.usage })),
+    async handler(input, context) {
+      const usage = Call.isForCopy(context) ? undefined : catalog.usage;
+      return textResult(await searchSkills.run(input, { skills: await catalog.view(context), usage }));
+    },
   };
 }
 

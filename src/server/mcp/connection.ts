@@ -7,7 +7,8 @@ import { sdkServer, type Core } from './sdk-server.ts';
 /** Serves one client on a lasting transport. Its first message decides the protocol generation. */
 export function serveConnection(core: Core, transport: Transport, onEnd: () => void): { close(): Promise<void> } {
   const connection = serveStdio(
-    ({ era }) => {
+    async ({ era }) => {
+      await core.beforeHandshake();
       const subscriptions = new Subscriptions();
       const { server } = sdkServer(core, { remote: false, subscriptions, turns: new Turns() });
       // The SDK itself matches a 2026 client's notifications to what it listens for.

@@ -26,7 +26,9 @@ export const MODERN_REVISION = '2026-07-28';
 /** What every connection of one server shares. */
 export interface Core {
   info: Implementation;
-  instructions: string | undefined;
+  instructions: () => string | undefined;
+  /** What the handshake of a lasting connection waits for. It does not reject. */
+  beforeHandshake: () => Promise<unknown>;
   catalog: ServedCatalog | undefined;
   /** The only way to a tool, prompt or resource. Replaced when the definitions change. */
   offerTo: (caller: Caller) => Offer;
@@ -52,7 +54,7 @@ export interface Link extends Pick<Channel, 'remote' | 'allowReplay'> {
 export function sdkServer(core: Core, link: Link): McpServer {
   const { remote, allowReplay, subscriptions, modern, checkedTool, turns } = link;
   const mcp = new McpServer(core.info, {
-    instructions: core.instructions,
+    instructions: core.instructions(),
     requestState: { verify: (state, context) => core.stateCodec.verify(state, context) },
     supportedProtocolVersions: modern ? [MODERN_REVISION] : SUPPORTED_PROTOCOL_VERSIONS,
   });

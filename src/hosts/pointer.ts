@@ -1,4 +1,9 @@
-import { type Host, sharedSkillFolder } from '../../hosts/index.ts';
+// The pointer is a small native skill that leads a host's model to a server's tools.
+import { sharedSkillFolder, userFoldersOf } from './folders.ts';
+import type { Host } from './host.ts';
+
+const DESCRIPTION =
+  'Finds expert instructions in a library of skills that are not listed here. Use it before any task that involves a specific tool, format, framework or procedure.';
 
 /** One host shows its model nothing of a skill but the name, so the name says what to do. */
 function pointerName(server: string): string {
@@ -7,16 +12,15 @@ function pointerName(server: string): string {
 
 /** In the folder that hosts share, if this one reads it. */
 export function pointerPath(host: Host, server: string, user = false): string {
-  const folders = (user ? host.userFolders : host.projectFolders).value;
+  const folders = user ? userFoldersOf(host) : host.projectFolders.value;
   const folder = folders.find((each) => each.endsWith(sharedSkillFolder)) ?? folders[0];
   return `${folder}/${pointerName(server)}/SKILL.md`;
 }
 
-/** A native skill that leads to the server's tools, which several hosts hide until they are asked for. */
 export function pointerText(server: string): string {
   return `---
 name: ${pointerName(server)}
-description: Finds expert instructions in a library of skills that are not listed here. Use it before any task that involves a specific tool, format, framework or procedure.
+description: ${DESCRIPTION}
 ---
 
 The library is on the MCP server \`${server}\`. If its tools are not in view, look them up by name.
@@ -29,4 +33,9 @@ The library is on the MCP server \`${server}\`. If its tools are not in view, lo
 
 export function isPointerName(name: string): boolean {
   return /^search-[a-z0-9-]+-skills$/.test(name);
+}
+
+/** The name alone could be that of somebody's own skill. */
+export function isPointer({ name, description }: { name: string; description: string }): boolean {
+  return description === DESCRIPTION && isPointerName(name);
 }

@@ -1,0 +1,84 @@
+// What `connect --from` named on this machine. A project's ledger can come with a clone, so it is never asked for that.
+import { hash } from 'node:crypto';
+import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmdirSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import envPaths from 'env-paths';
+import { bindToken } from '../../client/tokens.ts';
+import { writeAtomically } from '../../disk/write-atomically.ts';
+import { isWithin, upwardsFrom } from '../../paths.ts';
+
+export interface NamedSources {
+  /** The server's name in the hosts' configs. */
+  name: string;
+  from: string[];
+  /** The variable that holds the token of the one URL in `from`. */
+  tokenEnv?: string;
+}
+
+interface SourcesRecord {
+  version: 1;
+  connections: NamedSources[];
+  /** The topmost folder that was made to hold the record. */
+  made?: string;
+}
+
+/** The user's when it is undefined. */
+type Project = string | undefined;
+
+export function ledgerPath(user = false): string {
+  return user ? '~/.agents/skillway-user-connections.json' : '.agents/skillway-connections.json';
+}
+
+/** The nearest folder from `start` upwards that has been connected, or else `start`. */
+export function connectedProject(start: string): string {
+  return [...upwardsFrom(start)].find((folder) => existsSync(join(folder, ledgerPath()))) ?? start;
+}
+
+export function namedSources(project: Project): NamedSources[] {
+  return read(recordPath(project)).connections;
+}
+
+/** The sources of these connections, each URL with its token at hand. */
+export function sourcesOf(connections: readonly Omit<NamedSources, 'name'>[]): string[] {
+  for (const { from, tokenEnv } of connections) if (tokenEnv) bindToken(from, tokenEnv);
+  return [...new Set(connections.flatMap(({ from }) => from))];
+}
+
+/** With no sources, the name is forgotten. Returns the sources that nothing on this machine names any longer. */
+export function recordSources(project: Project, named: NamedSources): string[] {
+  const path = recordPath(project);
+  const record = read(path);
+  const before = record.connections.find(({ name }) => name === named.name);
+  if (!before && named.from.length === 0) return [];
+  const connections = [...record.connections.filter((each) => each !== before), named].filter(
+    ({ from }) => from.length > 0,
+  );
+  const made = mkdirSync(dirname(path), { recursive: true, mode: 0o700 }) ?? record.made;
+  if (connections.length > 0)
+    writeAtomically(path, JSON.stringify({ version: 1, connections, made }), { newMode: 0o600 });
+  else rmSync(path);
+
+  const records = readdirSync(dirname(path)).map((name) => read(join(dirname(path), name)));
+  for (const folder of upwardsFrom(dirname(path))) {
+    if (!made || !isWithin(made, folder) || readdirSync(folder).length > 0) break;
+    rmdirSync(folder);
+  }
+  const inUse = records.flatMap((each) => each.connections).flatMap(({ from }) => from);
+  return (before?.from ?? []).filter((source) => !inUse.includes(source));
+}
+
+function recordPath(project: Project): string {
+  const key = project === undefined ? 'user' : hash('sha256', realpathSync.native(project)).slice(0, 16);
+  return join(envPaths('skillway', { suffix: '' }).log, 'connections', `${key}.json`);
+}
+
+/** `connect` writes the record again, so one that cannot be read stops no command. */
+function read(path: string): SourcesRecord {
+  try {
+    const record = JSON.parse(readFileSync(path, 'utf8')) as SourcesRecord;
+    if (record.version === 1 && record.connections.every(({ from }) => Array.isArray(from))) return record;
+  } catch {
+    // It is missing or damaged.
+  }
+  return { version: 1, connections: [] };
+}

@@ -1,0 +1,36 @@
+import { flatSchema } from '../../skills/flat-schema.ts';
+import {
+  type AnswerOptions,
+  answerPrompt,
+  HOOK_DEADLINE_MS,
+  HOOK_TOOL,
+  type HookInput,
+} from '../../skills/hook/answer.ts';
+import type { ToolDefinition } from '../definitions.ts';
+import { toolError, unknownTool } from '../mcp/tools.ts';
+import type { ServedCatalog } from './served-catalog.ts';
+
+const text = { type: 'string' } as const;
+
+/** Answers a host's prompt hook without a new process. No model is told of it, and no remote caller has it. */
+export function hookTool(
+  catalog: ServedCatalog,
+  options: Pick<AnswerOptions, 'nativeFolders' | 'prepared'>,
+  onSuggested: (ids: string[]) => void,
+): ToolDefinition<HookInput & { server?: string }> {
+  return {
+    name: HOOK_TOOL,
+    inputSchema: flatSchema({ prompt: text, session_id: text, hook_event_name: text, server: text }, ['prompt']),
+    async handler(input, context) {
+      if (context.remote) return toolError(unknownTool(HOOK_TOOL));
+      const due = performance.now() + HOOK_DEADLINE_MS;
+      const skills = await catalog.view(context);
+      const timeLeft = due - performance.now();
+      // The host has stopped waiting, so these would count as suggested though no model saw them.
+      if (timeLeft <= 0) return { content: [] };
+      const { output, ids } = await answerPrompt(input, skills, { ...options, server: input.server, timeLeft });
+      if (ids.length > 0) onSuggested(ids);
+      return { content: [{ type: 'text', text: output }] };
+    },
+  };
+}

@@ -1,0 +1,72 @@
+import { abortable } from '../../abortable.ts';
+import { rankWithVerdict } from '../../routing/index.ts';
+import type { SkillView } from '../api.ts';
+import { hookContext } from './context.ts';
+import { newToConversation } from './conversation.ts';
+import { nativeFileOf } from './native.ts';
+
+/** The fields of a host's hook input that we read. Claude Code, Codex and Gemini CLI name them alike. */
+export interface HookInput {
+  prompt?: string;
+  session_id?: string;
+  hook_event_name?: string;
+}
+
+export interface AnswerOptions {
+  /** What the host calls the MCP server. */
+  server?: string;
+  /** Where the host finds the skills that it lists itself. */
+  nativeFolders: readonly string[];
+  /** Milliseconds from now by which the answer is due. */
+  timeLeft: number;
+  /** Resolves once the catalog's cached vectors are in use. */
+  prepared: Promise<unknown>;
+}
+
+/** A prompt never waits longer for the hook. */
+export const HOOK_DEADLINE_MS = 2000;
+
+/** The tool through which a running server answers the hook. */
+export const HOOK_TOOL = 'prompt_hook';
+
+/** Of the time that is left, what a search by words needs once the model has been given up on. */
+const WORDS_RESERVE_MS = 400;
+
+/** What the person typed, or nothing if they named a command themselves. Gemini CLI puts earlier context in front. */
+export function requestOf({ prompt }: HookInput): string {
+  const request = (prompt ?? '').replace(/^(?:\s*<hook_context>.*?<\/hook_context>)+/s, '').trim();
+  return /^\/[\w:-]+(?:\s|$)/.test(request) ? '' : request;
+}
+
+/** The hook's output for one prompt, which is empty if nothing new fits, and the ids that it names. */
+export async function answerPrompt(
+  input: HookInput,
+  skills: SkillView,
+  options: AnswerOptions,
+): Promise<{ output: string; ids: string[] }> {
+  const { server, nativeFolders } = options;
+  const fitting = (await suggestInTime(skills, requestOf(input), options)).map(({ skill }) => skill);
+  const fresh = input.session_id ? newToConversation(input.session_id, fitting) : fitting;
+  const additionalContext = hookContext(fresh, { server, nativeFile: (skill) => nativeFileOf(skill, nativeFolders) });
+  const hookSpecificOutput = { hookEventName: input.hook_event_name ?? 'UserPromptSubmit', additionalContext };
+  return { output: additionalContext && JSON.stringify({ hookSpecificOutput }), ids: fresh.map(({ id }) => id) };
+}
+
+/** By meaning if the model answers in time. A provider must never see a prompt, so with one it goes by words. */
+async function suggestInTime(skills: SkillView, request: string, { timeLeft, prepared }: AnswerOptions) {
+  if (!request) return [];
+  const signal = AbortSignal.timeout(Math.max(0, Math.floor(timeLeft - WORDS_RESERVE_MS)));
+  if (!skills.searchMode.usesProvider) {
+    try {
+      return await abortable(
+        prepared.then(() => skills.suggest(request, { signal })),
+        signal,
+      );
+    } catch {
+      // The model is late or has failed.
+    }
+  }
+  const corpus = skills.corpus();
+  const byWords: typeof corpus = { ...corpus, rank: async (text, options) => corpus.search(text, options) };
+  return (await rankWithVerdict(byWords, request, { limit: 0 })).suggestions;
+}
