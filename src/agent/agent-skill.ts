@@ -27,18 +27,19 @@ export class AgentSkill implements IAgentSkill {
   }
 
   async execute(context: SkillContext, llm: LLM): Promise<SkillResult> {
-    const { system, tools } = await this.prepare(llm);
+    const { system, tools } = await this.prepare(llm, context);
     // A subclass may rework this answer, so its caller must not be shown the draft.
     const onText = this.execute === AgentSkill.prototype.execute ? context.onText : undefined;
-    return answer(llm, system, { ...context, onText, tools: [...tools, ...(context.tools ?? [])] });
+    return answer(llm, system, { ...context, onText, tools });
   }
 
   describe(): string {
     return describeSkill(this);
   }
 
-  /** The system prompt and the tools for one request. */
-  protected async prepare(_llm: LLM): Promise<Preparation> {
-    return { system: this.systemPrompt || `You are an assistant with one job: ${this.description}`, tools: this.tools };
+  /** The system prompt and all the tools for one request, the context's among them. */
+  protected async prepare(_llm: LLM, { tools = [] }: SkillContext): Promise<Preparation> {
+    const system = this.systemPrompt || `You are an assistant with one job: ${this.description}`;
+    return { system, tools: [...this.tools, ...tools] };
   }
 }

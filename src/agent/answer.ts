@@ -2,6 +2,9 @@ import { SkillwayError } from '../errors.ts';
 import type { LLM, Message } from './llm/llm.ts';
 import type { SkillContext, SkillResult } from './skill.ts';
 
+/** Real work takes a command for each step, and more when one fails. */
+const WORKSPACE_TOOL_ROUNDS = 50;
+
 /** Has the model answer a request under `system`, with the context's tools. */
 export async function answer(llm: LLM, system: string, context: SkillContext): Promise<SkillResult> {
   if (typeof llm?.think !== 'function') {
@@ -23,6 +26,7 @@ export async function answer(llm: LLM, system: string, context: SkillContext): P
       temperature,
       signal,
       onToolCall,
+      ...(context.workspace && { defaultToolRounds: WORKSPACE_TOOL_ROUNDS }),
       onChunk: (chunk) => chunk.type === 'content' && onText?.(chunk.text),
     });
     return toolsUsed.length > 0 ? { output: text, toolsUsed } : { output: text };

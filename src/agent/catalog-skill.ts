@@ -3,7 +3,10 @@ import type { SkillView } from '../skills/api.ts';
 import { AgentSkill, type Preparation } from './agent-skill.ts';
 import { definitionOf } from './header.ts';
 import type { LLM } from './llm/llm.ts';
-import { withSupportingFiles } from './supporting-files.ts';
+import type { SkillContext } from './skill.ts';
+import { NO_COMMANDS_NOTICE, withSupportingFiles } from './supporting-files.ts';
+
+const SHELL_BLOCK = /^[ \t]*```(bash|sh|shell|zsh|console|powershell)\b/m;
 
 /** A skill of an open catalog, named by its id. Its instructions are read for each request, so an edit shows at once. */
 export class CatalogSkill extends AgentSkill {
@@ -14,10 +17,12 @@ export class CatalogSkill extends AgentSkill {
     this.#catalog = catalog;
   }
 
-  protected override async prepare(llm: LLM): Promise<Preparation> {
-    const withFiles = await withSupportingFiles({ catalog: this.#catalog, id: this.name }, llm);
+  protected override async prepare(llm: LLM, context: SkillContext): Promise<Preparation> {
+    const withFiles = await withSupportingFiles({ catalog: this.#catalog, id: this.name }, llm, context);
     if (withFiles) return withFiles;
-    const system = (await this.#catalog.load(this.name)).body.trim();
-    return system ? { system, tools: [] } : super.prepare(llm);
+    const body = (await this.#catalog.load(this.name)).body.trim();
+    const { system, tools } = await super.prepare(llm, context);
+    const notice = tools.length === 0 && SHELL_BLOCK.test(body) ? `\n\n${NO_COMMANDS_NOTICE}` : '';
+    return { system: body + notice || system, tools };
   }
 }

@@ -19,3 +19,7 @@ export { type DirectoryOptions, type LoadOptions, SkillLoader } from './skill-lo
 export { type SkillInput, SkillRegistry } from './skill-registry.ts';
 export { type Routing, type RunOptions, type RunResult, SkillRunner, type SkillRunnerOptions } from './skill-runner.ts';
 export type { IAgentSkill, SkillContext, SkillDefinition, SkillResult } from './skill.ts';
+export type { ChangedFile } from './workspace/changes.ts';
+export type { CommandResult } from './workspace/sandbox.ts';
+export type { CommandTools, WorkspaceTools } from './workspace/tools.ts';
+export { openWorkspace, type Workspace, type WorkspaceOptions } from './workspace/workspace.ts';

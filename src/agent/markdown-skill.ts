@@ -9,6 +9,7 @@ import { openSkills } from '../skills/open-skills.ts';
 import { AgentSkill, type Preparation } from './agent-skill.ts';
 import { definitionOf, isHidden, type SkillHeader } from './header.ts';
 import type { LLM } from './llm/llm.ts';
+import type { SkillContext } from './skill.ts';
 import { type Home, withSupportingFiles } from './supporting-files.ts';
 
 /** A SKILL.md held in memory: its header routes, and its body is the system prompt. */
@@ -45,8 +46,8 @@ export class MarkdownSkill extends AgentSkill {
     this.#home = home;
   }
 
-  protected override async prepare(llm: LLM): Promise<Preparation> {
-    return (this.#home && (await withSupportingFiles(this.#home, llm))) ?? super.prepare(llm);
+  protected override async prepare(llm: LLM, context: SkillContext): Promise<Preparation> {
+    return (this.#home && (await withSupportingFiles(this.#home, llm, context))) ?? super.prepare(llm, context);
   }
 }
 

@@ -1,13 +1,13 @@
+import { abortable } from '../abortable.ts';
 import { Agent, type AgentOptions } from './agent.ts';
 import type { Message } from './llm/llm.ts';
-import { abortable } from './llm/waiting.ts';
 import type { SkillDispatcherOptions } from './skill-dispatcher.ts';
 import type { SkillRegistry } from './skill-registry.ts';
 import { type RunOptions, type RunResult, SkillRunner, type SkillRunnerOptions, streamText } from './skill-runner.ts';
 import type { IAgentSkill } from './skill.ts';
 
 export interface SkillAgentOptions
-  extends AgentOptions, SkillDispatcherOptions, Pick<SkillRunnerOptions, 'skills' | 'tools'> {
+  extends AgentOptions, SkillDispatcherOptions, Pick<SkillRunnerOptions, 'skills' | 'tools' | 'workspace'> {
   /** Answers requests that no skill takes. Skills never see it. */
   systemPrompt?: string;
 }
@@ -25,10 +25,10 @@ export class SkillAgent extends Agent {
 
   constructor(options: SkillAgentOptions) {
     super(options);
-    const { llm, skills, tools, systemPrompt, routerPromptTemplate, triggerHintSeparator, disableRuleRouting } =
-      options;
+    const { llm, skills, tools, workspace, systemPrompt } = options;
+    const { routerPromptTemplate, triggerHintSeparator, disableRuleRouting } = options;
     const dispatcher = { routerPromptTemplate, triggerHintSeparator, disableRuleRouting };
-    this.#runner = new SkillRunner({ llm, skills, tools, fallbackPrompt: systemPrompt, dispatcher });
+    this.#runner = new SkillRunner({ llm, skills, tools, workspace, fallbackPrompt: systemPrompt, dispatcher });
     this.skillRegistry = this.#runner.skillRegistry;
   }
 

@@ -95,11 +95,16 @@ export class SkillRegistry {
     return this.visible().map(describeSkill).join('\n') || '(no skills)';
   }
 
+  /** The catalog's skills that a model may find and load. */
+  catalog(): SkillView | undefined {
+    return this.#catalog?.where((skill) => !isHidden(skill));
+  }
+
   /** What the router searches. It is indexed again only after a change. */
   corpus(): Corpus<Entry> {
     const revision = this.#catalog?.revision;
     if (this.#indexed && this.#indexed.revision === revision) return this.#indexed.corpus;
-    const base = this.#catalog?.where((skill) => !isHidden(skill)).corpus();
+    const base = this.catalog()?.corpus();
     const routable = corpusOfSkills([...this.#own.values()].filter(isRoutable).map(entryOf), base);
     const find = (name: string) => {
       const skill = this.#own.get(name);

@@ -1,25 +1,32 @@
+import { abortable } from '../abortable.ts';
 import { SkillwayError } from '../errors.ts';
 import type { Decision, RouteMethod } from '../routing/index.ts';
 import { answer } from './answer.ts';
 import type { FinishReason, LLM, Usage } from './llm/llm.ts';
 import type { SkillTool } from './llm/tool.ts';
 import { Turn } from './llm/turn.ts';
-import { abortable, streamOf } from './llm/waiting.ts';
+import { streamOf } from './llm/stream-of.ts';
 import { SkillDispatcher, type SkillDispatcherOptions } from './skill-dispatcher.ts';
 import { type SkillInput, SkillRegistry } from './skill-registry.ts';
 import type { IAgentSkill, SkillContext, SkillResult } from './skill.ts';
+import { workspaceTools } from './workspace-tools.ts';
+import type { Workspace } from './workspace/workspace.ts';
+
+const EVERY_SKILL = '*';
 
 export interface SkillRunnerOptions {
   llm: LLM;
   skills?: SkillInput;
-  /** More tools for a skill, by its name. */
+  /** More tools for a skill, by its name. Those under `*` go to every skill. */
   tools?: Record<string, readonly SkillTool[]>;
+  /** Lets the model run commands there, and find and load the catalog's other skills. It stays yours to close. */
+  workspace?: Workspace;
   /** The system prompt for requests that no skill takes. Default: that of a general assistant. */
   fallbackPrompt?: string;
   dispatcher?: SkillDispatcherOptions;
 }
 
-export interface RunOptions extends Omit<SkillContext, 'query' | 'tools'> {
+export interface RunOptions extends Omit<SkillContext, 'query' | 'tools' | 'workspace'> {
   /** Skips routing. */
   skillName?: string;
   /** The skill that took the last turn. Default: worked out from `history`. */
@@ -49,13 +56,15 @@ export class SkillRunner {
   readonly skillRegistry: SkillRegistry;
   readonly #llm: LLM;
   readonly #tools: Map<string, readonly SkillTool[]>;
+  readonly #workspace: Workspace | undefined;
   readonly #fallbackPrompt: string;
   readonly #dispatcher: SkillDispatcher;
   #hasRun = false;
 
-  constructor({ llm, skills = [], tools = {}, fallbackPrompt, dispatcher }: SkillRunnerOptions) {
+  constructor({ llm, skills = [], tools = {}, workspace, fallbackPrompt, dispatcher }: SkillRunnerOptions) {
     this.skillRegistry = new SkillRegistry(skills);
     this.#llm = llm;
+    this.#workspace = workspace;
     // A catalog skill answers to its id and to its name as written.
     this.#tools = new Map(Object.entries(tools).map(([key, list]) => [this.skillRegistry.get(key)?.name ?? key, list]));
     this.#fallbackPrompt = fallbackPrompt ?? 'You are a capable assistant. Answer the request as well as you can.';
@@ -101,7 +110,7 @@ export class SkillRunner {
   /** Not in the constructor, since `addSkill` may follow it. */
   #warnOfIdleTools(): void {
     for (const name of this.#tools.keys()) {
-      if (!this.skillRegistry.has(name))
+      if (name !== EVERY_SKILL && !this.skillRegistry.has(name))
         console.warn(`skillway: Tools are bound to "${name}", but no skill has that name.`);
     }
   }
@@ -119,6 +128,10 @@ export class SkillRunner {
 
     let streamed = false;
     const context: SkillContext = { ...rest, query };
+    if (this.#workspace) {
+      context.workspace = this.#workspace;
+      context.tools = workspaceTools(this.#workspace, this.skillRegistry.catalog());
+    }
     if (onText) {
       context.onText = (text) => {
         streamed = true;
@@ -137,7 +150,10 @@ export class SkillRunner {
 
   async #execute(skill: IAgentSkill, context: SkillContext): Promise<SkillResult> {
     const history = context.history?.filter(({ role }) => role !== 'system');
-    const result = await skill.execute({ ...context, history, tools: this.#tools.get(skill.name) }, this.#llm);
+    const tools = [this.#tools.get(skill.name), this.#tools.get(EVERY_SKILL), context.tools].flatMap(
+      (list) => list ?? [],
+    );
+    const result = await skill.execute({ ...context, history, ...(tools.length > 0 && { tools }) }, this.#llm);
     if (typeof result?.output === 'string') return result;
     throw new SkillwayError('invalid-skill-result', `The skill "${skill.name}" gave no output.`, {
       hint: 'Its execute method must return { output: string }.',

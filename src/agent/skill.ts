@@ -1,5 +1,6 @@
 import type { ConverseOptions, LLM, Message } from './llm/llm.ts';
 import type { SkillTool } from './llm/tool.ts';
+import type { Workspace } from './workspace/workspace.ts';
 
 export interface SkillContext {
   query: string;
@@ -7,6 +8,8 @@ export interface SkillContext {
   history?: Message[];
   /** The tools that the runner binds to this skill, besides its own. */
   tools?: readonly SkillTool[];
+  /** The runner's workspace, whose tools are among `tools`. */
+  workspace?: Workspace;
   temperature?: number;
   signal?: AbortSignal;
   /** Set when the caller streams. A skill that never calls it has its output sent in one piece. */

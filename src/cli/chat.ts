@@ -7,6 +7,14 @@ const METHODS = { name: 'by name', rule: 'by rule', context: 'by context', llm: 
 const HELP = '/NAME picks a skill, /clear forgets the conversation, /exit leaves. Ctrl-C stops an answer.';
 const note = (text: string) => say(colour(process.stderr).dim(text));
 
+/** Tells stderr of a tool call. A command is shown whole, with nothing in it that a terminal would act on. */
+export function showToolCall({ name, input }: { name: string; input: unknown }): void {
+  const { command } = Object(input);
+  if (name !== 'run_command' || typeof command !== 'string')
+    note(`tool: ${oneLine(`${name} ${JSON.stringify(input)}`)}`);
+  else note(`$ ${command.replace(/[^\P{C}\n\t]/gu, '\uFFFD').replaceAll('\n', '\n  ')}`);
+}
+
 /** Streams one answer to stdout, and tells stderr how it came about. */
 export async function showAnswer(agent: SkillAgent, query: string, options: TurnOptions): Promise<void> {
   let isLineOpen = false;
@@ -15,7 +23,7 @@ export async function showAnswer(agent: SkillAgent, query: string, options: Turn
     result = await agent.respond(query, {
       ...options,
       onRoute: ({ skill, method }) => note(skill ? `skill: ${oneLine(skill)} (${METHODS[method]})` : 'skill: none'),
-      onToolCall: ({ name, input }) => note(`tool: ${oneLine(`${name} ${JSON.stringify(input)}`)}`),
+      onToolCall: showToolCall,
       onText(text) {
         // A model repeats what a skill tells it to, which may be a terminal's control codes.
         process.stdout.write(text.replace(/[^\P{Cc}\n\t]/gu, ''));
@@ -31,13 +39,22 @@ export async function showAnswer(agent: SkillAgent, query: string, options: Turn
 }
 
 /** Answers each line of stdin. At a terminal, a failed or interrupted turn leaves the chat open. */
-export async function chat(agent: SkillAgent, answer: (query: string, signal: AbortSignal) => Promise<void>) {
+export async function chat(
+  agent: SkillAgent,
+  answer: (query: string, signal: AbortSignal) => Promise<void>,
+  interrupted?: AbortSignal,
+) {
   const isTerminal = Boolean(process.stdin.isTTY);
-  const lines = createInterface({ input: process.stdin, output: isTerminal ? process.stderr : undefined });
+  const lines = createInterface({
+    input: process.stdin,
+    output: isTerminal ? process.stderr : undefined,
+    signal: interrupted,
+  });
   let turn: AbortController | undefined;
   let isOpen = true;
   lines.on('close', () => (isOpen = false));
   lines.on('SIGINT', () => (turn ? turn.abort() : lines.close()));
+  interrupted?.addEventListener('abort', () => turn?.abort());
   const prompt = () => isTerminal && isOpen && lines.prompt();
 
   if (isTerminal) note(HELP);

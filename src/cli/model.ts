@@ -7,9 +7,10 @@ export interface ModelFlags {
   model?: string | true;
   provider?: Provider;
   baseUrl?: string;
+  workspace?: string;
 }
 
-/** A person is waiting, and a skill may have several files to read. */
+/** A person is waiting, and a skill may have several files to read. A workspace has a default of its own. */
 const TOOL_ROUNDS = 8;
 
 /** Adds what says where `--model` is. A key is never a flag, which other users of the machine could read. */
@@ -23,14 +24,14 @@ export function withEndpoint(command: Command): Command {
     .addOption(new Option('--base-url <url>', "the model server's URL").env('SKILLWAY_BASE_URL'));
 }
 
-export function openModel({ model, provider, baseUrl }: ModelFlags): LLMClient {
+export function openModel({ model, provider, baseUrl, workspace }: ModelFlags): LLMClient {
   const name = (typeof model === 'string' ? model : process.env.SKILLWAY_MODEL)?.trim() || undefined;
   try {
     return new LLMClient({
       model: name,
       provider: provider || undefined,
       baseURL: baseUrl,
-      maxToolRounds: TOOL_ROUNDS,
+      maxToolRounds: workspace === undefined ? TOOL_ROUNDS : undefined,
     });
   } catch (error) {
     if (!SkillwayError.is(error, 'model-not-set')) throw error;

@@ -1,7 +1,7 @@
 import type { wrapLanguageModel } from 'ai';
+import { abortable } from '../abortable.ts';
 import { LLMClient } from '../agent/llm/llm-client.ts';
 import type { CallOptions, ConverseOptions, LLM, Message, Reply } from '../agent/llm/llm.ts';
-import { abortable } from '../agent/llm/waiting.ts';
 import { SkillwayError } from '../errors.ts';
 
 type SdkModel = ReturnType<typeof wrapLanguageModel>;

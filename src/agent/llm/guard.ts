@@ -1,8 +1,8 @@
 import type { LanguageModelMiddleware } from 'ai';
+import { abortable } from '../../abortable.ts';
 import { SkillwayError } from '../../errors.ts';
 import type { Endpoint } from '../../providers/endpoint.ts';
 import { isLasting, modelFailure } from './failures.ts';
-import { abortable } from './waiting.ts';
 
 /**
  * Watches one request. Its clock runs only while the model is silent: the SDK's own timeouts would either miss the

@@ -1,10 +1,11 @@
+import { abortable } from '../../abortable.ts';
 import { SkillwayError } from '../../errors.ts';
 import { LONGEST_TIMER_MS } from '../../limits.ts';
 import type { Settings } from './converse.ts';
 import { type EndpointOptions, resolveEndpoint, variable } from '../../providers/endpoint.ts';
 import type { CallOptions, Chunk, ConverseOptions, LLM, Message, Reply } from './llm.ts';
 import { Turn } from './turn.ts';
-import { abortable, streamOf } from './waiting.ts';
+import { streamOf } from './stream-of.ts';
 
 export interface LLMClientOptions extends EndpointOptions {
   /** The longest silence of the model, before its reply or within it. Default: `LLM_TIMEOUT` seconds, else 60. */

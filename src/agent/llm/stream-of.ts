@@ -1,15 +1,3 @@
-/** Rejects as soon as `signal` aborts, even if `work` takes no notice of it. */
-export function abortable<T>(work: PromiseLike<T>, signal: AbortSignal | undefined): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const abort = () => reject(signal?.reason);
-    if (signal?.aborted) abort();
-    signal?.addEventListener('abort', abort);
-    void Promise.resolve(work)
-      .then(resolve, reject)
-      .finally(() => signal?.removeEventListener('abort', abort));
-  });
-}
-
 /** Yields what `work` emits, then returns its result. A reader that leaves early aborts the work. */
 export async function* streamOf<Item, Result>(
   work: (emit: (item: Item) => void, signal: AbortSignal) => Promise<Result>,

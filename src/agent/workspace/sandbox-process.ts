@@ -1,0 +1,106 @@
+// Runs one workspace's commands under @anthropic-ai/sandbox-runtime. It has a process of its own because that library
+// keeps one network policy for a whole process, takes over SIGINT, and searches the current folder at each command.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { rmSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { NetworkConfigSchema, SandboxManager } from '@anthropic-ai/sandbox-runtime';
+import { explain, SkillwayError } from '../../errors.ts';
+import { formatBytes, limits } from '../../limits.ts';
+import { Output } from './output.ts';
+import type { CommandResult, Job, SandboxReply } from './sandbox.ts';
+
+const [privateFolder, ...allowedDomains] = process.argv.slice(2);
+const library = join(dirname(createRequire(import.meta.url).resolve('@anthropic-ai/sandbox-runtime')), '..');
+const ready = start();
+let running: Promise<unknown> = ready.catch(() => {});
+let stop = (_why: string): void => {};
+
+process.on('message', (message: Job | 'cancel') => {
+  if (message === 'cancel') return stop('The command was cancelled.');
+  running = run(message).then(
+    (result) => reply({ result }),
+    (error: unknown) => reply({ error: explain(error), code: SkillwayError.is(error) ? error.code : undefined }),
+  );
+});
+// The parent has closed the workspace, or has died.
+process.once('disconnect', () => void shutDown());
+process.once('SIGTERM', () => void shutDown());
+
+function reply(message: SandboxReply): void {
+  process.send!(message, () => {});
+}
+
+async function start(): Promise<void> {
+  const network = { allowedDomains, deniedDomains: [] };
+  const bad = allowedDomains.find((host) => !NetworkConfigSchema.shape.allowedDomains.safeParse([host]).success);
+  if (bad !== undefined) {
+    throw new SkillwayError('bad-setting', `${JSON.stringify(bad)} is not a host name.`, {
+      hint: 'Give a name such as pypi.org, *.github.com or 127.0.0.1:8080.',
+    });
+  }
+  // Its one warning is that commands could reach Unix sockets, such as Docker's.
+  const { errors, warnings } = await SandboxManager.checkDependenciesAsync();
+  if (errors.length + warnings.length > 0) throw new Error([...errors, ...warnings].join('; '));
+  await SandboxManager.initialize({ network, filesystem: { denyRead: [], allowWrite: [], denyWrite: [] } });
+}
+
+async function run({ command, cwd, paths, timeoutMs }: Job): Promise<CommandResult> {
+  let stopped: string | undefined;
+  let kill = (): void => {};
+  stop = (why) => {
+    stopped ??= why;
+    kill();
+  };
+  await ready;
+  const ownFiles = [library, SandboxManager.getLinuxHttpSocketPath() ?? []].flat();
+  const filesystem = { ...paths, allowRead: [...paths.allowRead, ...ownFiles] };
+  // The first byte shows that the sandbox is up. If it was ended while it started, that write ends the command too.
+  const wrapped = await SandboxManager.wrapWithSandbox(`printf '\\0' && ${command}`, 'bash', { filesystem });
+  const timer = setTimeout(stop, timeoutMs, `The command was stopped at the time limit of ${timeoutMs / 1000} s.`);
+  try {
+    if (stopped) return { output: '', stopped };
+    // Node gives a child sockets, on which /dev/stdout cannot be opened. `cat` puts a pipe in between.
+    const child = spawn('bash', ['-o', 'pipefail', '-c', `{ ${wrapped}\n} 2>&1 | cat`], {
+      cwd,
+      env: { PATH: process.env.PATH },
+      stdio: ['ignore', 'pipe', 'ignore'],
+      detached: true,
+    });
+    kill = () => killGroup(child.pid!);
+    const output = new Output();
+    let hasStarted = false;
+    child.stdout.on('data', (chunk: Buffer) => {
+      output.add(hasStarted ? chunk : chunk.subarray(chunk.indexOf(0) + 1));
+      hasStarted ||= chunk.includes(0);
+      if (output.size > limits.commandOutputBytes)
+        stop(`The command was stopped at the output limit of ${formatBytes(limits.commandOutputBytes)}.`);
+    });
+    const [exitCode] = await once(child, 'close');
+    if (stopped) return { output: output.text(), stopped };
+    if (!hasStarted) throw new Error(output.text().trim());
+    return { output: output.text(), exitCode };
+  } finally {
+    clearTimeout(timer);
+    kill = () => {};
+    SandboxManager.cleanupAfterCommand();
+  }
+}
+
+/** On Linux the sandbox has its own process namespace, so all that it started ends with it. */
+function killGroup(pid: number): void {
+  try {
+    process.kill(-pid, 'SIGKILL');
+  } catch {
+    // It has just ended.
+  }
+}
+
+async function shutDown(): Promise<void> {
+  stop('The workspace was closed.');
+  await running;
+  await SandboxManager.reset();
+  rmSync(privateFolder, { recursive: true, force: true, maxRetries: 3 });
+  process.exit();
+}

@@ -1,0 +1,122 @@
+import { type ChildProcess, fork } from 'node:child_process';
+import { once } from 'node:events';
+import { packageFile } from '../../disk/package-file.ts';
+import { SkillwayError } from '../../errors.ts';
+
+export interface CommandResult {
+  /** What it wrote to stdout and stderr, in order. The middle of a long output is left out. */
+  output: string;
+  /** Absent when it was stopped. */
+  exitCode?: number;
+  /** A sentence that names the limit at which it was stopped. */
+  stopped?: string;
+}
+
+/** What a command may touch, as real paths. */
+export interface Confinement {
+  writable: string[];
+  readOnly: string[];
+  hidden: string[];
+  /** Readable although they lie in a hidden folder. */
+  readable: string[];
+}
+
+export interface Job {
+  command: string;
+  cwd: string;
+  paths: Record<'allowWrite' | 'denyWrite' | 'denyRead' | 'allowRead', string[]>;
+  timeoutMs: number;
+}
+
+export type SandboxReply = { result: CommandResult } | { error: string; code?: string };
+
+/** The library reads these as a pattern, and has no way to escape them. */
+export const PATTERN_CHARACTERS = /[*?[\]]/g;
+
+/** The library lets every command write here. */
+const LIBRARY_FOLDERS = ['/tmp/claude', '/private/tmp/claude'];
+
+const INSTALL_HINT =
+  process.platform === 'darwin'
+    ? 'Install ripgrep (brew install ripgrep).'
+    : 'It needs bubblewrap, socat and ripgrep (sudo apt-get install bubblewrap socat ripgrep), and user namespaces, ' +
+      'which Ubuntu 24.04 and most containers restrict.';
+
+const sandboxProgram = (): string => packageFile('dist/agent/workspace/sandbox-process.js', 'A workspace');
+
+/** The process that confines a workspace's commands, one at a time. It removes `privateFolder` when it ends. */
+export class Sandbox {
+  readonly #process: ChildProcess;
+  readonly #ended: Promise<unknown>;
+
+  /** `path` holds the folders of the programs that run outside the sandbox, so no command may write in them. */
+  constructor(privateFolder: string, allowNet: readonly string[], path: string) {
+    const passed = Object.entries(process.env).filter(([name]) => /^(HOME|TMPDIR|(https?|no)_proxy)$/i.test(name));
+    this.#process = fork(sandboxProgram(), [privateFolder, ...allowNet], {
+      cwd: privateFolder,
+      env: { ...Object.fromEntries(passed), PATH: path },
+      execArgv: [],
+      stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+      // A terminal's Ctrl-C is for the program, which cancels the command.
+      detached: true,
+    });
+    this.#ended = once(this.#process, 'exit').catch(() => {});
+    this.#keepProgramAlive(false);
+  }
+
+  async run(job: Omit<Job, 'paths'>, confinement: Confinement, signal?: AbortSignal): Promise<CommandResult> {
+    signal?.throwIfAborted();
+    const cancel = () => this.#process.send('cancel', () => {});
+    signal?.addEventListener('abort', cancel);
+    this.#keepProgramAlive(true);
+    try {
+      this.#process.send({ ...job, paths: pathsOf(confinement) }, () => {});
+      const reply = await this.#nextReply();
+      signal?.throwIfAborted();
+      if ('result' in reply) return reply.result;
+      if (reply.code) throw new SkillwayError(reply.code, reply.error);
+      throw new SkillwayError('sandbox-unavailable', `The sandbox cannot start, so nothing was run: ${reply.error}.`, {
+        hint: INSTALL_HINT,
+      });
+    } finally {
+      signal?.removeEventListener('abort', cancel);
+      this.#keepProgramAlive(false);
+    }
+  }
+
+  /** Ends the running command, if there is one. */
+  async close(): Promise<void> {
+    const stay = setInterval(() => {}, 60_000);
+    if (this.#process.connected) this.#process.disconnect();
+    await this.#ended;
+    clearInterval(stay);
+  }
+
+  #nextReply(): Promise<SandboxReply> {
+    return new Promise((resolve) => {
+      const ended = () => resolve({ code: 'workspace-closed', error: "The workspace's sandbox has ended." });
+      if (!this.#process.connected) return ended();
+      this.#process.once('disconnect', ended).once('message', (reply: SandboxReply) => {
+        this.#process.off('disconnect', ended);
+        resolve(reply);
+      });
+    });
+  }
+
+  /** An idle workspace that was never closed must not keep its program from ending. */
+  #keepProgramAlive(isBusy: boolean): void {
+    for (const handle of [this.#process, this.#process.channel]) handle?.[isBusy ? 'ref' : 'unref']?.();
+  }
+}
+
+function pathsOf({ writable, readOnly, hidden, readable }: Confinement): Job['paths'] {
+  const asPattern = (path: string) => path.replace(PATTERN_CHARACTERS, '?');
+  const isPlain = (path: string) => path.search(PATTERN_CHARACTERS) < 0;
+  return {
+    allowWrite: writable,
+    denyWrite: [...readOnly.filter(isPlain), ...LIBRARY_FOLDERS],
+    // On Linux, the library drops a write rule that looks like a pattern. Hiding the path protects it all the same.
+    denyRead: [...hidden, ...readOnly.filter((path) => !isPlain(path))].map(asPattern),
+    allowRead: readable.map(asPattern),
+  };
+}
