@@ -50,12 +50,13 @@ const MIGRATIONS = [
    alter table skillway.entries add publisher text, add name text, drop constraint entries_since_fkey;
 
    -- The vector of one text of a main file. "key" stands for the text, and both it and "vector" are as in the cache.
+   -- "blob" is null for a text that every catalog needs.
    create table skillway.vectors (
      model text collate "C" not null,
      key text collate "C" not null,
-     blob text collate "C" not null references skillway.blobs on delete cascade,
+     blob text collate "C" references skillway.blobs on delete cascade,
      vector bytea not null,
-     primary key (key, model, blob)
+     unique (key, model, blob)
    );
    create index on skillway.vectors (blob);`,
 ];

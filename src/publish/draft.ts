@@ -1,38 +1,59 @@
 // A folder as it would be published.
 import { basename, dirname, join } from 'node:path';
 import { type Bundle, openBundle, pinBundle } from '../catalog/bundle.ts';
-import { digestOf } from '../catalog/digest.ts';
 import { folderNameOf, isMainFile } from '../catalog/layout.ts';
 import { type Entry, MAIN_FILE, type SkillFile, type Source } from '../catalog/source.ts';
+import { keyedTextsOf } from '../catalog/vectors/read-texts.ts';
+import type { Verdict } from '../check/check-skill.ts';
 import { checkSources } from '../check/check-sources.ts';
-import type { CheckOptions, Finding } from '../check/finding.ts';
-import { filesText } from '../database/versions.ts';
+import type { Finding } from '../check/finding.ts';
+import { inspect } from '../check/inspect.ts';
+import { createJudge, type Judge } from '../check/judge.ts';
+import type { KeyedText } from '../embeddings/index.ts';
 import { SkillwayError } from '../errors.ts';
 import { readSkill } from '../format/read-skill.ts';
 import { upwardsFrom } from '../paths.ts';
 import { folderSource } from '../sources/folder/index.ts';
-import type { OwnedEntry } from './history.ts';
 
 export interface Draft {
-  source: Source;
   findings: Finding[];
-  valid: Entry[];
+  valid: CheckedSkill[];
   /** The locations of the skills that have errors. */
   invalid: string[];
   /** Whether an error is about the skill at a location, or hides whether it is still there. */
   isAtFault: (location: string) => boolean;
 }
 
-export interface DescribedSkill {
-  row: OwnedEntry;
+export interface CheckedSkill extends Verdict {
+  location: string;
+  /** It gives the bytes that were inspected, or fails. */
   bundle: Bundle<SkillFile>;
+  /** What search embeds of it. */
+  texts: KeyedText[];
 }
 
-export async function draftOf(folder: string, options: CheckOptions): Promise<Draft> {
+interface DraftOptions {
+  ignore?: readonly string[];
+  onProgress: (done: number, total: number) => void;
+}
+
+export async function draftOf(folder: string, { ignore, onProgress }: DraftOptions): Promise<Draft> {
   const source = folderSource(folder);
-  // Scanned before the check, so that a main file which is edited after its check is noticed.
   const { entries } = await source.scan();
-  const findings = (await checkSources([source], options)).findings.map(refusingSecrets);
+  const judge = createJudge({ ignore });
+  const checked = new Map<string, CheckedSkill>();
+  const failures = new Map<Entry, unknown>();
+  for (const [at, entry] of entries.entries()) {
+    await checkPinned(source, entry, judge).then(
+      (skill) => checked.set(entry.file!, skill),
+      (error: unknown) => failures.set(entry, error),
+    );
+    onProgress(at + 1, entries.length);
+  }
+  // This adds what is wrong with the folder as a whole, and says why a skill could not be read.
+  const report = await checkSources([source], { ignore }, new Map<string, Verdict>(checked));
+  const findings = report.findings.map(refusingSecrets);
+
   const faults = new Set(
     findings
       .filter(({ severity }) => severity === 'error')
@@ -41,33 +62,38 @@ export async function draftOf(folder: string, options: CheckOptions): Promise<Dr
   const aboveFaults = new Set([...faults].flatMap((path) => [...upwardsFrom(path)]));
   const hasErrors = (entry: Entry): boolean => aboveFaults.has(homeOf(entry.file!));
   const invalid = new Set(entries.filter(hasErrors).map(locationOf));
+  const valid = entries.filter((entry) => !hasErrors(entry));
+  for (const entry of valid) {
+    if (failures.has(entry)) throw failures.get(entry);
+    if (!source.isCurrent!(entry)) throw changed(entry);
+  }
   return {
-    source,
     findings,
-    valid: entries.filter((entry) => !hasErrors(entry)),
+    valid: valid.map((entry) => checked.get(entry.file!)!),
     invalid: [...invalid].sort(),
     isAtFault: (location) =>
       invalid.has(location) || [...upwardsFrom(join(source.label, location))].some((path) => faults.has(path)),
   };
 }
 
-/** Works out a skill's digests. Its files are read again only if the database lacks them. */
-export async function describeSkill(source: Source, entry: Entry, publisher: string): Promise<DescribedSkill> {
-  const refuse = (): never => {
-    throw new SkillwayError('source-changed', `${entry.location} changed while it was being published.`, {
-      hint: 'Nothing was stored. Publish again.',
-    });
-  };
+/** Takes the digests before the inspection, so that nothing which is saved after it can be stored. */
+async function checkPinned(source: Source, entry: Entry, judge: Judge): Promise<CheckedSkill> {
   const pinned = await pinBundle(await openBundle(source, entry));
   const read = (path: string): Promise<Uint8Array> =>
-    pinned.read(path).catch((error) => (SkillwayError.is(error, 'source-changed') ? refuse() : Promise.reject(error)));
-  const name = readSkill(await read(MAIN_FILE), { folder: folderNameOf(entry) }).header?.name ?? null;
-  if (!source.isCurrent!(entry)) refuse();
-  const files = filesText(pinned.files.values());
-  return {
-    row: { location: locationOf(entry), digest: digestOf(files), files, publisher, name },
-    bundle: { ...pinned, read },
-  };
+    pinned.read(path).catch((error: unknown) => {
+      throw SkillwayError.is(error, 'source-changed') ? changed(entry) : error;
+    });
+  const [bundle, folder] = [{ ...pinned, read }, folderNameOf(entry)];
+  const { findings, name } = await inspect(bundle, { mainFile: entry.file, isOnDisk: true, folder, judge });
+  const { header, body } = readSkill(await read(MAIN_FILE), { folder });
+  const texts = header && !header.manualOnly ? keyedTextsOf(header, body).flat() : [];
+  return { location: locationOf(entry), bundle, findings, name, texts };
+}
+
+function changed({ location }: Entry): SkillwayError {
+  return new SkillwayError('source-changed', `${location} changed while it was being published.`, {
+    hint: 'Nothing was stored. Publish again.',
+  });
 }
 
 /** A stored token would reach every caller and every backup. A credential file, which has no line, is never stored. */

@@ -1,14 +1,18 @@
+import { digestOf } from '../catalog/digest.ts';
 import { folderNameOf } from '../catalog/layout.ts';
 import type { Finding } from '../check/finding.ts';
 import { inBatches, missingBlobs, storeBlobs } from '../database/blobs.ts';
 import { type Session, withDatabase } from '../database/database.ts';
 import { labelOf } from '../database/url.ts';
+import { carryVectors, storeVectors } from '../database/vectors.ts';
+import { filesText } from '../database/versions.ts';
 import { SkillwayError } from '../errors.ts';
-import { type DescribedSkill, describeSkill, draftOf } from './draft.ts';
-import { addVersion, type Outcome, takeTurn } from './history.ts';
+import { type CheckedSkill, type Draft, draftOf } from './draft.ts';
+import { addVersion, type Outcome, type OwnedEntry, takeTurn } from './history.ts';
 import { checkKeep } from './keep.ts';
 import { adopt, refuseTakeover } from './ownership.ts';
 import { publisherOf } from './publisher.ts';
+import { type GatheredVectors, gatherVectors, modelOf, type PublishVectorOptions, textsOfFile } from './vectors.ts';
 
 export interface WriteOptions {
   /** A `postgres://` URL. */
@@ -23,14 +27,14 @@ export interface WriteOptions {
   dryRun?: boolean;
 }
 
-export interface PublishOptions extends WriteOptions {
+export interface PublishOptions extends WriteOptions, PublishVectorOptions {
   /** Remove the publisher's skills that the folder no longer has. Default: they stay. */
   prune?: boolean;
   /** Leave out the skills that have errors. One that is published already stays as it was, even with `prune`. */
   skipInvalid?: boolean;
   /** The codes of the check's rules to turn off. */
   ignore?: readonly string[];
-  onProgress?: (progress: { step: 'checking' | 'reading' | 'storing'; done: number; total: number }) => void;
+  onProgress?: (progress: { step: 'reading' | 'storing'; done: number; total: number }) => void;
 }
 
 export interface Publication extends Outcome {
@@ -45,6 +49,8 @@ export interface Publication extends Outcome {
   moved: { from: string; to: string }[];
   /** The files that the database did not have yet, and their size before deflating. */
   stored: { files: number; bytes: number };
+  /** With a model: how many vectors were new to the database, and how many `skills` `of` the folder's have all theirs. */
+  vectors?: { stored: number; skills: number; of: number };
 }
 
 export interface PublishReport {
@@ -55,49 +61,66 @@ export interface PublishReport {
 
 /** Stores a folder's skills as the next version, whole or not at all. Once it resolves, the version is durable. */
 export async function publish(folder: string, options: PublishOptions): Promise<PublishReport> {
-  const { to, prune, skipInvalid, ignore, message, keep, dryRun, onProgress } = options;
+  const { to, skipInvalid, ignore, keep, dryRun, onProgress } = options;
   checkKeep(keep);
   // A mistyped URL is refused before the long check.
   labelOf(to);
   // Not quoted back, since a URL in the folder's place may hold a password.
   if (folder.includes('://'))
     throw new SkillwayError('usage', 'Only a folder can be published.', { hint: 'The database goes after --to.' });
+  const model = modelOf(options);
 
-  const { source, findings, valid, invalid, isAtFault } = await draftOf(folder, {
+  const draft = await draftOf(folder, {
     ignore,
-    onProgress: ({ found, checked }) => onProgress?.({ step: 'checking', done: checked, total: found }),
+    onProgress: (done, total) => onProgress?.({ step: 'reading', done, total }),
   });
+  const { findings, valid } = draft;
   const hasErrors = findings.some(({ severity }) => severity === 'error');
   if (valid.length === 0 || (hasErrors && !skipInvalid)) return { findings };
 
   const publisher = await publisherOf(folder, options.as);
-  const skills: DescribedSkill[] = [];
-  for (const entry of valid) {
-    skills.push(await describeSkill(source, entry, publisher));
-    onProgress?.({ step: 'reading', done: skills.length, total: valid.length });
-  }
+  return withDatabase(to, async (database) => {
+    const gathered = model && (await gatherVectors(database, valid, model, options));
+    const store = (session: Session) => storeDraft(session, draft, gathered, { ...options, as: publisher });
+    return { findings, published: await database.write(store, { dryRun }) };
+  });
+}
 
-  async function store(session: Session): Promise<Publication> {
-    const present = await takeTurn(session);
-    const next = new Map(skills.map(({ row }) => [row.location, row]));
-    const adopted = await adopt(session, present, [...next.values()]);
-    const kept: string[] = [];
-    for (const [location, entry] of present) {
-      if (next.has(location)) continue;
-      const [isOwn, hasErrors] = [entry.publisher === publisher, isAtFault(location)];
-      if (prune && isOwn && !hasErrors) continue;
-      next.set(location, entry);
-      if ((isOwn || entry.publisher === null) && !hasErrors) kept.push(location);
-    }
-    await refuseTakeover(present, next, publisher);
-
-    const differing = skills.filter(({ row }) => row.digest !== present.get(row.location)?.digest);
-    const stored = await storeFiles(session, differing, options);
-    const outcome = await addVersion(session, present, next, { publisher, message, keep });
-    const moved = movesAmong(kept.sort(), outcome.added);
-    return { ...outcome, publisher, adopted, skipped: invalid, kept, moved, stored };
+async function storeDraft(
+  session: Session,
+  { valid, invalid, isAtFault }: Draft,
+  gathered: GatheredVectors | undefined,
+  options: PublishOptions & { as: string },
+): Promise<Publication> {
+  const { as: publisher, prune, message, keep, dryRun } = options;
+  const present = await takeTurn(session);
+  const next = new Map(valid.map((skill) => [skill.location, entryOf(skill, publisher)]));
+  const adopted = await adopt(session, present, [...next.values()]);
+  const kept: string[] = [];
+  for (const [location, entry] of present) {
+    if (next.has(location)) continue;
+    const [isOwn, hasErrors] = [entry.publisher === publisher, isAtFault(location)];
+    if (prune && isOwn && !hasErrors) continue;
+    next.set(location, entry);
+    if ((isOwn || entry.publisher === null) && !hasErrors) kept.push(location);
   }
-  return { findings, published: await withDatabase(to, (database) => database.write(store, { dryRun })) };
+  await refuseTakeover(present, next, publisher);
+
+  const differing = valid.filter(({ location }) => next.get(location)!.digest !== present.get(location)?.digest);
+  const stored = await storeFiles(session, differing, options);
+  if (!dryRun) {
+    await carryVectors(session, differing.flatMap(textsOfFile));
+    if (gathered) await storeVectors(session, gathered.model, gathered.texts, gathered.vectors);
+  }
+  const outcome = await addVersion(session, present, next, { publisher, message, keep });
+  const moved = movesAmong(kept.sort(), outcome.added);
+  const vectors = gathered && { stored: gathered.vectors.size, skills: gathered.skills, of: valid.length };
+  return { ...outcome, publisher, adopted, skipped: invalid, kept, moved, stored, ...(vectors && { vectors }) };
+}
+
+function entryOf({ location, bundle, name }: CheckedSkill, publisher: string): OwnedEntry {
+  const files = filesText(bundle.files.values());
+  return { location, digest: digestOf(files), files, publisher, name: name ?? null };
 }
 
 function movesAmong(kept: string[], added: string[]): Publication['moved'] {
@@ -110,7 +133,7 @@ function movesAmong(kept: string[], added: string[]): Publication['moved'] {
 
 async function storeFiles(
   session: Session,
-  skills: DescribedSkill[],
+  skills: CheckedSkill[],
   { dryRun, onProgress }: PublishOptions,
 ): Promise<Publication['stored']> {
   const all = skills.flatMap(({ bundle }) => Array.from(bundle.files.values(), (file) => ({ ...file, bundle })));

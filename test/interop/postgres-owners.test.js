@@ -114,7 +114,9 @@ describe('a recognised token', () => {
     const [to, root] = [await postgres.database(), folder(filesOf({ bread: 'Bread.', tides: 'Tides.' }))];
     const late = { 'bread/late.md': token, 'tides/late.md': token };
     const onProgress = ({ step }) => step === 'reading' && writeFiles(root, late);
-    await expect(publish(root, { to, onProgress })).rejects.toMatchObject({ code: 'source-changed' });
+    await publish(root, { to, onProgress, skipInvalid: true });
+    const skills = await opened(to);
+    expect(await Promise.all(idsOf(skills).map((id) => skills.paths(id)))).toEqual([['SKILL.md']]);
   });
 
   it('is not a documented example, nor a file that is never stored', async () => {

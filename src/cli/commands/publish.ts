@@ -4,6 +4,7 @@ import { formatBytes } from '../../limits.ts';
 import type { Dropped, Outcome, Publication, PublishOptions, PublishReport, Version } from '../../publish/index.ts';
 import { dropVersions, listVersions, publish, rollBack } from '../../publish/index.ts';
 import { asText } from '../check/text.ts';
+import { embeddingsOption, progressDisplay, sayNotice } from '../embeddings.ts';
 import { listOption } from '../options.ts';
 import { colour, count, oneLine, print, printJson, say, showStatus } from '../output.ts';
 
@@ -14,7 +15,7 @@ interface Options extends PublishOptions {
 }
 
 const MOST_NAMED = 10;
-const FOLDER_ONLY = ['prune', 'skipInvalid'];
+const FOLDER_ONLY = ['prune', 'skipInvalid', 'embed'];
 
 export function define(command: Command): void {
   const options = [
@@ -27,6 +28,8 @@ export function define(command: Command): void {
     ),
     new Option('--skip-invalid', 'leave out the skills that have errors, and publish the others'),
     listOption('--ignore <codes>', "turn off these of the check's rules", 'SKILLWAY_IGNORE'),
+    new Option('--embed', 'first build the vectors that neither the cache nor the database has'),
+    embeddingsOption(),
     new Option('--list', 'list the versions, the newest first').conflicts([
       ...FOLDER_ONLY,
       'rollback',
@@ -55,18 +58,19 @@ async function run(folder: string | undefined, options: Options): Promise<void> 
   if (folder && !list) return showReport(await withProgress(folder, options), options);
   if (list && !folder) return (json ? printJson : showVersions)(await listVersions(to));
   // An empty folder argument is a variable that failed to expand, and no wish to drop versions.
-  if (keep === undefined || folder !== undefined || options.prune)
+  if (keep === undefined || folder !== undefined || options.prune || options.embed)
     throw new SkillwayError('usage', 'Give one of a folder to publish, --list, --rollback and --keep.');
   const dropped = await dropVersions({ ...options, keep });
   return json ? printJson({ dropped }) : showDropped(dropped, options);
 }
 
 function withProgress(folder: string, options: Options): Promise<PublishReport> {
-  const words = { checking: 'Checking skills', reading: 'Reading skills', storing: 'Storing files' };
+  const words = { reading: 'Checking skills', storing: 'Storing files' };
   const onProgress: Options['onProgress'] = ({ step, done, total }) => {
     if (total > 1000 && (step !== 'reading' || done % 100 === 0)) showStatus(`${words[step]}: ${done} of ${total}`);
   };
-  return publish(folder, { ...options, onProgress }).finally(() => showStatus(''));
+  const vectors = { embeddings: options.embeddings || true, onEmbedProgress: progressDisplay(), onNotice: sayNotice };
+  return publish(folder, { ...options, ...vectors, onProgress }).finally(() => showStatus(''));
 }
 
 function showReport({ findings, published }: PublishReport, options: Options): void {
@@ -87,13 +91,18 @@ function showReport({ findings, published }: PublishReport, options: Options): v
 }
 
 function showPublication(publication: Publication, options: Options): void {
-  const { publisher, adopted, skipped, kept, moved, stored } = publication;
+  const { publisher, adopted, skipped, kept, moved, stored, vectors } = publication;
   name('skipped', skipped);
   name('kept', kept);
   showOutcome(publication, options);
   const adoption = adopted.length > 0 ? ` It adopts ${count(adopted.length, 'skill')} that had no publisher.` : '';
   say(oneLine(`The publisher is "${publisher}".${adoption}`));
   if (stored.files > 0) say(`New to the database: ${count(stored.files, 'file')}, ${formatBytes(stored.bytes)}.`);
+  if (vectors) {
+    const advice =
+      vectors.skills < vectors.of && !options.embed ? ' Each replica builds the rest, or --embed does so once.' : '';
+    say(`With vectors: ${vectors.skills.toLocaleString('en')} of ${count(vectors.of, 'skill')}.${advice}`);
+  }
   if (skipped.length > 0) say(`Skipped for errors: ${count(skipped.length, 'skill')}. Any published copy stays.`);
   const why = options.prune ? 'for want of a publisher' : 'without --prune';
   if (kept.length > 0) say(`Kept ${why}, though not in the folder: ${count(kept.length, 'skill')}.`);

@@ -4,6 +4,8 @@ import { checkFileSize, fileNotFound } from '../../catalog/refusals.ts';
 import type { FileContent, Listing, ReadOptions, Scan, Source } from '../../catalog/source.ts';
 import { fetchBlobs, inBatches, inflateBlob } from '../../database/blobs.ts';
 import { Database } from '../../database/database.ts';
+import { DatabaseDown } from '../../database/failure.ts';
+import { fetchVectors } from '../../database/vectors.ts';
 import { type Diagnostic, SkillwayError } from '../../errors.ts';
 import { follow } from './follow.ts';
 import { Replica } from './replica.ts';
@@ -86,6 +88,14 @@ class PostgresSource implements Source {
       bytes: inflateBlob(deflated, file.size),
       isCurrent: () => this.#replica.skills.get(location)?.version === version,
     };
+  }
+
+  /** An outage fails, so that they are asked for again. Where they cannot be read at all, they are built here. */
+  vectors(model: string, keys: string[]): Promise<Map<string, Uint8Array>> {
+    return fetchVectors(this.#database, model, keys).catch((error: unknown) => {
+      if (error instanceof DatabaseDown) throw error;
+      return new Map();
+    });
   }
 
   watch(onChange: () => void): void {
