@@ -12,7 +12,6 @@ export function consoleSite(skills, { prefix = '/', gate, usage, visible = () =>
   const view = skills.where(visible);
   const caller = {
     skills: view,
-    searchMode: skills.searchMode,
     survey: new Survey(skills),
     diagnostics: () => skills.diagnostics.filter(visible),
     usage,
@@ -21,7 +20,7 @@ export function consoleSite(skills, { prefix = '/', gate, usage, visible = () =>
       skills.onChange(({ ids }) => ids.every((id) => skills.get(id) && !view.get(id)) || listener()),
   };
   const app = new Hono({ strict: false }).basePath(prefix);
-  app.use('/api/*', (c, next) => gate?.(c) ?? next());
+  app.use('/api/*', async (c, next) => (await gate?.(c)) ?? next());
   app.route(
     '/',
     webCatalog(() => view),

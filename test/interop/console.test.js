@@ -109,7 +109,7 @@ describe('the list', () => {
     await page.getByLabel('Folder').selectOption('deck/ropes');
     await texts(page, '.row strong').toEqual(['knots']);
     await page.locator('.row').tap();
-    await texts(page, 'article .where a').toEqual(['from boat']);
+    await texts(page, 'article .where .tag').toEqual(['from boat']);
   });
 });
 
@@ -184,7 +184,7 @@ it('follows edits, breakages and removals, and a server that comes back', async 
   await site.start();
   await texts(page, '.row strong').toEqual(['tides', 'weather']);
   await texts(page, '[role=alert]').toEqual([expect.stringContaining('No skill is named "knots".')]);
-  await page.getByRole('link', { name: 'Problems' }).click();
+  await page.getByRole('link', { name: 'Problems', exact: true }).click();
   await texts(page, '.finding .where').toEqual(['flags/SKILL.md:1:1missing-description']);
 });
 

@@ -59,7 +59,7 @@ function Hit({ hit, first, fits }: { hit: SearchRow; first: SearchRow; fits?: bo
   return (
     <Row skill={hit} isTabStop={hit === first} words={hit.matchedWords} aside={score}>
       <span class={`words ${fits ? 'fits' : ''}`}>
-        <small>Found {FOUND_BY[hit.foundBy]}</small>
+        <small>Found {FOUND_BY[hit.foundBy ?? 'words']}</small>
         {hit.matchedWords.map((word) => (
           <span class="tag">{word}</span>
         ))}

@@ -61,11 +61,7 @@ function Loaded(props: LoadedProps) {
       <p class="where">
         <span>{place ?? '\u00a0'}</span>
         {skill.name !== skill.id && <span class="tag">id: {skill.id}</span>}
-        {source && (
-          <a class="tag" href={linkTo({ page: 'skills', source })}>
-            from {source}
-          </a>
-        )}
+        {source && <span class="tag">from {source}</span>}
         {commit && (
           <span class="tag" title={commit}>
             commit {commit.slice(0, 12)}

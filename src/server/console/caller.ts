@@ -1,5 +1,4 @@
 import type { Diagnostic } from '../../errors.ts';
-import type { SearchMode } from '../../catalog/vectors/meaning.ts';
 import type { SkillView } from '../../skills/api.ts';
 import type { Usage } from '../../usage/index.ts';
 import type { Awaitable } from '../definitions.ts';
@@ -8,7 +7,6 @@ import type { Survey } from './survey.ts';
 /** All that the console may know about the catalog, on behalf of one request. */
 export interface ConsoleCaller {
   skills: SkillView;
-  searchMode: SearchMode;
   /** It covers the whole catalog, so ask it only about the caller's skills. */
   survey: Survey;
   /** Only those that this caller may see. */

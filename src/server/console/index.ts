@@ -65,7 +65,7 @@ const routes: Record<string, (c: Context, caller: ConsoleCaller) => Awaitable<Re
     sendJson(c, await reviewSkill(caller, skillAt(caller.skills, c.req.param('name')!))),
   'skills/:name/neighbours': (c, { skills }) =>
     sendJson(c, neighboursOf(skills, skillAt(skills, c.req.param('name')!), c.req.queries('path') ?? [])),
-  search: async (c, caller) => sendJson(c, await searchPage(caller, c.req.query('q') ?? '')),
+  search: async (c, { skills }) => sendJson(c, await searchPage(skills, c.req.query('q') ?? '')),
   problems: async (c, caller) => sendJson(c, await problemPage(caller, c.req.query('code'), pageOf(c))),
   usage: async (c, caller) => sendJson(c, (await usagePage(caller, pageOf(c))) ?? {}),
   hosts: (c) => sendJson(c, { hosts: hostGuides(c.req.query('url'), c.req.query('auth') !== undefined) }),

@@ -3,8 +3,8 @@ import { sift } from '../../pace.ts';
 import { rankWithVerdict } from '../../routing/index.ts';
 import type { SearchMode } from '../../catalog/vectors/meaning.ts';
 import type { SearchHit, SkillView } from '../../skills/api.ts';
+import { hookContext } from '../../skills/hook/context.ts';
 import { listOf } from '../catalog/kept.ts';
-import type { ConsoleCaller } from './caller.ts';
 import { rowOf, type SkillRow } from './skill-list.ts';
 
 const MOST_RESULTS = 25;
@@ -18,8 +18,8 @@ export interface SearchPage {
   results: SearchRow[];
   /** The ids of the results that fit: the first few, or none. */
   suggestions: string[];
-  /** What the prompt hook would add to a prompt of these words. */
-  hookText?: string;
+  /** What the prompt hook would add to a prompt of these words. Empty when no skill fits. */
+  hookText: string;
   /** Says so if meaning played no part in the ranking. */
   wordsOnly?: string;
   /** Other skills that have the query in their name. Search leaves out manual-only skills, and these do not. */
@@ -35,7 +35,8 @@ const WHY_WORDS_ONLY: Record<NonNullable<SearchMode['why']>, string> = {
   failed: "the embedding model could not be loaded; the server's log has the reason",
 };
 
-export async function searchPage({ skills: view, searchMode }: ConsoleCaller, query: string): Promise<SearchPage> {
+export async function searchPage(view: SkillView, query: string): Promise<SearchPage> {
+  const { why } = view.searchMode;
   const corpus = view.corpus();
   const { hits, suggestions } = await rankWithVerdict(corpus, query, { limit: MOST_RESULTS });
   const name = query.trim().replace(/^\//, '');
@@ -50,7 +51,8 @@ export async function searchPage({ skills: view, searchMode }: ConsoleCaller, qu
       matchedWords: corpus.matchedWords(query, skill),
     })),
     suggestions: suggestions.map(({ skill }) => skill.id),
-    wordsOnly: searchMode.why && `Ranked by words alone: ${WHY_WORDS_ONLY[searchMode.why]}.`,
+    hookText: hookContext(suggestions.map(({ skill }) => skill)),
+    wordsOnly: why && `Ranked by words alone: ${WHY_WORDS_ONLY[why]}.`,
     namesakes: namesakes.map(rowOf),
     best: (exact ?? suggestions[0]?.skill ?? namesakes[0] ?? hits[0]?.skill)?.id,
   };

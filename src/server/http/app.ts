@@ -23,7 +23,7 @@ export interface Site {
 }
 
 /** All that is served without sign-in: the console's page and files, health, and where clients look for an issuer. */
-const OPEN_PATHS = /^\/(|console\/[^/]+|healthz|\.well-known\/(oauth|openid)-.*)$/;
+const OPEN_PATHS = /^\/(|(skills|problems|usage|connect)\/?|console\/[^/]+|healthz|\.well-known\/(oauth|openid)-.*)$/;
 
 const hostOf = (request: HonoRequest): string => request.header('host') ?? new URL(request.url).host;
 
@@ -96,7 +96,9 @@ export function createApp(core: Core, site: Site): App {
     );
     app.route('/', consoleRoutes(core, catalog, site));
   }
-  app.notFound((c) => c.text('Not found. The MCP endpoint is at /mcp.\n', 404));
+  app.notFound((c) =>
+    c.text(`Not found. The MCP endpoint is at /mcp${catalog ? ', and the console at /' : ''}.\n`, 404),
+  );
   app.onError((error) => {
     core.onError(error);
     return errorResponse(500, 'Internal server error.');

@@ -18,7 +18,6 @@ export function consoleRoutes(core: Core, catalog: ServedCatalog, { endpoint, gu
     const usage = core.access.mayReadUsage(authInfo) ? core.activity.usage : undefined;
     return {
       skills,
-      searchMode: whole.searchMode,
       survey: (survey ??= new Survey(whole)),
       diagnostics: () => core.access.diagnosticsFor(caller, whole),
       // What people searched for is not for everyone who can reach a public server.
