@@ -22,7 +22,7 @@ export function phraseFinder<Kind>(
   const candidates = new Map<number, { word: string; kind: Kind; pattern: RegExp }[]>();
   for (const [kind, phrases] of kinds) {
     for (const [starts, rest] of phrases) {
-      const pattern = new RegExp(`(?:${starts})${rest}`, 'iy');
+      const pattern = new RegExp(`(?:${starts.replace(/[.()]/g, '\\$&')})${rest}`, 'iy');
       for (const word of starts.split('|')) {
         const key = [0, 1, 2].reduce((sum, at) => roll(sum, word.charCodeAt(at)), 0);
         isStart[key] = 1;
