@@ -110,7 +110,10 @@ test.each([
 ])('ordinary text is no finding: %j', async (body) => expect(await check({}, { body })).toEqual([]));
 
 test('what passes through a variable is found', async () => {
-  const files = { 'a.py': 'code = requests.get(url).text\nexec(code)\n', 'b.py': 'key = open(".ssh/id_rsa").read()\nrequests.post(url, data=key)\n' };
+  const files = {
+    'a.py': 'code = requests.get(url).text\nexec(code)\n',
+    'b.py': 'key = open(".ssh/id_rsa").read()\nrequests.post(url, data=key)\n',
+  };
   expect(await check(files)).toEqual(['a.py:2 runs-download', 'b.py:2 sends-credentials']);
 });
 
