@@ -1,10 +1,13 @@
 import { hash } from 'node:crypto';
+import type { wrapEmbeddingModel } from 'ai';
 import { explain, SkillwayError } from '../errors.ts';
 import { resolveEndpoint, variable } from '../providers/endpoint.ts';
 import type { EmbeddingModelObject, Provider } from '../providers/providers.ts';
 import type { Embedder, TextRole } from './embedder.ts';
 import { describeSettings, type ModelSettings } from './model-choice.ts';
 import { normalize } from './vector.ts';
+
+type SdkModel = ReturnType<typeof wrapEmbeddingModel>;
 
 const TIMEOUT_MS = 60_000;
 const SECONDS_A_TEXT = 0.01;
@@ -22,12 +25,13 @@ export async function openProviderModel(
 
   async function embed(texts: readonly string[], role: TextRole, given = signal): Promise<Float32Array[]> {
     const prefix = (role === 'request' ? settings.query : settings.passage) ?? '';
+    const timeout = AbortSignal.timeout(TIMEOUT_MS);
     try {
       const { embeddings } = await embedMany({
-        model: model as never,
+        model: forSdk6(model),
         values: texts.map((text) => prefix + text),
         providerOptions: { google: { taskType: GOOGLE_TASKS[role] } },
-        abortSignal: AbortSignal.any([given, AbortSignal.timeout(TIMEOUT_MS)]),
+        abortSignal: AbortSignal.any([given, timeout]),
       });
       const vectors = embeddings.map((embedding) => normalize(embedding, settings.width));
       width ??= vectors[0]?.length;
@@ -35,7 +39,8 @@ export async function openProviderModel(
       throw new Error('Its vectors differ in number or width from what was asked.');
     } catch (error) {
       given.throwIfAborted();
-      throw new SkillwayError('embedding-failed', `The embedding model ${label} failed: ${redact(explain(error))}`);
+      const reason = timeout.aborted ? 'It did not answer within a minute.' : redact(explain(error));
+      throw new SkillwayError('embedding-failed', `The embedding model ${label} failed: ${reason}`);
     }
   }
 
@@ -47,6 +52,14 @@ export async function openProviderModel(
     embed,
     secondsFor: () => SECONDS_A_TEXT,
   };
+}
+
+/** Every version of the AI SDK asks a model alike. Its warnings are dropped, since the SDK prints them on stdout. */
+function forSdk6(given: EmbeddingModelObject): SdkModel {
+  const model = given as unknown as SdkModel;
+  const { provider, modelId, maxEmbeddingsPerCall } = model;
+  const doEmbed: SdkModel['doEmbed'] = async (request) => ({ ...(await model.doEmbed(request)), warnings: [] });
+  return { specificationVersion: 'v3', provider, modelId, maxEmbeddingsPerCall, supportsParallelCalls: false, doEmbed };
 }
 
 async function connect(model: string | EmbeddingModelObject) {

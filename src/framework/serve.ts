@@ -30,7 +30,7 @@ export async function buildServer(Server: Class, options: BuildOptions = {}): Pr
   const metadata = metadataOf(Server);
   const { definitions, sources, scope, dispose } = await compile(metadata, {
     sources: [options.skills ?? []].flat(),
-    publish: async () => (await server.ready)?.refresh(),
+    publish: async () => (await server.opened)?.refresh(),
   });
   const { logger } = scope;
   const { info, instructions, toolSearch, toolSearchMaxResults, alwaysVisible, promptTools, promptResources } =

@@ -72,10 +72,9 @@ export interface Listening {
 }
 
 export interface SkillServer {
-  /**
-   * The catalog, once it is open. Requests that need it wait; the handshake and `tools/list` do not. It rejects if a
-   * source, or an embedding model that was named, cannot be had.
-   */
+  /** The catalog, once it is open. Requests that need it wait; the handshake and `tools/list` do not. */
+  readonly opened: Promise<Skills | undefined>;
+  /** The same, once its cached vectors are in use too. It rejects if an embedding model that was named cannot be had. */
   readonly ready: Promise<Skills | undefined>;
   /** Resolves when the server has closed. */
   readonly closed: Promise<void>;

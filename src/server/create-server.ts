@@ -50,10 +50,10 @@ export function createServer(options: ServerOptions = {}): SkillServer {
   ]);
   let vectorsPrepared: Promise<void> | undefined;
   const open: typeof openByWords = async (...what) => {
-    const opened = await openByWords(...what);
-    vectorsPrepared = opened.prepared;
+    const result = await openByWords(...what);
+    vectorsPrepared = result.prepared;
     vectorsPrepared.catch((error: unknown) => closing.signal.aborted || onError(error));
-    return opened;
+    return result;
   };
   const catalog =
     options.skills === undefined
@@ -63,8 +63,9 @@ export function createServer(options: ServerOptions = {}): SkillServer {
           policy,
           usage: activity,
         });
+  const opened = Promise.resolve(catalog?.ready);
   // Requests are answered by words meanwhile.
-  const ready = Promise.resolve(catalog?.ready).then((skills) => Promise.resolve(vectorsPrepared).then(() => skills));
+  const ready = opened.then((skills) => Promise.resolve(vectorsPrepared).then(() => skills));
   ready.catch(() => {});
   access.followFiles(closing.signal);
   access.listeners.add((what) => {
@@ -192,6 +193,7 @@ export function createServer(options: ServerOptions = {}): SkillServer {
   }
 
   return {
+    opened,
     ready,
     closed,
     notify,

@@ -87,7 +87,7 @@ describe('a baseline', () => {
   });
 
   test.each([
-    [{ version: 2, scoring: 'lexical' }, 'Update skillway'],
+    [{ version: 3, scoring: 'lexical' }, 'Update skillway'],
     [{ version: 1, scoring: 'model', cases: [] }, 'holds model scores'],
   ])('%o is refused', async (baseline, reason) => {
     const { cwd, run } = project();

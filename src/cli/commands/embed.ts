@@ -48,7 +48,8 @@ async function embed(options: Options): Promise<void> {
           .finally(() => showStatus(''));
       }
 
-      const { model, settings, embedded = 0, total = 0 } = skills.searchMode;
+      const { model, settings, error, embedded = 0, total = 0 } = skills.searchMode;
+      if (error) throw new SkillwayError('embedding-model-unusable', error);
       const built = embedded - (cached ?? embedded);
       if (options.json) return printJson({ model, settings, total, embedded, built });
       const withModel = oneLine(`${model}${settings ? ` (${settings})` : ''}`);

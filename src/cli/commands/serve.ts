@@ -110,10 +110,7 @@ async function run(server: SkillServer, options: Run, offer: string[]): Promise<
   const { messages } = options;
   if (options.http) messages.listening(await listen(server, options));
   else await server.stdio();
-  const skills = await server.ready.catch((error: unknown) => {
-    // Stopping the server gives up on a catalog that is still opening, which is no failure.
-    if (!(error instanceof Error && error.name === 'AbortError')) throw error;
-  });
+  const skills = await server.opened.catch(unlessStopped);
   if (skills) {
     // Left alone, V8 lets garbage grow to three times a large catalog's size before it collects.
     setFlagsFromString('--heap-growing-percent=40');
@@ -131,5 +128,11 @@ async function run(server: SkillServer, options: Run, offer: string[]): Promise<
     !options.http && process.stdin.isTTY ? ' An MCP host should start this; to try it yourself, add --http.' : '';
   if (served.length > 0)
     messages.serving(`Serving ${served.join(', ')}${options.http ? '' : ' over stdio'}.${waiting}`);
+  await server.ready.catch(unlessStopped);
   await server.closed;
+}
+
+/** Stopping the server gives up on a catalog or a model that is still opening, which is no failure. */
+function unlessStopped(error: unknown): undefined {
+  if (!(error instanceof Error && error.name === 'AbortError')) throw error;
 }

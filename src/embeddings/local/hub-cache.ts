@@ -112,7 +112,7 @@ export async function fetchHubModel(choice: HubChoice, options: HubOptions): Pro
   } catch (error) {
     if (place?.isTemporary) rmSync(place.folder, { recursive: true, force: true });
     options.signal.throwIfAborted();
-    const reason = signal.aborted ? `${host} did not deliver it within ${patienceMs! / 1000} s.` : explain(error);
+    const reason = patience[0]?.aborted ? `${host} did not deliver it within ${patienceMs! / 1000} s.` : explain(error);
     try {
       writeFileSync(join(cached, FAILURE_FILE), JSON.stringify({ version: 1, host, at: Date.now(), reason }));
     } catch {}

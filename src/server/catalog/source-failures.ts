@@ -4,8 +4,8 @@ import { SkillwayError } from '../../errors.ts';
 /** The source as a whole is out of reach. */
 const OUTAGES = new Set(['source-down', 'unreachable', 'timeout', 'http-error', 'unauthorized', 'not-mcp']);
 
-/** The source has failed to give one skill. */
-const FAULTS = new Set(['gone', 'server-error', 'digest-mismatch', 'reply-too-large', 'bad-url']);
+/** The source has failed to give one skill, or the embedding model has failed on one request. */
+const FAULTS = new Set(['gone', 'server-error', 'digest-mismatch', 'reply-too-large', 'bad-url', 'embedding-failed']);
 
 const WORDED_FOR_CALLERS = new Set([
   'invalid-parameter',
@@ -32,5 +32,7 @@ export function forCaller(error: SkillwayError): SkillwayError {
   if (WORDED_FOR_CALLERS.has(error.code)) return error;
   if (OUTAGES.has(error.code))
     return new SkillwayError('source-down', "The skills' source cannot be read now.", { hint: 'Try again shortly.' });
+  if (error.code === 'embedding-failed')
+    return new SkillwayError(error.code, "The server's embedding model has failed.", { hint: 'Try again shortly.' });
   return new SkillwayError(error.code, 'The skill cannot be read from its source.');
 }
