@@ -3,6 +3,9 @@ import { cpSync, mkdirSync, mkdtempSync, readdirSync, writeFileSync } from 'node
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
+// Only the suites about meaning fetch a model or build vectors, and they ask for it.
+process.env.SKILLWAY_EMBEDDINGS = 'off';
+
 export const scratchRoot = mkdtempSync(join(tmpdir(), 'skillway-bench-'));
 
 /** An empty folder that is removed when the run ends. */
