@@ -7,6 +7,9 @@ const LONE_SUFFIX = '.skill.md';
 /** Names the installed skills of a project or a user, and their files. */
 export const LOCK_FILE = 'skillway-lock.json';
 
+/** Holds the manifest of a Claude Code plugin or marketplace. */
+export const PLUGIN_FOLDER = '.claude-plugin';
+
 /** `SKILL.md` in any letter case. */
 export function isMainFile(name: string): boolean {
   return name.length === MAIN_FILE.length && name.toLowerCase() === 'skill.md';

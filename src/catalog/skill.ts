@@ -1,3 +1,5 @@
+import type { Plugin } from './source.ts';
+
 export interface Skill {
   /** Unique in the catalog: an ASCII slug, after a prefix such as `maths/` where skills share a name. */
   id: string;
@@ -13,6 +15,8 @@ export interface Skill {
   location: string;
   /** The server that a remote skill comes from. */
   origin?: string;
+  /** The Claude Code plugin that the skill is part of, where its source has the plugin's manifest. */
+  plugin?: Plugin;
   /** Every field of the header, with its YAML type. */
   frontmatter: Record<string, unknown>;
   /** The `metadata` field. Scalars are strings, as the author typed them; lists and maps keep their structure. */

@@ -4,6 +4,15 @@ import type { WithheldFile } from './withheld.ts';
 /** The path of a skill's main file among its files, however the source spells it. */
 export const MAIN_FILE = 'SKILL.md';
 
+/** A Claude Code plugin. Its skills are also known as `plugin:skill`. */
+export interface Plugin {
+  name: string;
+  /** Its real folder on this machine, which a skill's text calls `${CLAUDE_PLUGIN_ROOT}`. */
+  root: string;
+  /** The name of the marketplace that lists it. */
+  marketplace?: string;
+}
+
 /** A skill that a source has found. Its main file has not been read yet. */
 export interface Entry {
   /** The main file's POSIX path in the source, such as `maths/review/SKILL.md`. Unique within the source. */
@@ -16,9 +25,21 @@ export interface Entry {
   size?: number;
   /** Left out of every list and search. Whoever knows its id can still load it. */
   unlisted?: boolean;
+  /** The plugin that a manifest in the source puts the skill in. */
+  plugin?: Plugin;
+  /** The skill is all of a fetched repository or package, so its author did not name its folder. */
+  isWholeDownload?: boolean;
+}
+
+/** A plugin that a marketplace lists, and that lives in another repository. */
+export interface RemotePlugin {
+  name: string;
+  /** As `skillway add` takes it. Absent for a kind of source that it cannot read, such as an npm package. */
+  source?: string;
 }
 
 export interface Scan {
+  remotePlugins?: RemotePlugin[];
   entries: Entry[];
   /** One with the code `source-down` says that the entries are an earlier copy. */
   diagnostics: Diagnostic[];

@@ -1,6 +1,6 @@
 import { readFileSync, realpathSync } from 'node:fs';
 import { basename, dirname, relative, resolve, sep } from 'node:path';
-import { isMainFile } from '../../catalog/layout.ts';
+import { isMainFile, PLUGIN_FOLDER } from '../../catalog/layout.ts';
 import { checkFileSize, fileNotFound } from '../../catalog/refusals.ts';
 import type {
   Entry,
@@ -26,8 +26,10 @@ import { Watcher } from './watcher.ts';
 const MOST_SKILLS_WATCHED_WHOLE = 2000;
 
 export interface FolderOptions {
-  /** The top of a fetched repository. No link may lead out of it, and its files are all tracked. Default: none. */
-  checkout?: string;
+  /** The real folder of a download. A link may lead to any file in it, and to none outside it. Default: none. */
+  within?: string;
+  /** The files came from a git commit, so no ignore rule hides any. Default: false. */
+  isTracked?: boolean;
   /** While the folder does not exist, it has no skills, and that is no error. Default: false. */
   optional?: boolean;
 }
@@ -64,7 +66,7 @@ export class FolderSource implements Source {
       this.#heard = undefined;
       throw error;
     }
-    const { skills, links, groups, diagnostics } = this.#last;
+    const { skills, links, groups, plugins, diagnostics } = this.#last;
     this.#watcher?.follow(links, this.#walkMs);
     // A group may stand where a skill was spared.
     for (const group of groups.keys()) this.#watcher?.attend(group);
@@ -72,9 +74,10 @@ export class FolderSource implements Source {
     const entries: Entry[] = [];
     skills.forEach((entry, home) => {
       const edits = this.#edits.get(home);
-      entries.push(edits ? { ...entry, version: entry.version + edits } : entry);
+      const plugin = plugins.of(home);
+      entries.push(edits || plugin ? { ...entry, version: entry.version + (edits ?? ''), plugin } : entry);
     });
-    return { entries, diagnostics };
+    return { entries, diagnostics, remotePlugins: plugins.remote };
   }
 
   /** Where to look, unless it is everywhere. */
@@ -89,7 +92,7 @@ export class FolderSource implements Source {
   }
 
   async #walk(options: ScanOptions): Promise<Walked> {
-    const { checkout, optional } = this.#options;
+    const { within, optional } = this.#options;
     // A folder that was there and is gone has no skills. It is not a source that is down.
     if ((optional || this.#last) && !statOf(this.label)) {
       const message = 'The folder is gone. Its skills will return with it.';
@@ -97,7 +100,7 @@ export class FolderSource implements Source {
       return { ...nothingWalked(), links: new Map([[this.label, undefined]]), diagnostics: optional ? [] : [gone] };
     }
     const start = performance.now();
-    const walked = await walk(this.label, { ...options, within: checkout && realpathSync.native(checkout) });
+    const walked = await walk(this.label, { ...options, within: within && realpathSync.native(within) });
     this.#walkMs = performance.now() - start;
     return walked;
   }
@@ -151,7 +154,7 @@ export class FolderSource implements Source {
   }
 
   #folderOf(mainFile: string): SkillFolder {
-    return new SkillFolder(mainFile, { root: this.#last?.links.get(this.label), checkout: this.#options.checkout });
+    return new SkillFolder(mainFile, { ...this.#options, root: this.#last?.links.get(this.label) });
   }
 
   #attend({ entered, outerStamps }: SkillFolder): void {
@@ -167,12 +170,19 @@ export class FolderSource implements Source {
   /** Counts a change to a supporting file, and tells whether a scan could find anything new. */
   #note({ path, isEdit }: Change): boolean {
     const name = basename(path);
-    const home = [...upwardsFrom(dirname(path))].find((folder) => this.#last?.skills.has(folder));
-    if (!home) return !isEdit || /\.md$/i.test(name) || !statOf(path)?.isFile();
+    // The skills under a root skill's `skills` folder are its supporting files too.
+    const homes = [...upwardsFrom(dirname(path))].filter((folder) => this.#last?.skills.has(folder));
+    const isOfASkill = homes.filter((home) => this.#noteIn(home, path)).length > 0;
+    if (isOfASkill || path.includes(PLUGIN_FOLDER)) return true;
+    if (homes.length > 0) return isMainFile(name);
+    return !isEdit || /\.md$/i.test(name) || !statOf(path)?.isFile();
+  }
+
+  #noteIn(home: string, path: string): boolean {
     // Without its main file, the folder would be a group.
     this.#watcher?.attend(home);
     // A main file's own stamp shows its edits.
-    if (isMainFile(name) && dirname(path) === home) return true;
+    if (isMainFile(basename(path)) && dirname(path) === home) return true;
     const folder = this.#folderOf(this.#last!.skills.get(home)!.file);
     const isHidden = folder.hides(relative(home, path).split(sep));
     this.#attend(folder);

@@ -14,6 +14,7 @@ import { holdsCredentials, isCredentialName } from '../../catalog/credentials.ts
 import {
   credentialsWarning,
   isExcludedName,
+  isExcludedPath,
   keyFileWarning,
   VIRTUAL_ENVIRONMENT_MARK,
 } from '../../catalog/exclusions.ts';
@@ -48,8 +49,9 @@ interface Folder {
 interface SkillSetting {
   /** The real folder of the skill's source. */
   root?: string;
-  /** The top of the fetched repository that the skill is in. */
-  checkout?: string;
+  /** The real folder of the download that the skill is in. */
+  within?: string;
+  isTracked?: boolean;
 }
 
 /** One look at a skill's files. Listing and reading take the same steps, so only what is listed can be read. */
@@ -161,7 +163,7 @@ export class SkillFolder {
   #root(): Folder | undefined {
     const real = this.#home();
     if (!real || this.#opened) return this.#opened;
-    if (this.#setting.checkout) return (this.#opened = { path: '', real, rules: [] });
+    if (this.#setting.isTracked) return (this.#opened = { path: '', real, rules: [] });
     const home = { path: dirname(this.#mainFile), real, root: this.#setting.root };
     const { prefix, rules } = (this.#surroundings = new Surroundings(home, (path) => this.#lookOutside(path)));
     return (this.#opened = { path: '', real, rules: sparingSkill([...rules, ...this.#rulesIn('', real)], prefix) });
@@ -186,7 +188,7 @@ export class SkillFolder {
     if (!stats && !statOf(place, lstatSync) && !name.includes('\ufffd')) return undefined;
     const kind = stats?.isDirectory() ? 'folder' : 'file';
     const path = folder.path + name + (kind === 'folder' ? '/' : '');
-    const parent = basename(folder.path);
+    const parent = basename(folder.real);
     if (isCredentialName(name, kind, parent)) {
       this.withheld.set(path, { path, reason: 'credentials', isExposed: !this.#isWithheld(folder, path) });
       return this.#leaveOut(this.#isIgnored(folder, path) ? undefined : keyFileWarning(name, place));
@@ -215,14 +217,18 @@ export class SkillFolder {
     return this.#isIgnored(folder, path) && !this.#surroundings!.wants(path);
   }
 
-  /** A link may lead only to what could be read without it, and not back up its own path. */
+  /** A link may lead only to what could be read without it or is shared in a download, and not back up its own path. */
   #mayFollow(link: string, target: string, from: Folder): boolean {
     const root = this.#root()!.real;
-    if (!isWithin(root, target)) {
+    const { within } = this.#setting;
+    const isInSkill = isWithin(root, target);
+    if (!isInSkill && !(within && isWithin(within, target) && !isWithin(target, root))) {
       this.#leaveOut(warning('link-leaves-skill', link, "Left out, as the link leads out of the skill's folder."));
       return false;
     }
     for (let above: Folder | undefined = from; above; above = above.parent) if (above.real === target) return false;
+    const ending = statOf(target)?.isDirectory() ? '/' : '';
+    if (!isInSkill) return !isExcludedPath(relative(within!, target).replaceAll(sep, '/') + ending);
     const path = relative(root, target);
     return path === basename(this.#mainFile) || this.#descend(path.split(sep), false) !== undefined;
   }

@@ -72,12 +72,16 @@ export class Surroundings {
     );
     return [...dotFolders]
       .flatMap((folder) => [join(dirname(folder), LOCK_FILE), join(folder, LOCK_FILE)])
-      .flatMap((file) => this.#filesByFolder(file)?.get(basename(real)) ?? []);
+      .flatMap((file) => {
+        const files = this.#filesByFolder(file);
+        const inLibrary = /[\\/]library[\\/](.+)/s.exec(path.slice(dirname(file).length))?.[1].replaceAll(sep, '/');
+        return files?.get(inLibrary ?? basename(real)) ?? [];
+      });
   }
 
   #filesByFolder(lock: string): Map<string, string[]> | undefined {
     const stats = this.#look(lock);
-    if (!stats?.isFile() || stats.size > limits.webIndexBytes) return undefined;
+    if (!stats?.isFile() || stats.size > limits.lockBytes) return undefined;
     const key = stampOf(stats) + lock;
     if (!knownLocks.has(key)) knownLocks.set(key, readLockedFiles(lock));
     return knownLocks.get(key);
@@ -107,10 +111,9 @@ export class Surroundings {
 /** A damaged lock names no file. The commands that write it say what is wrong. */
 function readLockedFiles(lock: string): Map<string, string[]> {
   try {
-    const { skills } = JSON.parse(readFileSync(lock, 'utf8').trimStart()) as {
-      skills: Record<string, { files?: object }>;
-    };
-    return new Map(Object.entries(skills).map(([folder, { files = {} }]) => [basename(folder), Object.keys(files)]));
+    const { skills, library } = JSON.parse(readFileSync(lock, 'utf8').trimStart());
+    const entries = Object.entries<{ files?: object }>({ ...skills, ...library });
+    return new Map(entries.map(([folder, { files = {} }]) => [folder, Object.keys(files)]));
   } catch {
     return new Map();
   }

@@ -1,7 +1,7 @@
 import { lstatSync, realpathSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { VIRTUAL_ENVIRONMENT_MARK } from '../../catalog/exclusions.ts';
-import { isMainFile } from '../../catalog/layout.ts';
+import { isMainFile, PLUGIN_FOLDER } from '../../catalog/layout.ts';
 import { Pace } from '../../pace.ts';
 import { upwardsFrom } from '../../paths.ts';
 import { childOf, type Place } from './place.ts';
@@ -19,7 +19,7 @@ export async function walkAgain(
   const pace = new Pace(options.signal);
   const places = new ChangedPlaces(before.groups);
   for (const path of changed) {
-    if (!places.add(path)) return undefined;
+    if (path.includes(PLUGIN_FOLDER) || !places.add(path)) return undefined;
     if (pace.due) await pace.rest();
   }
   if ([...before.links.keys(), ...before.targets].some((path) => places.cover(path))) return undefined;

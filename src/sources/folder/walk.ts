@@ -1,15 +1,16 @@
 import { type Dirent, lstatSync, realpathSync, type Stats, statSync } from 'node:fs';
-import { basename, dirname } from 'node:path';
+import { basename, dirname, join, relative, sep } from 'node:path';
 import { isToolFolder, VIRTUAL_ENVIRONMENT_MARK } from '../../catalog/exclusions.ts';
-import { isLoneFile, isMainFile, mainFileAmong } from '../../catalog/layout.ts';
+import { isLoneFile, isMainFile, mainFileAmong, PLUGIN_FOLDER } from '../../catalog/layout.ts';
 import { reasonOf } from '../../catalog/refusals.ts';
 import { type Entry, MAIN_FILE, type ScanOptions } from '../../catalog/source.ts';
 import { type Diagnostic, SkillwayError } from '../../errors.ts';
-import { hostDotFolders } from '../../hosts/index.ts';
 import { limits } from '../../limits.ts';
 import { Pace } from '../../pace.ts';
-import { isWithin } from '../../paths.ts';
+import { isWithin, upwardsFrom } from '../../paths.ts';
+import { isEnteredWhole, mayBeOfATool, someMainFileIn } from './dot-folders.ts';
 import { childOf, childrenOf, type Place } from './place.ts';
+import { Plugins } from './plugins.ts';
 import { stampOf, statOf } from './stamp.ts';
 
 export interface Walked {
@@ -17,15 +18,23 @@ export interface Walked {
   skills: Map<string, Entry & { file: string }>;
   /** The root and every link that was met, with the real folder that each leads to, if any. */
   links: Map<string, string | undefined>;
-  /** The real files and folders that they lead to. */
+  /** The real files and folders that they lead to, or that only a manifest does. */
   targets: Set<string>;
   /** The folders that were searched for skills, by their real path. */
   groups: Map<string, Place>;
+  plugins: Plugins;
   diagnostics: Diagnostic[];
 }
 
 export function nothingWalked(): Walked {
-  return { skills: new Map(), links: new Map(), targets: new Set(), groups: new Map(), diagnostics: [] };
+  return {
+    skills: new Map(),
+    links: new Map(),
+    targets: new Set(),
+    groups: new Map(),
+    plugins: new Plugins(),
+    diagnostics: [],
+  };
 }
 
 export interface WalkOptions extends ScanOptions {
@@ -41,7 +50,7 @@ export function walk(root: string, options: WalkOptions): Promise<Walked> {
 /** Children of group folders that are no links. */
 type Children = Iterable<[Place, 'folder' | 'file']>;
 
-/** Finds the skills at these places alone. Gives nothing if it meets a link. */
+/** Finds the skills at these places alone. Gives nothing if it meets a link or a manifest. */
 export function walkChildren(children: Children, options: WalkOptions): Promise<Walked | undefined> {
   return new Walk(options).among(children);
 }
@@ -54,6 +63,9 @@ class Walk {
   readonly #links: (() => void)[] = [];
   /** The devices on which `SKILL.md` is known not to mean `skill.md`. */
   readonly #exactDevices = new Set<number>();
+  /** Dot-folders that are not entered, or of which only `skills` is. */
+  readonly #passedOver: { folder: Place; entered?: string }[] = [];
+  #hasMetManifest = false;
   readonly #options: WalkOptions;
   readonly #pace: Pace;
 
@@ -63,14 +75,57 @@ class Walk {
   }
 
   async from(root: string): Promise<Walked> {
-    this.#start(root);
+    const top = this.#start(root);
+    // A source may be a part of a plugin, such as its `skills` folder.
+    const { within } = this.#options;
+    for (const folder of [...upwardsFrom(top.real)].toReversed()) {
+      if (within && !isWithin(within, folder)) continue;
+      if (folder === top.real) this.#readManifests(folder);
+      else this.#found.plugins.read(folder);
+    }
+    await this.#followLinks();
+    if (this.#seen.has(top.real)) await this.#enterDeclared(top);
+    await this.#namePassedOver();
+    return this.#found;
+  }
+
+  async #followLinks(): Promise<void> {
     await this.#enterFolders();
     for (const follow of this.#links) {
       follow();
       await this.#enterFolders();
       if (this.#pace.due) await this.#rest();
     }
-    return this.#found;
+    this.#links.length = 0;
+  }
+
+  /** Skills that a manifest names and the walk has not come to, as in a dot-folder or under a root `SKILL.md`. */
+  async #enterDeclared(top: Place): Promise<void> {
+    for (const path of this.#found.plugins.folders()) {
+      if (this.#seen.has(path) || !isWithin(top.real, path) || !statOf(path)?.isDirectory()) continue;
+      const names = relative(top.real, path).split(sep);
+      if (names.some(isToolFolder)) continue;
+      const place = names.reduce(childOf, { ...top, depth: names.length });
+      this.#follow(place, (target) => this.#folders.push(target));
+      await this.#followLinks();
+    }
+  }
+
+  /** A folder into which a link or a manifest leads is in use, as a store of linked skills is. */
+  async #namePassedOver(): Promise<void> {
+    if (this.#passedOver.length === 0) return;
+    const inUse = new Set([...this.#found.targets].flatMap((target) => [...upwardsFrom(target)]));
+    for (const { folder, entered } of this.#passedOver) {
+      const main = !inUse.has(folder.real) && someMainFileIn(folder.real, entered);
+      const message = main && `Not searched, as it is a hidden folder, though it holds ${relative(folder.real, main)}.`;
+      if (message) this.#report('passed-over', folder, `${message} Name it as a source to read it.`);
+      if (this.#pace.due) await this.#rest();
+    }
+  }
+
+  #readManifests(folder: string): void {
+    this.#hasMetManifest = true;
+    this.#found.diagnostics.push(...this.#found.plugins.read(folder));
   }
 
   async among(children: Children): Promise<Walked | undefined> {
@@ -79,7 +134,9 @@ class Walk {
       if (this.#pace.due) await this.#rest();
     }
     await this.#enterFolders();
-    return this.#links.length > 0 ? undefined : this.#found;
+    if (this.#links.length > 0 || this.#hasMetManifest) return undefined;
+    await this.#namePassedOver();
+    return this.#found;
   }
 
   #rest(): Promise<void> {
@@ -87,7 +144,8 @@ class Walk {
     return this.#pace.rest();
   }
 
-  #start(root: string): void {
+  /** Gives the folder that the source is, or is in. */
+  #start(root: string): Place {
     const stats = statOfRoot(root);
     const path = stats.isDirectory() ? root : dirname(root);
     const folder = { path, real: realpathSync.native(path), location: '', depth: 0 };
@@ -97,6 +155,7 @@ class Walk {
       this.#follow(file, (target) => this.#add(target, isMainFile(basename(root)) ? folder.real : target.real));
       if (isMainFile(basename(root))) this.#found.links.set(path, folder.real);
     } else throw new SkillwayError('source-not-found', `${root} is neither a folder nor a skill's Markdown file.`);
+    return folder;
   }
 
   async #enterFolders(): Promise<void> {
@@ -108,6 +167,8 @@ class Walk {
       }
       this.#seen.add(folder.real);
       if (!this.#addUsualSkill(folder)) await this.#search(folder);
+      // A repository can be a skill and offer others too.
+      if (folder.depth === 0 && !this.#found.groups.has(folder.real)) this.#enterSkillsOf(folder);
       if (this.#pace.due) await this.#rest();
     }
   }
@@ -136,6 +197,7 @@ class Walk {
     if (main) return this.#addSkill(folder, main);
     if (children.some((child) => child.name === VIRTUAL_ENVIRONMENT_MARK)) return;
     this.#found.groups.set(folder.real, folder);
+    if (folder.depth > 0 && children.some((child) => child.name === PLUGIN_FOLDER)) this.#readManifests(folder.real);
     for (const child of children) {
       const kind = child.isSymbolicLink() ? 'link' : child.isDirectory() ? 'folder' : 'file';
       this.#consider(childOf(folder, child.name), child.name, kind);
@@ -154,7 +216,13 @@ class Walk {
 
   /** One child of a group folder. */
   #consider(place: Place, name: string, kind: 'folder' | 'file' | 'link'): void {
-    if (isToolFolder(name) || (name.startsWith('.') && !hostDotFolders.has(name))) return;
+    // Our own folders hold copies of installed skills.
+    if (isToolFolder(name) || name.startsWith('.skillway')) return;
+    if (name.startsWith('.') && !isEnteredWhole(name)) {
+      if (kind !== 'folder') return;
+      const isEntered = mayBeOfATool(name) && this.#enterSkillsOf(place);
+      return void this.#passedOver.push({ folder: place, entered: isEntered ? join(place.real, 'skills') : undefined });
+    }
     const take = (target: Place, isFolder: boolean): void => {
       if (isFolder && isMainFile(name)) this.#add(target, target.real);
       else if (isFolder) this.#folders.push({ ...target, depth: place.depth + 1 });
@@ -165,6 +233,15 @@ class Walk {
     };
     if (kind === 'link') this.#links.push(() => this.#follow(place, take));
     else take(place, kind === 'folder');
+  }
+
+  /** Tells whether the folder has a `skills` folder. */
+  #enterSkillsOf(folder: Place): boolean {
+    const place = childOf(folder, 'skills');
+    const stats = statOf(place.real, lstatSync);
+    if (!stats || stats.isFile()) return false;
+    this.#consider(place, 'skills', stats.isDirectory() ? 'folder' : 'link');
+    return true;
   }
 
   #follow(link: Place, take: (target: Place, isFolder: boolean) => void): void {

@@ -107,7 +107,7 @@ export class GitSource implements Source {
     if (!tree.idOf(path)) throw new SkillwayError('source-not-found', `It has no folder ${JSON.stringify(path)}.`);
     const show = async (): Promise<Scan> => {
       await checkout.show(commit, { timeout, signal });
-      const folder = folderSource(join(checkout.files, path), { checkout: checkout.files });
+      const folder = folderSource(join(checkout.files, path), { within: checkout.files, isTracked: true });
       const found = await folder.scan({ onFound, signal });
       const entries = found.entries.map((entry) => ({ ...entry, version: this.#versionOf(entry, tree) }));
       const scan = { entries, diagnostics: [...found.diagnostics, ...unfetched(tree, checkout.files, path)] };
