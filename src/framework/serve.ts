@@ -1,7 +1,8 @@
-import { explain, SkillwayError } from '../errors.ts';
+import { explain } from '../errors.ts';
 import type { ListenOptions, ServerOptions, SkillServer } from '../server/api.ts';
 import { createServer } from '../server/create-server.ts';
 import type { Definitions } from '../server/definitions.ts';
+import { levelOf } from '../server/observe/level.ts';
 import type { SourceInput } from '../skills/api.ts';
 import type { ServerDeclaration, ServerMetadata } from './app.ts';
 import { compile } from './compile.ts';
@@ -47,7 +48,10 @@ export async function buildServer(Server: Class, options: BuildOptions = {}): Pr
       promptResources,
       embeddings: metadata.embeddings,
       onNotice: (message) => logger.info(message),
-      onError: (error) => (SkillwayError.is(error) ? logger.debug(explain(error)) : logger.error(explain(error))),
+      onError(error) {
+        const level = levelOf(error) ?? 'debug';
+        logger[level === 'warning' ? 'warn' : level](explain(error));
+      },
       ...Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined)),
       ...definitions,
       skills: sources,

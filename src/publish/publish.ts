@@ -49,7 +49,7 @@ export interface Publication extends Outcome {
   moved: { from: string; to: string }[];
   /** The files that the database did not have yet, and their size before deflating. */
   stored: { files: number; bytes: number };
-  /** With a model: how many vectors were new to the database, and how many `skills` `of` the folder's have all theirs. */
+  /** With a model: how many vectors were new to the database, and how many `skills` `of` those that need them have all. */
   vectors?: { stored: number; skills: number; of: number };
 }
 
@@ -114,7 +114,7 @@ async function storeDraft(
   }
   const outcome = await addVersion(session, present, next, { publisher, message, keep });
   const moved = movesAmong(kept.sort(), outcome.added);
-  const vectors = gathered && { stored: gathered.vectors.size, skills: gathered.skills, of: valid.length };
+  const vectors = gathered && { stored: gathered.vectors.size, skills: gathered.complete, of: gathered.total };
   return { ...outcome, publisher, adopted, skipped: invalid, kept, moved, stored, ...(vectors && { vectors }) };
 }
 

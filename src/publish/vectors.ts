@@ -34,8 +34,9 @@ export interface GatheredVectors {
   texts: TextOfFile[];
   /** Only those that the database lacks. */
   vectors: VectorsByKey;
-  /** How many skills will have all their vectors in the database. */
-  skills: number;
+  /** How many skills need vectors, and how many of those will have all of them in the database. */
+  total: number;
+  complete: number;
 }
 
 export function modelOf({ embed, embeddings = embed }: PublishVectorOptions): ModelChoice | undefined {
@@ -82,13 +83,15 @@ export async function gatherVectors(
     );
     const texts = all.filter(({ key }) => lacking.has(key));
     const cache = new VectorCache(root, embedder.id);
-    const total = skills.length;
+    const searched = skills.filter((skill) => skill.texts.length > 0);
+    const total = searched.length;
     const onProgress = (share: number) => onEmbedProgress?.({ step: 'build', done: Math.floor(share * total), total });
     const vectors = await (builds
       ? keepAlive(buildVectors(texts, { embedder, cache, name: database.label, onProgress }))
       : cache.get(lacking));
     const isStored = ({ key }: KeyedText): boolean => !lacking.has(key) || vectors.has(key);
-    return { model: embedder.id, texts, vectors, skills: skills.filter((skill) => skill.texts.every(isStored)).length };
+    const complete = searched.filter((skill) => skill.texts.every(isStored)).length;
+    return { model: embedder.id, texts, vectors, total, complete };
   } finally {
     await embedder.close?.();
   }

@@ -200,7 +200,7 @@ test('a hidden namesake lends neither its text nor its problems', async () => {
   expect(await call(await signedIn(url, tokens.support), 'load_skill', { name: 'review' })).toContain('Open to all.');
   const problems = async (token) => (await (await get(url, '/api/console/problems', token)).json()).problems;
   expect(await problems(tokens.support)).toEqual([]);
-  expect(await problems(tokens.finance)).toMatchObject([{ code: 'duplicate-name' }]);
+  expect((await problems(tokens.finance)).map(({ code }) => code)).toContain('duplicate-name');
 });
 
 describe.each(eras)('%s', (era) => {

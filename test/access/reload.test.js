@@ -1,5 +1,6 @@
 import { renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { skill } from 'skillway/framework';
 import { describe, expect, test } from 'vitest';
 import { eras, hearChanges, serve, serveCommand } from '../server/faces.js';
 import { folder, skillText, writeFiles } from '../support/folders.js';
@@ -51,6 +52,30 @@ describe('an exclusion that matches no skill', () => {
     renameSync(join(root, 'money'), join(root, 'finance'));
     await skills.refresh();
     expect([await ids(), await health()]).toEqual(['style', { status: 'ok' }]);
+  });
+
+  test('holds for an unlisted skill too, which can itself be excluded', async () => {
+    const root = folder(library);
+    const unlisted = (name) =>
+      skill({ name, description: 'In code.', instructions: 'Do it.', hideFromDiscovery: true });
+    const server = serve({
+      skills: [root, unlisted('aside'), unlisted('secret')],
+      tokens: tokensText,
+      policy: JSON.parse(policyText(['**', '!finance/payroll', '!secret'])),
+    });
+    const { url } = await server.listen({ port: 0 });
+    const seen = [];
+    for (const [from, to] of [
+      ['finance', 'finance'],
+      ['finance', 'money'],
+      ['money', 'finance'],
+    ]) {
+      renameSync(join(root, from), join(root, to));
+      await (await server.ready).refresh();
+      const read = await ask(url, STAFF, 'resources/read', { uri: 'skill://aside/SKILL.md' });
+      seen.push((await read.text()).includes('Do it.'));
+    }
+    expect(seen).toEqual([true, false, true]);
   });
 
   test.each(eras)('is announced, but what it hid never is (%s)', async (era) => {

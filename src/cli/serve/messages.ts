@@ -1,7 +1,7 @@
 // What `serve` says on stderr: lines for a person, or JSON for a log collector.
 import { type Diagnostic, explain, SkillwayError } from '../../errors.ts';
 import type { Listening } from '../../server/api.ts';
-import { isSourceFailure } from '../../server/catalog/source-failures.ts';
+import { levelOf } from '../../server/observe/level.ts';
 import { jsonLog, type Log, logEntry } from '../../server/observe/log.ts';
 import type { Skills } from '../../skills/api.ts';
 import { reportCatalog } from '../catalog.ts';
@@ -26,25 +26,7 @@ export interface Messages {
   failure: (error: unknown) => void;
 }
 
-/** Any other `SkillwayError` is a caller's mistake, such as a name that no skill has, and the caller has been told. */
-const FOR_THE_OWNER = new Set([
-  'not-listed',
-  'unmatched-pattern',
-  'unmatched-group',
-  'groups-omitted',
-  'issuer-down',
-  'usage-not-written',
-  'unreadable',
-]);
-/** The server goes on, but not as its settings say. */
-const BAD_SETTINGS = new Set(['unmatched-exclusion', 'policy-not-reloaded', 'tokens-not-reloaded']);
-
 const BACK = 'Every source can be read again.';
-
-function levelOf(error: unknown): 'warning' | 'error' | undefined {
-  if (!SkillwayError.is(error) || BAD_SETTINGS.has(error.code)) return 'error';
-  return FOR_THE_OWNER.has(error.code) || isSourceFailure(error) ? 'warning' : undefined;
-}
 
 export function textMessages(): Messages {
   const { red, yellow } = colour(process.stderr);

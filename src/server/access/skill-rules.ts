@@ -4,6 +4,12 @@ import { Pace } from '../../pace.ts';
 import type { SkillView } from '../../skills/api.ts';
 import { excludesPartOf, matches, matchesFixedPart, pathSubject, type Pattern } from './patterns.ts';
 
+interface Granting {
+  numbers: number[];
+  /** Set once a rule has been suspended, or is back. */
+  isOutdated?: boolean;
+}
+
 /**
  * Which rules grant which skills of a catalog. An exclusion that names nothing may have lost track of what it hid, so
  * its rule is suspended: it grants no skills until the exclusion matches again.
@@ -13,9 +19,9 @@ export class SkillRules {
   readonly #rules: Pattern[][];
   readonly #onSuspensions: (added: SkillwayError[]) => void;
   /** The numbers of the rules that grant a skill. A skill that has left the catalog keeps those that it had. */
-  readonly #granting = new WeakMap<Skill, number[]>();
+  readonly #granting = new WeakMap<Skill, Granting>();
   /** One list for all skills that the same rules grant, so that a pass over a large catalog reads little memory. */
-  readonly #lists = new Map<string, number[]>();
+  readonly #lists = new Map<string, Granting>();
   /** For each exclusion, a skill that it matched, which saves a pass over the catalog after most changes. */
   readonly #matched = new Map<Pattern, Skill | undefined>();
   #suspensions = new Map<Pattern, SkillwayError>();
@@ -66,14 +72,13 @@ export class SkillRules {
 
   granting(skill: Skill): number[] {
     this.#catchUp();
-    let numbers = this.#granting.get(skill);
-    if (!numbers) {
-      numbers = this.covering(skill.location);
-      numbers = this.#lists.get(numbers.join()) ?? numbers;
-      this.#lists.set(numbers.join(), numbers);
-      this.#granting.set(skill, numbers);
-    }
-    return numbers;
+    const known = this.#granting.get(skill);
+    if (known && !(known.isOutdated && this.#catalog?.get(skill.id) === skill)) return known.numbers;
+    const numbers = this.covering(skill.location);
+    const shared = this.#lists.get(numbers.join()) ?? { numbers };
+    this.#lists.set(numbers.join(), shared);
+    this.#granting.set(skill, shared);
+    return shared.numbers;
   }
 
   /** The numbers of the rules that would grant a skill at this path. A skill is served whole or not at all. */
@@ -98,7 +103,8 @@ export class SkillRules {
 
     const added = [...this.#suspensions].flatMap(([pattern, reason]) => (before.has(pattern) ? [] : reason));
     if (added.length === 0 && before.size === this.#suspensions.size) return;
-    for (const skill of catalog.list()) this.#granting.delete(skill);
+    for (const list of this.#lists.values()) list.isOutdated = true;
+    this.#lists.clear();
     queueMicrotask(() => this.#onSuspensions(added));
   }
 

@@ -51,7 +51,9 @@ export class Listeners {
       remove();
       listener.end();
     };
-    const endIfWithdrawn = (): void => void (access.signIn.isWithdrawn(authInfo) && end());
+    const endIfWithdrawn = (): void => {
+      if (access.signIn.isWithdrawn(authInfo)) end();
+    };
     access.listeners.add(endIfWithdrawn);
     const expiry = setTimeout(end, Math.max(0, Math.min(millisecondsLeft(authInfo), LONGEST_TIMER_MS))).unref();
     this.#open.add(end);
