@@ -1,6 +1,7 @@
 // What the commands share about naming sources, opening them and reporting on them.
 import { existsSync } from 'node:fs';
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { isLibraryFolder } from '../catalog/usual-folders.ts';
 import { type Diagnostic, explain, SkillwayError } from '../errors.ts';
 import { namedSources, sourcesOf } from '../install/connect/named-sources.ts';
 import { isRemoteSource } from '../skills/hook/listing-copy.ts';
@@ -12,7 +13,7 @@ export interface SourceOptions {
   from?: string[];
   user?: boolean;
   cache?: boolean;
-  /** For a command that works on the project's own skills, and so not on those that `connect --from` named. */
+  /** For a command that works on the project's own skills, and so not on a library or what `connect --from` named. */
   ownOnly?: boolean;
 }
 
@@ -34,8 +35,9 @@ export function withSources(command: Command): Command {
     .option('--no-cache', 'neither read nor write the index cache');
 }
 
-export function resolveSources(given: readonly string[] = [], { user }: { user?: boolean } = {}): string[] {
-  return [...(given.length > 0 ? given : defaultSources()), ...(user ? userSources() : [])];
+export function resolveSources(given: readonly string[] = [], { user, ownOnly }: SourceOptions = {}): string[] {
+  const usual = [...(given.length > 0 ? [] : defaultSources()), ...(user ? userSources() : [])];
+  return [...given, ...usual.filter((folder) => !(ownOnly && isLibraryFolder(folder)))];
 }
 
 /** Opens the catalog that the options name for the time of `work`. */

@@ -8,8 +8,8 @@ export interface FolderContents {
   folders: Map<string, Stats>;
 }
 
-/** All that is in a folder, excluded or not, without following a link. A missing folder has no contents. */
-export function contentsOf(root: string): FolderContents {
+/** All that is in a folder but the subfolders to `skip`, without following a link. A missing folder has no contents. */
+export function contentsOf(root: string, skip?: (path: string) => boolean): FolderContents {
   const stats = lstatSync(root, { throwIfNoEntry: false });
   const contents: FolderContents = { leaves: new Map(), folders: new Map(stats?.isDirectory() ? [['', stats]] : []) };
   for (const [folder, folderStats] of contents.folders) {
@@ -20,8 +20,11 @@ export function contentsOf(root: string): FolderContents {
       if (!folder || !/^(EACCES|EPERM|ENOENT)$/.test((error as NodeJS.ErrnoException).code ?? '')) throw error;
     }
     if (folder && children.length === 0) contents.leaves.set(folder, folderStats);
-    for (const [name, child] of children)
-      contents[child.isDirectory() ? 'folders' : 'leaves'].set(folder ? `${folder}/${name}` : name, child);
+    for (const [name, child] of children) {
+      const path = folder ? `${folder}/${name}` : name;
+      if (!child.isDirectory()) contents.leaves.set(path, child);
+      else if (!skip?.(path)) contents.folders.set(path, child);
+    }
   }
   return contents;
 }

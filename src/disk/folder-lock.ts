@@ -34,6 +34,9 @@ export function tryLockFolder(folder: string): FolderLock | undefined {
   try {
     writeFileSync(ticket, '', { flag: 'wx' });
     isOurs = readdirSync(folder).every((other) => other === name || !TICKET.test(other) || clearIfDead(folder, other));
+  } catch (error) {
+    // The run before has just removed the folder, as it was empty.
+    if ((error as NodeJS.ErrnoException).code !== 'ENOENT') throw error;
   } finally {
     // Left behind by a process that lives on, it would keep every later run waiting.
     if (!isOurs) rmSync(ticket, { force: true });

@@ -1,16 +1,18 @@
-import { posix, resolve } from 'node:path';
 import { flatId } from '../catalog/ids.ts';
 import { MAIN_FILE } from '../catalog/source.ts';
 import { type Diagnostic, SkillwayError } from '../errors.ts';
 import { requireHost } from '../hosts/index.ts';
 import type { Identity } from '../skills/identify.ts';
-import { isGitSpec, parseGitSpec } from '../sources/git/spec.ts';
-import { advance, offerOf } from './advance.ts';
+import { advance, type AdvanceOptions, offerOf } from './advance.ts';
+import { excludedBy } from './library/followed.ts';
+import { addressOf, firstFree, isInLibrary, isShared } from './library/layout.ts';
+import { planSharedFiles } from './library/shared-files.ts';
 import type { LockEntry } from './lock.ts';
 import { nearestOf } from './names.ts';
 import type { Report } from './outcome.ts';
 import { nameIn, type Place, placeOf } from './place.ts';
-import { findLock, run } from './run.ts';
+import { planRemoval } from './remove.ts';
+import { findLock, type Job, run } from './run.ts';
 import { refusalOf, type Step } from './step.ts';
 import type { UpdateOptions } from './update.ts';
 import { Upstream } from './upstream.ts';
@@ -19,6 +21,10 @@ import type { Installed, Workspace } from './workspace.ts';
 export interface AddOptions extends UpdateOptions {
   /** The hosts to link for. Default: Claude Code, and each other host that has its folder here. */
   hosts?: readonly string[];
+  /** Install into the library, which no host lists. */
+  library?: boolean;
+  /** With `library`, globs for the skills to leave out, now and in every update. */
+  exclude?: readonly string[];
 }
 
 /** Installs the named skills of a source, or all of them. One that is there already, from that source, is updated. */
@@ -30,16 +36,64 @@ export async function addSkills(source: string, options: AddOptions = {}): Promi
   const upstream = await open(place, source);
   try {
     const chosen = await choose(upstream, options.skills);
-    let byName: Map<string, Identity>;
-    const report = await run(place, options, {
-      names: (workspace) => (byName = nameFolders(workspace, upstream, chosen)).keys(),
-      plan: (installed, workspace) =>
-        planAddition(workspace, installed, { upstream, skill: byName.get(installed.name)!, hosts }, options),
-    });
-    return { ...report, diagnostics: options.skills?.length ? [] : await upstream.skills.faults() };
+    const job = options.library ? libraryJob(upstream, chosen, options) : nativeJob(upstream, chosen, hosts, options);
+    const report = await run(place, options, job);
+    const faults = options.skills?.length ? [] : await upstream.skills.faults();
+    const isExcluded = excludedBy(options.exclude ?? []);
+    report.diagnostics = faults.filter(({ path }) => !isExcluded({ id: path, location: path }));
+    for (const glob of options.exclude ?? []) {
+      if (!chosen.some(excludedBy([glob])))
+        report.notices.push(`--exclude ${glob} matches no skill of this source yet.`);
+    }
+    return report;
   } finally {
     await upstream.close();
   }
+}
+
+function nativeJob(upstream: Upstream, chosen: Identity[], hosts: string[] | undefined, options: AddOptions): Job {
+  let choices: Map<string, Choice>;
+  return {
+    names: (workspace) => (choices = nameFolders(workspace, upstream, chosen, false)).keys(),
+    plan: (installed, workspace) =>
+      planAddition(workspace, installed, { ...choices.get(installed.name)!, hosts }, options),
+  };
+}
+
+/** A source that is added whole is followed from then on. A skill that is newly excluded leaves the library. */
+function libraryJob(upstream: Upstream, chosen: Identity[], options: AddOptions): Job {
+  const { skills: named = [], exclude: given = [] } = options;
+  let choices: Map<string, Choice>;
+  let locations: string[];
+  return {
+    usesLibrary: true,
+    names(workspace) {
+      const folder = workspace.layout.folderFor(upstream.name);
+      const before = workspace.lock.followed.get(folder);
+      const exclude = [...new Set([...(before?.exclude ?? []), ...given])];
+      if (before || named.length === 0) workspace.followed.set(folder, { source: upstream.name, exclude });
+      const locked = new Map(workspace.lockedIn(`${folder}/`));
+      const [isExcluded, isDropped] = [excludedBy(exclude), excludedBy(given)];
+      const isWanted = (name: string, { skill, newName }: Choice): boolean => {
+        if (named.length > 0 || locked.has(name)) return !isDropped(skill);
+        // A skill that was moved out of a followed source stays out.
+        return !isExcluded(skill) && !(before && newName);
+      };
+      choices = new Map([...nameFolders(workspace, upstream, chosen, true)].filter((each) => isWanted(...each)));
+      const dropped = [...locked].filter(([, entry]) => isDropped(entry)).map(([name]) => name);
+      if (choices.size + dropped.length === 0)
+        throw new SkillwayError('no-skills', `Every skill of ${upstream.name} is excluded.`);
+      const staying = [...locked.values()].filter((entry) => !isDropped(entry));
+      const all = [...staying, ...Array.from(choices.values(), ({ skill }) => skill)];
+      locations = [...new Set(all.flatMap(({ location }) => location ?? []))];
+      return [...choices.keys(), ...dropped, `${folder}/`];
+    },
+    async plan(installed, workspace) {
+      if (isShared(installed.name)) return planSharedFiles(workspace, installed, upstream, locations, options);
+      const choice = choices.get(installed.name);
+      return choice ? planAddition(workspace, installed, choice, options) : planRemoval(installed);
+    },
+  };
 }
 
 async function open(place: Place, source: string): Promise<Upstream> {
@@ -73,27 +127,40 @@ async function choose({ name, skills }: Upstream, ids: readonly string[] = []): 
   return ids.length > 0 ? [...chosen.values()] : requireAll();
 }
 
-/** A skill that is installed keeps its folder, even if its id has changed since. */
-function nameFolders({ place, lock }: Workspace, upstream: Upstream, skills: Identity[]): Map<string, Identity> {
+/** A skill that is installed keeps its folder, even if its id has changed since, unless it enters or leaves the library. */
+function nameFolders(
+  workspace: Workspace,
+  upstream: Upstream,
+  skills: Identity[],
+  library: boolean,
+): Map<string, Choice> {
+  const { place, lock, layout } = workspace;
   const names = new Map(
     Array.from(lock.skills, ([name, { source, location }]) => [addressOf(place, source, location), name]),
   );
-  const nameOf = ({ location }: Identity): string | undefined => names.get(addressOf(place, upstream.name, location));
-  const byName = new Map(skills.flatMap((skill) => (nameOf(skill) ? [[nameOf(skill)!, skill]] : [])));
-  for (const skill of skills.filter((each) => !nameOf(each))) {
-    let name = flatId(skill.id);
-    for (let number = 2; byName.has(name); number++) name = `${flatId(skill.id)}-${number}`;
-    byName.set(name, skill);
-  }
-  return byName;
-}
-
-/** Where a skill lives, whatever the ref, and however the source is spelled. */
-function addressOf({ root }: Place, source: string, location = ''): string {
-  if (!isGitSpec(source))
-    return source.includes('://') ? posix.join(source, location) : resolve(root, source, location);
-  const { url, folder } = parseGitSpec(source);
-  return posix.join(url.replace(/\.git$/, ''), folder, location);
+  // A library skill's name is its path, which does not find one that has moved within its source.
+  const inLibrary = library ? workspace.lockedIn(`${layout.folderFor(upstream.name)}/`) : [];
+  const moved = new Map(
+    inLibrary.flatMap(([name, { id, location }]) => (upstream.skills.has(location) ? [] : [[id, name]])),
+  );
+  const current = skills.map(
+    ({ id, location }) => names.get(addressOf(place, upstream.name, location)) ?? moved.get(id),
+  );
+  const taken = new Set(current);
+  const freeName = (skill: Identity): string => {
+    const name = firstFree(library ? layout.nameFor(upstream.name, skill) : flatId(skill.id), (each) =>
+      taken.has(each),
+    );
+    taken.add(name);
+    return name;
+  };
+  return new Map(
+    skills.map((skill, at) => {
+      const name = current[at] ?? freeName(skill);
+      const mustMove = isInLibrary(name) !== library || name === moved.get(skill.id);
+      return [name, { upstream, skill, newName: mustMove ? freeName(skill) : undefined }];
+    }),
+  );
 }
 
 /** Whether the lock means this skill: at the same address, or in the same source and no longer where it was. */
@@ -105,14 +172,16 @@ function isLockedSkill(place: Place, { source, location }: LockEntry, { upstream
 interface Choice {
   upstream: Upstream;
   skill: Identity;
-  hosts: string[] | undefined;
+  hosts?: string[];
+  /** Where an installed skill is to move. */
+  newName?: string;
 }
 
-async function planAddition(
+export async function planAddition(
   workspace: Workspace,
   installed: Installed,
   choice: Choice,
-  options: AddOptions,
+  options: AdvanceOptions,
 ): Promise<Step> {
   const { name, local, locked, base } = installed;
   const { upstream, skill, hosts } = choice;
@@ -130,5 +199,6 @@ async function planAddition(
 
   const step = await advance(workspace, installed, offer, options);
   if (!locked && step.outcome.status === 'unchanged') step.outcome.status = 'added';
+  if (step.change) step.change.newName = choice.newName;
   return step;
 }

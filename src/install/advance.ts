@@ -54,6 +54,10 @@ export interface AdvanceOptions {
   prefer?: Side;
   /** Put each skill's changes in its outcome. */
   diff?: boolean;
+  /** The user has not asked for this skill, so even its first version needs consent. */
+  isUnasked?: boolean;
+  /** Whether a file can need consent. Default: any can. */
+  isReviewed?: (path: string) => boolean;
 }
 
 /** Merges the offer into the folder. What the lock did not allow already needs consent. */
@@ -61,7 +65,7 @@ export async function advance(
   workspace: Workspace,
   found: Installed,
   offer: Offer,
-  { prefer, diff }: AdvanceOptions,
+  { prefer, diff, isUnasked, isReviewed }: AdvanceOptions,
 ): Promise<Step> {
   const isUnpinned = found.locked?.files.size === 0;
   const recorded = isUnpinned ? await importedVersion(found, offer) : found.locked;
@@ -80,9 +84,12 @@ export async function advance(
   if (outcome.changed?.length) outcome.warnings = offer.warnings;
 
   const allowed = recorded ?? base;
-  if (!found.locked) Object.assign(outcome, await reviewNew(offer, outcome));
-  if (!allowed && !isUnpinned) return step;
-  const news = await reviewChange(asFarAsKnown(workspace.version(allowed), installed), offer);
+  const reviewed = isReviewed
+    ? { ...offer, files: new Map([...offer.files].filter(([path]) => isReviewed(path))) }
+    : offer;
+  if (!found.locked) Object.assign(outcome, await reviewNew(reviewed, outcome));
+  if (!allowed && !isUnpinned && !isUnasked) return step;
+  const news = await reviewChange(asFarAsKnown(workspace.version(allowed), installed), reviewed);
   if (news.powers.length + news.concerns.length === 0) return step;
   Object.assign(outcome, news);
   return { ...step, unapproved: { name, status: 'needs-consent', ...news, diff: outcome.diff } };

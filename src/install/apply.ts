@@ -1,7 +1,7 @@
 // Carries out a command's steps, in an order that may be cut short anywhere:
 //   1. The ledger notes how to tell whether each folder has changed.
 //   2. The lock says what is wanted. From here, `install` completes the work, as it would after a teammate's change.
-//   3. Each folder is replaced, whole or not at all, and then linked.
+//   3. Each folder is replaced, whole or not at all, and then linked or moved.
 //   4. The lock takes back what failed, and the ledger says what is now there.
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import pMap from 'p-map';
@@ -9,17 +9,29 @@ import { digestOf } from '../catalog/digest.ts';
 import { type DraftFile, type ReplaceFolder, writing } from '../client/replace-folder.ts';
 import { limits } from '../limits.ts';
 import { prepareState, writeLedger } from './ledger.ts';
+import { isInLibrary, isShared } from './library/layout.ts';
 import { withDigest } from './line-endings.ts';
 import { syncLinks } from './links.ts';
-import { areSameFiles, isSameEntry, type LockEntry, writeLock } from './lock.ts';
+import { areSameFiles, type Followed, isSameEntry, isSameLock, type LockEntry, writeLock } from './lock.ts';
 import { failure } from './outcome.ts';
+import { moveInstalled, removeEmptyFolders } from './relocate.ts';
 import { abandon, type Change, fetchWrites, PARALLEL_SKILLS, pathsOf, type Step } from './step.ts';
 import type { Workspace } from './workspace.ts';
 
-export interface ApplyOptions {
+export interface Writer {
   replace: ReplaceFolder;
   /** Gives a path in the staging area. */
   reserve: () => string;
+}
+
+/** For the native skills, and for the library if there is to be one. */
+export interface Writers {
+  native: Writer;
+  library?: Writer;
+}
+
+export interface ApplyOptions {
+  writers: Writers;
   /** Whether the lock must be written even if no step changes it. */
   isImported: boolean;
   onProgress?: (progress: { done: number; total: number }) => void;
@@ -48,11 +60,20 @@ export async function apply(workspace: Workspace, steps: Step[], options: ApplyO
     }
     options.onProgress?.({ done: ++done, total: due.length });
   };
-  await pMap(due, carryOut, { concurrency: PARALLEL_SKILLS });
+  // Replacing a source's shared files swaps the folder that holds its skills, so that happens before or after them.
+  const turnOf = ({ change }: Step): number =>
+    isShared(change!.installed.name) ? (existsSync(change!.installed.local.path) ? 2 : 0) : 1;
+  const turns = due.map(turnOf);
+  for (const turn of [0, 1, 2])
+    await pMap(
+      due.filter((_, at) => turns[at] === turn),
+      carryOut,
+      { concurrency: PARALLEL_SKILLS },
+    );
   const hasCopied = await syncLinks(workspace, steps);
   for (const { change } of due) if (change && !change.wanted) release(workspace, change);
 
-  saveLock(steps);
+  saveLock(steps, await moveInstalled(workspace, steps));
   if (ledger.size === 0) return rmSync(place.state, { recursive: true, force: true });
   if (due.length > 0 || hasCopied) writeLedger(place.ledgerFile, ledger);
   if (due.length > 0) dropOriginals(workspace);
@@ -63,7 +84,8 @@ function dropOriginals({ ledger, originals }: Workspace): void {
   originals.keepOnly(entries.flatMap(({ files }) => Array.from(files.values(), ({ digest }) => digest)));
 }
 
-function isDue({ ledger }: Workspace, { installed, wanted, writes, removals }: Change): boolean {
+function isDue({ ledger }: Workspace, { installed, wanted, writes, removals, newName }: Change): boolean {
+  if (newName) return true;
   const held = ledger.get(installed.name);
   return (
     writes.length + removals.length > 0 || !wanted || Boolean(held?.pending) || !isSameEntry(held?.entry, wanted.entry)
@@ -71,20 +93,27 @@ function isDue({ ledger }: Workspace, { installed, wanted, writes, removals }: C
 }
 
 /** The function that makes the lock say what the steps want, and writes only if it does not already. */
-function lockSaver({ place, lock }: Workspace, isImported: boolean): (steps: Step[]) => void {
+function lockSaver(workspace: Workspace, isImported: boolean): (steps: Step[], moved?: Map<string, string>) => void {
+  const { place, lock } = workspace;
   const isNew = !isImported && !existsSync(place.lockFile);
-  let saved = isImported ? undefined : lock.skills;
-  return (steps) => {
+  let saved = isImported ? undefined : lock;
+  return (steps, moved) => {
     const skills = new Map(lock.skills);
-    for (const { outcome, change } of steps) {
-      if (change?.wanted) skills.set(outcome.name, change.wanted.entry);
-      else if (change) skills.delete(outcome.name);
+    for (const { outcome, change } of steps.filter((step) => step.change)) {
+      skills.delete(outcome.name);
+      if (change!.wanted) skills.set(moved?.get(outcome.name) ?? outcome.name, change!.wanted.entry);
     }
-    if (saved?.size === skills.size && [...skills].every(([name, entry]) => isSameEntry(entry, saved!.get(name))))
-      return;
-    if (isNew && skills.size === 0) rmSync(place.lockFile);
-    else writeLock(place.lockFile, { others: lock.others, skills });
-    saved = skills;
+    // A source is followed for as long as one of its skills is installed.
+    const isInUse = ([folder, { source }]: [string, Followed]): boolean =>
+      [...skills].some(
+        ([name, entry]) => !isShared(name) && (name.startsWith(`${folder}/`) || entry.source === source),
+      );
+    const followed = new Map([...workspace.followed].filter(isInUse));
+    const next = { others: lock.others, skills, followed };
+    if (saved && isSameLock(saved, next)) return;
+    if (isNew && skills.size === 0) rmSync(place.lockFile, { force: true });
+    else writeLock(place.lockFile, next);
+    saved = next;
   };
 }
 
@@ -101,10 +130,11 @@ function notePending({ ledger }: Workspace, { installed, wanted, writes, removal
   return true;
 }
 
-async function changeFolder(workspace: Workspace, step: Step, { replace, reserve }: ApplyOptions): Promise<void> {
+async function changeFolder(workspace: Workspace, step: Step, { writers }: ApplyOptions): Promise<void> {
   const change = step.change!;
   const { installed, wanted, removals } = change;
   const { name, local } = installed;
+  const { replace, reserve } = isInLibrary(name) ? writers.library! : writers.native;
   const files = await fetchWrites(step, async ({ path, executable, bytes: merged }, content): Promise<DraftFile> => {
     const draft = reserve();
     if (content instanceof Uint8Array) {
@@ -116,7 +146,8 @@ async function changeFolder(workspace: Workspace, step: Step, { replace, reserve
   if (wanted) await keepOriginals(workspace, change);
   if (pathsOf(change).length === 0) return;
   const dropped = new Set([...removals, ...local.emptyFolders.filter((path) => !wanted || wanted.files.has(path))]);
-  replace(name, { files, seen: local.files, keep: (path) => !dropped.has(path) });
+  replace(name.replace(/\/$/, ''), { files, seen: local.files, keep: (path) => !dropped.has(path) });
+  if (!wanted) removeEmptyFolders(workspace.place, local.path);
 }
 
 /** Keeps the originals of the files that were merged, or that the folder had already. */

@@ -15,7 +15,7 @@ export function importLock({ root, isUser }: Place): (Lock & { file: string }) |
   const file = isUser ? userFile : join(root, 'skills-lock.json');
   return readStored(file, isUser ? 3 : 1, ({ skills }) => {
     const byFolder = Object.entries(skills).map(([id, json]) => [folderOf(id), isMapping(json) && { ...json, id }]);
-    return { file, skills: entriesOf(Object.fromEntries(byFolder), convert) };
+    return { file, skills: entriesOf({ skills: Object.fromEntries(byFolder) }, convert), followed: new Map() };
   });
 }
 

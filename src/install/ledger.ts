@@ -5,8 +5,8 @@ import { join } from 'node:path';
 import { SkillwayError } from '../errors.ts';
 import { limits } from '../limits.ts';
 import { withDigest } from './line-endings.ts';
-import { entriesOf, entryFrom, entryToJson, type LockEntry } from './lock.ts';
-import { type Fields, readStored, sortedFields, writeStored } from './stored-file.ts';
+import { entriesOf, entriesToJson, entryFrom, entryToJson, type LockEntry } from './lock.ts';
+import { type Fields, readStored, writeStored } from './stored-file.ts';
 
 const VERSION = 1;
 const IGNORE_ALL = '*\n';
@@ -24,7 +24,7 @@ export type Ledger = Map<string, Held>;
 
 export function readLedger(file: string): Ledger {
   try {
-    return readStored(file, VERSION, ({ skills }) => entriesOf(skills, heldFrom)) ?? new Map();
+    return readStored(file, VERSION, (stored) => entriesOf(stored, heldFrom)) ?? new Map();
   } catch (error) {
     const hint = 'Upgrade skillway, or delete that file: the lock is then taken to say what is installed.';
     throw new SkillwayError('unreadable-ledger', (error as Error).message, { hint });
@@ -35,7 +35,8 @@ export function readLedger(file: string): Ledger {
 export function originalsIn(ledgerFile: string): (name: string, path: string, file: string) => boolean {
   let ledger: Ledger | undefined;
   return (name, path, file) => {
-    const digest = (ledger ??= readLedger(ledgerFile)).get(name)?.entry.files.get(path)?.digest;
+    ledger ??= readLedger(ledgerFile);
+    const digest = (ledger.get(name) ?? ledger.get(`${name}/`))?.entry.files.get(path)?.digest;
     const stats = lstatSync(file);
     if (!digest || !stats.isFile() || stats.size > limits.skillBytes) return false;
     return withDigest(readFileSync(file), digest) !== undefined;
@@ -52,12 +53,12 @@ function heldFrom({ entry, pending, copies }: Fields): Held {
 }
 
 export function writeLedger(file: string, ledger: Ledger): void {
-  const skills = sortedFields(ledger, ({ entry, pending, copies }) => ({
+  const fields = entriesToJson(ledger, ({ entry, pending, copies }) => ({
     entry: entryToJson(entry),
     pending: pending && { ...pending, entry: entryToJson(pending.entry) },
     copies,
   }));
-  writeStored(file, { version: VERSION, skills });
+  writeStored(file, { version: VERSION, ...fields });
 }
 
 /** We make no link there. One that came with a repository would lead our writes out of the project. */

@@ -12,6 +12,7 @@ import {
 import { join, relative, resolve, sep } from 'node:path';
 import { explain } from '../errors.ts';
 import { isUntouchedCopy, syncCopies } from './copies.ts';
+import { isInLibrary } from './library/layout.ts';
 import { type HostFolder, nameIn, type Place, realPathOf } from './place.ts';
 import type { Step } from './step.ts';
 import type { Workspace } from './workspace.ts';
@@ -80,7 +81,7 @@ class HostView {
   }
 
   concerns({ change, outcome }: Step): boolean {
-    if (!change) return false;
+    if (!change || change.newName || isInLibrary(outcome.name)) return false;
     if (!change.wanted) return outcome.status === 'removed' && this.#children.has(outcome.name);
     return change.wanted.entry.hosts?.includes(this.#host.host) ?? this.#host.isDefault;
   }

@@ -26,9 +26,10 @@ export class LocalFolder {
   readonly emptyFolders: string[] = [];
   readonly #digests = new Map<string, string>();
 
-  constructor(path: string) {
+  /** A subfolder for which `isApart` is true is no part of the folder. */
+  constructor(path: string, isApart?: (path: string) => boolean) {
     this.path = path;
-    const { leaves, folders } = contentsOf(path);
+    const { leaves, folders } = contentsOf(path, isApart);
     this.isObstacle = folders.size === 0 && lstatSync(path, { throwIfNoEntry: false }) !== undefined;
     for (const [leaf, stats] of leaves) {
       if (stats.isDirectory()) this.emptyFolders.push(leaf);

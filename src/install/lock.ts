@@ -1,9 +1,10 @@
 // The lock file. docs/installing.md describes its format, which every later release must go on reading.
 import type { Bundle, BundleFile } from '../catalog/bundle.ts';
 import { MAIN_FILE } from '../catalog/source.ts';
-import { checkFolderName } from '../client/replace-folder.ts';
+import { checkFolderName, checkFolderPath } from '../client/replace-folder.ts';
 import { checkPath } from '../client/safe-paths.ts';
 import { isMapping } from '../format/yaml.ts';
+import { isInLibrary, isShared } from './library/layout.ts';
 import { type Fields, readStored, sortedFields, writeStored } from './stored-file.ts';
 
 const VERSION = 1;
@@ -27,40 +28,78 @@ export interface LockEntry {
   others?: Fields;
 }
 
+/** A source that is in the library whole. */
+export interface Followed {
+  source: string;
+  /** Globs for the skills that are not to be added. */
+  exclude: readonly string[];
+}
+
 export interface Lock {
-  /** By the name of the installed folder. */
+  /** Native and library skills, by their names: see `library/layout.ts`. */
   skills: ReadonlyMap<string, LockEntry>;
+  /** By the source's folder in the library. */
+  followed: ReadonlyMap<string, Followed>;
   others?: Fields;
 }
 
 export function readLock(file: string): Lock | undefined {
-  return readStored(file, VERSION, ({ skills, ...others }) => ({
-    skills: entriesOf(skills, (json) => {
+  return readStored(file, VERSION, ({ skills, library, followed = {}, ...others }) => ({
+    skills: entriesOf({ skills, library }, (json, name) => {
       const entry = entryFrom(json);
-      if (entry.files.size > 0 && !entry.files.has(MAIN_FILE)) throw new Error(`Its files lack ${MAIN_FILE}.`);
+      if (entry.files.size > 0 && !entry.files.has(MAIN_FILE) && !isShared(name))
+        throw new Error(`Its files lack ${MAIN_FILE}.`);
       return entry;
     }),
+    followed: entriesOf({ skills: followed }, ({ source, exclude = [] }) => ({
+      source: text('source', source),
+      exclude: textList('exclude', exclude),
+    })),
     others,
   }));
 }
 
-export function writeLock(file: string, { skills, others }: Lock): void {
-  writeStored(file, { ...others, version: VERSION, skills: sortedFields(skills, entryToJson) });
+export function writeLock(file: string, { skills, followed, others }: Lock): void {
+  const { skills: native, library } = entriesToJson(skills, entryToJson);
+  const sources = followed.size > 0 ? sortedFields(followed, (each) => each) : undefined;
+  writeStored(file, { ...others, version: VERSION, skills: native, followed: sources, library });
 }
 
 /** Reads the entries of a stored file, each of which is named after a folder. */
-export function entriesOf<T>(skills: Fields, read: (json: Fields) => T): Map<string, T> {
+export function entriesOf<T>(
+  { skills, library = {} }: Fields,
+  read: (json: Fields, name: string) => T,
+): Map<string, T> {
   const entries = new Map<string, T>();
-  for (const [name, json] of Object.entries(skills)) {
-    try {
-      checkFolderName(name);
-      if (!isMapping(json)) throw new Error('It is not an object.');
-      entries.set(name, read(json));
-    } catch (error) {
-      throw new Error(`The entry ${JSON.stringify(name)} is wrong. ${(error as Error).message}`, { cause: error });
+  for (const fields of [skills, library]) {
+    if (!isMapping(fields)) throw new Error('Its "library" or "followed" is not an object.');
+    for (const [name, json] of Object.entries(fields)) {
+      try {
+        if (fields === skills) checkFolderName(name);
+        else if (isInLibrary(name)) checkFolderPath(name.replace(/^([^/]*)\/$/, '$1'));
+        else throw new Error("It does not start with a source's folder.");
+        if (!isMapping(json)) throw new Error('It is not an object.');
+        entries.set(name, read(json, name));
+      } catch (error) {
+        throw new Error(`The entry ${JSON.stringify(name)} is wrong. ${(error as Error).message}`, { cause: error });
+      }
     }
   }
   return entries;
+}
+
+/** The library has a field of its own, which a release that knows no library passes over. */
+export function entriesToJson<T>(
+  entries: ReadonlyMap<string, T>,
+  toJson: (entry: T) => unknown,
+): { skills: Fields; library?: Fields } {
+  const [skills, library] = [false, true].map(
+    (wanted) => new Map([...entries].filter(([name]) => isInLibrary(name) === wanted)),
+  );
+  return {
+    skills: sortedFields(skills, toJson),
+    library: library.size > 0 ? sortedFields(library, toJson) : undefined,
+  };
 }
 
 export function entryFrom(json: Fields): LockEntry {
@@ -97,6 +136,12 @@ export function entryToJson({ source, commit, id, location, hosts, importedHash,
     files: files.size > 0 ? sortedFields(files, ({ digest }) => digest) : undefined,
     executable: executable.length > 0 ? executable : undefined,
   };
+}
+
+export function isSameLock(a: Lock, b: Lock): boolean {
+  const [first, second] = [a, b].map(({ followed }) => JSON.stringify(sortedFields(followed, (each) => each)));
+  if (first !== second || a.skills.size !== b.skills.size) return false;
+  return [...a.skills].every(([name, entry]) => isSameEntry(entry, b.skills.get(name)));
 }
 
 export function isSameFile(a: BundleFile | undefined, b: BundleFile | undefined): boolean {

@@ -1,15 +1,40 @@
+import { posix } from 'node:path';
 import { flatId, slugOf } from '../catalog/ids.ts';
 import { SkillwayError } from '../errors.ts';
 import { closestId } from '../skills/closest-id.ts';
+import { isInLibrary, isShared } from './library/layout.ts';
 
-/** The installed skills that the user means, by folder name, id or name as written. Throws `skill-not-found`. */
-export function installedNames(typed: readonly string[], known: readonly string[]): string[] {
-  return typed.map((text) => {
-    const name = [text, flatId(text), slugOf(text)].find((each) => each !== undefined && known.includes(each));
-    if (name) return name;
-    const hint = nearestOf(text, known);
+/**
+ * The installed skills that the user means: by folder, id or name as written, or all in a folder of the library.
+ * Throws `skill-not-found`, or `ambiguous-name` for namesakes in the library.
+ */
+export function installedNames(typed: readonly string[], known: ReadonlyMap<string, { id: string }>): string[] {
+  const library = [...known].filter(([name]) => isInLibrary(name));
+  return typed.flatMap((text) => {
+    const spellings = [text, flatId(text), slugOf(text)];
+    const exact = spellings.find((each) => each !== undefined && known.has(each) && !isShared(each));
+    if (exact) return exact;
+    const inFolder = library.filter(([name]) => name.startsWith(text.replace(/\/?$/, '/')));
+    const called = library.filter(
+      ([name, { id }]) => !isShared(name) && aliasesOf(name, id).some((alias) => spellings.includes(alias)),
+    );
+    const names = (called.length > 0 ? called : inFolder).map(([name]) => name);
+    if (called.length > 1) {
+      const message = `${JSON.stringify(text)} is the name of ${names.length} skills in the library.`;
+      throw new SkillwayError('ambiguous-name', message, { hint: `Name one of them: ${names.join(', ')}.` });
+    }
+    if (names.length > 0) return names;
+    const hint = nearestOf(
+      text,
+      [...known.keys()].map((name) => posix.basename(name)),
+    );
     throw new SkillwayError('skill-not-found', `No skill named ${JSON.stringify(text)} was installed here.`, { hint });
   });
+}
+
+/** Its folder, its id in the source, and the id that a catalog gives it when it has a namesake. */
+function aliasesOf(name: string, id: string): string[] {
+  return [posix.basename(name), id, `${slugOf(posix.dirname(name))}/${posix.basename(id)}`];
 }
 
 export function nearestOf(typed: string, known: readonly string[]): string | undefined {

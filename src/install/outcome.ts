@@ -14,7 +14,7 @@ import type { Power } from './review.ts';
  * From `conflict` on, the skill is as it was before the command.
  */
 export type Status =
-  | ('added' | 'updated' | 'restored' | 'removed' | 'unchanged' | 'modified')
+  | ('added' | 'updated' | 'restored' | 'moved' | 'removed' | 'unchanged' | 'modified')
   | ('conflict' | 'needs-consent' | 'gone' | 'refused' | 'drifted' | 'failed');
 
 /** What became of one skill. Paths are POSIX, in its folder. */
@@ -22,6 +22,8 @@ export interface Outcome {
   name: string;
   status: Status;
   message?: string;
+  /** The skill's new folder, if it moved. */
+  movedTo?: string;
   /** The code of the error, if it `failed`. */
   code?: string;
   /** The files that were written or removed. */

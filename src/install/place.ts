@@ -1,9 +1,10 @@
 import { existsSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { LOCK_FILE } from '../catalog/layout.ts';
+import { LIBRARY_FOLDER } from '../catalog/usual-folders.ts';
 import { hostPath, hosts, sharedSkillFolder } from '../hosts/index.ts';
-
-export const LOCK_FILE = 'skillway-lock.json';
+import { isInLibrary } from './library/layout.ts';
 
 /** Linked whether or not it is in use here, so that a project serves every teammate's host. */
 const USUAL_HOST = 'claude-code';
@@ -22,7 +23,9 @@ export interface PlaceOptions {
 export interface Place {
   root: string;
   isUser: boolean;
+  /** Where hosts find the native skills. */
   skills: string;
+  library: string;
   lockFile: string;
   /** What only this machine knows. It is never committed. */
   state: string;
@@ -53,7 +56,13 @@ export function placeOf({ project = '.', user = false }: PlaceOptions): Place {
   });
   const lockFile = join(isUser ? dirname(skills) : root, LOCK_FILE);
   const state = join(realPathOf(dirname(skills)), '.skillway');
-  return { root, isUser, skills, lockFile, state, ledgerFile: join(state, 'installed.json'), hostFolders };
+  const library = join(root, LIBRARY_FOLDER);
+  return { root, isUser, skills, library, lockFile, state, ledgerFile: join(state, 'installed.json'), hostFolders };
+}
+
+/** The folder of the skill that the lock calls `name`. */
+export function folderOf({ skills, library }: Place, name: string): string {
+  return resolve(isInLibrary(name) ? library : skills, name);
 }
 
 /** Also of a path that does not exist yet, as when a fresh clone's link leads to a folder that we are to make. */

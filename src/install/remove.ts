@@ -1,6 +1,8 @@
 import { digestOf } from '../catalog/digest.ts';
 import { guardIgnored, isIgnoreFile } from './ignored-files.ts';
 import { hasImportedHash } from './imported-lock.ts';
+import { globFor } from './library/followed.ts';
+import { isInLibrary, isShared, sourceFolderOf } from './library/layout.ts';
 import type { Files } from './lock.ts';
 import { installedNames } from './names.ts';
 import type { Report } from './outcome.ts';
@@ -14,7 +16,22 @@ export async function removeSkills(skills: readonly string[], options: RunOption
   const place = placeOf(options);
   requireLock(place);
   return run(place, options, {
-    names: ({ lock, ledger }) => installedNames(skills, [...lock.skills.keys(), ...ledger.keys()]),
+    names(workspace) {
+      const { lock, ledger, followed } = workspace;
+      const held = Array.from(ledger, ([name, { entry }]) => [name, entry] as const);
+      const names = new Set(installedNames(skills, new Map([...held, ...lock.skills])));
+      for (const name of [...names].filter((each) => !isShared(each))) {
+        const entry = lock.skills.get(name);
+        if (!entry?.location) continue;
+        // Or the next update would bring it back.
+        const folder = isInLibrary(name) ? sourceFolderOf(name) : workspace.layout.folderFor(entry.source);
+        const source = followed.get(folder);
+        if (source)
+          followed.set(folder, { ...source, exclude: [...new Set([...source.exclude, globFor(entry.location)])] });
+      }
+      const isUnused = (name: string): boolean => workspace.lockedIn(name).every(([skill]) => names.has(skill));
+      return [...names, ...[...lock.skills.keys()].filter((name) => isShared(name) && isUnused(name))];
+    },
     plan: async (installed) => planRemoval(await withImportedBase(installed)),
   });
 }

@@ -1,15 +1,19 @@
-import { existsSync } from 'node:fs';
+import { existsSync, rmdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import pMap from 'p-map';
+import { LOCK_FILE } from '../catalog/layout.ts';
 import { changeFolders } from '../client/replace-folder.ts';
+import { ifPossible } from '../disk/salvage.ts';
 import { SkillwayError } from '../errors.ts';
-import { apply, type ApplyOptions } from './apply.ts';
+import { apply, type ApplyOptions, type Writer, type Writers } from './apply.ts';
 import { importLock } from './imported-lock.ts';
 import { originalsIn } from './ledger.ts';
+import { isInLibrary } from './library/layout.ts';
 import { checkLinks } from './links.ts';
 import { type Lock, readLock } from './lock.ts';
 import { failure, type Outcome, type Report } from './outcome.ts';
-import { LOCK_FILE, type Place, type PlaceOptions, realPathOf } from './place.ts';
+import { type Place, type PlaceOptions, realPathOf } from './place.ts';
+import { checkMoves } from './relocate.ts';
 import { abandon, type Content, fetchWrites, PARALLEL_SKILLS, type Step } from './step.ts';
 import { type Installed, Workspace } from './workspace.ts';
 
@@ -22,11 +26,15 @@ export interface RunOptions extends PlaceOptions, Pick<ApplyOptions, 'onProgress
 
 /** A command: the skills that it is about, and what to do with each. */
 export interface Job {
-  names: (workspace: Workspace) => Iterable<string>;
+  names: (workspace: Workspace) => Iterable<string> | Promise<Iterable<string>>;
   /** Nothing, for a skill that is not worth a word. */
   plan: (installed: Installed, workspace: Workspace) => Promise<Step | undefined>;
   /** Whether the lock must stay as it is, also where it would be imported. */
   isFrozen?: boolean;
+  /** Whether it may write to a library that does not exist yet. */
+  usesLibrary?: boolean;
+  /** Runs last, while other runs still wait. */
+  finish?: (report: Report) => void;
 }
 
 /** The place's lock, or else the one of another installer. */
@@ -48,33 +56,52 @@ export function requireLock(place: Place): Lock {
 /** Plans a job, asks what must be asked, and carries it out. One skill's failure does not stop the others. */
 export function run(place: Place, options: RunOptions, job: Job): Promise<Report> {
   const notices: string[] = [];
-  const work = async (writer?: Pick<ApplyOptions, 'replace' | 'reserve'>): Promise<Report> => {
-    const { file: imported, ...lock } = findLock(place) ?? { skills: new Map() };
+  const work = async (writers?: Writers): Promise<Report> => {
+    const { file: imported, ...lock } = findLock(place) ?? { skills: new Map(), followed: new Map() };
     const workspace = new Workspace(place, lock);
     try {
       const steps = await planAll(workspace, job);
       for (const step of steps) {
         if (step.unapproved && !(await options.approve?.(step.unapproved))) abandon(step, step.unapproved);
       }
+      checkMoves(workspace, steps);
       const isImported = imported !== undefined && !job.isFrozen;
-      if (writer) await apply(workspace, steps, { ...writer, isImported, onProgress: options.onProgress });
+      if (writers) await apply(workspace, steps, { writers, isImported, onProgress: options.onProgress });
       else await rehearse(workspace, steps);
       const skills = steps.map(({ outcome }) => outcome);
-      return {
+      const report = {
         lockFile: place.lockFile,
         imported: isImported ? imported : undefined,
         skills,
         diagnostics: [],
         notices,
       };
+      job.finish?.(report);
+      return report;
     } finally {
       await workspace.close();
     }
   };
   if (options.dryRun) return work();
-  return changeFolders(realPathOf(place.skills), (replace, reserve) => work({ replace, reserve }), {
-    isOriginal: originalsIn(place.ledgerFile),
-    onKept: (message) => notices.push(message),
+
+  const isOriginal = originalsIn(place.ledgerFile);
+  async function inTurn(root: string, go: (writer: Writer) => Promise<Report>): Promise<Report> {
+    const isNew = !existsSync(realPathOf(root));
+    const onKept = (message: string): void => void notices.push(message);
+    try {
+      return await changeFolders(realPathOf(root), (replace, reserve) => go({ replace, reserve }), {
+        isOriginal,
+        onKept,
+      });
+    } finally {
+      // An empty folder would count as one of the project's sources.
+      if (isNew || root === place.library) ifPossible(() => rmdirSync(root));
+    }
+  }
+  return inTurn(place.skills, (native) => {
+    const lockedNames = () => [...(findLock(place)?.skills.keys() ?? [])];
+    if (!job.usesLibrary && !existsSync(place.library) && !lockedNames().some(isInLibrary)) return work({ native });
+    return inTurn(place.library, (library) => work({ native, library }));
   });
 }
 
@@ -99,6 +126,6 @@ async function planAll(workspace: Workspace, { names, plan }: Job): Promise<Step
       return { outcome: failure(name, error) };
     }
   };
-  const steps = await pMap([...new Set(names(workspace))].sort(), planOne, { concurrency: PARALLEL_SKILLS });
+  const steps = await pMap([...new Set(await names(workspace))].sort(), planOne, { concurrency: PARALLEL_SKILLS });
   return steps.filter((step) => step !== undefined);
 }

@@ -20,6 +20,8 @@ export interface Change extends Pick<Merge, 'writes' | 'removals'> {
   installed: Installed;
   /** What the lock is to say. Nothing, for a skill that goes. */
   wanted?: Wanted;
+  /** The name that it moves to, once the rest is done. */
+  newName?: string;
 }
 
 export interface Wanted extends SourceBundle {

@@ -1,29 +1,95 @@
+import type { Identity } from '../skills/identify.ts';
+import { planAddition } from './add.ts';
 import { advance, type AdvanceOptions, findOffer } from './advance.ts';
+import { newSkillsOf } from './library/followed.ts';
+import { firstFree, isInLibrary, isShared, sourceFolderOf } from './library/layout.ts';
+import { planSharedFiles } from './library/shared-files.ts';
 import { installedNames } from './names.ts';
 import type { Report } from './outcome.ts';
 import { placeOf } from './place.ts';
 import { requireLock, run, type RunOptions } from './run.ts';
-import { refusalOf } from './step.ts';
+import { refusalOf, type Step } from './step.ts';
+import type { Upstream } from './upstream.ts';
+import type { Installed, Workspace } from './workspace.ts';
 
-export interface UpdateOptions extends RunOptions, AdvanceOptions {
-  /** Default: all. */
+export interface UpdateOptions extends RunOptions, Pick<AdvanceOptions, 'prefer' | 'diff'> {
+  /** Skills, or the library's folders for their sources. Default: all. */
   skills?: readonly string[];
 }
 
-/** Merges what the sources have now into the installed skills. */
+/** The skills that followed sources have gained, by the names that they are to have. */
+type Gains = Map<string, { upstream: Upstream; skill: Identity }>;
+
+/** Merges what the sources have now into the installed skills, and adds the new skills of the followed sources. */
 export async function updateSkills(options: UpdateOptions = {}): Promise<Report> {
   const place = placeOf(options);
   requireLock(place);
+  const { skills: typed = [] } = options;
+  let gains: Gains;
   return run(place, options, {
-    names({ lock }) {
-      const all = [...lock.skills.keys()];
-      return options.skills?.length ? installedNames(options.skills, all) : all;
+    async names(workspace) {
+      const { skills, followed } = workspace.lock;
+      const names = typed.length > 0 ? installedNames(typed, skills) : [...skills.keys()];
+      const isAsked = (folder: string): boolean =>
+        typed.length === 0 || typed.some((text) => text.replace(/\/$/, '') === folder);
+      gains = await findGains(workspace, [...followed.keys()].filter(isAsked));
+      return [...names, ...gains.keys(), ...names.filter(isInLibrary).map((name) => `${sourceFolderOf(name)}/`)];
     },
-    async plan(installed, workspace) {
-      const refusal = refusalOf(installed);
-      if (refusal) return refusal;
-      const offer = await findOffer(workspace, installed.name, installed.locked!);
-      return 'status' in offer ? { outcome: offer } : advance(workspace, installed, offer, options);
+    plan(installed, workspace) {
+      // Nobody has chosen what is new here, so all that it can run needs consent.
+      const unasked = { ...options, isUnasked: true };
+      if (isShared(installed.name)) return updateSharedFiles(workspace, installed, gains, unasked);
+      const gain = gains.get(installed.name);
+      return gain ? planAddition(workspace, installed, gain, unasked) : updateSkill(workspace, installed, options);
     },
   });
+}
+
+async function findGains(workspace: Workspace, folders: string[]): Promise<Gains> {
+  const gains: Gains = new Map();
+  const findIn = async (folder: string): Promise<void> => {
+    const followed = workspace.lock.followed.get(folder)!;
+    // A source that is down fails each of its skills.
+    const upstream = await workspace.upstream(followed).catch(() => undefined);
+    for (const skill of upstream ? await newSkillsOf(workspace, upstream, followed) : []) {
+      const wanted = workspace.layout.nameFor(followed.source, skill);
+      const name = firstFree(wanted, (each) => gains.has(each) || workspace.lock.skills.has(each));
+      gains.set(name, { upstream: upstream!, skill });
+    }
+  };
+  await Promise.all(folders.map(findIn));
+  return gains;
+}
+
+async function updateSkill(workspace: Workspace, installed: Installed, options: UpdateOptions): Promise<Step> {
+  const { name, locked } = installed;
+  const refusal = refusalOf(installed);
+  if (refusal) return refusal;
+  const offer = await findOffer(workspace, name, locked!);
+  if ('status' in offer) return { outcome: offer };
+  const step = await advance(workspace, installed, offer, options);
+  if (step.change && isInLibrary(name) && offer.entry.location !== locked!.location) {
+    const newName = workspace.layout.nameFor(locked!.source, offer.entry);
+    if (newName !== name) step.change.newName = newName;
+  }
+  return step;
+}
+
+async function updateSharedFiles(
+  workspace: Workspace,
+  installed: Installed,
+  gains: Gains,
+  options: AdvanceOptions,
+): Promise<Step | undefined> {
+  const locked = workspace.lockedIn(installed.name).map(([, entry]) => entry);
+  const source = (installed.locked ?? locked[0]).source;
+  const opening = workspace.upstream({ source });
+  const upstream = installed.locked ? await opening : await opening.catch(() => undefined);
+  if (!upstream) return undefined;
+  const locations = [...gains].flatMap(([name, { skill }]) => (name.startsWith(installed.name) ? skill.location : []));
+  for (const { id, location } of locked) {
+    const now = upstream.skills.has(location) ? location : (await upstream.skills.find(id))?.location;
+    if (now) locations.push(now);
+  }
+  return locations.length > 0 ? planSharedFiles(workspace, installed, upstream, locations, options) : undefined;
 }

@@ -1,9 +1,10 @@
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import pMap from 'p-map';
 import { type Bundle, type BundleFile, openBundle, pinBundle } from '../catalog/bundle.ts';
+import { digestOf } from '../catalog/digest.ts';
 import { isMainFile } from '../catalog/layout.ts';
 import { fileNotFound } from '../catalog/refusals.ts';
-import type { Entry, Scan, Source } from '../catalog/source.ts';
+import { type Entry, MAIN_FILE, type Scan, type Source } from '../catalog/source.ts';
 import { isScript } from '../client/remote-files.ts';
 import { checkFileList } from '../client/safe-paths.ts';
 import { isPostgresUrl } from '../database/url.ts';
@@ -25,12 +26,20 @@ const INCOMPLETE = new Set(['link-leaves-skill', 'lfs-pointer', 'submodule']);
 /** Files over this size are read one at a time, so that the memory in use does not grow with their number. */
 const PARALLEL_UP_TO_BYTES = 1 << 20;
 
+/** The location from which a source's shared files are read, as if its root were one skill. */
+export const SOURCE_ROOT = '.';
+
+type SkillListing = Pick<Bundle, 'files' | 'withheld'> & { leftOut: Diagnostic[] };
+
 /** A source, as it was when it was opened. */
 export class Upstream {
   /** As a lock names it: without credentials, and a project's folder from the project's root. */
   readonly name: string;
   readonly commit: string | undefined;
   readonly skills: SourceSkills;
+  /** The real folder that locations start from, if the source's files are on this machine. */
+  readonly root: string | undefined;
+  readonly #listings = new Map<string, Promise<SkillListing>>();
   readonly #source: Source;
   readonly #omissions: Diagnostic[];
   readonly #place: Place;
@@ -67,6 +76,8 @@ export class Upstream {
     const isFolder = source instanceof FolderSource;
     this.skills = new SourceSkills(source, scan, isFolder ? isNotInstalledIn(place) : () => true);
     this.#omissions = scan.diagnostics.filter(({ code }) => INCOMPLETE.has(code));
+    const [first] = scan.entries;
+    this.root = first?.file && realPathOf(first.file.slice(0, -first.location.length));
     this.#source = source;
     this.#place = place;
     this.commit = 'commit' in source ? (source.commit as string) : undefined;
@@ -74,7 +85,12 @@ export class Upstream {
   }
 
   /** A skill's files, and what was left out, by its path in the skill. `known` is an earlier version's files. */
-  async list(location: string, known?: Files): Promise<Pick<Bundle, 'files' | 'withheld'> & { leftOut: Diagnostic[] }> {
+  list(location: string, known?: Files): Promise<SkillListing> {
+    if (!this.#listings.has(location)) this.#listings.set(location, this.#list(location, known));
+    return this.#listings.get(location)!;
+  }
+
+  async #list(location: string, known?: Files): Promise<SkillListing> {
     const entry = this.skills.entry(location)!;
     const folder = entry.file && realPathOf(dirname(entry.file));
     const home = isMainFile(basename(location)) ? folder : undefined;
@@ -115,8 +131,26 @@ export class Upstream {
     await pMap(files, mark, { concurrency: PARALLEL_FILES });
   }
 
+  /** A file by its path from the source's root. Nothing, if the source withholds it. */
+  async describe(path: string): Promise<BundleFile | undefined> {
+    try {
+      const bytes = await this.read(SOURCE_ROOT, path);
+      const mode = statOf(join(this.root!, path))!.mode;
+      const executable = process.platform === 'win32' ? isScript(bytes) : Boolean(mode & 0o100);
+      return { digest: digestOf(bytes), executable, size: bytes.length };
+    } catch (error) {
+      if (SkillwayError.is(error, 'file-not-found')) return undefined;
+      throw error;
+    }
+  }
+
+  #entryAt(location: string | undefined): Entry | undefined {
+    if (location !== SOURCE_ROOT) return this.skills.entry(location);
+    return this.root ? { location: MAIN_FILE, version: '', file: join(this.root, MAIN_FILE) } : undefined;
+  }
+
   async read(location: string | undefined, path: string, size = 0): Promise<Uint8Array> {
-    const entry = this.skills.entry(location);
+    const entry = this.#entryAt(location);
     if (!entry) throw fileNotFound(path);
     const read = () => this.#ask(() => this.#source.read(entry, path, { maxBytes: limits.skillBytes }));
     // Files on this machine gain nothing from being read together, and a lock does not give their sizes.
@@ -152,8 +186,8 @@ export class Upstream {
 }
 
 /** A project can be its own source. What was installed in it is then no part of that source. */
-function isNotInstalledIn({ skills, hostFolders }: Place): (entry: Entry) => boolean {
-  const installed = [skills, ...hostFolders.map(({ folder }) => folder)].map(realPathOf);
+function isNotInstalledIn({ skills, library, hostFolders }: Place): (entry: Entry) => boolean {
+  const installed = [skills, library, ...hostFolders.map(({ folder }) => folder)].map(realPathOf);
   const known = new Map<Entry, boolean>();
   return (entry) => {
     if (!known.has(entry)) {

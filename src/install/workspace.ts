@@ -1,17 +1,20 @@
-import { createReadStream, createWriteStream } from 'node:fs';
+import { createReadStream, createWriteStream, existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { Bundle } from '../catalog/bundle.ts';
+import { MAIN_FILE } from '../catalog/source.ts';
+import { checkFolderPath } from '../client/replace-folder.ts';
 import { digestAt } from '../disk/digest-at.ts';
 import { SkillwayError } from '../errors.ts';
 import { limits } from '../limits.ts';
 import { findBase, type Base } from './base.ts';
 import { checkState, type Ledger, readLedger } from './ledger.ts';
+import { addressOf, isInLibrary, isShared, LibraryLayout, sourceFolderOf } from './library/layout.ts';
 import { withDigest } from './line-endings.ts';
 import { LocalFolder } from './local-folder.ts';
-import type { Lock, LockEntry } from './lock.ts';
+import type { Followed, Lock, LockEntry } from './lock.ts';
 import { Originals } from './originals.ts';
-import { type Place, realPathOf } from './place.ts';
+import { folderOf, type Place, realPathOf } from './place.ts';
 import type { Upstream } from './upstream.ts';
 
 /** One skill as a command finds it. */
@@ -30,25 +33,49 @@ export interface SourceBundle extends Bundle {
 export class Workspace {
   readonly place: Place;
   readonly lock: Lock;
+  /** The followed sources as the lock is to have them. A job changes this. */
+  readonly followed: Map<string, Followed>;
+  readonly layout: LibraryLayout;
   readonly ledger: Ledger;
   readonly originals: Originals;
   readonly #upstreams = new Map<string, Promise<Upstream>>();
   #lockedPlaces: Set<string> | undefined;
-  #tracked: Promise<Set<string>> | undefined;
+  /** The names of the committed skills, by the folder that holds them. */
+  readonly #tracked = new Map<string, Set<string>>();
 
   constructor(place: Place, lock: Lock) {
     this.place = place;
     this.lock = lock;
+    this.followed = new Map(lock.followed);
+    this.layout = new LibraryLayout(place, lock);
     checkState(place.state);
     this.ledger = readLedger(place.ledgerFile);
     this.originals = new Originals(place.state);
   }
 
   async inspect(name: string): Promise<Installed> {
-    const local = new LocalFolder(join(this.place.skills, name));
+    checkFolderPath(name.replace(/\/$/, ''));
+    const folder = folderOf(this.place, name);
+    // A source's skills stand among its shared files, and are no part of them.
+    const isSkill = (path: string): boolean =>
+      this.lock.skills.has(name + path) || this.ledger.has(name + path) || existsSync(join(folder, path, MAIN_FILE));
+    const local = new LocalFolder(folder, isShared(name) ? isSkill : undefined);
     const locked = this.lock.skills.get(name);
     const found = await findBase(local, locked, this.ledger.get(name), () => this.isTracked(name));
     return { name, local, locked, ...found };
+  }
+
+  /** The locked skills in a folder of the library, whose path ends in a slash. */
+  lockedIn(folder: string): [string, LockEntry][] {
+    return [...this.lock.skills].filter(([name]) => name.startsWith(folder) && !isShared(name));
+  }
+
+  /** The locked skills of a source at any ref, native or in the library. */
+  lockedFrom(source: string): [string, LockEntry][] {
+    const address = addressOf(this.place, source);
+    const sources = new Set(Array.from(this.lock.skills.values(), (entry) => entry.source));
+    const spellings = [...sources].filter((each) => addressOf(this.place, each) === address);
+    return [...this.lock.skills].filter(([name, entry]) => !isShared(name) && spellings.includes(entry.source));
   }
 
   /** Whether the lock has a skill from this place in this source. */
@@ -59,13 +86,13 @@ export class Workspace {
 
   /** Whether the skill's folder is in the git repository around it. */
   async isTracked(name: string): Promise<boolean> {
-    this.#tracked ??= import('../sources/git/run-git.ts')
-      .then(({ runGit }) => runGit(['-C', this.place.skills, 'ls-files', '-z'], { timeout: 30_000 }))
-      .then(
-        (paths) => new Set(paths.split('\0').map((path) => posix.dirname(path))),
-        () => new Set(),
-      );
-    return (await this.#tracked).has(name);
+    const root = isInLibrary(name) ? this.place.library : this.place.skills;
+    const { askGit } = await import('../sources/git/run-git.ts');
+    if (!this.#tracked.has(root)) {
+      const paths = askGit(root, ['ls-files', '-z'])?.split('\0') ?? [];
+      this.#tracked.set(root, new Set(paths.flatMap((path) => [posix.dirname(path), `${sourceFolderOf(path)}/`])));
+    }
+    return this.#tracked.get(root)!.has(name);
   }
 
   /** Each source is opened once: at `commit`, or with none, as it now is. */

@@ -1,22 +1,22 @@
 import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import type { Source } from '../catalog/source.ts';
-import { projectFolders } from '../catalog/usual-folders.ts';
+import { projectFolders, userFolders } from '../catalog/usual-folders.ts';
 import { isPostgresUrl } from '../database/url.ts';
 import { SkillwayError } from '../errors.ts';
-import { expandHome, userSkillFolders } from '../hosts/index.ts';
+import { expandHome } from '../hosts/index.ts';
 import { folderSource } from '../sources/folder/index.ts';
 import { remoteSource, type RemoteSourceOptions } from '../sources/remote.ts';
 import type { SourceInput } from './api.ts';
 
-/** Those that exist of `skills/`, `docs/skills/` and the hosts' project folders. */
+/** Those that exist of `skills/`, `docs/skills/`, the hosts' project folders and the project's library. */
 export function defaultSources(): string[] {
   return projectFolders().filter((folder) => existsSync(folder));
 }
 
-/** Those that exist of the hosts' folders for this user. */
+/** Those that exist of the hosts' folders for this user, and the user's library. */
 export function userSources(): string[] {
-  return userSkillFolders().filter((folder) => existsSync(folder));
+  return userFolders().filter((folder) => existsSync(folder));
 }
 
 /**
@@ -24,7 +24,7 @@ export function userSources(): string[] {
  * stay paths, since paths alone decide where usage is recorded, and `stats` knows no others.
  */
 export function usualSources({ project = true, user = false } = {}): SourceInput[] {
-  const folders = [...(project ? projectFolders() : []), ...(user ? userSkillFolders() : [])];
+  const folders = [...(project ? projectFolders() : []), ...(user ? userFolders() : [])];
   return folders.map((folder) => (existsSync(folder) ? folder : folderSource(folder, { optional: true })));
 }
 

@@ -1,16 +1,37 @@
 import type { Command } from 'commander';
+import { SkillwayError } from '../../errors.ts';
 import { addSkills } from '../../install/add.ts';
+import { type EmbeddingsFlag, embeddingsOption } from '../embeddings.ts';
 import { type Options, perform, withDiff, withMerging } from '../install/options.ts';
-import { listOption } from '../options.ts';
+import { collect, listOption } from '../options.ts';
+
+interface AddFlags extends Options, EmbeddingsFlag {
+  host?: string[];
+  library?: boolean;
+  exclude?: string[];
+}
 
 export function define(command: Command): void {
   withDiff(withMerging(command))
     .argument('<source>', "a folder, a git URL, github:owner/repo or a server's URL")
     .argument('[skills...]', 'the skills to install (default: all; "skillway list --from SOURCE" shows them)')
+    .option('--library', 'install into .agents/library, which costs no tokens until a skill is needed')
+    .option('--exclude <glob>', 'with --library, leave out these skills, now and in updates; repeatable', collect)
     .addOption(listOption('--host <ids>', 'link for these (default: Claude Code, and others in use)', 'SKILLWAY_HOSTS'))
-    .action((source: string, skills: string[], { host, ...options }: Options & { host?: string[] }) =>
-      perform(options, (shared) =>
-        addSkills(source, { ...shared, skills, hosts: host, prefer: options.prefer, diff: options.diff }),
-      ),
-    );
+    .addOption(embeddingsOption())
+    .action(async (source: string, skills: string[], options: AddFlags) => {
+      const { host: hosts, library, exclude, prefer, diff } = options;
+      if (exclude && (!library || skills.length > 0))
+        throw new SkillwayError('usage', '--exclude is for a whole source that is added with --library.');
+      if (library && command.getOptionValueSource('host') === 'cli')
+        throw new SkillwayError('usage', '--host does not go with --library, which no host lists.');
+      let hasSkills = false;
+      await perform(options, async (shared) => {
+        const report = await addSkills(source, { ...shared, skills, hosts, library, exclude, prefer, diff });
+        hasSkills = report.skills.some(({ status }) => status !== 'failed');
+        return report;
+      });
+      if (options.dryRun || !hasSkills) return;
+      if (library) await (await import('../install/library.ts')).prepareLibrary(options);
+    });
 }

@@ -41,7 +41,7 @@ export function define(command: Command): void {
 async function pathsToCheck(given: string[], { user }: Options): Promise<string[]> {
   if (given.length > 0 && !user) return given;
   const { resolveSources } = await import('../catalog.ts');
-  const paths = resolveSources(given, { user });
+  const paths = resolveSources(given, { user, ownOnly: true });
   return paths.length > 0 ? paths : ['.'];
 }
 

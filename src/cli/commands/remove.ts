@@ -4,7 +4,7 @@ import { type Options, perform, withPlace } from '../install/options.ts';
 
 export function define(command: Command): void {
   withPlace(command)
-    .argument('<skills...>', 'the skills to remove')
+    .argument('<skills...>', "skills, or sources' folders in the library")
     .option('--force', 'also where they have local edits; added files stay')
     .action((skills: string[], { force, ...options }: Options & { force?: boolean }) =>
       perform({ ...options, yes: force }, (shared) => removeSkills(skills, shared)),

@@ -4,7 +4,7 @@ import { type Options, perform, withDiff, withMerging } from '../install/options
 
 export function define(command: Command): void {
   withDiff(withMerging(command))
-    .argument('[skills...]', 'the skills to update (default: all)')
+    .argument('[skills...]', "skills, or sources' folders in the library (default: all)")
     .action((skills: string[], options: Options) =>
       perform(options, (shared) => updateSkills({ ...shared, skills, prefer: options.prefer, diff: options.diff })),
     );

@@ -1,3 +1,4 @@
+import { isShared } from '../../install/library/layout.ts';
 import type { Outcome, Report, Status } from '../../install/outcome.ts';
 import { colouredDiff } from '../check/terminal.ts';
 import { colour, oneLine, print, say } from '../output.ts';
@@ -33,13 +34,15 @@ export function printReport(report: Report, { dryRun, asked }: { dryRun?: boolea
   const findings: string[] = [];
   for (const outcome of skills) {
     const { name, status } = outcome;
-    tally.set(status, (tally.get(status) ?? 0) + 1);
+    const isSkill = !isShared(name);
+    if (isSkill || status in FINDINGS) tally.set(status, (tally.get(status) ?? 0) + 1);
+    const title = `${name}${isSkill ? '' : ' (shared files)'}${outcome.movedTo ? `, now in ${outcome.movedTo}` : ''}`;
     if (outcome.diff && !asked.has(name)) print(colouredDiff(outcome.diff));
     if (status === 'unchanged' && !outcome.message && !outcome.warnings?.length) continue;
     const colours = colour(isFinding(outcome) ? process.stderr : process.stdout);
     const details = describe(asked.has(name) ? { ...outcome, powers: [], concerns: [] } : outcome, colours);
     const paint = status in FINDINGS ? colours.red : status === 'modified' ? colours.yellow : colours.green;
-    (isFinding(outcome) ? findings : results).push([`${paint(status)} ${oneLine(name)}`, ...details].join('\n'));
+    (isFinding(outcome) ? findings : results).push([`${paint(status)} ${oneLine(title)}`, ...details].join('\n'));
   }
   if (results.length > 0) print(results.join('\n'));
   if (findings.length > 0) say(findings.join('\n'));
