@@ -48,6 +48,14 @@ export {
   type SkillReadResult,
   toReadToolSchema,
 } from './toolkit/read-tool.ts';
+export {
+  createSkillRegistry,
+  type SkillDescriptor,
+  type SkillRegistry,
+  type SkillRegistrySnapshot,
+  type SkillSource,
+  skillSourceFromEntries,
+} from './toolkit/registry.ts';
 export { extractResourceLinks, type ResourceLink } from './toolkit/resource-links.ts';
 export type * from './toolkit/types.ts';
 export {

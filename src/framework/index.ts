@@ -4,11 +4,14 @@ export {
   acceptedContent,
   type AuthInfo,
   type CallToolResult,
+  type EmbeddedResource,
   type GetPromptResult,
+  type ImageContent,
   inputRequired,
   inputResponse,
   type ReadResourceResult,
   ResourceNotFoundError,
+  type TextContent,
 } from '@modelcontextprotocol/server';
 export { z } from 'zod';
 export { SkillwayError } from '../errors.ts';
@@ -24,7 +27,14 @@ export { CurrentRequest, type InjectionToken, Token } from './providers/token.ts
 export type { RegistryEntry, RegistryEvent } from './registry.ts';
 export { ResourceContext, type ResourceMetadata, type ResourceTemplateMetadata } from './resources/resource-context.ts';
 export { Resource, resource, ResourceTemplate } from './resources/resource.ts';
-export { AppRegistry, PromptRegistry, ResourceRegistry, type Scope, ToolRegistry } from './scope.ts';
+export {
+  AppRegistry,
+  PromptRegistry,
+  ResourceRegistry,
+  type Scope,
+  type Scope as ScopeEntry,
+  ToolRegistry,
+} from './scope.ts';
 export { type BuildOptions, buildServer, type DeclaredServer, serve, type ServeOptions } from './serve.ts';
 export type * from './skills/content.ts';
 export type { InstructionSource, SkillMetadata, SkillToolInput, ToolValidation } from './skills/metadata.ts';

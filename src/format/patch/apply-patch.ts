@@ -57,11 +57,10 @@ function changeOf(operation: SkillPatchOperation): { field: string; target: stri
 
 function applyOperation(content: string, operation: SkillPatchOperation, wanted?: number): string | SkillPatchIssue {
   const { field, target, text } = changeOf(operation);
-  if (!target) {
-    return content ? { code: 'OPERATION_TARGET_EMPTY', message: '"before" must not be empty.', field } : text;
-  }
+  if (!target && content) return { code: 'OPERATION_TARGET_EMPTY', message: '"before" must not be empty.', field };
   const { occurrence } = operation;
-  const matches = matchesOf(content, target, occurrence ? 1 : target.length);
+  // An empty text is found once in empty content.
+  const matches = !target ? [0] : matchesOf(content, target, occurrence ? 1 : target.length);
   const expected = occurrence?.of ?? wanted;
   const fail = (code: SkillPatchIssueCode, message: string): SkillPatchIssue => ({
     code,

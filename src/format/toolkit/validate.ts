@@ -29,8 +29,8 @@ export interface ValidateEntriesOptions extends ValidateOptions {
 
 const isBlank = (value: unknown): boolean => typeof value !== 'string' || !value.trim();
 
-function propertyIssues(properties: SkillProperties, expectedName?: string): (SkillIssue & { field: string })[] {
-  const { name, description, compatibility, license, allowedTools, metadata } = properties;
+function propertyIssues(properties: SkillProperties, expectedName?: unknown): (SkillIssue & { field: string })[] {
+  const { name, description, compatibility, license, allowedTools, metadata }: SkillProperties = Object(properties);
   const issues: (SkillIssue & { field: string })[] = [];
   const add = (code: string, field: string, message: string) => issues.push({ code, field, message });
   const mustBe = (field: string, what: string, code = 'field-type') =>
@@ -56,7 +56,9 @@ function propertyIssues(properties: SkillProperties, expectedName?: string): (Sk
   const isStringMap = isMapping(metadata) && Object.values(metadata).every((value) => typeof value === 'string');
   if (metadata !== undefined && !isStringMap) mustBe('metadata', 'a string map');
 
-  if (expectedName !== undefined && !isBlank(name) && normalizeNFKC(expectedName) !== normalizeNFKC(name.trim())) {
+  if (expectedName === undefined || expectedName === null) return issues;
+  if (typeof expectedName !== 'string') add('name-mismatch', 'name', "The option 'expectedName' must be a string");
+  else if (!isBlank(name) && normalizeNFKC(expectedName) !== normalizeNFKC(name.trim())) {
     add('name-mismatch', 'name', `Directory name '${expectedName}' must match skill name '${name.trim()}'`);
   }
   return issues;
@@ -78,7 +80,8 @@ export function judge(document: Document, options: ValidateOptions = {}): { fata
   const [fatal] = issues;
   if (syntax) return { fatal, issues };
 
-  const isAllowed = (key: string) => allowedFields === true || ALLOWED_FIELDS.has(key) || allowedFields.includes(key);
+  const isAllowed = (key: string) =>
+    allowedFields === true || ALLOWED_FIELDS.has(key) || (Array.isArray(allowedFields) && allowedFields.includes(key));
   const unknown = Object.keys(fields).filter((key) => !isAllowed(key));
   if (unknown.length > 0) {
     const allowed = [...ALLOWED_FIELDS].sort().join(', ');
@@ -96,7 +99,9 @@ export function judge(document: Document, options: ValidateOptions = {}): { fata
 
 /** `validateSkillContent`, with a code, a line and a column for each message. */
 export function findSkillIssues(content: SkillContent, options?: ValidateOptions): SkillIssue[] {
-  const { fatal, issues } = judge(readDocument(content), options);
+  if (typeof content !== 'string' && !ArrayBuffer.isView(content))
+    return [{ code: 'invalid-content', message: 'The content of SKILL.md must be a string', line: 1, column: 1 }];
+  const { fatal, issues } = judge(readDocument(content), options ?? {});
   return fatal ? [fatal] : issues;
 }
 
@@ -108,18 +113,19 @@ export function validateSkillContent(content: SkillContent, options?: ValidateOp
 /** What breaks the specification in parsed properties. */
 export function validateSkillProperties(
   properties: SkillProperties,
-  { expectedName }: Pick<ValidateOptions, 'expectedName'> = {},
+  options?: Pick<ValidateOptions, 'expectedName'>,
 ): string[] {
-  return propertyIssues(properties, expectedName).map((issue) => issue.message);
+  return propertyIssues(properties, options?.expectedName).map((issue) => issue.message);
 }
 
 /** What breaks the specification in a skill's folder, as the caller's own storage describes it. */
 export function validateSkillEntries(
   files: Iterable<SkillFile> | null | undefined,
-  { location = 'skill', exists, isDirectory, ...options }: ValidateEntriesOptions = {},
+  options?: ValidateEntriesOptions,
 ): string[] {
+  const { location = 'skill', exists, isDirectory } = options ?? {};
+  if (exists !== false && isDirectory === false) return [`Not a directory: ${location}`];
   if (exists === false || !files) return [`Path does not exist: ${location}`];
-  if (isDirectory === false) return [`Not a directory: ${location}`];
-  const main = findSkillMdFile(files);
+  const main = findSkillMdFile(Array.from(files).filter(Boolean));
   return main ? validateSkillContent(main.content, options) : ['Missing required file: SKILL.md'];
 }
