@@ -7,8 +7,8 @@ import {
 } from '@modelcontextprotocol/client';
 import { SkillwayError } from '../errors.ts';
 import { version } from '../version.ts';
+import { cappedFetch } from './capped-fetch.ts';
 import { authorization, httpUrl, labelOf, refusal, type RemoteOptions, stalled, TIMEOUT_MS } from './http.ts';
-import { leanFetch } from './lean-fetch.ts';
 import { patiently } from './rate-limit.ts';
 
 /**
@@ -25,7 +25,7 @@ async function handshake(url: URL, { token, signal, timeout = TIMEOUT_MS }: Remo
   const client = new Client({ name: 'skillway', version }, { versionNegotiation: { mode: 'auto' } });
   const transport = new StreamableHTTPClientTransport(url, {
     requestInit: { headers: authorization(token) },
-    fetch: leanFetch,
+    fetch: cappedFetch,
   });
   // The SDK times its requests, but not the notification that ends a 2025 handshake.
   let isLate = false;

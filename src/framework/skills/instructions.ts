@@ -3,6 +3,7 @@ import { httpUrl, labelOf, stalled, unreachable } from '../../client/http.ts';
 import { explain } from '../../errors.ts';
 import { decode } from '../../format/decode.ts';
 import { formatBytes, limits } from '../../limits.ts';
+import { proxiedFetch } from '../../proxy.ts';
 import { splitMarkdown } from '../../server/prompt-files/markdown.ts';
 import { SkillInstructionFetchError } from '../errors.ts';
 import type { SkillDeclaration } from './metadata.ts';
@@ -27,7 +28,7 @@ export async function readInstructions({ metadata, baseDir }: SkillDeclaration):
 async function download(url: URL, timeout = FETCH_TIMEOUT_MS): Promise<string> {
   const signal = AbortSignal.timeout(timeout);
   try {
-    const response = await fetch(url, { signal, headers: { accept: 'text/markdown, text/plain, */*;q=0.5' } });
+    const response = await proxiedFetch(url, { signal, headers: { accept: 'text/markdown, text/plain, */*;q=0.5' } });
     if (response.ok) return await textOf(response.body ?? [], labelOf(url));
     await response.body?.cancel();
     throw new Error(`${labelOf(url)} answered with HTTP ${response.status}.`);

@@ -11,6 +11,7 @@ import {
 import { patiently, rateLimited } from '../../client/rate-limit.ts';
 import { SkillwayError } from '../../errors.ts';
 import { limits } from '../../limits.ts';
+import { proxiedFetch } from '../../proxy.ts';
 import { concat } from './long-bytes.ts';
 
 /** A server may have to pack each skill to learn its digest before it can answer. */
@@ -39,7 +40,10 @@ async function getOnce(url: URL, { token, timeout = TIMEOUT_MS, signal, maxBytes
   const stop = new AbortController();
   const silence = setTimeout(() => stop.abort(stalled(labelOf(url))), timeout);
   try {
-    const response = await fetch(url, { headers, signal: AbortSignal.any([stop.signal, ...(signal ? [signal] : [])]) });
+    const response = await proxiedFetch(url, {
+      headers,
+      signal: AbortSignal.any([stop.signal, ...(signal ? [signal] : [])]),
+    });
     if (response.status === 304 && known) return known;
     if ([404, 410].includes(response.status)) throw new SkillwayError('gone', `There is nothing at ${labelOf(url)}.`);
     if (!response.ok) throw rateLimited(url, response) ?? refusal(url, response.status);
