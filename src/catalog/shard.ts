@@ -70,7 +70,8 @@ function read(input: ShardInput): SkillRecord & { body: string } {
   const { header, body, diagnostics, faults } = readSkill(content, { folder: folderNameOf(input) });
   if (!header) return { location, version, body, diagnostics: faults.map(({ edits: _, ...fault }) => fault) };
   const { fields: _, ...recorded } = header;
-  return { location, version, header: recorded, body, diagnostics };
+  const own = input.isWholeDownload ? diagnostics.filter(({ code }) => code !== 'name-mismatch') : diagnostics;
+  return { location, version, header: recorded, body, diagnostics: own };
 }
 
 function contentOf({ file, size = 0 }: Entry): Uint8Array | Error {

@@ -135,7 +135,8 @@ function isUnchanged({ shelf, entry }: Holding, now: Loaded): boolean {
     shelf === now.shelf &&
     entry.version === now.entry.version &&
     entry.location === now.entry.location &&
-    entry.file === now.entry.file
+    entry.file === now.entry.file &&
+    entry.plugin?.name === now.entry.plugin?.name
   );
 }
 
@@ -154,6 +155,7 @@ function holdingOf(id: string, { header, entry, shelf, path }: Loaded): Holding 
     allowedTools,
     manualOnly,
     ...(entry.unlisted && { unlisted: true }),
+    ...(entry.plugin && { plugin: entry.plugin }),
   };
   const { origin } = shelf.source;
   return { skill: origin ? { ...skill, origin, allowedTools: [] } : skill, entry, shelf };

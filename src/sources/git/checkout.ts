@@ -1,13 +1,27 @@
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { FolderLock } from '../../disk/folder-lock.ts';
-import { SkillwayError } from '../../errors.ts';
+import { type Diagnostic, SkillwayError } from '../../errors.ts';
+import { formatBytes, limits } from '../../limits.ts';
 import { Pace } from '../../pace.ts';
+import type { Download } from '../fetched/fetched-folder.ts';
+import { follow, type Links, placeLinks } from '../fetched/links.ts';
 import { PARTS, takeCopy } from './cache.ts';
 import { runGit, type RunOptions } from './run-git.ts';
 import { type GitSpec, withoutCredentials } from './spec.ts';
-import { Tree } from './tree.ts';
+import { MODE, Tree, type TreeItem } from './tree.ts';
+import { unfetched } from './unfetched.ts';
 
 /** These outrank the repository's attributes and the user's `autocrlf`, so files come out as they were committed. */
 const EXACT_BYTES = '* -text -eol -crlf -ident -filter -working-tree-encoding\n';
@@ -15,9 +29,18 @@ const EXACT_BYTES = '* -text -eol -crlf -ident -filter -working-tree-encoding\n'
 /** Nothing crosses a network from a local repository, so packing it well is wasted work. */
 const QUICK_PACKING = '--upload-pack=git -c pack.window=0 -c pack.compression=0 upload-pack';
 
-export const FULL_COMMIT = /^[0-9a-f]{40}$/i;
-const ANY_COMMIT = /^[0-9a-f]{7,40}$/i;
+export const FULL_COMMIT = /^([0-9a-f]{40}|[0-9a-f]{64})$/i;
+const ANY_COMMIT = /^[0-9a-f]{7,64}$/i;
 const LATEST = 'refs/latest';
+/** Git notes under this name that a partial copy lacks files. */
+const REMOTE = 'skillway-source';
+/** Git's words, in any language, for a remote whose objects have the other kind of id. */
+const OTHER_HASH = /sha1\b.*sha256|sha256\b.*sha1|object format/;
+
+interface Shown {
+  download: Download;
+  diagnostics: Diagnostic[];
+}
 
 /** A shallow copy of a repository, with its files. It is this object's alone until `close`, and is then used again. */
 export class Checkout {
@@ -26,10 +49,13 @@ export class Checkout {
   readonly #url: string;
   readonly #home: string;
   readonly #lock: FolderLock | undefined;
+  /** For one folder, a commit comes without its files, and those that are needed follow. */
+  readonly #isPartial: boolean;
 
-  constructor({ url, ref = '', label }: GitSpec, cache: string | false) {
-    const held = cache ? takeCopy(cache, `${withoutCredentials(url)}#${ref}`) : undefined;
+  constructor({ url, ref = '', folder, label }: GitSpec, cache: string | false) {
+    const held = cache ? takeCopy(cache, `${withoutCredentials(url)}#${ref}${folder && `:${folder}`}`) : undefined;
     this.#url = url;
+    this.#isPartial = folder !== '';
     this.#lock = held?.lock;
     this.#home = realpathSync.native(held?.folder ?? mkdtempSync(join(tmpdir(), 'skillway-git-')));
     const name = /(\w[\w.-]*?)(\.git)?$/.exec(label.split('#')[0])?.[1] ?? 'repository';
@@ -39,26 +65,54 @@ export class Checkout {
   /** Resolves to the commit that `ref` names. A whole commit id that is here already needs no network. */
   async fetch(ref: string, options: RunOptions): Promise<string> {
     await this.#prepare(options);
-    const resolve = (name: string): Promise<string> => this.#resolve(name, options);
-    const flags = ['--progress', '--no-tags', ...(this.#url.startsWith('file:') ? [QUICK_PACKING] : [])];
-    const fetch = (depth: number, ...refspecs: string[]): Promise<string> =>
-      this.#git(['fetch', ...flags, `--depth=${depth}`, '--', this.#url, ...refspecs], options);
+    try {
+      return await this.#fetchCommit(ref, options);
+    } catch (error) {
+      if (!SkillwayError.is(error, 'git-failed') || !OTHER_HASH.test(error.message)) throw error;
+    }
+    const config = readFileSync(join(this.#home, PARTS.git, 'config'), 'utf8');
+    await this.#startOver(config.includes('sha256') ? 'sha1' : 'sha256', options);
+    return this.#fetchCommit(ref, options);
+  }
 
+  async #fetchCommit(ref: string, options: RunOptions): Promise<string> {
+    const resolve = (name: string): Promise<string> => this.#resolve(name, options);
     const known = FULL_COMMIT.test(ref) && (await resolve(ref).catch(() => undefined));
     if (known) return known;
     // A commit from a lock can be an old one, so it must not pass for what the remote last had.
     const local = FULL_COMMIT.test(ref) ? 'refs/pinned' : LATEST;
     try {
-      await fetch(1, `+${ref}:${local}`);
+      await this.#fetch(['--depth=1'], [`+${ref}:${local}`], options);
       return await resolve(local);
     } catch (error) {
       if (!SkillwayError.is(error, 'git-failed') || !ANY_COMMIT.test(ref)) throw error;
     }
     // No server gives a commit by a short id, and some not by a whole one. This depth is git's own for "all".
-    await fetch(2 ** 31 - 1, '+refs/heads/*:refs/all/heads/*', '+refs/tags/*:refs/all/tags/*');
+    await this.#fetch(
+      [`--depth=${2 ** 31 - 1}`],
+      ['+refs/heads/*:refs/all/heads/*', '+refs/tags/*:refs/all/tags/*'],
+      options,
+    );
     return resolve(ref).catch(() => {
       throw new SkillwayError('git-failed', `It has no commit ${ref}.`);
     });
+  }
+
+  /** The URL is given anew each time, as it may hold a password. */
+  #fetch(flags: string[], refspecs: string[], options: RunOptions, settings: string[] = []): Promise<string> {
+    const isLocal = this.#url.startsWith('file:');
+    const remote = this.#isPartial ? [`remote.${REMOTE}.url=${this.#url}`] : [];
+    const command = ['fetch', '--progress', '--no-tags', ...flags];
+    if (isLocal) command.push(QUICK_PACKING);
+    if (this.#isPartial) command.push('--filter=blob:none');
+    const config = [...remote, ...settings].flatMap((setting) => ['-c', setting]);
+    return this.#git([...config, ...command, '--', this.#isPartial ? REMOTE : this.#url, ...refspecs], options);
+  }
+
+  /** The names of the remote's branches and tags. */
+  async remoteRefs(options: RunOptions): Promise<string[]> {
+    const listing = await this.#git(['ls-remote', '--heads', '--tags', '--refs', '--', this.#url], options);
+    return Array.from(listing.matchAll(/\trefs\/\w+\/(.+)/g), ([, name]) => name);
   }
 
   /** What `fetch` last gave for `ref`, in this run or an earlier one. */
@@ -74,16 +128,87 @@ export class Checkout {
   }
 
   async list(commit: string, options: RunOptions): Promise<Tree> {
-    const listing = await this.#gitOnCopy(['ls-tree', '-r', '-t', '-l', '-z', commit], options);
+    const listing = await this.#gitOnCopy(['ls-tree', '-r', '-t', '-z', commit], options);
     return Tree.parse(commit, listing, new Pace(options.signal));
   }
 
-  /** Makes the files those of the commit, and touches only the ones that differ. */
-  async show(commit: string, options: RunOptions): Promise<void> {
+  /** Fetches what one folder of a commit needs. The function that it gives then writes those files. */
+  async gather(tree: Tree, folder: string, options: RunOptions): Promise<() => Promise<Shown>> {
+    const linkItems = tree.leaves.filter(({ mode }) => mode === MODE.link);
+    // Any link may be on the way, and they are small.
+    let sizes = await this.#obtain([...tree.neededFor(folder, new Map()), ...linkItems], options);
+    const readable = linkItems.filter(({ id }) => sizes.get(id)! <= limits.pathLength);
+    const targets = await this.contentsOf(readable, options);
+    const links: Links = new Map(readable.map(({ path }, at) => [path, targets[at]]));
+    const { real } = follow(links, folder);
+    if (real !== '..' && !(real !== undefined && tree.idOf(real)))
+      throw new SkillwayError('source-not-found', `It has no folder ${JSON.stringify(folder)}.`);
+
+    const needed = tree.neededFor(folder, links);
+    sizes = await this.#obtain(needed, options, sizes);
+    if (needed.reduce((bytes, { id }) => bytes + (sizes.get(id) ?? 0), 0) > limits.repositoryBytes)
+      throw new SkillwayError(
+        'source-too-large',
+        `Its files are over the limit of ${formatBytes(limits.repositoryBytes)}.`,
+      );
+
+    return async () => {
+      const plain = needed.filter(({ mode }) => mode !== MODE.link);
+      await this.#write(
+        plain.length === tree.leaves.length ? tree.commit : await this.#treeOf(plain, options),
+        options,
+      );
+      const paths = needed.flatMap(({ path }) => (links.has(path) ? path : []));
+      const leftOut = await placeLinks(this.files, paths, links, new Pace(options.signal));
+      const executables = new Set(plain.flatMap(({ path, mode }) => (mode === MODE.executable ? path : [])));
+      return {
+        download: { top: this.files, links, executables, isTracked: true },
+        diagnostics: [...leftOut, ...unfetched(needed, sizes, this.files)],
+      };
+    };
+  }
+
+  /** The text of files that have been fetched. */
+  async contentsOf(items: TreeItem[], options: RunOptions): Promise<string[]> {
+    if (items.length === 0) return [];
+    const mark = randomUUID();
+    const output = await this.#git(['cat-file', `--batch=${mark}`], { ...options, input: linesOf(items) });
+    return output
+      .split(`${mark}\n`)
+      .slice(1)
+      .map((text) => text.slice(0, -1));
+  }
+
+  /** Fetches the items that are not here, and gives the size of all that is, by id. */
+  async #obtain(items: TreeItem[], options: RunOptions, known?: Map<string, number>): Promise<Map<string, number>> {
+    const sizes = known ?? (await this.#sizes(options));
+    const missing = items.filter(({ id, mode }) => mode !== MODE.submodule && !sizes.has(id));
+    if (missing.length === 0) return sizes;
+    // Otherwise git would tell the server that it has the commit, and so all of its files.
+    await this.#fetch(['--stdin'], [], { ...options, input: linesOf(missing) }, ['fetch.negotiationAlgorithm=noop']);
+    return this.#sizes(options);
+  }
+
+  async #sizes(options: RunOptions): Promise<Map<string, number>> {
+    const listing = await this.#gitOnCopy(['cat-file', '--batch-all-objects', '--unordered', '--batch-check'], options);
+    return new Map(Array.from(listing.matchAll(/^(\w+) blob (\d+)$/gm), ([, id, size]) => [id, Number(size)]));
+  }
+
+  /** The id of a new tree that holds these items alone. */
+  async #treeOf(items: TreeItem[], options: RunOptions): Promise<string> {
+    const env = { GIT_INDEX_FILE: join(this.#home, PARTS.git, 'wanted') };
+    rmSync(env.GIT_INDEX_FILE, { force: true });
+    const input = items.map(({ mode, id, path }) => `${mode} ${id}\t${path}\0`).join('');
+    await this.#gitOnCopy(['update-index', '-z', '--add', '--index-info'], { ...options, env, input });
+    return (await this.#gitOnCopy(['write-tree'], { ...options, env })).trim();
+  }
+
+  /** Makes the files those of a tree, and touches only the ones that differ. Cleaning first takes our links away. */
+  async #write(tree: string, options: RunOptions): Promise<void> {
     const isNew = mkdirSync(this.files, { recursive: true }) !== undefined;
     const inFiles = ['-C', this.files, '--work-tree', this.files];
-    await this.#gitOnCopy([...inFiles, 'read-tree', '--reset', '-u', '-v', commit], options);
     if (!isNew) await this.#gitOnCopy([...inFiles, 'clean', '-ffdxq'], options);
+    await this.#gitOnCopy([...inFiles, 'read-tree', '--reset', '-u', '-v', tree], options);
   }
 
   close(): void {
@@ -93,18 +218,20 @@ export class Checkout {
 
   /** A copy that may be damaged is started again. A fetch that was cut short damages none, but can leave its locks. */
   async #prepare(options: RunOptions): Promise<void> {
-    const [folder, busy] = [join(this.#home, PARTS.git), join(this.#home, PARTS.busy)];
-    const attributes = join(folder, 'info', 'attributes');
-    if (existsSync(attributes) && !existsSync(busy)) {
-      for (const path of readdirSync(folder, { recursive: true, encoding: 'utf8' }))
-        if (path.endsWith('.lock')) rmSync(join(folder, path), { force: true });
-      return;
-    }
+    const folder = join(this.#home, PARTS.git);
+    if (!existsSync(join(folder, 'info', 'attributes')) || existsSync(join(this.#home, PARTS.busy)))
+      return this.#startOver('sha1', options);
+    for (const path of readdirSync(folder, { recursive: true, encoding: 'utf8' }))
+      if (path.endsWith('.lock')) rmSync(join(folder, path), { force: true });
+  }
+
+  async #startOver(hash: 'sha1' | 'sha256', options: RunOptions): Promise<void> {
+    const folder = join(this.#home, PARTS.git);
     rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
-    await runGit(['init', '--quiet', '--bare', '--template=', folder], options);
+    await runGit(['init', '--quiet', '--bare', '--template=', folder], { ...options, env: { GIT_DEFAULT_HASH: hash } });
     mkdirSync(join(folder, 'info'), { recursive: true });
-    writeFileSync(attributes, EXACT_BYTES);
-    rmSync(busy, { force: true });
+    writeFileSync(join(folder, 'info', 'attributes'), EXACT_BYTES);
+    rmSync(join(this.#home, PARTS.busy), { force: true });
   }
 
   #git(args: string[], options: RunOptions): Promise<string> {
@@ -120,3 +247,5 @@ export class Checkout {
     return output;
   }
 }
+
+const linesOf = (items: TreeItem[]): string => items.map(({ id }) => `${id}\n`).join('');

@@ -1,5 +1,4 @@
-import { realpathSync } from 'node:fs';
-import { basename, dirname, join, relative, sep } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { cacheFolder } from '../../catalog/cache-folder.ts';
 import { isMainFile } from '../../catalog/layout.ts';
 import type {
@@ -13,13 +12,14 @@ import type {
   Source,
 } from '../../catalog/source.ts';
 import { type Diagnostic, explain, SkillwayError } from '../../errors.ts';
-import { folderSource } from '../folder/index.ts';
+import { isWithin } from '../../paths.ts';
+import { FetchedFolder } from '../fetched/fetched-folder.ts';
 import { Poller, type PollOptions } from '../poller.ts';
 import { Checkout, FULL_COMMIT } from './checkout.ts';
+import { reread } from './page.ts';
 import type { RunOptions } from './run-git.ts';
 import { type GitSpec, parseGitSpec } from './spec.ts';
 import type { Tree } from './tree.ts';
-import { unfetched } from './unfetched.ts';
 
 const SILENCE_MS = 60_000;
 
@@ -43,22 +43,25 @@ export function gitSource(spec: string, options: GitOptions = {}): GitSource {
 }
 
 export class GitSource implements Source {
-  readonly label: string;
-  readonly #spec: GitSpec;
+  #spec: GitSpec;
   readonly #options: GitOptions;
   readonly #poller: Poller;
   readonly #closing = new AbortController();
   #checkout: Checkout | undefined;
-  #shown: { tree: Tree; folder: Source; scan: Scan; versions: Map<string, string> } | undefined;
+  #shown: { tree: Tree; folder: FetchedFolder; scan: Scan; versions: Map<string, string> } | undefined;
   #scanning: Promise<unknown> = Promise.resolve();
   /** Reads wait while the files are between two commits. */
   #showing: Promise<unknown> | undefined;
 
   constructor(spec: GitSpec, options: GitOptions) {
-    this.label = spec.label;
     this.#spec = spec;
     this.#options = options;
     this.#poller = new Poller(options);
+  }
+
+  /** The address of a page is final only after a scan, which finds out where its branch's name ends. */
+  get label(): string {
+    return this.#spec.label;
   }
 
   /** The commit that the last scan found. */
@@ -84,7 +87,7 @@ export class GitSource implements Source {
     const options = { timeout, signal, onFound };
     let commit: string;
     try {
-      commit = await checkout.fetch(ref, options);
+      commit = await this.#fetch(checkout, ref, options);
     } catch (error) {
       const mayBeStale = this.#options.allowStale && !this.#shown && SkillwayError.is(error);
       const cached = mayBeStale && (await checkout.lastFetched(ref, options));
@@ -97,6 +100,18 @@ export class GitSource implements Source {
     return commit === this.#shown?.tree.commit ? this.#shown.scan : this.#open(checkout, commit, options);
   }
 
+  async #fetch(checkout: Checkout, ref: string, options: RunOptions): Promise<string> {
+    try {
+      return await checkout.fetch(ref, options);
+    } catch (error) {
+      const mayBeMisread = !this.#shown && !this.#options.commit && SkillwayError.is(error, 'git-failed');
+      const meant = mayBeMisread && (await reread(this.#spec, checkout, options).catch(() => undefined));
+      if (!meant) throw error;
+      this.#spec = meant;
+      return checkout.fetch(meant.ref ?? 'HEAD', options);
+    }
+  }
+
   async #open(
     checkout: Checkout,
     commit: string,
@@ -104,13 +119,16 @@ export class GitSource implements Source {
   ): Promise<Scan> {
     const tree = await checkout.list(commit, { timeout, signal });
     const { folder: path } = this.#spec;
-    if (!tree.idOf(path)) throw new SkillwayError('source-not-found', `It has no folder ${JSON.stringify(path)}.`);
+    const write = await checkout.gather(tree, path, { timeout, signal });
     const show = async (): Promise<Scan> => {
-      await checkout.show(commit, { timeout, signal });
-      const folder = folderSource(join(checkout.files, path), { within: checkout.files, isTracked: true });
+      const { download, diagnostics } = await write();
+      const folder = new FetchedFolder(download, path);
       const found = await folder.scan({ onFound, signal });
-      const entries = found.entries.map((entry) => ({ ...entry, version: this.#versionOf(entry, tree) }));
-      const scan = { entries, diagnostics: [...found.diagnostics, ...unfetched(tree, checkout.files, path)] };
+      const entries = found.entries.map((entry) => ({ ...entry, version: versionOf(entry, folder, tree) }));
+      const own = diagnostics.filter((each) =>
+        isWithin(join(checkout.files, path.replace(/\/?SKILL\.md$/i, '')), each.path),
+      );
+      const scan = { ...found, entries, diagnostics: [...found.diagnostics, ...own] };
       this.#shown = { tree, folder, scan, versions: new Map(entries.map((entry) => [entry.location, entry.version])) };
       return scan;
     };
@@ -119,22 +137,28 @@ export class GitSource implements Source {
     return showing;
   }
 
-  /** Git's ids of the main file and of its folder, at the end of any links. */
-  #versionOf({ file }: Entry, tree: Tree): string {
-    const paths = isMainFile(basename(file!)) ? [file!, dirname(file!)] : [file!];
-    return paths.map((path) => tree.idOf(this.#inRepository(path)) ?? tree.commit).join();
+  /** The POSIX path in the repository of a skill's main file, at the end of any links. */
+  pathOf({ file }: Entry): string {
+    return this.#shown!.folder.realPathOf(file!);
   }
 
-  #inRepository(path: string): string {
-    return relative(this.#checkout!.files, realpathSync.native(path)).replaceAll(sep, '/');
+  /** Whether the commit has a file or folder, fetched or not. */
+  has(path: string): boolean {
+    return this.#shown!.tree.idOf(path) !== undefined;
+  }
+
+  /** Tells which paths another commit had. It is fetched unless the copy still has it. */
+  async pathsAt(commit: string): Promise<(path: string) => boolean> {
+    const options = { timeout: this.#options.timeout ?? SILENCE_MS, signal: this.#closing.signal };
+    const tree = await this.#checkout!.list(await this.#checkout!.fetch(commit, options), options);
+    return (path) => tree.idOf(path) !== undefined;
   }
 
   async files(entry: Entry, options?: ListOptions): Promise<Listing> {
     await this.#showing;
     const { folder, tree } = this.#shown!;
     const listing = await folder.files(entry, options);
-    const home = this.#inRepository(dirname(entry.file!));
-    for (const { path } of listing.files) tree.checkHasNoTwin(home ? `${home}/${path}` : path);
+    for (const { path } of listing.files) tree.checkHasNoTwin(folder.realPathOf(join(entry.file!, '..', path)));
     return listing;
   }
 
@@ -157,4 +181,11 @@ export class GitSource implements Source {
     await this.#scanning;
     this.#checkout?.close();
   }
+}
+
+/** Git's ids of the main file and of its folder. What a link in the folder leads to can change with any commit. */
+function versionOf(entry: Entry, folder: FetchedFolder, tree: Tree): string {
+  if (folder.hasLinks(entry)) return tree.commit;
+  const paths = isMainFile(basename(entry.file!)) ? [entry.file!, dirname(entry.file!)] : [entry.file!];
+  return paths.map((path) => tree.idOf(folder.realPathOf(path)) ?? tree.commit).join();
 }

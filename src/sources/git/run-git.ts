@@ -25,6 +25,8 @@ export interface RunOptions {
   /** Milliseconds for which git may be silent. */
   timeout: number;
   signal?: AbortSignal;
+  input?: string;
+  env?: Record<string, string>;
 }
 
 function gitEnvironment(): NodeJS.ProcessEnv {
@@ -45,8 +47,8 @@ export function askGit(folder: string, args: readonly string[]): string | undefi
 }
 
 /** Runs the user's git, without a shell. Fails with `git-failed` and git's own words. */
-export function runGit(args: readonly string[], { timeout, signal }: RunOptions): Promise<string> {
-  const env = gitEnvironment();
+export function runGit(args: readonly string[], { timeout, signal, input, env: own }: RunOptions): Promise<string> {
+  const env: NodeJS.ProcessEnv = { ...gitEnvironment(), ...own };
   if (!process.stdin.isTTY) env.GIT_TERMINAL_PROMPT = '0';
   // Git's HTTP helper outlives a git that is stopped, so it must give up by itself.
   const stall = ['http.lowSpeedLimit=1', `http.lowSpeedTime=${Math.ceil(timeout / 1000) + 1}`];
@@ -56,9 +58,10 @@ export function runGit(args: readonly string[], { timeout, signal }: RunOptions)
     const git = spawn('git', [...settings, ...args], {
       env,
       signal,
-      stdio: ['ignore', 'pipe', 'pipe'],
       windowsHide: true,
     });
+    // A git that fails stops reading, and says why itself.
+    git.stdin.on('error', () => {}).end(input);
     const output: Buffer[] = [];
     let [size, messages] = [0, ''];
     const stop = (error: unknown): void => {
@@ -102,6 +105,6 @@ export function runGit(args: readonly string[], { timeout, signal }: RunOptions)
 function reasonIn(messages: string): string {
   const lines = messages
     .split(/[\r\n]+/)
-    .filter((line) => line.trim() && !/\d%|, done\.|^hint:|^remote: Total/.test(line));
+    .filter((line) => line.trim() && !/\d%|, done\.|^hint:|^remote: Total|filtering not recognized/.test(line));
   return withoutCredentials(lines.slice(-6).join(' ')).replace(/\p{Cc}/gu, '') || 'git was stopped.';
 }

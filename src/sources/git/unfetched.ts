@@ -1,27 +1,28 @@
-import { lstatSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Diagnostic } from '../../errors.ts';
-import type { Tree } from './tree.ts';
+import { statOf } from '../folder/stamp.ts';
+import { MODE, type TreeItem } from './tree.ts';
 
 const MESSAGES = {
   'lfs-pointer': 'Git LFS files are not fetched, so this is only the pointer. Commit the file itself.',
   submodule: 'Not fetched: this is a submodule. Name its repository as a source of its own.',
 };
 
-/** Warns of what a commit only refers to, in one `folder` of its checkout at `root`. */
-export function unfetched(tree: Tree, root: string, folder: string): Diagnostic[] {
-  const placesOf = (paths: string[]): string[] =>
-    paths.filter((path) => !folder || `${path}/`.startsWith(`${folder}/`)).map((path) => join(root, path));
-  const warn =
-    (code: keyof typeof MESSAGES) =>
-    (path: string): Diagnostic => ({ code, severity: 'warning', message: MESSAGES[code], path });
-  return [
-    ...placesOf(tree.possiblePointers).filter(isPointer).map(warn('lfs-pointer')),
-    ...placesOf(tree.submodules).map(warn('submodule')),
-  ];
+/** Warns of what these items of a checkout at `top` only refer to. `sizes` are by git's ids. */
+export function unfetched(items: TreeItem[], sizes: ReadonlyMap<string, number>, top: string): Diagnostic[] {
+  return items.flatMap(({ path: inside, mode, id }) => {
+    const size = sizes.get(id) ?? 0;
+    const mayBePointer = mode === MODE.link || (size >= 126 && size <= 140);
+    if (mode !== MODE.submodule && !mayBePointer) return [];
+    const path = join(top, inside);
+    const code = mode === MODE.submodule ? 'submodule' : isPointer(path) && 'lfs-pointer';
+    return code ? { code, severity: 'warning', message: MESSAGES[code], path } : [];
+  });
 }
 
 function isPointer(file: string): boolean {
-  const isFile = lstatSync(file, { throwIfNoEntry: false })?.isFile() === true;
-  return isFile && readFileSync(file, 'latin1').startsWith('version https://git-lfs.github.com/spec/');
+  const stats = statOf(file);
+  if (!stats?.isFile() || stats.size > 140) return false;
+  return readFileSync(file, 'latin1').startsWith('version https://git-lfs.github.com/spec/');
 }

@@ -1,4 +1,4 @@
-// Archives are read into memory and never extracted, so nothing in one can touch the disk.
+// Archives are read into memory, where every path is checked, so nothing in one can touch the disk by itself.
 import { posix } from 'node:path';
 import { finished } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
@@ -22,16 +22,20 @@ export interface ArchivedFile {
 }
 
 /** A link's target is a path from the top of the archive. */
-type Member = ArchivedFile | { path: string; target: string };
+export type Member = ArchivedFile | { path: string; target: string };
 
-/** The files of a `.tar.gz` or a `.zip`. It stops as soon as they are past the limits of a skill. */
-export async function unpack(archive: Buffer): Promise<ArchivedFile[]> {
-  let members: Member[];
+/** What a `.tar.gz` or a `.zip` holds. It stops as soon as that is past the limits of a skill. */
+export async function membersOf(archive: Buffer): Promise<Member[]> {
   try {
-    members = await (archive.toString('latin1', 0, 2) === 'PK' ? unzip : untar)(archive);
+    return await (archive.toString('latin1', 0, 2) === 'PK' ? unzip : untar)(archive);
   } catch (error) {
     throw SkillwayError.is(error) ? error : invalid(`It is not a whole .tar.gz or .zip file: ${explain(error)}.`);
   }
+}
+
+/** The files of one skill's archive, with each link as a copy. */
+export async function unpack(archive: Buffer): Promise<ArchivedFile[]> {
+  const members = await membersOf(archive);
   const files = new Map(members.filter((member) => 'bytes' in member).map((file) => [file.path, file]));
   return members.map((member) => {
     const file = 'bytes' in member ? member : files.get(member.target);

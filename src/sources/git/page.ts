@@ -1,0 +1,30 @@
+// A pasted address can be read in two ways, and only the repository can tell which was meant.
+import type { Checkout } from './checkout.ts';
+import type { RunOptions } from './run-git.ts';
+import { type GitSpec, specWith } from './spec.ts';
+
+/** What a spec means, now that its ref could not be fetched. Nothing, if it has no other meaning. */
+export async function reread(spec: GitSpec, checkout: Checkout, options: RunOptions): Promise<GitSpec | undefined> {
+  if (!spec.doubt) return undefined;
+  const refs = await checkout.remoteRefs(options);
+  if (refs.includes(spec.ref!)) return undefined;
+  if (spec.doubt === 'anchor')
+    return (await isAnchor(spec.ref!, checkout, options)) ? specWith(spec, { ref: undefined }) : undefined;
+  const path = `${spec.ref}/${spec.folder}/`;
+  const ref = refs.find((name) => path.startsWith(`${name}/`));
+  return ref === undefined ? undefined : specWith(spec, { ref, folder: path.slice(ref.length) });
+}
+
+/** A mistyped tag must not come to mean the default branch, so the README has to have such a heading. */
+async function isAnchor(name: string, checkout: Checkout, options: RunOptions): Promise<boolean> {
+  const fold = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
+  const anchor = fold(decodeURIComponent(name).replace(/^(user-content|markdown-header)-/, ''));
+  if (anchor === 'readme') return true;
+  if (/^v?\d/.test(anchor)) return false;
+  const { leaves } = await checkout.list(await checkout.fetch('HEAD', options), options);
+  const texts = await checkout.contentsOf(
+    leaves.filter(({ path }) => /^readme\.md$/i.test(path)),
+    options,
+  );
+  return texts.some((text) => text.match(/^#+ .*/gm)?.some((heading) => fold(heading) === anchor));
+}
