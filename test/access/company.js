@@ -1,7 +1,8 @@
 // A server with something secret of every kind, and the callers of its policy.
+import { join } from 'node:path';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { clientOn, rpc, serve } from '../server/faces.js';
-import { folder, skillText } from '../support/folders.js';
+import { folder, skillText, writeFiles } from '../support/folders.js';
 
 /** In the text of all that only finance may see, and in no request. */
 export const SECRET = 'zanzibar';
@@ -51,7 +52,9 @@ const secret = definitions({ tool: 'ledger', prompt: 'audit', uri: 'doc://books'
 
 /** With `secrets: false`, the server that support should be unable to tell from the real one. */
 export async function company({ secrets = true, ...options } = {}) {
-  const root = folder({ ...sharedFiles, ...(secrets && secretFiles) });
+  // The console shows a source's name, so it is the same in both.
+  const root = join(folder(), 'skills');
+  writeFiles(root, { ...sharedFiles, ...(secrets && secretFiles) });
   const parts = secrets ? [open, secret] : [open];
   const server = serve({
     skills: root,

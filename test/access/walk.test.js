@@ -8,12 +8,23 @@ import { eras, rpc } from '../server/faces.js';
 import { folder } from '../support/folders.js';
 import { ask, bearer, company, get, SECRET, tokens } from './company.js';
 
-const OPEN_ROUTES = ['/', '/console/:file', '/healthz', '/.well-known/oauth-protected-resource/*'];
+const OPEN_ROUTES = [
+  '/',
+  '/:page{(?:skills|problems|usage|connect)}',
+  '/console/:file',
+  '/healthz',
+  '/.well-known/oauth-protected-resource/*',
+];
 const VERBS = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS'];
 const QUERY = '?q=payroll&url=http://skills.test';
 /** The secret skill, and a near miss that would earn a suggestion. */
 const NAMES = ['payroll', 'payrol'];
-const PATH_VALUES = { name: NAMES, path: ['SKILL.md', 'rates.md'], file: ['payroll.tar.gz', 'index.html'] };
+const PATH_VALUES = {
+  name: NAMES,
+  path: ['SKILL.md', 'rates.md'],
+  file: ['payroll.tar.gz', 'index.html'],
+  page: ['problems'],
+};
 
 const uris = [
   ...NAMES.flatMap((name) =>
