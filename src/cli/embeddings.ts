@@ -8,7 +8,7 @@ export interface EmbeddingsFlag {
 }
 
 /** How long a command that was asked for something else may spend on vectors. */
-export const QUICK_BUILD_SECONDS = 10;
+const QUICK_BUILD_SECONDS = 10;
 /** Without a terminal, progress is a line this often. */
 const LINE_EVERY_MS = 10_000;
 

@@ -10,7 +10,7 @@ import type { EmbeddingModelObject } from '../providers/providers.ts';
  */
 export type EmbeddingsOption = boolean | string | EmbeddingModelObject;
 
-export const POOLINGS = ['mean', 'cls', 'last'] as const;
+const POOLINGS = ['mean', 'cls', 'last'] as const;
 export type Pooling = (typeof POOLINGS)[number];
 
 /** What the user says about a model, after a `?` in its name. It wins over what the model says itself. */
@@ -24,7 +24,7 @@ export interface ModelSettings {
   file?: string;
 }
 
-export type ModelPlace =
+type ModelPlace =
   | { kind: 'hub'; repository: string; revision?: string }
   | { kind: 'folder'; folder: string }
   | { kind: 'provider'; model: string | EmbeddingModelObject };

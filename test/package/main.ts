@@ -18,7 +18,10 @@ for (let n = 0; n < 900; n++) {
 }
 const client = new Client({ name: 'stranger', version: '1' });
 await client.connect(
-  new StdioClientTransport({ command: 'node_modules/.bin/skillway', args: ['serve', 'skills', 'filler'] }),
+  new StdioClientTransport({
+    command: 'node_modules/.bin/skillway',
+    args: ['serve', 'skills', 'filler', '--embeddings', 'off'],
+  }),
 );
 const call = async (name: string, input: Record<string, unknown>) =>
   JSON.stringify(await client.callTool({ name, arguments: input }));

@@ -41,6 +41,7 @@ export interface HubModel {
   isTemporary?: boolean;
 }
 
+const TRY_AGAIN = 'Run "skillway embed" to try again.';
 const FAILURE_FILE = 'failed.json';
 const FAILURE_REMEMBERED_MS = 60 * 60_000;
 
@@ -88,7 +89,7 @@ export async function fetchHubModel(choice: HubChoice, options: HubOptions): Pro
 
   const cached = folderOf(choice, root);
   const failure = patienceMs === undefined ? undefined : recentFailure(cached, host);
-  if (failure) throw unavailable(`${failure} "skillway embed" tries again.`);
+  if (failure) throw unavailable(`${failure} ${TRY_AGAIN}`);
 
   const patience = patienceMs === undefined ? [] : [AbortSignal.timeout(patienceMs)];
   const signal = AbortSignal.any([options.signal, ...patience]);
@@ -116,7 +117,7 @@ export async function fetchHubModel(choice: HubChoice, options: HubOptions): Pro
     try {
       writeFileSync(join(cached, FAILURE_FILE), JSON.stringify({ version: 1, host, at: Date.now(), reason }));
     } catch {}
-    throw unavailable(reason);
+    throw unavailable(patienceMs === undefined ? reason : `${reason} ${TRY_AGAIN}`);
   } finally {
     place?.lock?.release();
   }

@@ -20,8 +20,6 @@ interface Running {
 
 const IDLE_MS = 3 * 60_000;
 const LONGEST_ANSWER_MS = 2 * 60_000;
-/** They cut the time to the first vector by a third. */
-const WASM_FLAGS = ['--wasm-lazy-validation', '--wasm-tiering-budget=200000000'];
 /** Of the default model, on one core. */
 const CHARACTERS_A_SECOND = { webAssembly: 13_000, native: 80_000 };
 
@@ -114,7 +112,7 @@ export class ModelProcess implements Embedder {
 
   #start(): Running {
     if (this.#running) return this.#running;
-    const running: Running = { child: startProgram('run-model', WASM_FLAGS), waiting: [], isLowPriority: false };
+    const running: Running = { child: startProgram('run-model'), waiting: [], isLowPriority: false };
     running.child.on('message', (reply: ModelReply) => {
       running.waiting.shift()?.(reply);
       this.#watch();

@@ -7,10 +7,10 @@ export function programFile(name: 'download' | 'run-model'): string {
 }
 
 /** Starts a program that talks to us by messages. It ends when we do, and does not keep us from ending. */
-export function startProgram(name: 'download' | 'run-model', execArgv: string[] = []): ChildProcess {
+export function startProgram(name: 'download' | 'run-model'): ChildProcess {
   const child = fork(programFile(name), {
-    execArgv,
-    // Those options may load hooks or open a debugger's port, which are meant for the parent.
+    // Node's options may load hooks or open a debugger's port, which are meant for the parent.
+    execArgv: [],
     env: { ...process.env, NODE_OPTIONS: undefined },
     serialization: 'advanced',
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],

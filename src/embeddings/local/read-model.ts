@@ -56,6 +56,9 @@ export async function readModel(
   const file = candidates.find(has);
   if (!file) throw unusable(`it has no ${candidates.join(' or ')}.`, 'Name another ONNX file with ?file=NAME.onnx.');
   if (!has(files.TOKENIZER_FILE)) throw unusable(`it has no ${files.TOKENIZER_FILE}.`);
+  const weightsBytes = statSync(join(folder, file)).size;
+  if (weightsBytes < 1024 && readFileSync(join(folder, file), 'utf8').startsWith('version https://git-lfs'))
+    throw unusable(`${file} is only a Git LFS pointer.`, 'Run "git lfs pull" in that folder.');
   const [weights, tokenizer] = await Promise.all(
     [file, files.TOKENIZER_FILE].map(async (name) => digests[name] ?? files.sha256Of(join(folder, name))),
   );
@@ -79,9 +82,9 @@ export async function readModel(
     id: hash('sha256', JSON.stringify([weights, tokenizer, use])).slice(0, 32),
     folder,
     file,
-    weightsBytes: statSync(join(folder, file)).size,
+    weightsBytes,
     isPoolingAssumed: !stated && !isDefault,
-    hasDenseLayers: [json(files.MODULES_FILE)].flat().some((module) => /\.Dense$/.test(module?.type)),
+    hasDenseLayers: [json(files.MODULES_FILE)].flat().some((module) => String(module?.type).endsWith('.Dense')),
   };
 }
 

@@ -2,6 +2,7 @@
 import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { Tokenizer } from '@huggingface/tokenizers';
 import type * as Onnx from 'onnxruntime-web';
 import { explain } from '../../errors.ts';
@@ -29,6 +30,8 @@ async function loadRuntime(): Promise<typeof Onnx> {
   try {
     return createRequire(import.meta.url)('onnxruntime-node');
   } catch {
+    // They cut the time to the first vector by a third. Set here, a flag that a later V8 drops does no harm.
+    for (const flag of ['--wasm-lazy-validation', '--wasm-tiering-budget=200000000']) setFlagsFromString(flag);
     const runtime = await import('onnxruntime-web');
     runtime.env.wasm.numThreads = 1;
     runtime.env.wasm.wasmPaths = new URL('./', import.meta.url).href;
