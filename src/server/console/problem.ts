@@ -109,7 +109,12 @@ export function loadingProblem(view: SkillView, diagnostic: Diagnostic): NotedPr
     const served = owner?.file === MAIN_FILE ? 'The skill is served.' : 'The skill is served without this file.';
     const namesake = code in REWORDED ? view.get(/"(.*?)"/.exec(diagnostic.message)?.[1] ?? '') : undefined;
     return {
-      ...{ code, severity, line, column, skill: owner?.skill.id, place: isOfServer ? '' : placeOf(view, path) },
+      code,
+      severity,
+      line,
+      column,
+      skill: owner?.skill.id,
+      place: isOfServer ? '' : placeOf(view, path),
       message: withPlaces(view, path ? message : diagnostic.message),
       hint: path && hint && withPlaces(view, hint),
       consequence: isOfServer ? undefined : owner ? served : 'The skill is not served.',

@@ -75,7 +75,7 @@ export async function problemPage(
   return {
     kinds: [...kinds.values()]
       .sort((a, b) => worstFirst(a, b) || b.count - a.count)
-      .map(({ gravity: _, ...kind }) => kind),
+      .map(({ code, severity, count }) => ({ code, severity, count })),
     total: wanted.length,
     problems: wanted.slice(offset, offset + limit).map(({ describe }) => describe()),
     progress,
