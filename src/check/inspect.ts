@@ -13,7 +13,7 @@ import { detach, type Finding, type Observation } from './finding.ts';
 import { createJudge, type Judge } from './judge.ts';
 import { type FileFacts, isProse, type Rule, RULES, type Subject } from './rules.ts';
 
-const BINARY_ENDING = /\.(?:png|jpe?g|gif|webp|ico|pdf|zip|gz|docx|xlsx|pptx|ttf|otf|woff2?|mp[34]|wav)$/i;
+const BINARY_ENDING = /\.(?:png|jpe?g|gif|webp|ico|pdf|zip|gz|docx|xlsx|pptx|ttf|otf|woff2?|mp[34]|wav|bin)$/i;
 /** Git looks this far for a zero byte, to tell whether a file is binary. */
 const SNIFFED_BYTES = 8000;
 

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, join, posix } from 'node:path';
 import type { Bundle } from '../catalog/bundle.ts';
 import { isLoneFile } from '../catalog/layout.ts';
+import { namedIn } from '../catalog/withheld.ts';
 import { locator } from '../format/fault.ts';
 import { relativeLinks } from '../format/markdown/links.ts';
 import type { Reading } from '../format/read-skill.ts';
@@ -19,7 +20,7 @@ export function missingFiles({ text, body }: Reading, bundle: Bundle<unknown>, f
     known ??= new Set(files.flatMap(withFolders));
     if (isPlaceholder(typed) || path === '.' || known.has(path)) return false;
     // Another rule says why.
-    if (bundle.withheld?.some((each) => each.path === path && body.includes(path))) return false;
+    if (namedIn(typed, bundle.withheld).length > 0 && body.includes(typed)) return false;
     // A link may lead to a neighbour, which is not among the skill's own files.
     const isOutside = file && (path.startsWith('..') || isLoneFile(basename(file)));
     return !isOutside || !existsSync(join(dirname(file), path));
@@ -34,7 +35,7 @@ export function missingFiles({ text, body }: Reading, bundle: Bundle<unknown>, f
     .map(({ path, offset }) => ({
       code: 'missing-file',
       message: `The link to "${path}" leads to no file of the skill.`,
-      hint: hintFor(path, byName.get(nameOf(path)), file),
+      hint: hintFor(path, byName.get(nameOf(path))),
       ...locate(text.length - body.length + offset),
     }));
 }
@@ -43,8 +44,6 @@ const nameOf = (path: string): string => path.split(/[\\/]/).at(-1)!.toLowerCase
 const withFolders = (path: string): string[] =>
   path.split('/').map((_, depth, steps) => steps.slice(0, depth + 1).join('/'));
 
-function hintFor(path: string, near?: string, mainFile?: string): string {
-  if (near && !path.startsWith('..')) return `Did you mean "${near}"?`;
-  const isLeftOut = mainFile && existsSync(join(dirname(mainFile), path));
-  return isLeftOut ? 'The file is there, but is ignored or never served.' : 'Add the file, or correct the link.';
+function hintFor(path: string, near?: string): string {
+  return near && !path.startsWith('..') ? `Did you mean "${near}"?` : 'Add the file, or correct the link.';
 }

