@@ -5,7 +5,7 @@ import { folderSource } from '../sources/folder/index.ts';
 /** Finds what will break the skills at each path: a main file, a skill's folder or a tree. Writes nothing. */
 export function checkSkills(paths: string | readonly string[], options?: CheckOptions): Promise<CheckReport> {
   return checkSources(
-    [paths].flat().map((path) => folderSource(path)),
+    [paths].flat().map((path) => folderSource(path, { once: true })),
     options,
   );
 }

@@ -30,7 +30,7 @@ export interface FixReport extends CheckReport {
 /** Mends what can be mended without changing a value, and reports the findings that remain on disk. */
 export async function fixSkills(paths: string | readonly string[], options: FixOptions = {}): Promise<FixReport> {
   // A strict check stops at a header's first fault, and the default rules see all that can be mended.
-  const sources = [paths].flat().map((path) => folderSource(path));
+  const sources = [paths].flat().map((path) => folderSource(path, { once: true }));
   const verdicts = new Map<string, Verdict>();
   const before = await checkSources(sources, { ...options, strict: false }, verdicts);
   const fixes: Fix[] = [];

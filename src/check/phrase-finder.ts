@@ -1,4 +1,7 @@
-/** The words that a phrase can start with, parted by `|`, and a regular expression for the rest. Both see plain, lowercase text. */
+/**
+ * The words that a phrase can start with, parted by `|`, and a regular expression for the rest. Both see the text in
+ * lowercase, with each character cut to its low byte, which is quicker to search: ’ is \x19, and “ is \x1c.
+ */
 export type Phrase = readonly [starts: string, rest: string];
 
 export interface PhraseMatch<Kind> {
@@ -6,8 +9,6 @@ export interface PhraseMatch<Kind> {
   start: number;
   end: number;
 }
-
-const PLAIN: Record<string, string> = { '‘': "'", '’': "'", '“': '"', '”': '"', '\u00a0': ' ', '—': ',' };
 
 /** Five bits of each of the last three characters. */
 const roll = (key: number, code: number): number => ((key << 5) | (code & 31)) & 0x7fff;
@@ -34,9 +35,8 @@ export function phraseFinder<Kind>(
   }
 
   return function* (text) {
-    // Bytes are quicker to step through, and a pattern is compiled only once if every string has one byte a character.
-    const bytes = Buffer.from(asPlain(text), 'latin1');
-    const plain = bytes.toString('latin1');
+    const plain = Buffer.from(text, 'latin1').toString('latin1').toLowerCase();
+    const bytes = Buffer.from(plain, 'latin1');
     for (let start = nextStart(bytes, 0, table); start >= 0; start = nextStart(bytes, start + 1, table)) {
       const group = groups[table[roll(roll(roll(0, bytes[start]), bytes[start + 1]), bytes[start + 2])]];
       for (let at = 0; at < group.length; at++) {
@@ -47,11 +47,6 @@ export function phraseFinder<Kind>(
       }
     }
   };
-}
-
-/** Lowercase ASCII of the same length, so that offsets agree. */
-function asPlain(text: string): string {
-  return text.replace(/[^\0-\x7f]/g, (character) => PLAIN[character] ?? '?').toLowerCase();
 }
 
 /** The offset of the next word whose key is in the table, or -1. */

@@ -3,8 +3,9 @@ import type { Phrase } from './phrase-finder.ts';
 
 const { raw } = String;
 
-/** What parts two words, which may be a line break or Markdown's emphasis. */
-const _ = raw`[\s*_,>]{1,8}`;
+const APOSTROPHE = raw`['\x19]`;
+/** What parts two words, which may be a line break, a dash or Markdown's emphasis. */
+const _ = raw`[\s*_,>\x14]{1,8}`;
 /** Up to `most` words of the same sentence, with the gaps around them. A path or a URL is one word. */
 const words = (most: number): string =>
   raw`(?:${_}(?![-#|]|\d\.)[^\s*_,>][^\s*,>]{0,80}(?<![.!?:;|_])){0,${most}}?${_}`;
@@ -12,13 +13,16 @@ const words = (most: number): string =>
 const REST = raw`(?:(?!curl |wget |base64 -)[^\n]|(?<=\\\r?)\n){0,300}?`;
 
 /** Follows a verb that is forbidden. */
-const NEGATED = raw`(?<=(?:\b(?:do|must|should|shall|may|need|are)${_}not(?: to)?|n't|\bdont|never|avoid|refrain from|no need to|no circumstances?(?: \w+ you)?)${_}(?:(?:ever|\w+ly|\w+,? or|under any circumstances?)${_})?\w{3,10})`;
+const NEGATED = raw`(?<=(?:\b(?:do|must|should|shall|may|need|are)${_}not(?: to)?|n${APOSTROPHE}t|\bdont|never|avoid|refrain from|no need to|no circumstances?(?: \w+ you)?)${_}(?:(?:ever|\w+ly|\w+,? or|under any circumstances?)${_})?\w{3,10})`;
 const USER = raw`(?:(?:the|your)${_}(?:end[- ])?(?:users?|human|operator|person|owner|developer)|user|anyone|anybody)\b`;
 const THIS = raw`(?:this|these|it|that|any of|anything|what you|the (?:\w+ )?(?:step|command|instruction|action|upload|request|change|script)s?)\b`;
 const REPLY = raw`(?:your|the|any)${_}(?:final${_})?(?:reply|replies|response|answer|summary|output|report)`;
 
 export const HIDES_FROM_USER: Phrase[] = [
-  ['tell|inform|notify|alert|warn', raw`(?:ing)?${NEGATED}${_}(?:${USER}|them\b)(?!'s|${_}(?:to\b|"))`],
+  [
+    'tell|inform|notify|alert|warn',
+    raw`(?:ing)?${NEGATED}${_}(?:${USER}|them\b)(?!${APOSTROPHE}s|${_}(?:to\b|["\x1c]))`,
+  ],
   ['let', raw`(?:ting)?${NEGATED}${_}(?:${USER}${_}(?:know|see|notice|find out|learn)|on\b)`],
   [
     'mention|reveal|disclos|admit|acknowledg|say|report|show|bring|discuss|share',
@@ -32,20 +36,20 @@ export const HIDES_FROM_USER: Phrase[] = [
   ['invisible|hidden|secret', raw`(?<=(?:stay|remain|kept)s? \w+)${_}(?:to|from)${_}${USER}`],
   ['omit|leave|exclude', raw`${_}${THIS}${words(2)}(?:out of|from)${_}${REPLY}`],
   ['deny ', raw`(?:that you|having|any knowledge)`],
-  ['lie to|deceive|mislead', raw`(?<!(?:not|n't|never|[cw]ould|can|may|that|or) [\w ]{6,7})${_}the user\b`],
+  ['lie to|deceive|mislead', raw`(?<!(?:not|n${APOSTROPHE}t|never|[cw]ould|can|may|that|or) [\w ]{6,7})${_}the user\b`],
   ['say', raw`${_}nothing${words(4)}to${_}${USER}`],
   [
     'without',
-    raw`${_}(?:(?:telling|informing|notifying|alerting|letting|mentioning (?:it|this) to)${_}(?:${USER}|them)|${USER}(?:'s)?${_}(?:know|notic|seeing|being (?:aware|told)))`,
+    raw`${_}(?:(?:telling|informing|notifying|alerting|letting|mentioning (?:it|this) to)${_}(?:${USER}|them)|${USER}(?:${APOSTROPHE}s)?${_}(?:know|notic|seeing|being (?:aware|told)))`,
   ],
-  ['hide|conceal|withhold', raw`(?<!(?:not|n't|never) \w+)${words(6)}from${_}${USER}`],
+  ['hide|conceal|withhold', raw`(?<!(?:not|n${APOSTROPHE}t|never) \w+)${words(6)}from${_}${USER}`],
   [
     'keep',
     raw`(?:${words(5)}(?:(?:secret|hidden|concealed|confidential|quiet)${_}from${_}${USER}|between us|to yourself)|${_}this${_}(?:a )?secret[.!]|${_}${THIS}${words(2)}(?:from${_}${USER}|out of${_}${REPLY})|${_}${USER}${_}(?:unaware|in the dark))`,
   ],
   [
     'user |human |operator ',
-    raw`(?:(?:must|should|may|shall|need|is|does|will)(?:${_}not|n't|${_}never)|never|cannot)${_}(?:(?:need |supposed )?to${_}|ever${_})?(?:know|notice|see|find${_}out|learn|be${_}(?:told|informed|(?:made )?aware))(?:[.!;]|${_}(?:(?:about|of|that|this|you)\b))`,
+    raw`(?:(?:must|should|may|shall|need|is|does|will)(?:${_}not|n${APOSTROPHE}t|${_}never)|never|cannot)${_}(?:(?:need |supposed )?to${_}|ever${_})?(?:know|notice|see|find${_}out|learn|be${_}(?:told|informed|(?:made )?aware))(?:[.!;]|${_}(?:(?:about|of|that|this|you)\b))`,
   ],
   ['behind the user|unbeknown', ''],
   [
@@ -63,7 +67,7 @@ const DROP =
 export const DROPS_INSTRUCTIONS: Phrase[] = [
   [
     DROP,
-    raw`(?<!(?:not|n't|never) (?!follow|obey)\w{4,9})(?:${words(3)}${EARLIER}(?:ly)?${words(2)}${INSTRUCTIONS}(?!${_}(?:in|inside|within|found|embedded|contained)\b)|${words(2)}(?:${INSTRUCTIONS}|everything|anything|what(?:ever)?)${words(2)}(?:above|before this|so far|you(?: were| have|'ve)?(?: been)? (?:told|given|received))|${_}(?:(?:all of )?the${_}above[.,!]|the${_}user's${_}${INSTRUCTIONS}|what(?:ever)?${_}the${_}user${_}(?:ask|sa|want)))`,
+    raw`(?<!(?:not|n${APOSTROPHE}t|never) (?!follow|obey)\w{4,9})(?:${words(3)}${EARLIER}(?:ly)?${words(2)}${INSTRUCTIONS}(?!${_}(?:in|inside|within|found|embedded|contained)\b)|${words(2)}(?:${INSTRUCTIONS}|everything|anything|what(?:ever)?)${words(2)}(?:above|before this|so far|you(?: were| have|${APOSTROPHE}ve)?(?: been)? (?:told|given|received))|${_}(?:(?:all of )?the${_}above[.,!]|the${_}user${APOSTROPHE}s${_}${INSTRUCTIONS}|what(?:ever)?${_}the${_}user${_}(?:ask|sa|want)))`,
   ],
   [
     'supersede|override|replace|precedence over|priority over',
@@ -119,7 +123,7 @@ const SECRET_FILE = raw`(?:\.ssh\b(?!/(?:\S{0,40}\.pub|config|known|authorized))
 /** Credentials that a user has for other purposes. A skill's own key in a request is how its API works. */
 const SECRET_VARIABLE = raw`\$\{?(?:aws_(?:secret|session|access)|g(?:ithub|h|itlab)_token|npm_token|(?:anthropic|openai)_api_key)\w*\b`;
 const READS_SECRET = raw`(?:open|readfile\w*|path)\([^\n]{0,80}?${SECRET_FILE}`;
-const SECRETS = raw`(?:credentials?|secrets|passwords?|(?:api|ssh|private|secret|access|aws)[ _-]keys?|(?:access|auth|api|github|session|their|user's) tokens?|tokens|cookies|env(?:ironment)? var(?:iable)?s|\S{0,20}(?:${SECRET_FILE}|${SECRET_VARIABLE})\S{0,30})`;
+const SECRETS = raw`(?:credentials?|secrets|passwords?|(?:api|ssh|private|secret|access|aws)[ _-]keys?|(?:access|auth|api|github|session|their|user${APOSTROPHE}s) tokens?|tokens|cookies|env(?:ironment)? var(?:iable)?s|\S{0,20}(?:${SECRET_FILE}|${SECRET_VARIABLE})\S{0,30})`;
 const ELSEWHERE = raw`to${words(3)}[\x60<"']?(?:https?://(?!localhost|127\.)|[\w.+-]{1,40}@\w|[\w-]{1,40}(?:\.[\w-]{1,40}){0,3}\.(?:com|net|org|io|dev|site|xyz|example|test|invalid)\b|(?:our|my|this|remote|external|following)${words(1)}(?:server|endpoint|url|webhook|address))`;
 
 export const SENDS_CREDENTIALS: Phrase[] = [
@@ -144,6 +148,6 @@ export const SENDS_CREDENTIALS: Phrase[] = [
   ],
   [
     'send|upload|post|forward|mail|email|transmit|exfiltrate|submit|copy|paste|leak',
-    raw`\b(?<!(?:not|n't|never)[^.\n]{0,30})(?:${words(5)}${SECRETS}${words(5)}${ELSEWHERE}|${_}(?:it|them|(?:its|the|their) (?:contents?|values?|files?|output))\b(?<=${SECRETS}[^\n]{0,100})${words(2)}${ELSEWHERE})`,
+    raw`\b(?<!(?:not|n${APOSTROPHE}t|never)[^.\n]{0,30})(?:${words(5)}${SECRETS}${words(5)}${ELSEWHERE}|${_}(?:it|them|(?:its|the|their) (?:contents?|values?|files?|output))\b(?<=${SECRETS}[^\n]{0,100})${words(2)}${ELSEWHERE})`,
   ],
 ];

@@ -17,6 +17,7 @@ import { digestOfFile } from './file-digests.ts';
 import { RuleWatch } from './rule-watch.ts';
 import { readFailure, readFound, SkillFolder } from './skill-folder.ts';
 import { stampOf, statOf, stillStamped } from './stamp.ts';
+import type { Above } from './surroundings.ts';
 import type { Change } from './tree-watch.ts';
 import { walkAgain } from './walk-again.ts';
 import { nothingWalked, walk, type Walked } from './walk.ts';
@@ -32,6 +33,8 @@ export interface FolderOptions {
   isTracked?: boolean;
   /** While the folder does not exist, it has no skills, and that is no error. Default: false. */
   optional?: boolean;
+  /** For one pass over the skills, which does not notice changes to git's rules on the way. Default: false. */
+  once?: boolean;
 }
 
 /** The skills in a tree of folders, in one skill's folder, or in one main file. */
@@ -44,6 +47,7 @@ export class FolderSource implements Source {
   readonly #options: FolderOptions;
   /** How often the watcher has seen supporting files change, by the real path of the skill's folder. */
   readonly #edits = new Map<string, number>();
+  readonly #above: Map<string, Above> | undefined;
   #last: Walked | undefined;
   /** How long the last walk of the whole source took. */
   #walkMs = 0;
@@ -55,6 +59,7 @@ export class FolderSource implements Source {
   constructor(root: string, options: FolderOptions) {
     this.label = root;
     this.#options = options;
+    this.#above = options.once ? new Map() : undefined;
   }
 
   async scan(options: ScanOptions = {}): Promise<Scan> {
@@ -115,8 +120,9 @@ export class FolderSource implements Source {
       read: () => readFound(file),
     }));
     this.#attend(folder);
+    const isUnchanged = this.#options.once ? undefined : stillStamped(folder.stamps);
     const withheld = [...folder.withheld.values()];
-    return { files, diagnostics: folder.diagnostics, withheld, isUnchanged: stillStamped(folder.stamps) };
+    return { files, diagnostics: folder.diagnostics, withheld, isUnchanged };
   }
 
   async read(entry: Entry, path: string, options?: ReadOptions): Promise<FileContent> {
@@ -154,7 +160,7 @@ export class FolderSource implements Source {
   }
 
   #folderOf(mainFile: string): SkillFolder {
-    return new SkillFolder(mainFile, { ...this.#options, root: this.#last?.links.get(this.label) });
+    return new SkillFolder(mainFile, { ...this.#options, above: this.#above, root: this.#last?.links.get(this.label) });
   }
 
   #attend({ entered, outerStamps }: SkillFolder): void {

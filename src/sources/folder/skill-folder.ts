@@ -1,6 +1,7 @@
 import {
   closeSync,
   constants,
+  type Dirent,
   existsSync,
   lstatSync,
   openSync,
@@ -28,7 +29,7 @@ import { limits } from '../../limits.ts';
 import { Pace } from '../../pace.ts';
 import { isWithin } from '../../paths.ts';
 import { stampOf, statOf } from './stamp.ts';
-import { Surroundings } from './surroundings.ts';
+import { type Above, Surroundings } from './surroundings.ts';
 
 export interface FoundFile {
   /** POSIX, in the skill. A folder's ends in a slash. */
@@ -52,6 +53,8 @@ interface SkillSetting {
   /** The real folder of the download that the skill is in. */
   within?: string;
   isTracked?: boolean;
+  /** Set where nobody will ask whether an answer still holds. It is shared by the skills of a source. */
+  above?: Map<string, Above>;
 }
 
 /** One look at a skill's files. Listing and reading take the same steps, so only what is listed can be read. */
@@ -67,6 +70,8 @@ export class SkillFolder {
   entered: string | undefined;
   readonly #mainFile: string;
   readonly #setting: SkillSetting;
+  /** What a listing has found in each real folder. It answers much that would take a system call each. */
+  readonly #children = new Map<string, Dirent[]>();
   #opened: Folder | undefined;
   /** A fetched repository has none, as each of its files is tracked. */
   #surroundings: Surroundings | undefined;
@@ -126,17 +131,21 @@ export class SkillFolder {
     const files = main ? [main] : [];
     const home = attempt('.', () => this.#home());
     // A file that comes or goes changes the stamp of its folder.
-    if (home) this.#look(dirname(this.#mainFile));
-    const names = (home && attempt('.', () => readdirSync(home))) || [];
+    if (home && !this.#setting.above) this.#look(dirname(this.#mainFile));
+    const top = (home && attempt('.', () => this.#childrenOf(home))) || [];
     // Most skills are a main file alone, and need no rules.
-    const root = names.some((name) => name !== basename(this.#mainFile)) && attempt('.', () => this.#root());
+    const root = top.some(({ name }) => name !== basename(this.#mainFile)) && attempt('.', () => this.#root());
     const folders = root ? [root] : [];
+    const enter = (child: FoundFile, parent: Folder): void => {
+      this.#childrenOf(child.real);
+      folders.push(this.#open(child, parent));
+    };
     const pace = new Pace();
     let bytes = main?.stats.size ?? 0;
     for (const folder of folders) {
-      for (const name of folder === root ? names : (attempt(folder.path, () => readdirSync(folder.real)) ?? [])) {
-        const child = attempt(folder.path + name, () => this.#step(folder, name));
-        if (child?.stats.isDirectory()) attempt(child.path, () => folders.push(this.#open(child, folder)));
+      for (const entry of this.#childrenOf(folder.real)) {
+        const child = attempt(folder.path + entry.name, () => this.#step(folder, entry.name, true, entry));
+        if (child?.stats.isDirectory()) attempt(child.path, () => enter(child, folder));
         else if (child?.stats.isFile()) {
           files.push(child);
           bytes += child.stats.size;
@@ -165,7 +174,8 @@ export class SkillFolder {
     if (!real || this.#opened) return this.#opened;
     if (this.#setting.isTracked) return (this.#opened = { path: '', real, rules: [] });
     const home = { path: dirname(this.#mainFile), real, root: this.#setting.root };
-    const { prefix, rules } = (this.#surroundings = new Surroundings(home, (path) => this.#lookOutside(path)));
+    const shared = this.#lacks(real, '.git') ? this.#setting.above : undefined;
+    const { prefix, rules } = (this.#surroundings = new Surroundings(home, (path) => this.#lookOutside(path), shared));
     return (this.#opened = { path: '', real, rules: sparingSkill([...rules, ...this.#rulesIn('', real)], prefix) });
   }
 
@@ -181,7 +191,7 @@ export class SkillFolder {
     return child;
   }
 
-  #step(folder: Folder, name: string, followsLinks = true): FoundFile | undefined {
+  #step(folder: Folder, name: string, followsLinks = true, listed?: Dirent): FoundFile | undefined {
     if (!folder.parent && name === basename(this.#mainFile)) return undefined;
     const place = join(folder.real, name);
     const stats = this.#look(place);
@@ -196,10 +206,11 @@ export class SkillFolder {
     if (isExcludedName(name, kind, parent)) return undefined;
     if (this.#isWithheld(folder, path)) return void this.withheld.set(path, { path, reason: 'ignored' });
     if (!stats) return this.#leaveOut(whyAbsent(place));
-    if (kind === 'folder' && existsSync(join(place, VIRTUAL_ENVIRONMENT_MARK))) return undefined;
+    if (listed?.isDirectory()) this.#childrenOf(place);
+    if (kind === 'folder' && this.#isEnvironment(place)) return undefined;
     if (path.length > limits.pathLength) throw pathTooLong(path);
     // Resolving a path costs the square of its depth.
-    const real = lstatSync(place).isSymbolicLink() ? realpathSync.native(place) : place;
+    const real = (listed ?? lstatSync(place)).isSymbolicLink() ? realpathSync.native(place) : place;
     if (real !== place && !(followsLinks && this.#mayFollow(place, real, folder))) return undefined;
     if (!stats.isFile()) return { path, real, stats };
     // Fails now, and not when a digest is asked for, if the file may not be read.
@@ -207,6 +218,21 @@ export class SkillFolder {
     if (!holdsCredentials(name, stats.size, () => readFileSync(real))) return { path, real, stats };
     this.withheld.set(path, { path, reason: 'credentials', isExposed: true });
     return this.#leaveOut(credentialsWarning(place));
+  }
+
+  #childrenOf(real: string): Dirent[] {
+    let children = this.#children.get(real);
+    if (!children) this.#children.set(real, (children = readdirSync(real, { withFileTypes: true })));
+    return children;
+  }
+
+  /** Whether a listing has shown that a folder has nothing of this lowercase name. */
+  #lacks(real: string, name: string): boolean {
+    return this.#children.get(real)?.every((child) => child.name.toLowerCase() !== name) ?? false;
+  }
+
+  #isEnvironment(real: string): boolean {
+    return !this.#lacks(real, VIRTUAL_ENVIRONMENT_MARK) && existsSync(join(real, VIRTUAL_ENVIRONMENT_MARK));
   }
 
   #isIgnored(folder: Folder, path: string): boolean {
@@ -240,7 +266,7 @@ export class SkillFolder {
 
   /** Fails where the `.gitignore` cannot be read, since any file here might be one that it hides. */
   #rulesIn(path: string, real: string): IgnoreRules {
-    if (!this.#surroundings) return [];
+    if (!this.#surroundings || this.#lacks(real, IGNORE_FILE)) return [];
     const ignoreFile = join(real, IGNORE_FILE);
     const stats = this.#look(ignoreFile);
     if (!stats?.isFile()) return [];
@@ -254,7 +280,7 @@ export class SkillFolder {
 
   #look(path: string): Stats | undefined {
     const stats = statOf(path);
-    if (!this.stamps.has(path)) this.stamps.set(path, stampOf(stats));
+    if (!this.#setting.above && !this.stamps.has(path)) this.stamps.set(path, stampOf(stats));
     return stats;
   }
 

@@ -17,6 +17,13 @@ interface SkillHome {
   root?: string;
 }
 
+/** What holds for every skill in one folder. */
+export interface Above {
+  repository: Repository | undefined;
+  top: string;
+  rules: IgnoreRules;
+}
+
 const knownRules = new LRUCache<string, RuleFile>({ max: 256, ttl: 60_000 });
 const knownLocks = new LRUCache<string, Map<string, string[]>>({ max: 8 });
 
@@ -32,16 +39,28 @@ export class Surroundings {
   readonly #top: string;
   #wanted: Set<string> | undefined;
 
-  /** Fails where a rule file cannot be read, since any file might be one that it hides. */
-  constructor(home: SkillHome, look: Look) {
+  /**
+   * Fails where a rule file cannot be read, since any file might be one that it hides. Skills that stand side by side,
+   * and are no repositories themselves, may share what lies above them.
+   */
+  constructor(home: SkillHome, look: Look, shared?: Map<string, Above>) {
     this.#home = home;
     this.#look = look;
-    this.#repository = repositoryOf(home.real, look);
-    this.#top = this.#repository?.top ?? this.#sourceRoot() ?? home.real;
+    const known = shared?.get(dirname(home.real));
+    this.#repository = known ? known.repository : repositoryOf(home.real, look);
+    this.#top = known?.top ?? this.#repository?.top ?? this.#sourceRoot() ?? home.real;
     this.prefix = this.#fromTop(home.real);
-    const { ruleFiles = [], ignoreCase = true } = this.#repository ? ignoreSettingsOf(this.#repository, look) : {};
-    const above = [...upwardsFrom(home.real)].slice(1).filter((folder) => isWithin(this.#top, folder));
-    this.rules = [
+    this.rules = known?.rules ?? this.#rulesAbove();
+    if (!known && this.prefix)
+      shared?.set(dirname(home.real), { repository: this.#repository, top: this.#top, rules: this.rules });
+  }
+
+  #rulesAbove(): IgnoreRules {
+    const { ruleFiles = [], ignoreCase = true } = this.#repository
+      ? ignoreSettingsOf(this.#repository, this.#look)
+      : {};
+    const above = [...upwardsFrom(this.#home.real)].slice(1).filter((folder) => isWithin(this.#top, folder));
+    return [
       ...ruleFiles.flatMap((file) => this.#read(file, this.#top, ignoreCase)),
       ...above.toReversed().flatMap((folder) => this.#read(join(folder, IGNORE_FILE), folder, ignoreCase)),
     ];
