@@ -10,6 +10,7 @@ import {
   type ServerContext,
   type ServerEventBus,
 } from '@modelcontextprotocol/server';
+import { SkillwayError } from '../errors.ts';
 import type { Skills } from '../skills/api.ts';
 import type { CatalogOptions } from './api.ts';
 import { isSkillCursor } from './catalog/pages.ts';
@@ -49,6 +50,15 @@ const abandoned = new FinalizationRegistry<ServedCatalog>((catalog) => catalog.r
  */
 export function addSkills(mcp: McpServer, skills: Skills, { remote = true, ...options }: AddSkillsOptions = {}): void {
   const { server } = mcp;
+  if (typeof server?.use !== 'function') {
+    throw new SkillwayError(
+      'unsupported-sdk',
+      'addSkills needs an McpServer of @modelcontextprotocol/server 2.6 or later.',
+      {
+        hint: 'With @modelcontextprotocol/sdk (version 1), register the tools of toolList(skills.tools()) yourself, or serve the skills with createServer.',
+      },
+    );
+  }
   const bus = new InMemoryServerEventBus();
   const notify = notifierOf(bus);
   const changing = { listChanged: true };

@@ -1,3 +1,4 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { AuthInfo, Implementation, ServerNotifier, Transport } from '@modelcontextprotocol/server';
 import type { Diagnostic } from '../errors.ts';
 import type { OpenOptions, Skills, SourceInput } from '../skills/api.ts';
@@ -61,6 +62,13 @@ export interface ListenOptions {
   public?: boolean;
 }
 
+export interface FetchOptions {
+  /** The caller counts as signed in. */
+  authInfo?: AuthInfo;
+  /** The path under which the application serves these routes, such as `/skills`. */
+  basePath?: string;
+}
+
 export interface Listening {
   /** The MCP endpoint. */
   url: string;
@@ -90,7 +98,9 @@ export interface SkillServer {
   stdio(): Promise<void>;
   /** Serves one client on any transport, in the protocol generation that it opens with. */
   connect(transport: Transport): Promise<void>;
-  /** The routes of `listen`, for a web framework of your own. With `authInfo`, the caller counts as signed in. */
-  fetch(request: Request, options?: { authInfo?: AuthInfo }): Promise<Response>;
+  /** The routes of `listen`, for a web framework of your own. */
+  readonly fetch: (request: Request, options?: FetchOptions) => Promise<Response>;
+  /** The same routes for Express or `node:http`: `app.use('/skills', server.middleware)`. */
+  readonly middleware: (request: IncomingMessage, response: ServerResponse) => Promise<void>;
   close(): Promise<void>;
 }

@@ -212,7 +212,8 @@ export function createServer(options: ServerOptions = {}): SkillServer {
     },
     stdio: () => connect(new StdioTransport(), () => void close().catch(onError)),
     connect: (transport) => connect(transport),
-    fetch: async (request, { authInfo } = {}) => (await httpFace()).fetch(request, authInfo),
+    fetch: async (request, fetchOptions) => (await httpFace()).fetch(request, fetchOptions),
+    middleware: async (request, response) => (await httpFace()).middleware(request, response),
     close,
   };
 }

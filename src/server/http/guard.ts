@@ -2,6 +2,8 @@ import { localhostAllowedHostnames, validateHostHeader, validateOriginHeader } f
 
 export const isLoopback = (host: string): boolean => /^(localhost|127(\.\d{1,3}){3}|::1|\[::1\])$/.test(host);
 
+const ADVICE = 'If that name is yours, add it to allowedHosts (on the command line, --allow-host).';
+
 /** Keeps other sites' pages out: by `Origin`, and by `Host` against DNS rebinding. */
 export class Guard {
   readonly #names: string[];
@@ -31,10 +33,10 @@ export class Guard {
   refusal(host: string | undefined, origin: string | undefined): string | undefined {
     if (!this.#anyHost && (host === undefined || host !== this.#lastGoodHost)) {
       const checked = validateHostHeader(host, this.#names);
-      if (!checked.ok) return checked.message;
+      if (!checked.ok) return `${checked.message}. ${ADVICE}`;
       this.#lastGoodHost = host;
     }
     const checked = validateOriginHeader(origin, this.#names);
-    return checked.ok ? undefined : checked.message;
+    return checked.ok ? undefined : `${checked.message}. ${ADVICE}`;
   }
 }

@@ -1,16 +1,16 @@
 import { once } from 'node:events';
-import { createServer, type Server } from 'node:http';
+import { createServer, type Server, type ServerResponse } from 'node:http';
 import { isIPv6, type AddressInfo, type Socket } from 'node:net';
-import type { AuthInfo } from '@modelcontextprotocol/server';
 import { explain, SkillwayError } from '../../errors.ts';
 import { limits } from '../../limits.ts';
-import type { Listening, ListenOptions, ServerOptions } from '../api.ts';
+import type { FetchOptions, Listening, ListenOptions, ServerOptions } from '../api.ts';
 import type { Core } from '../mcp/sdk-server.ts';
 import { Monitor, Visit } from '../observe/monitor.ts';
 import type { App } from './app.ts';
 import { Endpoint } from './endpoint.ts';
 import { Guard, isLoopback } from './guard.ts';
-import { nodeListener } from './node-listener.ts';
+import { type NodeRequest, restore, unmounted } from './mount.ts';
+import { nodeListener, serveWeb } from './node-listener.ts';
 import { oneAtATime } from './pipelining.ts';
 import { refuseUnparsed } from './refuse-unparsed.ts';
 
@@ -22,7 +22,8 @@ const SIGN_IN = 'Set SKILLWAY_TOKENS, or pass --tokens-file or --issuer';
 
 export interface HttpFace {
   listen(options?: ListenOptions): Promise<Listening>;
-  fetch(request: Request, authInfo?: AuthInfo): Promise<Response>;
+  fetch(request: Request, options?: FetchOptions): Promise<Response>;
+  middleware(request: NodeRequest, response: ServerResponse): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -42,8 +43,18 @@ export async function openHttp(core: Core, { allowedHosts = [], log }: ServerOpt
     return (await app).fetch(request, { visit });
   }
 
+  async function fetchMounted(request: Request, visit: Visit, basePath: string | undefined): Promise<Response> {
+    const own = unmounted(request, basePath);
+    return 'method' in own ? fetch(own, visit) : own;
+  }
+
   return {
-    fetch: (request, authInfo) => fetch(request, new Visit(undefined, authInfo)),
+    fetch: (request, options) => fetchMounted(request, new Visit(undefined, options?.authInfo), options?.basePath),
+    middleware(request, response) {
+      restore(request);
+      const visit = new Visit(request.socket.remoteAddress);
+      return serveWeb((web) => fetchMounted(web, visit, request.baseUrl), request, response);
+    },
     async listen({ port = 3000, host = '127.0.0.1', public: isPublic = false } = {}) {
       const name = isIPv6(host) ? `[${host}]` : host;
       if (policy && !signIn.isOn)

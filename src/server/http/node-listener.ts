@@ -85,7 +85,7 @@ function webRequest(request: IncomingMessage, response: ServerResponse): Request
   return new Request('http://localhost/mcp', { method: 'POST', headers, signal: gone.signal });
 }
 
-async function serveWeb(fetch: Fetch, request: IncomingMessage, response: ServerResponse): Promise<void> {
+export async function serveWeb(fetch: Fetch, request: IncomingMessage, response: ServerResponse): Promise<void> {
   const { getRequestListener } = await import('@hono/node-server');
   await getRequestListener((web) => fetch(web), { overrideGlobalObjects: false })(request, response);
 }
