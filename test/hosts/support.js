@@ -17,7 +17,7 @@ export const library = {
 export function workspace(files = {}, homeFiles = {}) {
   const [root, home] = [folder(files), folder(homeFiles)];
   const place = { HOME: home, USERPROFILE: home, PATH: home, CODEX_HOME: '', CLAUDE_CONFIG_DIR: '', COPILOT_HOME: '' };
-  const run = (args, env) => skillway(args, { cwd: root, env: { ...place, ...env } });
+  const run = (args, env, input) => skillway(args, { cwd: root, env: { ...place, ...env }, input });
   return {
     root,
     home,

@@ -1,40 +1,10 @@
 // Real hosts, given the configs that `connect` wrote.
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { createInterface } from 'node:readline';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { library, served } from '../hosts/support.js';
 import { skillway } from '../support/command.js';
 import { folder } from '../support/folders.js';
-import { inProject } from './host-programs.js';
+import { codexServer, inProject } from './host-programs.js';
 import { runPeer } from './peers.js';
-
-/** Starts `codex app-server`, and resolves to a function that sends it a request. */
-async function appServer({ cwd, env }) {
-  const codex = spawn('codex', ['app-server'], {
-    cwd,
-    env: { ...process.env, ...env },
-    stdio: ['pipe', 'pipe', 'ignore'],
-  });
-  const exit = once(codex, 'exit');
-  onTestFinished(() => codex.kill() && exit);
-  const lines = createInterface({ input: codex.stdout })[Symbol.asyncIterator]();
-  const send = (message) => codex.stdin.write(`${JSON.stringify(message)}\n`);
-  let id = 0;
-  const request = async (method, params) => {
-    send({ id: ++id, method, params });
-    for (let line = await lines.next(); !line.done; line = await lines.next()) {
-      const reply = JSON.parse(line.value);
-      if (reply.id !== id || reply.method) continue;
-      if (reply.error) throw new Error(reply.error.message);
-      return reply.result;
-    }
-    throw new Error('Codex has ended.');
-  };
-  await request('initialize', { clientInfo: { name: 'skillway-test', version: '1' } });
-  send({ method: 'initialized' });
-  return request;
-}
 
 test.each([
   ["a folder, in a project's config", async () => ['--env', 'EXTRA']],
@@ -45,7 +15,7 @@ test.each([
   options.env.EXTRA = 'value';
   expect(await skillway(['connect', 'codex', ...(await argsFor())], options)).toMatchObject({ status: 0 });
 
-  const request = await appServer(options);
+  const request = await codexServer(options);
   const { thread } = await request('thread/start', { cwd: options.cwd });
   const call = async (tool, input) => {
     const result = await request('mcpServer/tool/call', {

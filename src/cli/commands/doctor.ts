@@ -2,8 +2,9 @@ import type { Command } from 'commander';
 import type { HostReport, HostsReport, SkillReport } from '../../authoring/doctor/index.ts';
 import { tokenFor } from '../../client/tokens.ts';
 import { httpUrl } from '../../client/http.ts';
-import { SkillwayError } from '../../errors.ts';
+import { explain, SkillwayError } from '../../errors.ts';
 import { isPointerName } from '../../hosts/index.ts';
+import { type NamedSources, namedSources, sourcesOf } from '../../install/connect/named-sources.ts';
 import { collect, listOption } from '../options.ts';
 import { colour, count, nearPath, oneLine, print, printJson, say } from '../output.ts';
 
@@ -52,13 +53,20 @@ async function showHosts(options: Options): Promise<void> {
   const { reportHosts } = await import('../../authoring/doctor/report-hosts.ts');
   const report = await reportHosts(options);
   if (!report.ok) process.exitCode = 1;
-  if (options.json) return printJson(report);
+  const connected = options.from ? [] : await connectedCatalogs();
+  if (options.json) return printJson({ ...report, connected });
+
+  for (const { name, from, skills, error } of connected) {
+    const state = error ?? `Hosts search its ${count(skills!, 'skill')}, and list none of them.`;
+    print(oneLine(`The server "${name}" is connected to ${from.map((each) => nearPath(each)).join(', ')}. ${state}`));
+  }
 
   for (const { path, message } of report.diagnostics.slice(0, options.verbose ? undefined : NAMES_SHOWN)) {
     say(oneLine(`warning: ${nearPath(path)}: ${message}`));
   }
   if (!options.verbose && report.diagnostics.length > NAMES_SHOWN) say('--verbose shows the other warnings.');
   if (report.hosts.every(({ skills }) => skills.length === 0)) {
+    if (connected.length > 0) return;
     return say('No skills were found. Add --user or --from SOURCE, or start one with "skillway new NAME".');
   }
   printTable(report);
@@ -66,6 +74,22 @@ async function showHosts(options: Options): Promise<void> {
     if (options.verbose || options.hosts || host.evidence !== 'unconfirmed') printDetails(host, options.verbose);
   }
   sayNextSteps(report, options);
+}
+
+/** What `connect --from` named on this machine, with the number of its skills or the reason why it does not open. */
+async function connectedCatalogs(): Promise<(NamedSources & { skills?: number; error?: string })[]> {
+  const { openSkills } = await import('../../skills/open-skills.ts');
+  return Promise.all(
+    [...namedSources('.'), ...namedSources(undefined)].map(async (named) => {
+      try {
+        const skills = await openSkills(sourcesOf([named]));
+        await skills.close();
+        return { ...named, skills: skills.list().length };
+      } catch (error) {
+        return { ...named, error: explain(error) };
+      }
+    }),
+  );
 }
 
 function printTable({ hosts, factsDate }: HostsReport): void {

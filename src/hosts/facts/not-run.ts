@@ -30,7 +30,8 @@ export const vscode: Host = {
     stdio: { type: 'stdio' },
     http: { type: 'http' },
     environment: 'env',
-    variables: documented({ reference: '${env:VAR}' }),
+    // Reports differ on whether it expands this in a header.
+    variables: unconfirmed({ reference: '${env:VAR}' }),
   }),
 };
 
@@ -65,18 +66,29 @@ export const cursor: Host = {
   }),
 };
 
-export const windsurf = foldersOnly('windsurf', 'Windsurf', ['.windsurf/skills'], '~/.codeium/windsurf/skills');
-export const kiro = foldersOnly('kiro', 'Kiro', ['.kiro/skills'], '~/.kiro/skills');
-export const goose = foldersOnly('goose', 'Goose', ['.agents/skills'], '~/.config/agents/skills');
+/** Now called Devin Desktop. */
+export const windsurf = foldersOnly(
+  'windsurf',
+  'Windsurf',
+  ['.windsurf/skills', '.devin/skills', '.agents/skills'],
+  ['~/.codeium/windsurf/skills', '~/.agents/skills'],
+);
+export const kiro = foldersOnly('kiro', 'Kiro', ['.kiro/skills'], ['~/.kiro/skills']);
+export const goose = foldersOnly(
+  'goose',
+  'Goose',
+  ['.agents/skills', '.goose/skills', '.claude/skills'],
+  ['~/.config/agents/skills', '~/.config/goose/skills', '~/.claude/skills'],
+);
 
 /** A host of which only the skill folders are known. */
-function foldersOnly(id: string, name: string, projectFolders: string[], userFolder: string): Host {
+function foldersOnly(id: string, name: string, projectFolders: string[], userFolders: string[]): Host {
   return {
     id,
     name,
     signs: { programs: [id], paths: [] },
     projectFolders: documented(projectFolders),
-    userFolders: documented([userFolder]),
+    userFolders: documented(userFolders),
     reach: unconfirmed(topLevel),
     listsNamesakes: unconfirmed(false),
     namedBy: unconfirmed('name'),
