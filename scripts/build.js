@@ -1,4 +1,4 @@
-// The library is compiled file by file. The command and the indexing worker are bundled, so that they start sooner.
+// The library is compiled file by file. The command and the workers are bundled, so that they start sooner.
 import { execSync } from 'node:child_process';
 import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
@@ -31,7 +31,8 @@ await Promise.all([
     splitting: true,
     chunkNames: 'chunks/[name]-[hash]',
   }),
-  buildWorker(),
+  buildWorker('worker', 'src/catalog/worker.ts'),
+  buildWorker('check-worker', 'src/authoring/check-worker.ts'),
   buildEmbedder(),
   buildConsole(),
 ]);
@@ -42,15 +43,15 @@ function writeBuiltModule(name, value) {
   writeFileSync(`dist/built/${name}.js`, `export default ${JSON.stringify(value)};\n`);
 }
 
-async function buildWorker() {
+async function buildWorker(name, entryPoint) {
   const { outputFiles } = await build({
     ...bundle,
-    entryPoints: ['src/catalog/worker.ts'],
+    entryPoints: [entryPoint],
     format: 'cjs',
     banner: {},
     write: false,
   });
-  writeBuiltModule('worker', outputFiles[0].text);
+  writeBuiltModule(name, outputFiles[0].text);
 }
 
 /** The programs that fetch and run an embedding model, with the WebAssembly build of ONNX Runtime beside them. */

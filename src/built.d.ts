@@ -11,3 +11,9 @@ declare module '#built/console' {
   const files: Record<string, string>;
   export default files;
 }
+
+/** The code of the worker that helps to check a large tree, as a CommonJS script. */
+declare module '#built/check-worker' {
+  const code: string;
+  export default code;
+}

@@ -1,11 +1,8 @@
-import { checkSources, type CheckReport } from '../check/check-sources.ts';
+import type { CheckReport } from '../check/check-sources.ts';
 import type { CheckOptions } from '../check/finding.ts';
-import { folderSource } from '../sources/folder/index.ts';
+import { checkFolders } from './check-folders.ts';
 
 /** Finds what will break the skills at each path: a main file, a skill's folder or a tree. Writes nothing. */
 export function checkSkills(paths: string | readonly string[], options?: CheckOptions): Promise<CheckReport> {
-  return checkSources(
-    [paths].flat().map((path) => folderSource(path, { once: true })),
-    options,
-  );
+  return checkFolders([paths].flat(), options);
 }

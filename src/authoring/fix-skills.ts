@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { folderNameOf } from '../catalog/layout.ts';
 import type { Verdict } from '../check/check-skill.ts';
-import { type CheckReport, checkSources } from '../check/check-sources.ts';
+import type { CheckReport } from '../check/check-sources.ts';
 import type { CheckOptions, Finding } from '../check/finding.ts';
 import { fixText } from '../check/fix-text.ts';
 import { explain } from '../errors.ts';
 import { readSkill } from '../format/read-skill.ts';
-import { folderSource } from '../sources/folder/index.ts';
+import { checkFolders } from './check-folders.ts';
 import { encodeLike, replaceFile } from './replace-file.ts';
 import { unifiedDiff } from './unified-diff.ts';
 
@@ -30,9 +30,9 @@ export interface FixReport extends CheckReport {
 /** Mends what can be mended without changing a value, and reports the findings that remain on disk. */
 export async function fixSkills(paths: string | readonly string[], options: FixOptions = {}): Promise<FixReport> {
   // A strict check stops at a header's first fault, and the default rules see all that can be mended.
-  const sources = [paths].flat().map((path) => folderSource(path, { once: true }));
+  const folders = [paths].flat();
   const verdicts = new Map<string, Verdict>();
-  const before = await checkSources(sources, { ...options, strict: false }, verdicts);
+  const before = await checkFolders(folders, { ...options, strict: false }, verdicts);
   const fixes: Fix[] = [];
   const failures: Finding[] = [];
   for (const path of new Set(before.findings.filter(({ fixable }) => fixable).map((finding) => finding.path))) {
@@ -55,7 +55,7 @@ export async function fixSkills(paths: string | readonly string[], options: FixO
   const isCurrent = !options.strict && (fixes.length === 0 || options.dryRun);
   const { skills, findings } = isCurrent
     ? before
-    : await checkSources(sources, options, options.strict ? undefined : verdicts);
+    : await checkFolders(folders, options, options.strict ? undefined : verdicts);
   return { skills, findings: [...findings, ...failures], fixes };
 }
 

@@ -49,6 +49,8 @@ function itemsOf(field: Field, { repaired, unrepaired, fences, text }: Document)
     const header = fences ? text.slice(fences.start, fences.end) : '';
     return header.includes(field) ? [`(unreadable header ${digestOf(header).slice(7, 39)})`] : [];
   }
+  const isAsWritten = unrepaired?.value === repaired.fields;
+  if (isAsWritten && !(field in repaired.fields) && !('<<' in repaired.fields)) return [];
   const readings = isMapping(unrepaired?.value) ? new Set([repaired.fields, unrepaired.value]) : [repaired.fields];
   const values = [...readings].flatMap((fields) => valuesOf(field, fields));
   // Only a restriction that every host reads can be relied on.
@@ -71,8 +73,8 @@ function valuesOf(field: Field, fields: Mapping): unknown[] {
 
 /** The key may be quoted, or stand in a map that is merged. */
 function positionOf(field: Field, { text }: Document): Position {
-  const keys = [new RegExp(`^${field}:`, 'm'), new RegExp(`(?<![\\w-])${field}["']?\\s*:`)];
-  return locator(text)(keys.map((key) => text.search(key)).find((offset) => offset >= 0) ?? 0);
+  const atTop = text.indexOf(`\n${field}:`) + 1;
+  return locator(text)(atTop || Math.max(0, text.search(new RegExp(`(?<![\\w-])${field}["']?\\s*:`))));
 }
 
 function loadCommandsIn(path: string, { text, body }: Document): Capability[] {

@@ -10,9 +10,9 @@ export interface PhraseMatch<Kind> {
   end: number;
 }
 
-/** Five bits of each of the last three characters. */
+/** Five bits of each of the last three characters. Both cases of a letter have the same. */
 const roll = (key: number, code: number): number => ((key << 5) | (code & 31)) & 0x7fff;
-const isLetter = (code: number): boolean => code >= 97 && code <= 122;
+const isLetter = (code: number): boolean => (code | 32) >= 97 && (code | 32) <= 122;
 
 /**
  * Finds phrases in one pass over a text. A pattern is tried only where one of its first words stands: searching with
@@ -35,8 +35,8 @@ export function phraseFinder<Kind>(
   }
 
   return function* (text) {
-    const plain = Buffer.from(text, 'latin1').toString('latin1').toLowerCase();
-    const bytes = Buffer.from(plain, 'latin1');
+    const bytes = Buffer.from(text, 'latin1');
+    const plain = bytes.toString('latin1').toLowerCase();
     for (let start = nextStart(bytes, 0, table); start >= 0; start = nextStart(bytes, start + 1, table)) {
       const group = groups[table[roll(roll(roll(0, bytes[start]), bytes[start + 1]), bytes[start + 2])]];
       for (let at = 0; at < group.length; at++) {
@@ -60,6 +60,6 @@ function nextStart(bytes: Uint8Array, from: number, table: Uint8Array): number {
 
 function standsAt(bytes: Uint8Array, start: number, word: Uint8Array): boolean {
   if (start + word.length > bytes.length) return false;
-  for (let at = 0; at < word.length; at++) if (bytes[start + at] !== word[at]) return false;
+  for (let at = 0; at < word.length; at++) if ((bytes[start + at] | 32) !== (word[at] | 32)) return false;
   return true;
 }
