@@ -30,7 +30,7 @@ export class VectorCache {
 
   async get(keys: Iterable<string>): Promise<VectorsByKey> {
     const found: VectorsByKey = new Map();
-    await this.reader(new Set(keys), found)();
+    await this.reader(keys instanceof Set ? keys : new Set(keys), found)();
     return found;
   }
 

@@ -1,5 +1,5 @@
 // The keys of a large source's texts are remembered, so that finding its cached vectors does not read every file.
-import { hash, randomUUID } from 'node:crypto';
+import { hash, randomUUID, subtle } from 'node:crypto';
 import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { packageFile } from '../../disk/package-file.ts';
@@ -12,6 +12,7 @@ import { byShelf, readTexts } from './read-texts.ts';
 /** Fewer skills are read in a moment. */
 const REMEMBERED_FROM = 1000;
 const MOST_SOURCES = 16;
+const CHECKSUM_BYTES = 20;
 
 const versionOf = ({ entry }: Holding): string => JSON.stringify([entry.location, entry.version]);
 
@@ -49,14 +50,17 @@ async function fileOf(cache: string, label: string): Promise<string> {
   return join(cache, 'vectors', 'text-keys', hash('sha256', [version, mtimeMs, size, label].join('\0')).slice(0, 32));
 }
 
-/** A line for each skill: its location and version, a tab, and its keys. A damaged file is only a miss. */
+const checksumOf = async (bytes: Uint8Array): Promise<Buffer> => Buffer.from(await subtle.digest('SHA-1', bytes));
+
+/** After a checksum comes a line for each skill: its location and version, a tab, and its keys. */
 async function recall(file: string, pace: Pace): Promise<Map<string, string[][]>> {
   const remembered = new Map<string, string[][]>();
-  const [checksum, ...lines] = (await readFile(file, 'utf8').catch(() => '')).split('\n');
-  if (checksum !== hash('sha1', lines.join('\n'))) return remembered;
-  for (const line of lines) {
-    const [skill, keys] = line.split('\t');
-    if (keys) remembered.set(skill, JSON.parse(keys));
+  const bytes = await readFile(file).catch(() => Buffer.alloc(0));
+  const lines = bytes.subarray(CHECKSUM_BYTES);
+  if (!(await checksumOf(lines)).equals(bytes.subarray(0, CHECKSUM_BYTES))) return remembered;
+  for (let start = 0, end; (end = lines.indexOf('\n', start)) >= 0; start = end + 1) {
+    const [skill, keys] = lines.toString('utf8', start, end).split('\t');
+    remembered.set(skill, JSON.parse(keys));
     if (pace.due) await pace.rest();
   }
   return remembered;
@@ -65,13 +69,13 @@ async function recall(file: string, pace: Pace): Promise<Map<string, string[][]>
 async function remember(file: string, group: Holding[], keys: Map<Holding, string[][]>, pace: Pace): Promise<void> {
   const lines = [];
   for (const holding of group) {
-    if (keys.has(holding)) lines.push(`${versionOf(holding)}\t${JSON.stringify(keys.get(holding))}`);
+    if (keys.has(holding)) lines.push(Buffer.from(`${versionOf(holding)}\t${JSON.stringify(keys.get(holding))}\n`));
     if (pace.due) await pace.rest();
   }
-  const [folder, text] = [dirname(file), lines.join('\n')];
+  const [folder, bytes] = [dirname(file), Buffer.concat(lines)];
   const draft = join(folder, randomUUID());
   await mkdir(folder, { recursive: true, mode: 0o700 });
-  await writeFile(draft, `${hash('sha1', text)}\n${text}`);
+  await writeFile(draft, [await checksumOf(bytes), bytes]);
   await rename(draft, file);
   const all = (await readdir(folder)).map((name) => join(folder, name));
   for (const path of disused(all, MOST_SOURCES)) await rm(path);

@@ -1,5 +1,6 @@
 // The Hugging Face hub's download addresses: ENDPOINT/REPOSITORY/resolve/REVISION/PATH.
 import { EnvHttpProxyAgent, fetch, type Response } from 'undici';
+import { proxyOf } from '../../proxy.ts';
 
 /** What the hub says of a file before it is fetched. A mirror may leave any of the last three out. */
 export interface HubFile {
@@ -13,7 +14,6 @@ export interface HubFile {
 
 const MOST_REDIRECTS = 5;
 const stallSeconds = Number(process.env.HF_HUB_DOWNLOAD_TIMEOUT) || 10;
-const allProxy = [process.env.all_proxy, process.env.ALL_PROXY].find((url) => url?.startsWith('http'));
 
 export class Hub {
   readonly #endpoint: URL;
@@ -84,12 +84,6 @@ export class Hub {
     const hint = status === 401 || status === 403 ? ' Check its name; a private or gated model needs HF_TOKEN.' : '';
     return new Error(`${this.#endpoint.host} answered with HTTP ${status} for ${path}.${hint}`);
   }
-}
-
-/** As curl reads them: in either case, with or without a scheme, and with ALL_PROXY behind both. */
-function proxyOf(name: string): string {
-  const proxy = (process.env[name] || process.env[name.toUpperCase()] || allProxy || '').trim();
-  return proxy && !proxy.includes('://') ? `http://${proxy}` : proxy;
 }
 
 /** `fetch` says only "fetch failed" or "terminated"; the reason is the innermost cause. */
