@@ -20,6 +20,7 @@ const summaries = {
   install: 'Install what the lock file names',
   update: 'Update installed skills, keeping local edits',
   remove: 'Remove installed skills',
+  move: "Move skills between the hosts' folders and the library",
   connect: 'Wire a source or a server into agent hosts',
   hook: "Answer a host's prompt hook with the skills that fit",
   publish: 'Store a version of the catalog in PostgreSQL',

@@ -37,6 +37,19 @@ function aliasesOf(name: string, id: string): string[] {
   return [posix.basename(name), id, `${slugOf(posix.dirname(name))}/${posix.basename(id)}`];
 }
 
+/** The items that have one of the typed names. Throws `skill-not-found` for a name that none has. */
+export function pickByName<Item>(
+  typed: readonly string[],
+  items: Item[],
+  namesOf: (item: Item) => (string | undefined)[],
+): Item[] {
+  const known = items.flatMap(namesOf).filter((name) => name !== undefined);
+  const missing = typed.find((text) => !known.includes(text));
+  if (missing === undefined) return items.filter((item) => typed.some((text) => namesOf(item).includes(text)));
+  const message = `No skill named ${JSON.stringify(missing)} is in a host's folder here.`;
+  throw new SkillwayError('skill-not-found', message, { hint: nearestOf(missing, known) });
+}
+
 export function nearestOf(typed: string, known: readonly string[]): string | undefined {
   const id = closestId(typed, known, () => true);
   return id && `Did you mean "${id}"?`;

@@ -10,11 +10,11 @@ import { statOf } from '../sources/folder/stamp.ts';
 import { Surroundings } from '../sources/folder/surroundings.ts';
 import { syncLinks } from './links.ts';
 import type { LocalFolder } from './local-folder.ts';
-import type { Files } from './lock.ts';
+import { areSameFiles, type Files } from './lock.ts';
 import { failure } from './outcome.ts';
 import { folderOf, nameIn, type Place, realPathOf } from './place.ts';
-import type { Step } from './step.ts';
-import type { Workspace } from './workspace.ts';
+import { refusalOf, type Step } from './step.ts';
+import type { Installed, Workspace } from './workspace.ts';
 
 /** Why the folder cannot move to `to`, if it cannot. What `shipped` has came from a source, and is no secret. */
 export function obstacleToMoving(place: Place, local: LocalFolder, to: string, shipped?: Files): string | undefined {
@@ -37,6 +37,16 @@ function hiddenByGit(folder: string): (path: string) => boolean {
     const steps = Array.from(full.matchAll(/\/|$/g), ({ index }) => full.slice(0, index + 1));
     return steps.some((step) => isIgnored(surroundings.rules, step)) && !surroundings.wants(path);
   };
+}
+
+/** The step that moves a locked skill as it is. */
+export function planMove(workspace: Workspace, installed: Installed, newName: string): Step {
+  const { name, base, locked } = installed;
+  if (base && !areSameFiles(base.files, locked!.files))
+    return { outcome: { name, status: 'refused', message: 'It is behind the lock. Run "skillway install" first.' } };
+  const wanted = { ...workspace.version(locked), entry: locked! };
+  const change = { installed, wanted, writes: [], removals: [], newName };
+  return refusalOf(installed) ?? { outcome: { name, status: 'unchanged' }, change };
 }
 
 /** A step that may not move its skill still does the rest of its work. */

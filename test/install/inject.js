@@ -35,6 +35,8 @@ function atEachChange(root, names, hook) {
   }
   syncBuiltinESMExports();
   return () => {
+    // Node's own `rmSync` holds on to the functions that it first found.
+    isInHook = true;
     for (const name of names) fs[name] = real[name];
     syncBuiltinESMExports();
   };

@@ -5,7 +5,7 @@ import { folderNameOf, isMainFile, sortedByPath } from '../../catalog/layout.ts'
 import { type Entry, MAIN_FILE, type Source } from '../../catalog/source.ts';
 import { detach } from '../../check/finding.ts';
 import { type Diagnostic, SkillwayError } from '../../errors.ts';
-import { decode } from '../../format/decode.ts';
+import { forbidsModels } from '../../format/policy-file.ts';
 import { type Reading, readSkill } from '../../format/read-skill.ts';
 import { MAX_SKILL_NAME_LENGTH } from '../../format/specification.ts';
 import { isMapping, parseYaml } from '../../format/yaml.ts';
@@ -125,9 +125,4 @@ function mendsByQuoting({ unrepaired, repaired, fences, text }: Reading): boolea
   const header = text.slice(fences.start, fences.end);
   const quoted = header.replace(/^( *[\w-]+: +)(?:[[{@`].*|[^\s"'|>].*?:[ \t].*)$/gm, '$1""');
   return parseYaml(quoted).error === undefined;
-}
-
-function forbidsModels(bytes: Uint8Array): boolean {
-  const { value } = parseYaml(decode(bytes) ?? '');
-  return isMapping(value) && isMapping(value.policy) && /^false$/i.test(String(value.policy.allow_implicit_invocation));
 }

@@ -25,6 +25,8 @@ export interface HostReport {
   setting?: string;
   counts: Record<State, number>;
   tokens: number;
+  /** How many of them `move --library` would save, if the report was told which skills would move. */
+  tokensSavedByMove?: number;
   skills: SkillReport[];
 }
 
@@ -36,6 +38,8 @@ export interface Shelves {
   /** Every skill that was found, wherever it is. */
   all: FoundSkill[];
 }
+
+export const PAST_BUDGET = 'past its listing budget';
 
 interface Row {
   skill: FoundSkill;
@@ -107,7 +111,7 @@ function applyBudget({ listing, fields }: Host, rows: readonly Row[]): void {
     const row = Object.assign(offered[index].report, { state, tokens });
     if (state === 'described') return;
     const isByDesign = state === 'name-only' && listing.value.policy === 'names-only';
-    row.reason = isByDesign ? 'it lists no descriptions by default' : 'past its listing budget';
+    row.reason = isByDesign ? 'it lists no descriptions by default' : PAST_BUDGET;
     row.code = undefined;
     row.evidence = weakest(row.evidence, listing.evidence);
   });

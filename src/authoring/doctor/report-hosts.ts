@@ -1,10 +1,12 @@
 import { existsSync } from 'node:fs';
 import { MAIN_FILE } from '../../catalog/source.ts';
+import { isLibraryFolder } from '../../catalog/usual-folders.ts';
 import type { Diagnostic } from '../../errors.ts';
 import { factsDate, type Host, hostPath, hosts, requireHost } from '../../hosts/index.ts';
+import { upwardsFrom } from '../../paths.ts';
 import type { SourceInput } from '../../skills/index.ts';
 import { defaultSources, openSource } from '../../skills/sources.ts';
-import { findSkills, type Found } from './found-skill.ts';
+import { findSkills, type Found, type FoundSkill } from './found-skill.ts';
 import { type HostReport, reportOn, type SkillReport } from './host-report.ts';
 
 export interface ReportOptions {
@@ -14,6 +16,8 @@ export interface ReportOptions {
   user?: boolean;
   /** Skills to judge as if each host had them installed, in place of the project's. */
   from?: readonly SourceInput[];
+  /** The real folders of the skills that `move --library` would take, for `tokensSavedByMove`. */
+  movable?: readonly string[];
 }
 
 export interface HostsReport {
@@ -37,7 +41,7 @@ export async function reportHosts(options: ReportOptions = {}): Promise<HostsRep
 
   const folders = new Map<string, Found>();
   for (const folder of new Set([...hosts.flatMap(foldersOf), ...absolute(inProject(defaultSources()))])) {
-    if (existsSync(folder)) folders.set(folder, await read(folder));
+    if (existsSync(folder) && !isLibraryFolder(folder)) folders.set(folder, await read(folder));
   }
   const trials = await Promise.all(from.map(read));
 
@@ -48,6 +52,12 @@ export async function reportHosts(options: ReportOptions = {}): Promise<HostsRep
   );
   const ownOf = (host: Host) => foldersOf(host).map((folder) => folders.get(folder)?.skills ?? []);
   const reports = chosen.map((host) => reportOn(host, { own: ownOf(host), trial, all }));
+  const movable = new Set(options.movable);
+  const stays = ({ identity }: FoundSkill): boolean => ![...upwardsFrom(identity)].some((each) => movable.has(each));
+  for (const [at, host] of movable.size > 0 ? chosen.entries() : []) {
+    const own = ownOf(host).map((skills) => skills.filter(stays));
+    reports[at].tokensSavedByMove = reports[at].tokens - reportOn(host, { own, trial, all: [] }).tokens;
+  }
   return {
     ok: !reports.some(({ skills }) => skills.some(isStoppedByFault)),
     factsDate,

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { SkillwayError } from '../../errors.ts';
 import { addSkills } from '../../install/add.ts';
 import { type EmbeddingsFlag, embeddingsOption } from '../embeddings.ts';
+import { sayWhatFollows } from '../install/afterwards.ts';
 import { type Options, perform, withDiff, withMerging } from '../install/options.ts';
 import { collect, listOption } from '../options.ts';
 
@@ -25,13 +26,12 @@ export function define(command: Command): void {
         throw new SkillwayError('usage', '--exclude is for a whole source that is added with --library.');
       if (library && command.getOptionValueSource('host') === 'cli')
         throw new SkillwayError('usage', '--host does not go with --library, which no host lists.');
-      let hasSkills = false;
-      await perform(options, async (shared) => {
-        const report = await addSkills(source, { ...shared, skills, hosts, library, exclude, prefer, diff });
-        hasSkills = report.skills.some(({ status }) => status !== 'failed');
-        return report;
-      });
-      if (options.dryRun || !hasSkills) return;
-      if (library) await (await import('../install/library.ts')).prepareLibrary(options);
+      await perform(
+        options,
+        (shared) => addSkills(source, { ...shared, skills, hosts, library, exclude, prefer, diff }),
+        {
+          afterwards: (report) => sayWhatFollows(report, options),
+        },
+      );
     });
 }

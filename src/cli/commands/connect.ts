@@ -13,6 +13,7 @@ import { offlineSources } from '../../skills/hook/listing-copy.ts';
 import { besideSources, nativeFolders } from '../../skills/hook/native.ts';
 import { openSkills } from '../../skills/open-skills.ts';
 import { embedIfQuick, type EmbeddingsFlag, embeddingsOption, onRequest } from '../embeddings.ts';
+import { warnOfCrowding } from '../crowding.ts';
 import { collect } from '../options.ts';
 import { colour, nearPath, oneLine, print, printJson, say } from '../output.ts';
 
@@ -87,6 +88,7 @@ async function run(hosts: string[], options: Options): Promise<void> {
       `Nothing to remove: connect has written no server named "${result.name}" for this ${options.user ? 'user' : 'project'}.`,
     );
   }
+  if (connected?.hosts.length) await warnOfCrowding({ user: options.user, hosts: connected.hosts.map(({ id }) => id) });
   if (options.dryRun) say('This was a dry run: nothing was written.');
 }
 

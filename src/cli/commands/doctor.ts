@@ -1,5 +1,7 @@
+import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import type { HostReport, HostsReport, SkillReport } from '../../authoring/doctor/index.ts';
+import { isLibraryFolder } from '../../catalog/usual-folders.ts';
 import { tokenFor } from '../../client/tokens.ts';
 import { httpUrl } from '../../client/http.ts';
 import { explain, SkillwayError } from '../../errors.ts';
@@ -51,11 +53,15 @@ async function tryServer(address: string, { tokenEnv, json }: Options): Promise<
 
 async function showHosts(options: Options): Promise<void> {
   const { reportHosts } = await import('../../authoring/doctor/report-hosts.ts');
-  const report = await reportHosts(options);
+  const movable = options.from ? [] : await findMovable(options);
+  const report = await reportHosts({ ...options, movable });
+  const libraries = options.from ? [] : await findLibraries(options);
   if (!report.ok) process.exitCode = 1;
   const connected = options.from ? [] : await connectedCatalogs();
-  if (options.json) return printJson({ ...report, connected });
+  if (options.json) return printJson({ ...report, connected, libraries });
 
+  for (const { path, skills } of libraries)
+    print(oneLine(`The library ${nearPath(path)} has ${count(skills, 'skill')}, which no host lists.`));
   for (const { name, from, skills, error } of connected) {
     const state = error ?? `Hosts search its ${count(skills!, 'skill')}, and list none of them.`;
     print(oneLine(`The server "${name}" is connected to ${from.map((each) => nearPath(each)).join(', ')}. ${state}`));
@@ -66,14 +72,47 @@ async function showHosts(options: Options): Promise<void> {
   }
   if (!options.verbose && report.diagnostics.length > NAMES_SHOWN) say('--verbose shows the other warnings.');
   if (report.hosts.every(({ skills }) => skills.length === 0)) {
-    if (connected.length > 0) return;
+    if (connected.length + libraries.length > 0) return;
     return say('No skills were found. Add --user or --from SOURCE, or start one with "skillway new NAME".');
   }
   printTable(report);
+  printSavings(report, movable.length, options);
   for (const host of report.hosts) {
     if (options.verbose || options.hosts || host.evidence !== 'unconfirmed') printDetails(host, options.verbose);
   }
   sayNextSteps(report, options);
+}
+
+/** A lock that cannot be read costs only the estimate. */
+async function findMovable({ user }: Options): Promise<string[]> {
+  const { movableSkills } = await import('../../install/library/move-in.ts');
+  try {
+    return [...new Set([...movableSkills({}), ...(user ? movableSkills({ user }) : [])])];
+  } catch (error) {
+    say(oneLine(`warning: What "move --library" would save is not known. ${explain(error)}`));
+    return [];
+  }
+}
+
+async function findLibraries({ user }: Options): Promise<{ path: string; skills: number }[]> {
+  const { defaultSources, openSource, userSources } = await import('../../skills/sources.ts');
+  const folders = [...defaultSources(), ...(user ? userSources() : [])].filter(isLibraryFolder);
+  const paths = [...new Set(folders.map((folder) => resolve(folder)))];
+  return Promise.all(
+    paths.map(async (path) => ({ path, skills: (await (await openSource(path)).scan()).entries.length })),
+  );
+}
+
+function printSavings({ hosts }: HostsReport, skills: number, { user }: Options): void {
+  const savings = hosts.flatMap(({ name, evidence, tokensSavedByMove: saved = 0 }) =>
+    saved > 0 && evidence !== 'unconfirmed' ? `${saved.toLocaleString('en')} in ${name}` : [],
+  );
+  if (savings.length === 0) return;
+  const command = `"skillway move --library"${user ? ', here and with --user,' : ''}`;
+  print(
+    `\n${command} would take ${count(skills, 'skill')} off these lists. Tokens saved in every request: ${savings.join(', ')}.`,
+  );
+  print('The search tools that take their place have a small cost, which does not grow with the library.');
 }
 
 /** What `connect --from` named on this machine, with the number of its skills or the reason why it does not open. */

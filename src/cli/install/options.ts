@@ -35,8 +35,18 @@ export function withDiff(command: Command): Command {
   return command.option('--diff', 'show every change to every file; with --dry-run, before it is made');
 }
 
+interface Closing {
+  /** What to say if there was no skill to work on. */
+  ifEmpty?: string;
+  afterwards?: (report: Report) => Promise<void>;
+}
+
 /** Runs the work with the user's answers, and reports on it. */
-export async function perform(options: Options, work: (shared: RunOptions) => Promise<Report>): Promise<void> {
+export async function perform(
+  options: Options,
+  work: (shared: RunOptions) => Promise<Report>,
+  { ifEmpty, afterwards }: Closing = {},
+): Promise<void> {
   const { user, dryRun, json, yes } = options;
   const canAsk = process.stdin.isTTY && process.stderr.isTTY && !dryRun && !json;
   const asked = new Set<string>();
@@ -53,6 +63,7 @@ export async function perform(options: Options, work: (shared: RunOptions) => Pr
     onProgress: ({ done, total }) => showStatus(`Writing skills: ${done} of ${total}`),
   }).finally(() => showStatus(''));
   if (json) printJson({ dryRun, ...report });
-  else printReport(report, { dryRun, asked });
+  else printReport(report, { dryRun, asked, ifEmpty });
   process.exitCode = exitCodeOf(report);
+  await afterwards?.(report);
 }

@@ -23,8 +23,17 @@ function isFinding({ status, warnings = [] }: Outcome): boolean {
   return status in FINDINGS || warnings.some(({ severity }) => severity === 'error');
 }
 
-/** The skills in `asked` have been described already, in a question. */
-export function printReport(report: Report, { dryRun, asked }: { dryRun?: boolean; asked: Set<string> }): void {
+interface PrintOptions {
+  dryRun?: boolean;
+  /** The skills that have been described already, in a question. */
+  asked: Set<string>;
+  ifEmpty?: string;
+}
+
+export function printReport(
+  report: Report,
+  { dryRun, asked, ifEmpty = 'The lock names no skills' }: PrintOptions,
+): void {
   const { imported, diagnostics, skills } = report;
   if (imported) say(`Imported ${imported}, which is left as it is.`);
   for (const { path, message } of diagnostics) say(oneLine(`not installed: ${path}: ${message}`));
@@ -48,7 +57,7 @@ export function printReport(report: Report, { dryRun, asked }: { dryRun?: boolea
   if (findings.length > 0) say(findings.join('\n'));
 
   const summary = Array.from(tally, ([status, times]) => `${times.toLocaleString('en')} ${status}`).join(', ');
-  say(`${summary || 'The lock names no skills'}.${dryRun ? ' This was a dry run: nothing was written.' : ''}`);
+  say(`${summary || ifEmpty}.${dryRun ? ' This was a dry run: nothing was written.' : ''}`);
   for (const status of tally.keys()) if (FINDINGS[status]) say(FINDINGS[status]);
   for (const notice of report.notices) say(oneLine(notice));
 }

@@ -7,9 +7,6 @@ import { isGitSpec, parseGitSpec } from '../../sources/git/spec.ts';
 import type { Lock, LockEntry } from '../lock.ts';
 import type { Place } from '../place.ts';
 
-/** Starts the names of the library's folders for skills that came from no source. */
-export const LOCAL_PREFIX = 'local-';
-
 export const isInLibrary = (name: string): boolean => name.includes('/');
 export const isShared = (name: string): boolean => name.endsWith('/');
 /** The folder of a library skill's source. */
