@@ -1,4 +1,5 @@
-// The peak memory of `add` for eight skills of 240 MB, whether they hold one file, a few or many. It needs 2.5 GB of disk.
+// The peak memory of `add` for eight skills of 240 MB, whether they hold one file, a few or many.
+// The few are text, which the inspection searches. It needs 2.5 GB of disk.
 import { execFile } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { linkSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
@@ -13,11 +14,14 @@ const PRINT_PEAK = 'data:text/javascript,process.on("exit",()=>console.log(proce
 export default async function ({ report }) {
   for (const count of [1, 16, 1000]) {
     const [source, project] = [scratch(), scratch()];
-    writeFileSync(join(source, 'data'), randomBytes(SKILL_BYTES / count));
+    writeFileSync(
+      join(source, 'data'),
+      count === 16 ? Buffer.alloc(SKILL_BYTES / count, 'a row,12,é\n') : randomBytes(SKILL_BYTES / count),
+    );
     for (const name of Array.from({ length: 8 }, (_, at) => `skill-${at}`)) {
       mkdirSync(join(source, name));
       writeFileSync(join(source, name, 'SKILL.md'), `---\nname: ${name}\ndescription: Holds data.\n---\n`);
-      for (let at = 0; at < count; at++) linkSync(join(source, 'data'), join(source, name, `${at}.bin`));
+      for (let at = 0; at < count; at++) linkSync(join(source, 'data'), join(source, name, `${at}.dat`));
     }
     const args = ['--import', PRINT_PEAK, bin, 'add', source];
     const { stdout } = await promisify(execFile)(process.execPath, args, { cwd: project });

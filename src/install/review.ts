@@ -1,9 +1,9 @@
 // What the user is told about a version of a skill, before it is installed.
-import type { Bundle } from '../catalog/bundle.ts';
+import type { Bundle, BundleFile } from '../catalog/bundle.ts';
 import type { Capability } from '../check/capabilities.ts';
 import { compare, type Widening } from '../check/compare.ts';
 import type { Finding } from '../check/finding.ts';
-import { inspect } from '../check/inspect.ts';
+import { inspect, type Inspection } from '../check/inspect.ts';
 import { isSameFile } from './lock.ts';
 import type { Outcome } from './outcome.ts';
 import { linesChanged, shownText } from './show-changes.ts';
@@ -15,9 +15,20 @@ export interface Power extends Pick<Capability, 'kind' | 'path'> {
   diff?: string;
 }
 
+const LARGE_FILE_BYTES = 1024 * 1024;
+let largeOnes: Promise<unknown> = Promise.resolve();
+
+/** Several skills are planned at once, and the rules hold a few copies of a file, so those with large files queue. */
+function inspectInTurn(bundle: Bundle): Promise<Inspection<BundleFile>> {
+  if ([...bundle.files.values()].every(({ size = 0 }) => size <= LARGE_FILE_BYTES)) return inspect(bundle);
+  const inspecting = largeOnes.then(() => inspect(bundle));
+  largeOnes = inspecting.catch(() => {});
+  return inspecting;
+}
+
 /** What a skill that is new to the project can do, and what in it deserves a look. */
 export async function reviewNew(bundle: Bundle, { warnings = [] }: Outcome): Promise<Partial<Outcome>> {
-  const { findings, concerns, capabilities: all } = await inspect(bundle);
+  const { findings, concerns, capabilities: all } = await inspectInTurn(bundle);
   const capabilities = all.filter(({ kind }) => kind !== 'disallowed-tools');
   const withheld = findings.filter(({ code }) => code === 'withheld-file');
   const brings = [...new Set(capabilities.map(({ kind }) => kind))];
@@ -29,7 +40,10 @@ export async function reviewChange(from: Bundle, to: Bundle): Promise<{ powers: 
   const differing = ({ files }: Bundle) =>
     new Map([...files].filter(([path]) => to.files.has(path) && !isSameFile(from.files.get(path), to.files.get(path))));
   const before = { ...from, files: differing(from) };
-  const { widenings, concerns } = compare(await inspect(before), await inspect({ ...to, files: differing(to) }));
+  const { widenings, concerns } = compare(
+    await inspectInTurn(before),
+    await inspectInTurn({ ...to, files: differing(to) }),
+  );
   const powers: Power[] = [];
   for (const widening of widenings) powers.push(await powerOf(widening, from, to));
   return { powers, concerns };
