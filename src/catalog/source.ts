@@ -1,4 +1,5 @@
 import type { Diagnostic } from '../errors.ts';
+import type { Provenance } from './provenance.ts';
 import type { WithheldFile } from './withheld.ts';
 
 /** The path of a skill's main file among its files, however the source spells it. */
@@ -118,6 +119,8 @@ export interface Source {
   preview?(entries: readonly Entry[]): Promise<Uint8Array[]>;
   /** Those of the keys' vectors that the source has stored for a model, so that they need not be built here. */
   vectors?(model: string, keys: string[]): Promise<Map<string, Uint8Array>>;
+  /** Where the skill was installed from, if it was. */
+  provenance?(entry: Entry): Provenance | undefined;
   /** Whether the main file is still at the entry's version. By default it is, until the next scan. */
   isCurrent?(entry: Entry): boolean;
   /** Called after the first scan. Calls `onChange` whenever another may find something new, until `close`. */

@@ -1,6 +1,7 @@
 import { readFileSync, realpathSync } from 'node:fs';
 import { basename, dirname, relative, resolve, sep } from 'node:path';
 import { isMainFile, PLUGIN_FOLDER } from '../../catalog/layout.ts';
+import type { Provenance } from '../../catalog/provenance.ts';
 import { checkFileSize, fileNotFound } from '../../catalog/refusals.ts';
 import type {
   Entry,
@@ -14,6 +15,7 @@ import type {
 } from '../../catalog/source.ts';
 import { upwardsFrom } from '../../paths.ts';
 import { digestOfFile } from './file-digests.ts';
+import { provenanceOf } from './locked-skills.ts';
 import { RuleWatch } from './rule-watch.ts';
 import { readFailure, readFound, SkillFolder } from './skill-folder.ts';
 import { stampOf, statOf, stillStamped } from './stamp.ts';
@@ -136,6 +138,10 @@ export class FolderSource implements Source {
     } catch (error) {
       throw readFailure(path, error);
     }
+  }
+
+  provenance({ file }: Entry): Provenance | undefined {
+    return provenanceOf(file!);
   }
 
   isCurrent(entry: Entry): boolean {

@@ -4,8 +4,8 @@ import { LRUCache } from 'lru-cache';
 import { IGNORE_FILE, type IgnoreRules, ruleFile, type RuleFile } from '../../catalog/ignore-rules.ts';
 import { LOCK_FILE } from '../../catalog/layout.ts';
 import { checkFileSize } from '../../catalog/refusals.ts';
-import { limits } from '../../limits.ts';
 import { isWithin, upwardsFrom } from '../../paths.ts';
+import { lockedSkillsIn } from './locked-skills.ts';
 import { ignoreSettingsOf, type Look, type Repository, repositoryOf, trackedIn } from './repository.ts';
 import { stampOf } from './stamp.ts';
 
@@ -25,7 +25,6 @@ export interface Above {
 }
 
 const knownRules = new LRUCache<string, RuleFile>({ max: 256, ttl: 60_000 });
-const knownLocks = new LRUCache<string, Map<string, string[]>>({ max: 8 });
 
 /** What lies outside a local skill and decides which of its files are withheld: git's rules, its index and the lock. */
 export class Surroundings {
@@ -92,18 +91,10 @@ export class Surroundings {
     return [...dotFolders]
       .flatMap((folder) => [join(dirname(folder), LOCK_FILE), join(folder, LOCK_FILE)])
       .flatMap((file) => {
-        const files = this.#filesByFolder(file);
+        const skills = lockedSkillsIn(file, this.#look(file));
         const inLibrary = /[\\/]library[\\/](.+)/s.exec(path.slice(dirname(file).length))?.[1].replaceAll(sep, '/');
-        return files?.get(inLibrary ?? basename(real)) ?? [];
+        return skills?.get(inLibrary ?? basename(real))?.files ?? [];
       });
-  }
-
-  #filesByFolder(lock: string): Map<string, string[]> | undefined {
-    const stats = this.#look(lock);
-    if (!stats?.isFile() || stats.size > limits.lockBytes) return undefined;
-    const key = stampOf(stats) + lock;
-    if (!knownLocks.has(key)) knownLocks.set(key, readLockedFiles(lock));
-    return knownLocks.get(key);
   }
 
   #read(file: string, folder: string, ignoreCase: boolean): RuleFile[] {
@@ -124,16 +115,5 @@ export class Surroundings {
 
   #fromTop(folder: string): string {
     return folder === this.#top ? '' : `${relative(this.#top, folder).replaceAll(sep, '/')}/`;
-  }
-}
-
-/** A damaged lock names no file. The commands that write it say what is wrong. */
-function readLockedFiles(lock: string): Map<string, string[]> {
-  try {
-    const { skills, library } = JSON.parse(readFileSync(lock, 'utf8').trimStart());
-    const entries = Object.entries<{ files?: object }>({ ...skills, ...library });
-    return new Map(entries.map(([folder, { files = {} }]) => [folder, Object.keys(files)]));
-  } catch {
-    return new Map();
   }
 }
