@@ -109,6 +109,8 @@ export interface McpConfig {
   approval?: string;
   /** Whether the user's own entries need that too. */
   approvesUserEntries?: boolean;
+  /** Whether it merges a project's entry into the user's of that name, and so fails on a URL beside a program. */
+  mergesEntries?: boolean;
   /** Whether a program that it starts gets only a few variables, beside those that the entry names. */
   withholdsEnvironment?: boolean;
   /** How it is made to wait for the server's tools before its first request, and to start even if the server is dead. */

@@ -57,6 +57,22 @@ describe('the prompt hook', () => {
     expect(hooksIn(place.read(personal), 'SessionStart')).toEqual([]);
   });
 
+  test("never meets a user-wide remote server of its name, which Codex could not merge with the project's", async () => {
+    const userFirst = workspace(library);
+    await userFirst.run([...quick, 'claude', 'codex', '--user', ...team]);
+    const { hosts, changes } = await userFirst.json([...quick, 'claude', 'codex']);
+    expect(hosts).toMatchObject([{ id: 'claude-code', hook: 'command' }]);
+    expect(changes).toContainEqual(expect.objectContaining({ hosts: ['codex'], status: 'left-alone' }));
+
+    const { root, home, run } = workspace(library);
+    await run([...quick, 'claude', 'codex']);
+    const { status, stdout } = await run([...quick, 'claude', 'codex', '--user', ...team]);
+    expect([status, stdout]).toEqual([1, expect.stringContaining(`the hook in ${root} could send`)]);
+    expect(JSON.stringify(snapshot(home))).not.toContain('http');
+    for (const way of [['--name', 'team'], ['--local']])
+      expect((await run([...quick, 'claude', 'codex', '--user', ...team, ...way])).status).toBe(0);
+  });
+
   test('that cannot be changed keeps the server local', async () => {
     const { root, run, read } = workspace(library);
     await run([...quick, 'claude']);

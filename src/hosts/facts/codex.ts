@@ -51,6 +51,7 @@ export const codex: Host = {
     environment: 'env_vars',
     variables: ran({ tokenField: 'bearer_token_env_var' }),
     approval: 'trust this project',
+    mergesEntries: true,
     withholdsEnvironment: true,
     // `required = true` in the entry waits too, but then Codex does not start while the server is down.
     waiting: { setting: 'mcp_optional_startup_grace_ms', value: 10_000 },

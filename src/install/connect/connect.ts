@@ -11,7 +11,7 @@ import { chooseServer, type ChosenServer, portableSource, type ServerOptions } f
 import { Disk } from './disk.ts';
 import { Ledger, withLedger } from './ledger.ts';
 import { skillwayCommand } from './local-server.ts';
-import { recordSources, sourcesOf } from './named-sources.ts';
+import { recordConnection, sourcesOf } from './named-sources.ts';
 import { isShimFile, MOST_OWN_SHIMS, ownShims, resolveShim, type Shim, shimFiles, shimHosts } from './shims.ts';
 import { detectedTargets, namedTargets, serverName, type WiringOptions, withSharers } from './targets.ts';
 import { HostWirer, type WiredHost, type WiringPlan } from './wire-host.ts';
@@ -72,7 +72,7 @@ export async function connect(options: ConnectOptions = {}): Promise<Connected> 
       notes.push(...wirer.notes);
       if (skills && wired.length > 0) writeShims(wiring, name, asked, skills, notes);
       if (wired.length > 0 && !dryRun) {
-        recordSources(user ? undefined : '.', { name, from, tokenEnv }).forEach(removeListingCopy);
+        recordConnection(user ? undefined : '.', name, { from, tokenEnv }).forEach(removeListingCopy);
       }
       return { changes: wiring.changes, hosts: wired };
     });
@@ -122,7 +122,9 @@ function connectableSources(user = false): string[] {
     'source-not-found',
     `There are no skills in ${user ? 'your home folder' : 'this project'} to connect.`,
     {
-      hint: 'Name a folder or a URL with --from.',
+      hint:
+        'Install some with "skillway add --library SOURCE", or name a folder or a URL with --from.' +
+        (user ? '' : ' For the skills in your home folder, add --user.'),
     },
   );
 }

@@ -2,7 +2,7 @@ import { hostPath, pointerPath } from '../../hosts/index.ts';
 import { removeListingCopy } from '../../skills/hook/listing-copy.ts';
 import { realPathOf } from '../place.ts';
 import { withLedger } from './ledger.ts';
-import { recordSources } from './named-sources.ts';
+import { recordConnection } from './named-sources.ts';
 import { isShimFile } from './shims.ts';
 import { allTargets, connectedTargets, namedTargets, serverName, type Target, type WiringOptions } from './targets.ts';
 import { unwireHost } from './wire-host.ts';
@@ -38,7 +38,7 @@ export async function disconnect(options: WiringOptions = {}): Promise<Disconnec
       if (isSpare) wiring.takeFile(file);
     }
     if (remaining.length === 0 && !options.dryRun) {
-      recordSources(options.user ? undefined : '.', { name, from: [] }).forEach(removeListingCopy);
+      recordConnection(options.user ? undefined : '.', name).forEach(removeListingCopy);
     }
     return wiring.changes;
   });

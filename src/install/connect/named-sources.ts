@@ -17,6 +17,7 @@ export interface NamedSources {
 
 interface SourcesRecord {
   version: 1;
+  project?: string;
   connections: NamedSources[];
   /** The topmost folder that was made to hold the record. */
   made?: string;
@@ -35,7 +36,7 @@ export function connectedProject(start: string): string {
 }
 
 export function namedSources(project: Project): NamedSources[] {
-  return read(recordPath(project)).connections;
+  return read(recordPath(project)).connections.filter(({ from }) => from.length > 0);
 }
 
 /** The sources of these connections, each URL with its token at hand. */
@@ -44,27 +45,37 @@ export function sourcesOf(connections: readonly Omit<NamedSources, 'name'>[]): s
   return [...new Set(connections.flatMap(({ from }) => from))];
 }
 
-/** With no sources, the name is forgotten. Returns the sources that nothing on this machine names any longer. */
-export function recordSources(project: Project, named: NamedSources): string[] {
+/** Every project that is connected on this machine, with `--from` or without. */
+export function connectedProjects(): string[] {
+  return allRecords().flatMap(({ project }) => project ?? []);
+}
+
+/** Without `sources`, the name is forgotten. Returns the sources that nothing on this machine names any longer. */
+export function recordConnection(project: Project, name: string, sources?: Omit<NamedSources, 'name'>): string[] {
   const path = recordPath(project);
   const record = read(path);
-  const before = record.connections.find(({ name }) => name === named.name);
-  if (!before && named.from.length === 0) return [];
-  const connections = [...record.connections.filter((each) => each !== before), named].filter(
-    ({ from }) => from.length > 0,
-  );
+  const before = record.connections.find((each) => each.name === name);
+  if (!before && !sources) return [];
+  const connections = [
+    ...record.connections.filter((each) => each !== before),
+    ...(sources ? [{ name, ...sources }] : []),
+  ];
   const made = mkdirSync(dirname(path), { recursive: true, mode: 0o700 }) ?? record.made;
-  if (connections.length > 0)
-    writeAtomically(path, JSON.stringify({ version: 1, connections, made }), { newMode: 0o600 });
+  const changed: SourcesRecord = { version: 1, project: project && realpathSync.native(project), connections, made };
+  if (connections.length > 0) writeAtomically(path, JSON.stringify(changed), { newMode: 0o600 });
   else rmSync(path);
 
-  const records = readdirSync(dirname(path)).map((name) => read(join(dirname(path), name)));
   for (const folder of upwardsFrom(dirname(path))) {
     if (!made || !isWithin(made, folder) || readdirSync(folder).length > 0) break;
     rmdirSync(folder);
   }
-  const inUse = records.flatMap((each) => each.connections).flatMap(({ from }) => from);
+  const inUse = allRecords().flatMap((each) => each.connections.flatMap(({ from }) => from));
   return (before?.from ?? []).filter((source) => !inUse.includes(source));
+}
+
+function allRecords(): SourcesRecord[] {
+  const folder = dirname(recordPath(undefined));
+  return existsSync(folder) ? readdirSync(folder).map((name) => read(join(folder, name))) : [];
 }
 
 function recordPath(project: Project): string {

@@ -4,6 +4,7 @@ import { posix } from 'node:path';
 import { type Host, hosts, type Server, type ServerEntry } from '../../hosts/index.ts';
 import type { Disk } from './disk.ts';
 import { hookPlugin } from './hook-command.ts';
+import { clashOf, kindForUser } from './other-scope.ts';
 import { commandHook, everySetting, isToolHook, READ_ONLY_TOOLS, settingsOf, toolHook } from './settings.ts';
 import type { Target } from './targets.ts';
 import type { Wiring } from './wiring.ts';
@@ -56,7 +57,9 @@ export class HostWirer {
 
   #wireOne(target: Target, owner: Target): WiredHost | undefined {
     const { host, config } = target;
-    const { name, user } = this.#plan;
+    const { name, user, server } = this.#plan;
+    const clash = clashOf(target, name, 'url' in server ? 'remote' : 'local', user);
+    if (clash) return void this.#wiring.leaveAlone(this.#fileOf(target), host.id, clash);
     const { allowed, waiting, promptHook } = settingsOf(host, name, user);
     // That hook must be gone before the name can lead off this machine.
     if (promptHook && !this.#hookCallsTool(target) && !this.#wiring.takeSetting(promptHook, isToolHook)) return;
@@ -115,14 +118,14 @@ export class HostWirer {
   }
 
   /**
-   * Such a hook sends each prompt to whichever server has the name. A project could give that name to a remote server
-   * under a user-wide hook, and so could a teammate's commit to a config that git tracks.
+   * Such a hook sends each prompt to whichever server has the name, so no remote server may get that name: not from a
+   * project under a user-wide hook, nor from the user's config, nor from a teammate's commit to a tracked config.
    */
   #hookCallsTool(target: Target): boolean {
-    const { user, server, hook } = this.#plan;
+    const { name, user, server, hook } = this.#plan;
     const hooks = target.host.hooks?.value;
     if (!hook || user || 'url' in server || !hooks || !('callsTools' in hooks)) return false;
-    return !gitSaysYes('ls-files', '--error-unmatch', this.#fileOf(target));
+    return kindForUser(target, name) !== 'remote' && !gitSaysYes('ls-files', '--error-unmatch', this.#fileOf(target));
   }
 
   #putHook(target: Target): WiredHost['hook'] {

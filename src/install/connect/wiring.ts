@@ -174,6 +174,10 @@ export class Wiring {
     });
   }
 
+  leaveAlone(file: string, host: string, reason: string): void {
+    this.#report(file, host, { status: 'left-alone', reason });
+  }
+
   /** For this server or another. */
   hasWritten(file: string): boolean {
     return [this.connection, ...this.#ledger.others(this.#name)].some(({ files }) => file in files);
