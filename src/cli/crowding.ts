@@ -1,21 +1,43 @@
-import { PAST_BUDGET } from '../authoring/doctor/host-report.ts';
-import { reportHosts } from '../authoring/doctor/report-hosts.ts';
-import { count, say } from './output.ts';
+import { basename, join } from 'node:path';
+import { fitListing } from '../authoring/doctor/listing.ts';
+import { MAIN_FILE } from '../catalog/source.ts';
+import { type Host, hostPath, hosts, isInUse } from '../hosts/index.ts';
+import { findPlacedSkills } from '../install/library/placed-skills.ts';
+import { realPathOf } from '../install/place.ts';
+import { isWithin } from '../paths.ts';
+import { say } from './output.ts';
 
-/** Says so when hosts have more native skills than they can describe to their model. */
-export async function warnOfCrowding({ user, hosts: ids }: { user?: boolean; hosts?: string[] }): Promise<void> {
-  // A host spends one budget on the project's skills and the user's.
-  const report = await reportHosts({ user: true, hosts: ids }).catch(() => undefined);
-  const crowded = (report?.hosts ?? []).flatMap(({ id, name, inUse, skills, evidence, counts }) => {
-    const cut = skills.filter(({ reason }) => reason === PAST_BUDGET).length;
-    const share = `${counts.described.toLocaleString('en')} of ${count(counts.described + cut, 'skill')}`;
-    // Claude Code gets every installed skill, in use here or not.
-    const matters = ids !== undefined || inUse || id === 'claude-code';
-    return matters && cut > 0 && evidence !== 'unconfirmed' ? `${name} describes ${share}` : [];
+/** A host spends one budget on the project's skills and the user's. */
+const foldersOf = ({ projectFolders, userFolders }: Host): string[] =>
+  [...projectFolders.value, ...userFolders.value].map((folder) => realPathOf(hostPath(folder)));
+
+/**
+ * Says so when hosts have more native skills than they can describe to their model. It reads only headers, as the
+ * whole report of `doctor` would add half again to the time of `add`.
+ */
+export function warnOfCrowding({ user, hosts: ids }: { user?: boolean; hosts?: string[] }): void {
+  // Claude Code gets every installed skill, in use here or not.
+  const matters = (host: Host): boolean => ids?.includes(host.id) ?? (host.id === 'claude-code' || isInUse(host));
+  const limited = hosts.filter(
+    (host) => host.listing.value.budget && host.listing.evidence !== 'unconfirmed' && matters(host),
+  );
+  const skills = findPlacedSkills([...new Set(limited.flatMap(foldersOf))]);
+  const crowded = limited.flatMap((host) => {
+    const folders = foldersOf(host);
+    const offers = skills.flatMap(({ path, links, header }) => {
+      const seen = [path, ...links].find((each) => folders.some((folder) => isWithin(folder, each)));
+      if (!seen || !header || header.manualOnly) return [];
+      return { ...header, path: join(seen, MAIN_FILE), location: `${basename(seen)}/${MAIN_FILE}` };
+    });
+    const { value: listing } = host.listing;
+    const shown = listing.policy === 'names-only' ? 'name-only' : 'described';
+    const room = fitListing(listing, offers).filter(({ state }) => state === shown).length;
+    return room < offers.length
+      ? `${host.name} has room for about ${room} of ${offers.length.toLocaleString('en')}`
+      : [];
   });
   if (crowded.length === 0) return;
   say(`warning: Hosts list more skills than they can show to their model: ${crowded.join(', ')}.`);
-  say(
-    `"skillway move --library${user ? ' --user' : ''}" takes them off the lists, and "skillway doctor" shows what that saves.`,
-  );
+  const move = `skillway move --library${user ? ' --user' : ''}`;
+  say(`"${move}" takes them off the lists, and "skillway doctor" shows the tokens that this saves.`);
 }

@@ -159,7 +159,7 @@ describe('with more skills than a host can show', () => {
     expect((await here.run('add', folder(wordy(2)))).stderr).not.toContain('move --library');
     await here.run('remove', 'skill-0', 'skill-1');
     expect((await here.run('add', folder(wordy(40)))).stderr).toMatch(
-      /Claude Code describes \d+ of 41 skills[^]*move --library/,
+      /Claude Code has room for about \d+ of 41[^]*move --library/,
     );
     const claude = async () =>
       JSON.parse((await here.run('doctor', '--json')).stdout).hosts.find(({ id }) => id === 'claude-code');

@@ -39,8 +39,6 @@ export interface Shelves {
   all: FoundSkill[];
 }
 
-export const PAST_BUDGET = 'past its listing budget';
-
 interface Row {
   skill: FoundSkill;
   report: SkillReport;
@@ -111,7 +109,7 @@ function applyBudget({ listing, fields }: Host, rows: readonly Row[]): void {
     const row = Object.assign(offered[index].report, { state, tokens });
     if (state === 'described') return;
     const isByDesign = state === 'name-only' && listing.value.policy === 'names-only';
-    row.reason = isByDesign ? 'it lists no descriptions by default' : PAST_BUDGET;
+    row.reason = isByDesign ? 'it lists no descriptions by default' : 'past its listing budget';
     row.code = undefined;
     row.evidence = weakest(row.evidence, listing.evidence);
   });

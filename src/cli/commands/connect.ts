@@ -88,7 +88,7 @@ async function run(hosts: string[], options: Options): Promise<void> {
       `Nothing to remove: connect has written no server named "${result.name}" for this ${options.user ? 'user' : 'project'}.`,
     );
   }
-  if (connected?.hosts.length) await warnOfCrowding({ user: options.user, hosts: connected.hosts.map(({ id }) => id) });
+  if (connected?.hosts.length) warnOfCrowding({ user: options.user, hosts: connected.hosts.map(({ id }) => id) });
   if (options.dryRun) say('This was a dry run: nothing was written.');
 }
 

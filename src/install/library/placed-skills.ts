@@ -1,7 +1,8 @@
-import { readdirSync, readFileSync, realpathSync } from 'node:fs';
-import { basename, join, sep } from 'node:path';
+import { type Dirent, readdirSync, readFileSync, realpathSync } from 'node:fs';
+import { basename, dirname, join, sep } from 'node:path';
 import { isToolFolder } from '../../catalog/exclusions.ts';
 import { mainFileAmong } from '../../catalog/layout.ts';
+import { ifPossible } from '../../disk/salvage.ts';
 import { type Reading, readSkill } from '../../format/read-skill.ts';
 import { hostPath, hosts, sharedSkillFolder } from '../../hosts/index.ts';
 import { limits } from '../../limits.ts';
@@ -31,7 +32,8 @@ export function findPlacedSkills(roots: readonly string[]): PlacedSkill[] {
   const skills = new Map<string, PlacedSkill>();
   function visit(root: string, path: string, isLink: boolean, depth: number): void {
     if (!statOf(path)?.isDirectory() || depth > limits.folderDepth) return;
-    const children = readdirSync(path, { withFileTypes: true });
+    let children: Dirent[] = [];
+    ifPossible(() => (children = readdirSync(path, { withFileTypes: true })));
     const main = path === root ? undefined : mainFileAmong(children.map(({ name }) => name));
     if (main) {
       const real = realpathSync.native(path);
@@ -50,5 +52,7 @@ export function findPlacedSkills(roots: readonly string[]): PlacedSkill[] {
 function headerOf(mainFile: string): Reading['header'] {
   const stats = statOf(mainFile);
   if (!stats?.isFile() || stats.size > limits.mainFileBytes) return undefined;
-  return readSkill(readFileSync(mainFile), { folder: basename(join(mainFile, '..')) }).header;
+  let header: Reading['header'];
+  ifPossible(() => (header = readSkill(readFileSync(mainFile), { folder: basename(dirname(mainFile)) }).header));
+  return header;
 }
