@@ -1,4 +1,4 @@
-import { join, posix } from 'node:path';
+import nodePath from 'node:path';
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import type { Bundle } from '../catalog/bundle.ts';
 import { isMainFile } from '../catalog/layout.ts';
@@ -64,13 +64,13 @@ export async function inspect<File extends FileFacts>(
     };
     if (own) apply(RULES.mainFile, { ...subject, reading: own });
     // Some hosts read a file that is not UTF-8 all the same, with its odd bytes replaced.
-    if (isMainFile(posix.basename(path)))
+    if (isMainFile(nodePath.posix.basename(path)))
       apply(RULES.declaration, { ...subject, reading: own?.text ? own : readSkill(subject.text) });
     apply(RULES.file, subject);
     if (own?.header) inspection.name = detach(own.header.name);
 
     if (observed.length > 0) {
-      const shown = isMain ? mainFile : (isOnDisk ? join : posix.join)(mainFile, '..', path);
+      const shown = isMain ? mainFile : (isOnDisk ? nodePath : nodePath.posix).join(mainFile, '..', path);
       const evidence = new Map(observed.map(({ code, line, evidence }) => [`${code} ${line}`, evidence]));
       for (const finding of judge(observed, shown, subject.text)) {
         const { code, line } = finding;

@@ -7,7 +7,7 @@ import { decode } from '../../format/decode.ts';
 import { formatBytes, limits } from '../../limits.ts';
 import type { SkillView } from '../../skills/api.ts';
 import { JSON_FILE, readJsonCases } from './json-cases.ts';
-import { CASE_FILE, readPluginCases } from './plugin-cases.ts';
+import { readPluginCases } from './plugin-cases.ts';
 import { caseKey, type EvalFolder, type Suite } from './trigger-case.ts';
 
 interface Found extends Suite {

@@ -5,7 +5,7 @@ import { readFrontmatter } from '../../format/read-frontmatter.ts';
 import { isMapping, type Mapping, parseYaml } from '../../format/yaml.ts';
 import { addTask, type EvalFolder, type Suite } from './trigger-case.ts';
 
-export const CASE_FILE = /^evals\/.+\/(case\.ya?ml|prompt\.md)$/;
+const CASE_FILE = /^evals\/.+\/(case\.ya?ml|prompt\.md)$/;
 
 export interface Plugin {
   /** What the host puts before a skill's name, as in `name:skill`. */
