@@ -1,4 +1,5 @@
 import type { SearchDocument } from '../search/index.ts';
+import { withoutRefusals, withoutRefusingSections } from './out-of-scope.ts';
 
 /** `triggerHint`, `triggers` and their like, however their words are joined. */
 const HINT_FIELD = /^trigger[-_ ]?(?:hint|phrase|word|keyword)?s?$/i;
@@ -33,9 +34,9 @@ export function hintsOf({ triggerHint, frontmatter }: Described): string[] {
 }
 
 export function searchDocumentOf(skill: Described, body: string): SearchDocument {
-  const triggers = [...hintsOf(skill), ...fieldTexts(TOPIC_FIELD, skill.frontmatter)].join('\n');
+  const triggers = [...hintsOf(skill), ...fieldTexts(TOPIC_FIELD, skill.frontmatter)].map(withoutRefusals).join('\n');
   // Prose and fenced code take turns. The line break in front lets a fence open the body.
   const pieces = (body.startsWith('```') ? `\n${body}` : body).split('\n```');
   const everyOther = (first: number): string => pieces.filter((_, at) => at % 2 === first).join('\n');
-  return { name: skill.name, description: skill.description, triggers, body: everyOther(0), aside: everyOther(1) };
+  return { name: skill.name, description: withoutRefusals(skill.description), triggers, body: withoutRefusingSections(`\n${everyOther(0)}`), aside: everyOther(1) };
 }
