@@ -16,6 +16,9 @@ const DETAIL = new RegExp(
 /** The verb of an order such as "book a room". Many verbs ask for the same thing. */
 const ORDER = /^(?:(?:please|can you|could you) )*(\w+) (?:up )?(?:an?|the|my|our|this|me)\b/i;
 
+/** How much of a request is read for the use of one word, in characters. */
+const READ = 4096;
+
 /**
  * Whether a skill's name, description and triggers have just one word of a request that is about something else, as a
  * skill for share prices has of "the price of bread".
@@ -30,21 +33,55 @@ export function isCoincidence<S extends Routable>(corpus: Corpus<S>, query: stri
   if (telling.size > 1) return false;
   const [word] = telling;
 
-  const verb = stemsOf(ORDER.exec(query.trim())?.[1] ?? '');
-  const known = stemsOf(corpus.matchedWords(query, skill).join(' '));
-  const strays = [...stemsOf(query.replace(DETAIL, ' '))].filter((stem) => !known.has(stem) && !verb.has(stem));
+  const verb = verbOf(query);
+  const { known, strays } = sortWords(corpus, query, skill);
 
-  // The skill's very name will do, unless the word before makes it another thing: "chicken stock".
+  // The skill's very name will do, unless the request means another thing by it: "chicken stock", "linear regression".
   if (named.has(word) && [...named].every((stem) => stem === word || isVague(stem)))
-    return strays.some((stem) => isJustBefore(stem, word, query));
+    return followsStray(word, query, strays) || isOtherSense(corpus, query, skill, word);
+
+  // "Plan my wedding" asks for something that a skill for wedding photos does not do.
+  const hasDetail = query.search(DETAIL) >= 0;
+  if (!hasDetail && !named.has(word) && [...verb].some((stem) => !named.has(stem) && !described.has(stem))) return true;
 
   const support = [...known].filter((stem) => stem !== word && (!isVague(stem) || described.has(stem))).length;
   // An order in the skill's own verb, with a detail to work on, may have its own word for the object.
-  const isDetailedOrder = verb.has(word) && query.search(DETAIL) >= 0;
-  return strays.length > support + Number(isDetailedOrder);
+  const isDetailedOrder = verb.has(word) && hasDetail;
+  return strays.size > support + Number(isDetailedOrder);
+}
+
+const verbOf = (query: string): Set<string> => stemsOf(ORDER.exec(query.trim())?.[1] ?? '');
+
+/** The stems of a request that a skill has anywhere, and those that it lacks, other than details and an order's verb. */
+function sortWords<S extends Routable>(corpus: Corpus<S>, query: string, skill: S): Record<'known' | 'strays', Set<string>> {
+  const verb = verbOf(query);
+  const known = stemsOf(corpus.matchedWords(query, skill).join(' '));
+  const strays = [...stemsOf(query.replace(DETAIL, ' '))].filter((stem) => !known.has(stem) && !verb.has(stem));
+  return { known, strays: new Set(strays) };
+}
+
+/** Whether a request uses one of a skill's words for something else, as "linear regression" does the name "Linear". */
+export function isOtherSense<S extends Routable>(corpus: Corpus<S>, query: string, skill: S, word: string): boolean {
+  const { known, strays } = sortWords(corpus, query, skill);
+  // A word that ends in "ed" or "ing" is taken for a verb, and so for no part of a compound.
+  const beginsCompound = wordsAfter(word, query).some((next) => !/ed$|ing$/.test(next) && strays.has(analyze(next)[0]?.stem));
+  return beginsCompound || (known.size < 2 && strays.size > 0 && lacksItsCapital(word, query, skill));
 }
 
 /** The first word is left out, since it may be a name. */
-function isJustBefore(first: string, second: string, text: string): boolean {
-  return analyze(text).some(({ stem }, at, words) => at > 0 && stem === first && words[at + 1]?.stem === second);
+function followsStray(word: string, text: string, strays: ReadonlySet<string>): boolean {
+  return analyze(text).some(({ stem }, at, words) => at > 0 && strays.has(stem) && words[at + 1]?.stem === word);
+}
+
+/** The word that directly follows each use of a stem, or '' where punctuation or the end does. */
+export function wordsAfter(stem: string, text: string): string[] {
+  const uses = Array.from(text.slice(0, READ).matchAll(/([\p{L}\d]+)(?= ([\p{L}\d]+)|)/gu));
+  return uses.filter(([, word]) => stemsOf(word).has(stem)).map(([, , next = '']) => next.toLowerCase());
+}
+
+/** Whether the description writes the word as a product's name, "the Notion workspace", and the request as a plain word. */
+function lacksItsCapital(word: string, query: string, { description }: Routable): boolean {
+  const hasIt = (text: string, pattern: RegExp): boolean => stemsOf(text.match(pattern)?.join(' ') ?? '').has(word);
+  const isProduct = hasIt(description, /(?<=[\p{Ll},] )\p{Lu}\p{Ll}+/gu) && !hasIt(description, /\b\p{Ll}+/gu);
+  return isProduct && !hasIt(query, /\p{Lu}\p{L}+|(?<=\b(?:in|on|to|from|with|into) )\p{L}+/gu);
 }

@@ -1,6 +1,8 @@
 import { hintsOf } from '../catalog/search-document.ts';
-import { analyze, type Word } from '../search/index.ts';
-import type { Candidate, Routable } from './corpus.ts';
+import { analyze, isVague, type Word } from '../search/index.ts';
+import { isOtherSense, wordsAfter } from './coincidence.ts';
+import type { Candidate, Corpus, Routable } from './corpus.ts';
+import { stemsOf } from './topic.ts';
 
 const COMMAS = /[,，、;；\n]/;
 /** A hint only confirms a skill that is ahead: the second may have at most this share of its score. */
@@ -12,14 +14,24 @@ const RIVALS = 5;
 const spelled = (words: readonly Word[]): string => ` ${words.map(({ stem }) => stem).join(' ')} `;
 const subjects = (words: readonly Word[]): Word[] => words.filter(({ kind }) => kind === 'subject');
 
-/** In "when asked to sort, count, or label photos" the bare verbs are no phrases: their object comes last. */
-function phrasesOf(hint: string, separator: RegExp | string): string[] {
+/** What follows a verb that has no object: a place, a time, company, or nothing. */
+const NO_OBJECT = /^(?:with|without|in|at|on|near|around|along|across|through|by|during|here|there|somewhere|next|today|tonight|tomorrow|)$/;
+
+/**
+ * The phrases of a hint that may apply to a query. In "when asked to sort, count, or label photos" the bare verbs may
+ * share the last one's object, so one counts only where the query gives it no other: "camp with children" says "camp",
+ * but "count my steps" does not say "count".
+ */
+function phrasesOf(hint: string, separator: RegExp | string, query: string): string[] {
   const phrases = hint
     .split(separator)
     .filter(Boolean)
     .map((phrase) => phrase.trim());
-  if (phrases.length < 2 || !/\s(?:asks?|asked|wants?|needs?) to \w+$/i.test(phrases[0])) return phrases;
-  return phrases.slice(1).filter((phrase) => phrase.includes(' '));
+  const firstVerb = phrases.length > 1 && /\s(?:asks?|asked|wants?|needs?) to (\w+)$/i.exec(phrases[0])?.[1];
+  if (!firstVerb) return phrases;
+  const standsAlone = (verb: string): boolean =>
+    [...stemsOf(verb)].some((stem) => !isVague(stem) && wordsAfter(stem, query).some((next) => NO_OBJECT.test(next)));
+  return [firstVerb, ...phrases.slice(1)].filter((phrase) => phrase.includes(' ') || standsAlone(phrase));
 }
 
 /** A phrase without a subject, such as "check" or "hello", is said only by a query that has none either. */
@@ -33,17 +45,20 @@ function says(query: readonly Word[], phrase: readonly Word[]): boolean {
  * Whether the query says a whole phrase from a trigger hint of the first candidate, and none from a rival's. Only a
  * phrase's subject counts, so "when the user asks about invoices" is said by "send the invoice".
  */
-export function hintSettles(
+export function hintSettles<S extends Routable>(
+  corpus: Corpus<S>,
   query: string,
-  candidates: readonly Candidate<Routable>[],
+  candidates: readonly Candidate<S>[],
   separator: RegExp | string = COMMAS,
 ): boolean {
   const [first, ...rivals] = candidates.slice(0, RIVALS);
   if (!first || (rivals[0]?.score ?? 0) > CLOSEST_SECOND * first.score) return false;
   let words: Word[] | undefined;
-  const isHinted = ({ skill }: Candidate<Routable>): boolean =>
+  const phrasesSaid = ({ skill }: Candidate<S>): Word[][] =>
     hintsOf(skill)
-      .flatMap((hint) => phrasesOf(hint, separator))
-      .some((phrase) => says((words ??= analyze(query)), analyze(phrase)));
-  return isHinted(first) && !rivals.some(isHinted);
+      .flatMap((hint) => phrasesOf(hint, separator, query).map(analyze))
+      .filter((phrase) => says((words ??= analyze(query)), phrase));
+  const said = phrasesSaid(first).map(subjects);
+  const isMeant = (phrase: Word[]): boolean => phrase.length !== 1 || !isOtherSense(corpus, query, first.skill, phrase[0].stem);
+  return said.some(isMeant) && rivals.every((rival) => phrasesSaid(rival).length === 0);
 }

@@ -60,7 +60,7 @@ function byWords<S extends Routable>(corpus: Corpus<S>, query: string, options: 
   const settled =
     !options.disableRuleRouting &&
     (clearlyLeads(corpus, query, candidates) ||
-      hintSettles(query, candidates, options.triggerHintSeparator) ||
+      hintSettles(corpus, query, candidates, options.triggerHintSeparator) ||
       leadInSettles(corpus, query, candidates));
   return settled ? { skill: candidates[0].skill, method: 'rule', candidates } : { method: 'none', candidates };
 }

@@ -19,7 +19,9 @@ export interface QueryTerm {
   kind: Word['kind'] | 'prefix' | 'compound';
 }
 
-const WEIGHTS = { subject: 1, vague: 0.7, asking: 0.5, grammar: 0.15, prefix: 0.4, compound: 1 };
+const WEIGHTS = { subject: 1, vague: 0.7, asking: 0.5, grammar: 0.15, prefix: 0.4, longPrefix: 1, compound: 1 };
+/** The first four or five letters of so long a word are often another word: "powerpoint" is no kin of "power". */
+const LONG_STEM = 9;
 const SYLLABLE_SHARE = 0.45;
 /** What a part of a camelCase word counts for. */
 const PART_SHARE = 0.7;
@@ -62,8 +64,10 @@ export function queryTermsOf(word: string): QueryTerm[] {
     const { stem, kind, share: ownShare } = wordOf(part);
     const share = parts.length > 1 ? PART_SHARE : ownShare;
     terms.push({ text: stem, weight: share * WEIGHTS[kind === 'subject' && isVague(stem) ? 'vague' : kind], kind });
-    if (kind === 'subject')
-      for (const text of prefixesOf(part)) terms.push({ text, weight: share * WEIGHTS.prefix, kind: 'prefix' });
+    if (kind !== 'subject') continue;
+    const isLong = stem.length >= LONG_STEM;
+    const weight = share * (isLong ? WEIGHTS.longPrefix : WEIGHTS.prefix);
+    for (const text of isLong ? prefixesOf(part).slice(2) : prefixesOf(part).slice(0, 2)) terms.push({ text, weight, kind: 'prefix' });
   }
   if (parts.length > 1) terms.push({ text: stemOf(parts.join('')), weight: WEIGHTS.compound, kind: 'compound' });
   return terms;

@@ -85,7 +85,7 @@ export function stemOf(part: string): string {
 
 /** Words that begin alike are often kin that no stemmer joins, in any language: "photo" and "photography". */
 export function prefixesOf(part: string): string[] {
-  return [4, 5].filter((length) => part.length >= length).map((length) => `${part.slice(0, length)}*`);
+  return [4, 5, 6].filter((length) => part.length >= length).map((length) => `${part.slice(0, length)}*`);
 }
 
 /** The prefixes of whatever words may be run together in a name such as "stockquotes". */
