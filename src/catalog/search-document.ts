@@ -38,5 +38,11 @@ export function searchDocumentOf(skill: Described, body: string): SearchDocument
   // Prose and fenced code take turns. The line break in front lets a fence open the body.
   const pieces = (body.startsWith('```') ? `\n${body}` : body).split('\n```');
   const everyOther = (first: number): string => pieces.filter((_, at) => at % 2 === first).join('\n');
-  return { name: skill.name, description: withoutRefusals(skill.description), triggers, body: withoutRefusingSections(`\n${everyOther(0)}`), aside: everyOther(1) };
+  return {
+    name: skill.name,
+    description: withoutRefusals(skill.description),
+    triggers,
+    body: withoutRefusingSections(`\n${everyOther(0)}`),
+    aside: everyOther(1),
+  };
 }

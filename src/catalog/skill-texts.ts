@@ -41,27 +41,9 @@ export function textsOf(skill: Described, body: string): string[][] {
   const { name, description, triggers = '', body: prose = '' } = searchDocumentOf(skill, body.slice(0, 4 * READ));
   const title = name.slice(0, 100).replace(/[-_]+|(?<=\p{Ll})(?=\p{Lu})/gu, ' ');
   const about = [...sentencesOf(description), ...sentencesOf(triggers)];
-  const summary = `${title}: ${about.join('. ')}`.slice(0, ROOM.summary).toWellFormed();
+  const summary = `${title}: ${about.join('. ')}`.slice(0, ROOM.summary).replace(/[\ud800-\udbff]$/, '');
   const sentences = pack(about, 30, ROOM.sentences);
   const room = ROOM.skill - summary.length - sentences.join('').length;
   const unsaid = [...sentencesOf(prose)].filter((sentence) => !about.includes(sentence));
   return [[summary], sentences, pack(unsaid, ROOM.passage, Math.max(room, FEWEST_PASSAGES * ROOM.passage))];
-}
-
-/** Fixed texts that show how near a model puts things that have nothing to do with each other. */
-export const referenceTexts: { request: string[]; passage: string[] } = { request: [], passage: [] };
-
-interface Vector {
-  values: Int8Array;
-  scale: number;
-}
-
-/** What search keeps of a skill's vectors. */
-export interface Profile {
-  vectors: Vector[][];
-}
-
-/** `vectors` has the shape of `textsOf`. */
-export function profileOf(vectors: readonly (readonly Vector[])[]): Profile {
-  return { vectors: vectors.map((group) => group.map(({ values, scale }) => ({ values: values.slice(), scale }))) };
 }

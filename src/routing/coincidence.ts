@@ -16,6 +16,10 @@ const DETAIL = new RegExp(
 /** The verb of an order such as "book a room". Many verbs ask for the same thing. */
 const ORDER = /^(?:(?:please|can you|could you) )*(\w+) (?:up )?(?:an?|the|my|our|this|me)\b/i;
 
+const ARTICLE = /^(?:an?|the)$/;
+const BEFORE_VERB = /^(?:i|we|you|to|please)$/;
+/** Where a request uses a word as a product's name: with a capital, or as a place to work in. */
+const LIKE_A_NAME = /\p{Lu}\p{L}+|(?<=\b(?:in|on|to|from|with|into|my|our) )\p{L}+/gu;
 /** How much of a request is read for the use of one word, in characters. */
 const READ = 4096;
 
@@ -53,7 +57,11 @@ export function isCoincidence<S extends Routable>(corpus: Corpus<S>, query: stri
 const verbOf = (query: string): Set<string> => stemsOf(ORDER.exec(query.trim())?.[1] ?? '');
 
 /** The stems of a request that a skill has anywhere, and those that it lacks, other than details and an order's verb. */
-function sortWords<S extends Routable>(corpus: Corpus<S>, query: string, skill: S): Record<'known' | 'strays', Set<string>> {
+function sortWords<S extends Routable>(
+  corpus: Corpus<S>,
+  query: string,
+  skill: S,
+): Record<'known' | 'strays', Set<string>> {
   const verb = verbOf(query);
   const known = stemsOf(corpus.matchedWords(query, skill).join(' '));
   const strays = [...stemsOf(query.replace(DETAIL, ' '))].filter((stem) => !known.has(stem) && !verb.has(stem));
@@ -63,9 +71,19 @@ function sortWords<S extends Routable>(corpus: Corpus<S>, query: string, skill: 
 /** Whether a request uses one of a skill's words for something else, as "linear regression" does the name "Linear". */
 export function isOtherSense<S extends Routable>(corpus: Corpus<S>, query: string, skill: S, word: string): boolean {
   const { known, strays } = sortWords(corpus, query, skill);
-  // A word that ends in "ed" or "ing" is taken for a verb, and so for no part of a compound.
-  const beginsCompound = wordsAfter(word, query).some((next) => !/ed$|ing$/.test(next) && strays.has(analyze(next)[0]?.stem));
-  return beginsCompound || (known.size < 2 && strays.size > 0 && lacksItsCapital(word, query, skill));
+  const isProduct = isCapitalized(word, skill.description);
+  const isName = isProduct || stemsOf(skill.name).has(word);
+  // What follows a verb is its object, and a word that ends in "ed" or "ing" is a verb itself.
+  const beginsCompound = usesOf(word, query).some(
+    ({ before, after }) =>
+      (ARTICLE.test(before) || (isName && !BEFORE_VERB.test(before))) &&
+      !/ed$|ing$/.test(after) &&
+      strays.has(analyze(after)[0]?.stem),
+  );
+  if (beginsCompound) return true;
+  return (
+    isProduct && known.size < 2 && strays.size > 0 && !stemsOf(query.match(LIKE_A_NAME)?.join(' ') ?? '').has(word)
+  );
 }
 
 /** The first word is left out, since it may be a name. */
@@ -73,15 +91,23 @@ function followsStray(word: string, text: string, strays: ReadonlySet<string>): 
   return analyze(text).some(({ stem }, at, words) => at > 0 && strays.has(stem) && words[at + 1]?.stem === word);
 }
 
-/** The word that directly follows each use of a stem, or '' where punctuation or the end does. */
-export function wordsAfter(stem: string, text: string): string[] {
-  const uses = Array.from(text.slice(0, READ).matchAll(/([\p{L}\d]+)(?= ([\p{L}\d]+)|)/gu));
-  return uses.filter(([, word]) => stemsOf(word).has(stem)).map(([, , next = '']) => next.toLowerCase());
+/** The words that stand directly beside each use of a stem, in lower case, or '' where there is none. */
+export function usesOf(stem: string, text: string): { before: string; after: string }[] {
+  const runs = text
+    .slice(0, READ)
+    .toLowerCase()
+    .split(/[^\p{L}\d ]+/u);
+  return runs.flatMap((run) =>
+    run
+      .split(/ +/)
+      .flatMap((word, at, words) =>
+        stemsOf(word).has(stem) ? { before: words[at - 1] ?? '', after: words[at + 1] ?? '' } : [],
+      ),
+  );
 }
 
-/** Whether the description writes the word as a product's name, "the Notion workspace", and the request as a plain word. */
-function lacksItsCapital(word: string, query: string, { description }: Routable): boolean {
-  const hasIt = (text: string, pattern: RegExp): boolean => stemsOf(text.match(pattern)?.join(' ') ?? '').has(word);
-  const isProduct = hasIt(description, /(?<=[\p{Ll},] )\p{Lu}\p{Ll}+/gu) && !hasIt(description, /\b\p{Ll}+/gu);
-  return isProduct && !hasIt(query, /\p{Lu}\p{L}+|(?<=\b(?:in|on|to|from|with|into) )\p{L}+/gu);
+/** Whether a text writes a word only as a product's name, as in "the Notion workspace". */
+function isCapitalized(stem: string, text: string): boolean {
+  const has = (pattern: RegExp): boolean => stemsOf(text.match(pattern)?.join(' ') ?? '').has(stem);
+  return has(/(?<=[\p{Ll},] )\p{Lu}\p{Ll}+/gu) && !has(/\b\p{Ll}+/gu);
 }

@@ -1,11 +1,13 @@
 import { isCoincidence } from './coincidence.ts';
-import type { Candidate, Corpus, Routable } from './corpus.ts';
+import type { Candidate, Corpus, Ranking, Routable } from './corpus.ts';
 import { isOnTopic } from './topic.ts';
 
 /** A score that chance seldom reaches in a large catalog. */
 const CONVINCING = 1.3;
 /** However high the scores, the second may have at most this share of the first. */
 const CLOSEST_SECOND = 0.9;
+/** The same with meaning. Below `enoughAlone`, a skill must also share more than a stray word. */
+const BY_MEANING = { convincing: 1.45, closestSecond: 0.8, enoughAlone: 1.2 };
 
 /** Among few skills a shared word is seldom luck, so a lower score will do. From about 180 skills it is `CONVINCING`. */
 const leastScore = ({ size }: { size: number }): number => CONVINCING * Math.min(0.3 + 0.135 * Math.log(size), 1);
@@ -28,4 +30,17 @@ export function clearlyLeads<S extends Routable>(
   const lead = first.score - 0.8 * (second?.score ?? 0) - 0.3 * (third?.score ?? 0);
   if (lead < leastScore(corpus) / 3) return false;
   return isConvincing(corpus, query, first) && !isCoincidence(corpus, query, first.skill);
+}
+
+/** How much speaks for the first skill of a ranking by meaning. Small talk and chores resemble many skills a little. */
+export function evidenceFor({ candidates: [best], smallTalk = 0, coverage = 0 }: Ranking<unknown>): number {
+  return (best?.meaning ?? 0) + 0.6 * (best?.words ?? 0) * Math.sqrt(coverage) - 0.5 * Math.max(0, smallTalk - 0.6);
+}
+
+/** Whether the first skill of a ranking by meaning is convincing and far enough ahead. */
+export function leadsInMeaning<S extends Routable>(corpus: Corpus<S>, query: string, ranking: Ranking<S>): boolean {
+  const [first, second] = ranking.candidates;
+  if (first?.meaning === undefined || (second?.score ?? 0) > BY_MEANING.closestSecond * first.score) return false;
+  if (evidenceFor(ranking) < BY_MEANING.convincing) return false;
+  return first.meaning >= BY_MEANING.enoughAlone || !isCoincidence(corpus, query, first.skill);
 }

@@ -1,5 +1,8 @@
+import { abortable } from '../abortable.ts';
 import { searchDocumentOf } from '../catalog/search-document.ts';
-import { createIndex, type SearchIndex } from '../search/index.ts';
+import type { Meaning } from '../catalog/vectors/meaning.ts';
+import { assertQueryFits, createIndex, searchFused, type SearchIndex } from '../search/index.ts';
+import { exactNameFirst } from './exact-name.ts';
 
 /** What the router reads of a skill. */
 export interface Routable {
@@ -24,6 +27,22 @@ export interface Candidate<S> {
   foundBy?: 'words' | 'meaning' | 'both';
 }
 
+/** A candidate with the parts of its score. */
+export interface Weighed<S> extends Candidate<S> {
+  words: number;
+  /** 0 for an unrelated skill, and about 1 for one that answers the request. Absent where only words were compared. */
+  meaning?: number;
+}
+
+export interface Ranking<S> {
+  /** Best first. */
+  candidates: Weighed<S>[];
+  /** Of a ranking by meaning: how near the request is to those that need no skill, on the scale of `meaning`. */
+  smallTalk?: number;
+  /** Of a ranking by meaning: the share of the request's words that the best skill by words has. */
+  coverage?: number;
+}
+
 export interface RankOptions {
   limit: number;
   signal?: AbortSignal;
@@ -33,10 +52,10 @@ export interface RankOptions {
 export interface Corpus<S> {
   /** How many skills are indexed, those that the caller may not see included. */
   readonly size: number;
-  /** Best first, by words and meaning. */
-  rank(request: string, options: RankOptions): Promise<Candidate<S>[]>;
+  /** Ranks by words and, once the skills have vectors, by meaning. Only this embeds the request. */
+  rank(request: string, options: RankOptions): Promise<Ranking<S>>;
   /** Best first, by words alone. */
-  search(query: string, options: { limit: number }): Candidate<S>[];
+  search(query: string, options: { limit: number }): Weighed<S>[];
   /** The words of the query that count for a skill. */
   matchedWords(query: string, skill: S): string[];
   /** Finds a skill that a person names, even one that no model is offered. */
@@ -54,24 +73,65 @@ export interface CorpusParts<S> {
   skills: readonly S[];
   index: SearchIndex;
   find: (name: string) => S | undefined;
+  /** Gives the skills' vectors as they are at the moment. Default: none. */
+  meaning?: () => Meaning | undefined;
   /** Whether the router may choose a skill. Default: all. */
   accept?: (skill: S) => boolean;
 }
 
+/** At least this many hits are looked through for a skill that the request names, whatever the limit. */
+const NAMESAKES = 16;
+/** From this much meaning on, a skill counts as found by it. */
+const SIMILAR = 0.7;
+
+export const withoutParts = <S>({ skill, score, foundBy }: Candidate<S>): Candidate<S> => ({ skill, score, foundBy });
+
 export const idOf = (skill: Routable): string => skill.id ?? skill.name;
 
-export function corpusOf<S extends Routable>({ skills, index, find, accept = () => true }: CorpusParts<S>): Corpus<S> {
+export function corpusOf<S extends Routable>(parts: CorpusParts<S>): Corpus<S> {
+  const { skills, index, find, meaning, accept = () => true } = parts;
   const acceptId = (id: number): boolean => accept(skills[id]);
-  const search = (query: string, { limit }: RankOptions): Candidate<S>[] =>
-    index
-      .search(query, { limit, accept: acceptId })
-      .map(({ id, score }) => ({ skill: skills[id], score, foundBy: 'words' }));
+  const findOffered = (name: string): S | undefined => [find(name)].find((skill) => skill && accept(skill));
+
+  function search(query: string, { limit }: RankOptions): Weighed<S>[] {
+    const hits = index.search(query, { limit: Math.max(limit, NAMESAKES), accept: acceptId });
+    const candidates = hits.map(({ id, score }): Weighed<S> => ({
+      skill: skills[id],
+      score,
+      foundBy: 'words',
+      words: score,
+    }));
+    return exactNameFirst(query, candidates, findOffered).slice(0, limit);
+  }
+
+  async function rank(request: string, { limit, signal }: RankOptions): Promise<Ranking<S>> {
+    signal?.throwIfAborted();
+    assertQueryFits(request);
+    const vectors = meaning?.();
+    const vector = vectors && (await abortable(vectors.embedRequest(request), signal));
+    const nearness = vector && vectors.index.nearnessOf(vector);
+    if (!nearness) return { candidates: search(request, { limit }) };
+    const { hits, coverage } = searchFused(index, nearness, request, {
+      limit: Math.max(limit, NAMESAKES),
+      accept: acceptId,
+    });
+    const candidates = hits.map(({ id, ...scores }): Weighed<S> => {
+      const foundBy = scores.words === 0 ? 'meaning' : (scores.meaning ?? 0) >= SIMILAR ? 'both' : 'words';
+      return { skill: skills[id], foundBy, ...scores };
+    });
+    return {
+      candidates: exactNameFirst(request, candidates, findOffered).slice(0, limit),
+      smallTalk: nearness.smallTalk,
+      coverage,
+    };
+  }
+
   return {
     size: index.size,
     find,
     offers: accept,
     search,
-    rank: async (request, options) => search(request, options),
+    rank,
     matchedWords: (query, skill) => index.matchedWords(query, skills.indexOf(skill)),
     first(limit) {
       const offered: S[] = [];
@@ -84,6 +144,7 @@ export function corpusOf<S extends Routable>({ skills, index, find, accept = () 
       return corpusOf<S | More>({
         skills: [...skills, ...more],
         index: index.with(documents, skills.length),
+        meaning,
         find: (name) => byId.get(name) ?? find(name),
         accept: (skill) => (byId.has(idOf(skill)) ? byId.get(idOf(skill)) === skill : accept(skill as S)),
       });

@@ -1,6 +1,6 @@
 import { hintsOf } from '../catalog/search-document.ts';
 import { analyze, isVague, type Word } from '../search/index.ts';
-import { isOtherSense, wordsAfter } from './coincidence.ts';
+import { isOtherSense, usesOf } from './coincidence.ts';
 import type { Candidate, Corpus, Routable } from './corpus.ts';
 import { stemsOf } from './topic.ts';
 
@@ -15,7 +15,8 @@ const spelled = (words: readonly Word[]): string => ` ${words.map(({ stem }) => 
 const subjects = (words: readonly Word[]): Word[] => words.filter(({ kind }) => kind === 'subject');
 
 /** What follows a verb that has no object: a place, a time, company, or nothing. */
-const NO_OBJECT = /^(?:with|without|in|at|on|near|around|along|across|through|by|during|here|there|somewhere|next|today|tonight|tomorrow|)$/;
+const NO_OBJECT =
+  /^(?:with|without|in|at|on|near|around|along|across|through|by|during|here|there|somewhere|next|today|tonight|tomorrow|)$/;
 
 /**
  * The phrases of a hint that may apply to a query. In "when asked to sort, count, or label photos" the bare verbs may
@@ -30,7 +31,7 @@ function phrasesOf(hint: string, separator: RegExp | string, query: string): str
   const firstVerb = phrases.length > 1 && /\s(?:asks?|asked|wants?|needs?) to (\w+)$/i.exec(phrases[0])?.[1];
   if (!firstVerb) return phrases;
   const standsAlone = (verb: string): boolean =>
-    [...stemsOf(verb)].some((stem) => !isVague(stem) && wordsAfter(stem, query).some((next) => NO_OBJECT.test(next)));
+    [...stemsOf(verb)].some((stem) => !isVague(stem) && usesOf(stem, query).some(({ after }) => NO_OBJECT.test(after)));
   return [firstVerb, ...phrases.slice(1)].filter((phrase) => phrase.includes(' ') || standsAlone(phrase));
 }
 
@@ -59,6 +60,14 @@ export function hintSettles<S extends Routable>(
       .flatMap((hint) => phrasesOf(hint, separator, query).map(analyze))
       .filter((phrase) => says((words ??= analyze(query)), phrase));
   const said = phrasesSaid(first).map(subjects);
-  const isMeant = (phrase: Word[]): boolean => phrase.length !== 1 || !isOtherSense(corpus, query, first.skill, phrase[0].stem);
+  const isMeant = (phrase: Word[]): boolean =>
+    phrase.length !== 1 || !isOtherSense(corpus, query, first.skill, phrase[0].stem);
   return said.some(isMeant) && rivals.every((rival) => phrasesSaid(rival).length === 0);
+}
+
+/** Whether a trigger hint settles the query for `skill`. */
+export function isHinted<S extends Routable>(corpus: Corpus<S>, query: string, skill: S): boolean {
+  if (hintsOf(skill).length === 0) return false;
+  const candidates = corpus.search(query, { limit: RIVALS });
+  return candidates[0]?.skill === skill && hintSettles(corpus, query, candidates);
 }

@@ -1,12 +1,13 @@
 import { assertQueryFits } from '../search/index.ts';
-import { clearlyLeads, isConvincing } from './confidence.ts';
-import type { Candidate, Corpus, Routable } from './corpus.ts';
+import { clearlyLeads, isConvincing, leadsInMeaning } from './confidence.ts';
+import { type Candidate, type Corpus, type Ranking, type Routable, withoutParts } from './corpus.ts';
 import { isFollowUp } from './follow-up.ts';
 import { hintSettles } from './hints.ts';
 import type { Thinker, Turn } from './model.ts';
 import { routingPrompt } from './prompt.ts';
 import { skillNamedIn } from './reply.ts';
 import { isSpelledOut } from './topic.ts';
+import { verdictOn } from './verdict.ts';
 
 export interface RouteOptions {
   /** Asked once when no skill clearly leads. Without it, such a request gets no skill. */
@@ -30,7 +31,7 @@ export type RouteMethod = 'name' | 'rule' | 'context' | 'llm' | 'none';
 export interface Decision<S> {
   skill?: S;
   method: RouteMethod;
-  /** The skills that were weighed, best first. One that shares no word with the request scores 0. */
+  /** The skills that were weighed, best first. One that search did not find scores 0. */
   candidates: Candidate<S>[];
 }
 
@@ -51,18 +52,39 @@ function leadInSettles<S extends Routable>(corpus: Corpus<S>, query: string, [fi
   return candidates[0]?.skill === first.skill && clearlyLeads(corpus, leadIn, candidates);
 }
 
-/** What a request says on its own. */
-function byWords<S extends Routable>(corpus: Corpus<S>, query: string, options: RouteOptions): Decision<S> {
+function byName<S extends Routable>(corpus: Corpus<S>, query: string): Decision<S> | undefined {
   const name = /^\s*\/(\S+)/.exec(query)?.[1];
-  const named = name && (corpus.find(name) ?? corpus.find(name.toLowerCase().replace(/[,.:!?]$/, '')));
-  if (named) return { skill: named, method: 'name', candidates: [] };
-  const candidates = corpus.search(query, { limit: SHORTLIST });
-  const settled =
-    !options.disableRuleRouting &&
-    (clearlyLeads(corpus, query, candidates) ||
-      hintSettles(corpus, query, candidates, options.triggerHintSeparator) ||
-      leadInSettles(corpus, query, candidates));
-  return settled ? { skill: candidates[0].skill, method: 'rule', candidates } : { method: 'none', candidates };
+  const skill = name && (corpus.find(name) ?? corpus.find(name.toLowerCase().replace(/[,.:!?]$/, '')));
+  return skill ? { skill, method: 'name', candidates: [] } : undefined;
+}
+
+/** Whether the first skill of a ranking needs no model. With meaning, words settle only for the skill that leads both. */
+function isSettled<S extends Routable>(
+  corpus: Corpus<S>,
+  query: string,
+  ranking: Ranking<S>,
+  options: RouteOptions,
+): boolean {
+  const [first] = ranking.candidates;
+  if (!first || options.disableRuleRouting) return false;
+  if (leadsInMeaning(corpus, query, ranking)) return true;
+  const byWords = ranking.coverage === undefined ? ranking.candidates : corpus.search(query, { limit: SHORTLIST });
+  if (byWords[0]?.skill !== first.skill) return false;
+  if (hintSettles(corpus, query, byWords, options.triggerHintSeparator)) return true;
+  if (first.meaning !== undefined && verdictOn(corpus, query, ranking).length === 0) return false;
+  return clearlyLeads(corpus, query, byWords) || leadInSettles(corpus, query, byWords);
+}
+
+/** What a request says on its own. */
+function byRule<S extends Routable>(
+  corpus: Corpus<S>,
+  query: string,
+  ranking: Ranking<S>,
+  options: RouteOptions,
+): Decision<S> {
+  const candidates = ranking.candidates.map(withoutParts);
+  if (isSettled(corpus, query, ranking, options)) return { skill: candidates[0].skill, method: 'rule', candidates };
+  return { method: 'none', candidates };
 }
 
 /** The skill that the conversation is with, if that is known, and the ranking of the request that set its subject. */
@@ -71,7 +93,11 @@ function subjectOf<S extends Routable>(corpus: Corpus<S>, options: RouteOptions)
   if (previous !== undefined) return { skill: corpus.find(previous), candidates: [] };
   const requests = history.filter(({ role }) => role === 'user').slice(-LOOKBACK.requests);
   for (const { content } of requests.reverse()) {
-    const decision = byWords(corpus, content.slice(0, LOOKBACK.characters), options);
+    // Earlier requests are retraced by their words, so that a turn costs one embedding however long the conversation is.
+    const request = content.slice(0, LOOKBACK.characters);
+    const decision =
+      byName(corpus, request) ??
+      byRule(corpus, request, { candidates: corpus.search(request, { limit: SHORTLIST }) }, options);
     if (decision.skill || !isFollowUp(content)) return decision;
   }
   return { candidates: [] };
@@ -93,14 +119,15 @@ export async function route<S extends Routable>(
   const { llm, history = [], signal } = options;
   signal?.throwIfAborted();
   assertQueryFits(query);
-  const decision = byWords(corpus, query, options);
+  const decision =
+    byName(corpus, query) ?? byRule(corpus, query, await corpus.rank(query, { limit: SHORTLIST, signal }), options);
   if (decision.skill) return decision;
 
   const ranked = decision.candidates;
   const subject = subjectOf(corpus, options);
   const previous = subject.skill && corpus.offers(subject.skill) ? subject.skill : undefined;
   if (previous && !options.disableRuleRouting && isFollowUp(query)) {
-    const rivals = ranked.filter(({ skill }) => skill !== previous);
+    const rivals = corpus.search(query, { limit: SHORTLIST }).filter(({ skill }) => skill !== previous);
     const disputed =
       isConvincing(corpus, query, rivals[0]) || rivals.some(({ skill }) => isSpelledOut(skill.name, query));
     if (!disputed) return { skill: previous, method: 'context', candidates: including(ranked, [previous]) };
@@ -114,7 +141,7 @@ export async function route<S extends Routable>(
   if (candidates.length === 0) return decision;
   const skills = candidates.map(({ skill }) => skill);
   const content = routingPrompt({ query, skills, shortlisted, history, previous }, options.routerPromptTemplate);
-  const reply = await llm.think([{ role: 'user', content }], 0, { signal });
+  const reply = await llm.think([{ role: 'user', content }], undefined, { signal });
   signal?.throwIfAborted();
   const skill = skillNamedIn(reply ?? '', skills);
   return skill ? { skill, method: 'llm', candidates } : { method: 'none', candidates };

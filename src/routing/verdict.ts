@@ -1,25 +1,67 @@
-import type { Candidate, Corpus, RankOptions, Routable } from './corpus.ts';
-import { isOnTopic, isSpelledOut } from './topic.ts';
+import { analyze, isSmallTalk } from '../search/index.ts';
+import { isCoincidence } from './coincidence.ts';
+import { evidenceFor, isConvincing } from './confidence.ts';
+import {
+  type Candidate,
+  type Corpus,
+  type Ranking,
+  type RankOptions,
+  type Routable,
+  type Weighed,
+  withoutParts,
+} from './corpus.ts';
+import { isHinted } from './hints.ts';
+import { isOnTopic, isSpelledOut, topicOf } from './topic.ts';
 
 const MOST_SUGGESTIONS = 3;
-/** A score that is worth showing to a model. */
-const PLAUSIBLE = 0.8;
 /** A further skill is suggested if it has this share of the first one's score. */
 const CLOSE = 0.7;
+/** A word score that is worth showing to a model. */
+const PLAUSIBLE = 0.8;
+
+// The more skills there are, the nearer one comes by chance.
+const leastEvidence = (size: number): number => 0.9 + 0.055 * Math.log(size);
+const leastWordScore = (size: number): number => 0.75 + 0.04 * Math.log(size);
 
 /** The candidates that fit the request: the first few, or none. */
-export function verdictOn<S extends Routable>(
-  corpus: Corpus<S>,
-  request: string,
-  candidates: readonly Candidate<S>[],
-): Candidate<S>[] {
-  const [best] = candidates;
-  if (!best || !fits(corpus, request, best)) return [];
-  return candidates.slice(0, MOST_SUGGESTIONS).filter(({ score }) => score >= CLOSE * best.score);
+export function verdictOn<S extends Routable>(corpus: Corpus<S>, request: string, ranking: Ranking<S>): Candidate<S>[] {
+  const [best] = ranking.candidates;
+  if (!best || !fits(corpus, request, ranking)) return [];
+  return ranking.candidates
+    .slice(0, MOST_SUGGESTIONS)
+    .filter(({ score }) => score >= CLOSE * best.score)
+    .map(withoutParts);
 }
 
-function fits<S extends Routable>(corpus: Corpus<S>, request: string, { skill, score }: Candidate<S>): boolean {
-  if (score >= PLAUSIBLE || isOnTopic(request, skill)) return true;
+function fits<S extends Routable>(corpus: Corpus<S>, request: string, ranking: Ranking<S>): boolean {
+  const [best] = ranking.candidates;
+  const isStrong =
+    best.meaning === undefined
+      ? fitsByWords(corpus, request, best)
+      : evidenceFor(ranking) >= leastEvidence(corpus.size);
+  return isStrong || isKeywordsOf(best.skill, request) || isHinted(corpus, request, best.skill);
+}
+
+function fitsByWords<S extends Routable>(corpus: Corpus<S>, request: string, best: Weighed<S>): boolean {
+  if (best.words >= leastWordScore(corpus.size)) return true;
+  return isConvincing(corpus, request, best) && !isCoincidence(corpus, request, best.skill);
+}
+
+/** Whether a request is no sentence but a few keywords, such as "merge pdf", that a skill all says of itself. */
+function isKeywordsOf(skill: Routable, request: string): boolean {
+  const words = analyze(request);
+  if (words.every(({ stem }) => isSmallTalk(stem))) return false;
+  const { named, described } = topicOf(skill);
+  return words.every(({ stem, kind }) => kind === 'subject' && (named.has(stem) || described.has(stem)));
+}
+
+/** A milder test than the verdict: whether a skill's words have enough to do with a request for a model to weigh it. */
+export function isPlausible<S extends Routable>(
+  corpus: Corpus<S>,
+  request: string,
+  { skill, words }: Weighed<S>,
+): boolean {
+  if (words >= PLAUSIBLE || isOnTopic(request, skill)) return true;
   return isSpelledOut(request, corpus.matchedWords(request, skill).join(' '));
 }
 
@@ -29,6 +71,14 @@ export async function rankWithVerdict<S extends Routable>(
   request: string,
   { limit, signal }: RankOptions,
 ): Promise<{ hits: Candidate<S>[]; suggestions: Candidate<S>[] }> {
-  const ranked = await corpus.rank(request, { limit: Math.max(limit, MOST_SUGGESTIONS), signal });
-  return { hits: ranked.slice(0, limit), suggestions: verdictOn(corpus, request, ranked) };
+  const ranking = await corpus.rank(request, { limit: Math.max(limit, MOST_SUGGESTIONS), signal });
+  return {
+    hits: ranking.candidates.slice(0, limit).map(withoutParts),
+    suggestions: verdictOn(corpus, request, ranking),
+  };
+}
+
+/** The verdict without the embedding model. */
+export function suggestByWords<S extends Routable>(corpus: Corpus<S>, request: string): Candidate<S>[] {
+  return verdictOn(corpus, request, { candidates: corpus.search(request, { limit: MOST_SUGGESTIONS }) });
 }

@@ -41,12 +41,20 @@ const VAGUE = `
   reason result rule run safe safety send service set short side size small source start state step stop support
   system task team text time today tool turn type update value week word world write year`;
 
+/** Words with which people steer a conversation. */
+const SMALL_TALK = `
+  afternoon agree ahead awesome back bye cancel cheers confirm continue cool correct evening excellent fine finish fix
+  goodbye hmm hold lol longer morning nah nevermind nice night nope oh ok oops pause proceed ready redo repeat resume
+  retry shorter skip sorry sound status undo wait welcome wow wrong yeah yep yes`;
+
 const listed = (words: string): string[] => words.trim().split(/\s+/).flatMap(partsOf);
 const grammar = new Set(listed(GRAMMAR));
 const asking = new Set(listed(ASKING).map(stemOf));
+const smallTalk = new Set(listed(SMALL_TALK).map(stemOf));
 const vague = new Set(listed(VAGUE).map(stemOf));
 
 /** Japanese writes its particles and endings in hiragana. */
 export const isGrammar = (part: string): boolean => grammar.has(part) || /^\p{sc=Hiragana}+$/u.test(part);
 export const isAsking = (stem: string): boolean => asking.has(stem);
 export const isVague = (stem: string): boolean => vague.has(stem);
+export const isSmallTalk = (stem: string): boolean => smallTalk.has(stem) || vague.has(stem);

@@ -67,7 +67,8 @@ export function queryTermsOf(word: string): QueryTerm[] {
     if (kind !== 'subject') continue;
     const isLong = stem.length >= LONG_STEM;
     const weight = share * (isLong ? WEIGHTS.longPrefix : WEIGHTS.prefix);
-    for (const text of isLong ? prefixesOf(part).slice(2) : prefixesOf(part).slice(0, 2)) terms.push({ text, weight, kind: 'prefix' });
+    for (const text of isLong ? prefixesOf(part).slice(2) : prefixesOf(part).slice(0, 2))
+      terms.push({ text, weight, kind: 'prefix' });
   }
   if (parts.length > 1) terms.push({ text: stemOf(parts.join('')), weight: WEIGHTS.compound, kind: 'compound' });
   return terms;

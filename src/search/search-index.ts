@@ -1,7 +1,7 @@
 import { rewardPhrases } from './phrases.ts';
 import { queryWordsOf } from './query.ts';
 import { SEGMENT_DOCUMENTS, SegmentBuilder, type SearchDocument } from './segment.ts';
-import { shortlist, type Place, type WeightedTerm } from './shortlist.ts';
+import { shortlist, type Contender, type Place, type WeightedTerm } from './shortlist.ts';
 import { isSyllable } from './terms.ts';
 import { Vocabulary, type IndexPart, type Term } from './vocabulary.ts';
 
@@ -25,10 +25,23 @@ const FAINT = 0.08;
 const isMeaningful = ({ kind }: Term): boolean => kind !== 'grammar';
 
 function holds({ part, segment: { starts, docs }, doc }: Place, { numbers }: Term): boolean {
-  return numbers[part] >= 0 && docs.subarray(starts[numbers[part]], starts[numbers[part] + 1]).includes(doc);
+  if (numbers[part] < 0) return false;
+  for (let low = starts[numbers[part]], high = starts[numbers[part] + 1]; low < high;) {
+    const middle = (low + high) >>> 1;
+    if (docs[middle] === doc) return true;
+    if (docs[middle] < doc) low = middle + 1;
+    else high = middle;
+  }
+  return false;
 }
 
-const byRank = (a: IndexHit, b: IndexHit): number => b.score - a.score || a.id - b.id;
+/** The share of a query's subject words that a document has. */
+function coverageOf(place: Place, terms: readonly WeightedTerm[]): number {
+  const subjects = terms.filter(({ term }) => term.kind === 'subject');
+  return subjects.filter(({ term }) => holds(place, term)).length / (subjects.length || 1);
+}
+
+export const byRank = (a: IndexHit, b: IndexHit): number => b.score - a.score || a.id - b.id;
 
 /** Each term once. It counts for more when it is repeated, and when it comes early, as a request's point tends to. */
 function weigh(terms: readonly Term[]): WeightedTerm[] {
@@ -59,10 +72,19 @@ function worthReading(terms: readonly WeightedTerm[], documents: number): Weight
     .filter(({ term }) => (budget -= term.documents) >= 0);
 }
 
+function placesOf(parts: readonly IndexPart[]): Int32Array {
+  const last = Math.max(-1, ...parts.map(({ ids }) => ids.reduce((most, id) => Math.max(most, id), -1)));
+  const places = new Int32Array(last + 1).fill(-1);
+  parts.forEach(({ ids }, part) => ids.forEach((id, doc) => id >= 0 && (places[id] = part * SEGMENT_DOCUMENTS + doc)));
+  return places;
+}
+
 /** Results depend only on the live documents and their ids, never on how they are split into parts. */
 export class SearchIndex {
   readonly #parts: readonly IndexPart[];
   readonly #vocabulary: Vocabulary;
+  /** By id, the document's part times `SEGMENT_DOCUMENTS` plus its number there, or -1. Made on first use. */
+  #places: Int32Array | undefined;
 
   constructor(parts: readonly IndexPart[]) {
     this.#parts = parts;
@@ -75,32 +97,44 @@ export class SearchIndex {
   }
 
   /** Best first, ties by lower id. Throws `query-too-long`. */
-  search(query: string, { limit, accept }: IndexSearchOptions): IndexHit[] {
+  search(query: string, options: IndexSearchOptions): IndexHit[] {
+    return this.searchWith([], query, options).hits;
+  }
+
+  /** The best documents, then those of `ids` that match too. `coverage` is the share of the query that the first has. */
+  searchWith(
+    ids: readonly number[],
+    query: string,
+    { limit, accept }: IndexSearchOptions,
+  ): { hits: IndexHit[]; coverage: number } {
     const terms: Term[] = [];
     for (const word of queryWordsOf(query)) for (const term of this.#vocabulary.termsOf(word)) terms.push(term);
     const weighted = weigh(terms);
     const reranked = rerankedAmong(this.size);
     const size = limit > reranked ? Math.floor(limit) : reranked;
-    const contenders = shortlist(this.#parts, worthReading(weighted, this.size), size, accept);
+    const others = ids.flatMap((id) => this.#contender(id) ?? []);
+    const contenders = shortlist(this.#parts, worthReading(weighted, this.size), size, accept, others);
     rewardPhrases(terms, contenders.slice(0, reranked));
     const length = lengthOf(weighted);
     const wordy = terms.some(isMeaningful);
-    const hits: IndexHit[] = [];
-    for (const contender of contenders.sort(byRank)) {
-      if (hits.length >= limit) break;
-      const score = contender.score / length;
-      if (wordy && score < FAINT && !terms.some((term) => isMeaningful(term) && holds(contender, term))) continue;
-      hits.push({ id: contender.id, score });
-    }
-    return hits;
+    const isMatch = (contender: Contender): boolean =>
+      !wordy || contender.score / length >= FAINT || terms.some((term) => isMeaningful(term) && holds(contender, term));
+    const best: Contender[] = [];
+    for (const contender of contenders.sort(byRank))
+      if (best.length < limit && isMatch(contender)) best.push(contender);
+    const further = others.filter(
+      (other) => other.score > 0 && !best.some(({ id }) => id === other.id) && isMatch(other),
+    );
+    return {
+      hits: [...best, ...further].map(({ id, score }) => ({ id, score: score / length })),
+      coverage: best.length > 0 ? coverageOf(best[0], weighted) : 0,
+    };
   }
 
   /** The words of the query, other than grammar, that a document has. */
   matchedWords(query: string, id: number): string[] {
-    const part = id < 0 ? -1 : this.#parts.findIndex(({ ids }) => ids.includes(id));
-    if (part < 0) return [];
-    const { segment, ids } = this.#parts[part];
-    const place = { part, segment, doc: ids.indexOf(id) };
+    const place = this.#contender(id);
+    if (!place) return [];
     const matched: string[] = [];
     let afterSyllable = false;
     for (const word of queryWordsOf(query)) {
@@ -121,6 +155,13 @@ export class SearchIndex {
       parts.push({ segment: builder.finish(), ids: Int32Array.from(batch, (_, doc) => firstId + start + doc) });
     }
     return new SearchIndex(parts);
+  }
+
+  #contender(id: number): Contender | undefined {
+    const place = (this.#places ??= placesOf(this.#parts))[id] ?? -1;
+    if (place < 0) return undefined;
+    const part = Math.floor(place / SEGMENT_DOCUMENTS);
+    return { id, score: 0, part, segment: this.#parts[part].segment, doc: place % SEGMENT_DOCUMENTS };
   }
 }
 

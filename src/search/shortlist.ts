@@ -66,12 +66,13 @@ function enter(best: Contender[], contender: Contender, size: number): void {
   if (at < size) best[at] = contender;
 }
 
-/** The `size` documents with the highest sums of weight times impact, best first. */
+/** The `size` documents with the highest sums of weight times impact, best first. It also scores each of `others`. */
 export function shortlist(
   parts: readonly IndexPart[],
   terms: readonly WeightedTerm[],
   size: number,
-  accept?: (id: number) => boolean,
+  accept: ((id: number) => boolean) | undefined,
+  others: readonly Contender[],
 ): Contender[] {
   const best: Contender[] = [];
   let least = 1;
@@ -83,6 +84,7 @@ export function shortlist(
     for (const { term, weight } of terms) {
       if (term.numbers[part] >= 0) accumulate(segment, term.numbers[part], Math.ceil(weight * UNIT));
     }
+    for (const other of others) if (other.part === part) other.score = sums[other.doc] / (UNIT * FULL_IMPACT);
     for (let doc = -1; (doc = nextAtLeast(least, doc + 1, documents)) < documents;) {
       const id = ids[doc];
       if (id < 0 || (accept && !accept(id))) continue;

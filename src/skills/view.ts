@@ -7,7 +7,15 @@ import { type FileContent, type ListedFile, MAIN_FILE, type ReadOptions, type Sk
 import type { SearchMode } from '../catalog/vectors/meaning.ts';
 import { SkillwayError } from '../errors.ts';
 import { bodyOf } from '../format/read-document.ts';
-import { type Corpus, corpusOf, type Decision, rankWithVerdict, route, type RouteOptions } from '../routing/index.ts';
+import {
+  type Corpus,
+  corpusOf,
+  type Decision,
+  rankWithVerdict,
+  route,
+  type RouteOptions,
+  withoutParts,
+} from '../routing/index.ts';
 import { type AgentTools, agentTools, type ToolOptions } from './agent-tools.ts';
 import type { SearchHit, SearchOptions, SkillView } from './api.ts';
 import { closestId } from './closest-id.ts';
@@ -76,7 +84,9 @@ export class View implements SkillView {
     let corpus = this.#corpora.get(snapshot);
     if (!corpus) {
       const accept = (skill: Skill): boolean => !skill.manualOnly && this.#isListed(skill);
-      corpus = corpusOf({ skills: snapshot.skills, index: snapshot.index, find: (name) => this.get(name), accept });
+      const { skills, index } = snapshot;
+      const meaning = () => this.#catalog.vectors?.meaningOf(snapshot);
+      corpus = corpusOf({ skills, index, meaning, find: (name) => this.get(name), accept });
       this.#corpora.set(snapshot, corpus);
     }
     return corpus;
@@ -85,7 +95,7 @@ export class View implements SkillView {
   async search(query: string, { limit = 5, signal }: SearchOptions = {}): Promise<SearchHit[]> {
     if (!(limit >= 0) || Math.floor(limit) !== limit)
       throw new SkillwayError('invalid-limit', `The limit is ${limit}. Give a whole number from 0.`);
-    return this.corpus().rank(query, { limit, signal });
+    return (await this.corpus().rank(query, { limit, signal })).candidates.map(withoutParts);
   }
 
   async suggest(request: string, { signal }: SearchOptions = {}): Promise<SearchHit[]> {

@@ -1,4 +1,4 @@
-import { corpusOfSkills, fits, route } from 'skillway/routing';
+import { corpusOfSkills, route } from 'skillway/routing';
 import { describe, expect, it } from 'vitest';
 import { catalogOf, fillers } from '../support/described.js';
 import { everyday, routed } from './skills.js';
@@ -139,14 +139,4 @@ it('ranks skills in memory with a catalog as if they were one, and hides their n
   const hiding = corpusOfSkills([own], base);
   expect(hiding.search('meetings', { limit: 5 })).toEqual([]);
   expect((await route(hiding, '/calendar')).skill).toBe(own);
-});
-
-it.each([
-  ['forecast for Oslo', true],
-  ['letter', true],
-  ['a letter to my landlord about the rent', false],
-  ['origami', false],
-])('whether anything fits %j: %s', async (query, expected) => {
-  const corpus = (await catalogOf(everyday)).corpus();
-  expect(fits(corpus, query, corpus.search(query, { limit: 5 }))).toBe(expected);
 });

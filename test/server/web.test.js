@@ -92,7 +92,11 @@ it('gives models one line a skill, and no manual-only skill', async () => {
     '',
   ]);
   for (const query of ['ships release', '/deploy'])
-    expect(await json(`/api/search?q=${query}`)).toEqual({ results: [], decision: { method: 'none' } });
+    expect(await json(`/api/search?q=${query}`)).toMatchObject({
+      results: [],
+      suggestions: [],
+      decision: { method: 'none' },
+    });
 });
 
 it('goes on from a cursor whose skill has gone', async () => {

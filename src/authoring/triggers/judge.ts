@@ -1,5 +1,5 @@
 import type { Skill } from '../../catalog/skill.ts';
-import { type Corpus, route, type Thinker, verdictOn } from '../../routing/index.ts';
+import { type Corpus, isPlausible, route, type Thinker, verdictOn } from '../../routing/index.ts';
 import type { TriggerCase } from './trigger-case.ts';
 
 export interface CaseResult extends TriggerCase {
@@ -28,7 +28,7 @@ export async function judge(corpus: Corpus<Skill>, test: TriggerCase, options: J
   const { query, skills, shouldTrigger } = test;
   const decide = () => route(corpus, query, { llm, signal, disableRuleRouting: Boolean(llm) });
   const { skill, candidates } = await decide();
-  const likeliest = llm ? undefined : verdictOn(corpus, query, candidates).at(0)?.skill;
+  const likeliest = llm ? undefined : await likeliestSkill(corpus, query);
   const winners = [(skill ?? likeliest)?.id];
   while (llm && winners.length < runs) winners.push((await decide()).skill?.id);
 
@@ -46,6 +46,14 @@ export async function judge(corpus: Corpus<Skill>, test: TriggerCase, options: J
     rival: shouldTrigger ? rival : undefined,
     triggerRate,
   };
+}
+
+/** Words alone miss much that a host's model would see, so by words the best match wins if it is plausible at all. */
+async function likeliestSkill(corpus: Corpus<Skill>, query: string): Promise<Skill | undefined> {
+  const ranking = await corpus.rank(query, { limit: 1 });
+  const [best] = ranking.candidates;
+  if (best?.meaning !== undefined) return verdictOn(corpus, query, ranking).at(0)?.skill;
+  return best && isPlausible(corpus, query, best) ? best.skill : undefined;
 }
 
 function commonest<T>(values: T[]): T {

@@ -3,6 +3,7 @@ import { keepAlive, openModel, openModelIfHere, type OpenModelOptions } from '..
 import type { ModelChoice } from '../../embeddings/model-choice.ts';
 import { explain, SkillwayError } from '../../errors.ts';
 import { limits } from '../../limits.ts';
+import { MeaningIndex } from '../../search/index.ts';
 import { cacheFolder } from '../cache-folder.ts';
 import type { Snapshot } from '../snapshot.ts';
 import type { EmbedOptions, Meaning, SearchMode, VectorOptions } from './meaning.ts';
@@ -35,6 +36,7 @@ export class CatalogVectors {
   #hasRequestFailed = false;
   #error: string | undefined;
   #meanings = new WeakMap<Snapshot, { revision: number; meaning: Meaning; embedded: number; total: number }>();
+  #lastIndex: MeaningIndex | undefined;
   #lastRequest: { text: string; vector: Promise<Float32Array | undefined> } | undefined;
   /** One job runs at a time. A caller's job stops the one in the background. */
   #jobs: Promise<unknown>;
@@ -225,7 +227,15 @@ export class CatalogVectors {
     let state = this.#meanings.get(snapshot);
     if (state?.revision === revision) return state;
     const profiles = snapshot.skills.map((skill) => bySkill.get(skill));
-    const meaning = { profiles, reference, embedRequest: (text: string) => this.#embedRequest(text) };
+    let index: MeaningIndex | undefined;
+    const indexed = (): MeaningIndex =>
+      (index ??= this.#lastIndex = new MeaningIndex(profiles, reference, this.#lastIndex));
+    const meaning: Meaning = {
+      get index() {
+        return indexed();
+      },
+      embedRequest: (text) => this.#embedRequest(text),
+    };
     const [embedded, total] = [profiles.filter(Boolean).length, snapshot.skills.filter(isSearched).length];
     this.#meanings.set(snapshot, (state = { revision, meaning, embedded, total }));
     return state;

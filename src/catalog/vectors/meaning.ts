@@ -1,12 +1,9 @@
-import type { Vector } from '../../embeddings/index.ts';
-import type { Profile } from '../skill-texts.ts';
+import type { MeaningIndex } from '../../search/index.ts';
 
 /** What search needs to rank one snapshot by meaning. */
 export interface Meaning {
-  /** By place in the snapshot's skills. A skill that is not searched, or not embedded yet, has none. */
-  profiles: readonly (Profile | undefined)[];
-  /** The vectors of `referenceTexts`. */
-  reference: { request: Vector[]; passage: Vector[] };
+  /** It knows each skill by its place in the snapshot. A skill that is not searched, or not embedded yet, is not in it. */
+  readonly index: MeaningIndex;
   /** Gives nothing if search is to go on by words. It throws if a model that was named fails. */
   embedRequest(text: string): Promise<Float32Array | undefined>;
 }

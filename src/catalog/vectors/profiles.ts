@@ -8,8 +8,8 @@ import {
   type VectorsByKey,
 } from '../../embeddings/index.ts';
 import { Pace } from '../../pace.ts';
+import { type Profile, profileOf } from '../../search/index.ts';
 import type { Skill } from '../skill.ts';
-import { type Profile, profileOf } from '../skill-texts.ts';
 import type { Holding, Snapshot } from '../snapshot.ts';
 import { byShelf, keyedReferenceTexts, readTexts } from './read-texts.ts';
 import { textKeysOf } from './text-keys.ts';
@@ -123,7 +123,7 @@ export class Profiles {
     const pace = new Pace();
     for (const [{ skill }, groups] of keys) {
       const vectors = vectorsOf(groups);
-      if (vectors) this.bySkill.set(skill, profileOf(vectors));
+      if (vectors) this.bySkill.set(skill, profileOf(vectors.flat()));
       if (pace.due) await pace.rest();
     }
     this.revision++;

@@ -3,11 +3,12 @@ import { type KeyedText, keyedText } from '../../embeddings/index.ts';
 import { bodyOf } from '../../format/read-document.ts';
 import { limits } from '../../limits.ts';
 import { Pace } from '../../pace.ts';
+import { referenceTexts } from '../../search/index.ts';
 import { inputsOf } from '../ingest.ts';
 import type { Described } from '../search-document.ts';
 import type { ShardInput } from '../shard.ts';
 import type { Shelf } from '../shelf.ts';
-import { referenceTexts, textsOf } from '../skill-texts.ts';
+import { textsOf } from '../skill-texts.ts';
 import type { Holding } from '../snapshot.ts';
 
 /** A source that is not on this machine is asked for this many main files at a time. */

@@ -33,8 +33,11 @@ export const api = new Hono<WebEnv>()
     if (query === undefined) throw new SkillwayError('invalid-parameter', 'Give the words to search for as "q".');
     const { view } = c.var;
     const corpus = view.corpus();
-    const { hits, suggestions } = await rankWithVerdict(corpus, query, { limit: limitOf(c, HITS) });
-    const { method, skill: chosen } = await view.route(query);
+    // Started together, the two share one embedding of the request.
+    const [{ hits, suggestions }, { method, skill: chosen }] = await Promise.all([
+      rankWithVerdict(corpus, query, { limit: limitOf(c, HITS) }),
+      view.route(query),
+    ]);
     return sendJson(c, {
       results: hits.map(({ skill, score, foundBy }) => ({
         ...summaryOf(skill),

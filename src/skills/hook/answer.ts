@@ -1,5 +1,5 @@
 import { abortable } from '../../abortable.ts';
-import { rankWithVerdict } from '../../routing/index.ts';
+import { suggestByWords } from '../../routing/index.ts';
 import type { SkillView } from '../api.ts';
 import { hookContext } from './context.ts';
 import { newToConversation } from './conversation.ts';
@@ -66,7 +66,5 @@ async function suggestInTime(skills: SkillView, request: string, { timeLeft, pre
       // The model is late or has failed.
     }
   }
-  const corpus = skills.corpus();
-  const byWords: typeof corpus = { ...corpus, rank: async (text, options) => corpus.search(text, options) };
-  return (await rankWithVerdict(byWords, request, { limit: 0 })).suggestions;
+  return suggestByWords(skills.corpus(), request);
 }

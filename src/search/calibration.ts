@@ -1,0 +1,95 @@
+import { dot, meanOf, type Profile, profileOf, roughSimilarity, type ScaledVector } from './profile.ts';
+import { OTHER_LANGUAGES, PAIRS, SMALL_TALK } from './reference-texts.ts';
+
+/** The texts that a model must embed before it can be used, by their role. */
+export const referenceTexts: Record<'request' | 'passage', string[]> = {
+  request: [...PAIRS.map(([request]) => request), ...OTHER_LANGUAGES.flat()],
+  passage: [...PAIRS.map(([, passage]) => passage), ...SMALL_TALK],
+};
+
+export type ReferenceVectors = Record<keyof typeof referenceTexts, readonly ScaledVector[]>;
+
+/** A request's components are whole numbers of this many to the unit, so that sums are quick, and fit 31 bits. */
+const UNIT = 2 ** 14;
+/** A model that cannot tell the reference pairs apart must not have its noise magnified without end. */
+const LEAST_SPAN = 0.08 * UNIT;
+/** A model does not know a language if unrelated requests in it are spread less than this share of the English ones. */
+const LEAST_SPREAD = 0.77;
+/** A request with this cosine to a language's direction is taken to be in that language. */
+const IN_LANGUAGE = 0.38;
+
+const average = (values: number[]): number => values.reduce((sum, value) => sum + value, 0) / values.length;
+
+/** One minus the mean cosine between any two of the vectors. */
+function spreadOf(vectors: readonly ScaledVector[]): number {
+  const mean = meanOf(vectors);
+  return ((1 - dot(mean, mean)) * vectors.length) / (vectors.length - 1);
+}
+
+/**
+ * Puts one model's similarities on the scale that all models share: 0 for unrelated texts, and 1 for a request and a
+ * text that answers it in other words.
+ */
+export class Calibration {
+  /** The middle of all passages. Some models keep their vectors in a narrow cone around it. */
+  readonly origin: Float32Array;
+  readonly #usualRequest: Float32Array;
+  /** For each language that the model does not know, the direction in which its requests all lie. */
+  readonly #unknownLanguages: Float32Array[];
+  readonly #smallTalk: Profile[];
+  readonly #unrelated: number;
+  readonly #span: number;
+
+  constructor({ request, passage }: ReferenceVectors) {
+    const [english, foreign] = [request.slice(0, PAIRS.length), request.slice(PAIRS.length)];
+    this.origin = meanOf(passage.slice(0, PAIRS.length));
+    this.#usualRequest = meanOf(english);
+    const leastSpread = LEAST_SPREAD * spreadOf(english);
+    this.#unknownLanguages = OTHER_LANGUAGES.map(({ length }) => foreign.splice(0, length))
+      .filter((language) => spreadOf(language) < leastSpread)
+      .map((language) => this.#directionOf(meanOf(language)));
+
+    const profiles = passage.map((vector) => profileOf([vector]));
+    const answers = profiles.slice(0, PAIRS.length);
+    this.#smallTalk = profiles.slice(PAIRS.length);
+    const table = english.map((vector) => {
+      const probe = inUnits(this.#directionOf(meanOf([vector])));
+      return answers.map((answer) => roughSimilarity(probe, answer));
+    });
+    this.#unrelated = average(table.flatMap((row, own) => row.toSpliced(own, 1)));
+    this.#span = Math.max(average(table.map((row, own) => row[own])) - this.#unrelated, LEAST_SPAN);
+  }
+
+  /** What a request is compared by, or nothing if it is in a language that the model does not know. */
+  probeOf(vector: Float32Array): Int32Array | undefined {
+    const direction = this.#directionOf(vector);
+    const isUnknown = this.#unknownLanguages.some((language) => dot(direction, language) >= IN_LANGUAGE);
+    return isUnknown ? undefined : inUnits(direction);
+  }
+
+  scoreOf(similarity: number): number {
+    return (similarity - this.#unrelated) / this.#span;
+  }
+
+  /** How near a request is to the things that people say which need no skill. */
+  smallTalkIn(probe: Int32Array): number {
+    return this.scoreOf(Math.max(...this.#smallTalk.map((profile) => roughSimilarity(probe, profile))));
+  }
+
+  /** What sets a request apart from requests in general, at length 1. */
+  #directionOf(vector: Float32Array): Float32Array {
+    const direction = new Float32Array(this.#usualRequest.length);
+    for (let at = 0; at < vector.length; at++) direction[at] = vector[at] - this.#usualRequest[at];
+    const length = Math.sqrt(dot(direction, direction));
+    // A model may give one vector for all that it does not know. What is left of that is rounding.
+    const scale = length > 0.02 ? 1 / length : 0;
+    for (let at = 0; at < direction.length; at++) direction[at] *= scale;
+    return direction;
+  }
+}
+
+function inUnits(direction: Float32Array): Int32Array {
+  const probe = new Int32Array(direction.length);
+  for (let at = 0; at < probe.length; at++) probe[at] = Math.round(direction[at] * UNIT);
+  return probe;
+}

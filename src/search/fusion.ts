@@ -1,0 +1,45 @@
+import type { Nearness } from './meaning-index.ts';
+import { byRank, type IndexHit, type IndexSearchOptions, type SearchIndex } from './search-index.ts';
+
+/** Its `score` is a weighted mean of the two parts. */
+export interface FusedHit extends IndexHit {
+  words: number;
+  /** Absent for a document that has no vectors. */
+  meaning?: number;
+}
+
+/** How many of the best by words, and of the nearest by meaning, are compared by both. */
+const DEPTH = 32;
+/** The weight of words, where meaning has 1: at least, and for each point of the best word score. */
+const WORD_WEIGHT = { least: 0.35, growth: 1.2 };
+/** With less meaning than this, a document that shares no word is no match. */
+const UNRELATED = 0.35;
+/** A document without vectors is taken to be as near in meaning as in words, up to this. */
+const MOST_ASSUMED = 1.5;
+
+/**
+ * Ranks by words and meaning together. Words count for more the surer they are: when their best document scores high
+ * and has much of the query, as in a long request with exact terms, which a small model blurs.
+ */
+export function searchFused(
+  index: SearchIndex,
+  nearness: Nearness,
+  query: string,
+  { limit, accept }: IndexSearchOptions,
+): { hits: FusedHit[]; coverage: number } {
+  const depth = Math.max(limit, DEPTH);
+  const near = nearness.nearest(depth, accept);
+  const { hits, coverage } = index.searchWith(near, query, { limit: depth, accept });
+  const weight = Math.max(WORD_WEIGHT.least, WORD_WEIGHT.growth * (hits[0]?.score ?? 0) * coverage);
+  const wordScores = new Map(near.map((id) => [id, 0]));
+  for (const { id, score } of hits) wordScores.set(id, score);
+  const fused = Array.from(wordScores, ([id, words]) => {
+    const meaning = nearness.scoreOf(id);
+    const assumed = Math.max(meaning ?? Math.min(words, MOST_ASSUMED), 0);
+    return { id, score: (assumed + weight * words) / (1 + weight), words, meaning };
+  })
+    .filter(({ words, meaning = 0 }) => words > 0 || meaning >= UNRELATED)
+    .sort(byRank)
+    .slice(0, limit);
+  return { hits: fused, coverage };
+}

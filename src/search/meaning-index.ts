@@ -1,0 +1,105 @@
+import { Calibration, type ReferenceVectors } from './calibration.ts';
+import { type Profile, roughSimilarity, similarity, writeSigns } from './profile.ts';
+
+/** How near one request is to the documents, on the scale of `Calibration`. */
+export interface Nearness {
+  /** The ids of about the nearest `count` documents. */
+  nearest(count: number, accept?: (id: number) => boolean): number[];
+  /** Gives nothing for a document that has no vectors. */
+  scoreOf(id: number): number | undefined;
+  smallTalk: number;
+}
+
+/** For each document that is wanted, this many are taken by their signs and compared again by their mean vector. */
+const OVERSAMPLING = 8;
+
+/** A request's component below this share of their mean size is left out of the comparison by signs. */
+const SMALL = 0.7;
+
+/** Finds documents by meaning: all are compared by a bit a component, and only the nearest by their vectors. */
+export class MeaningIndex {
+  readonly #reference: ReferenceVectors;
+  readonly #calibration: Calibration;
+  readonly #profiles: readonly (Profile | undefined)[];
+  /** How many numbers hold one document's signs. */
+  readonly #words: number;
+  readonly #signs: Int32Array;
+  /** By id. Shared, since a search never waits. */
+  readonly #distances: Uint16Array;
+
+  /** A document's id is its place in `profiles`. What `earlier` has worked out is taken over. */
+  constructor(profiles: readonly (Profile | undefined)[], reference: ReferenceVectors, earlier?: MeaningIndex) {
+    const alike = earlier && earlier.#reference === reference ? earlier : undefined;
+    this.#reference = reference;
+    this.#calibration = alike ? alike.#calibration : new Calibration(reference);
+    this.#profiles = profiles;
+    const words = (this.#words = this.#calibration.origin.length / 32);
+    this.#signs = new Int32Array(profiles.length * words);
+    this.#distances = new Uint16Array(profiles.length);
+    const earlierIds = new Map(alike && alike.#profiles.map((profile, id) => [profile, id]));
+    profiles.forEach((profile, id) => {
+      if (!profile) return;
+      const was = earlierIds.get(profile);
+      if (was === undefined) writeSigns(profile, this.#calibration.origin, this.#signs, id * words);
+      else for (let word = 0; word < words; word++) this.#signs[id * words + word] = alike!.#signs[was * words + word];
+    });
+  }
+
+  /** `vector` is a request's, of length 1. Gives nothing if the model cannot read that request. */
+  nearnessOf(vector: Float32Array): Nearness | undefined {
+    const probe = this.#calibration.probeOf(vector);
+    if (!probe) return undefined;
+    return {
+      smallTalk: this.#calibration.smallTalkIn(probe),
+      scoreOf: (id) => this.#profiles[id] && this.#calibration.scoreOf(similarity(probe, this.#profiles[id])),
+      nearest: (count, accept) =>
+        this.#nearestBySigns(probe, count * OVERSAMPLING, accept)
+          .map((id) => ({ id, score: roughSimilarity(probe, this.#profiles[id]!) }))
+          .sort((a, b) => b.score - a.score || a.id - b.id)
+          .slice(0, count)
+          .map(({ id }) => id),
+    };
+  }
+
+  /** At least `count` ids, if there are as many. */
+  #nearestBySigns(probe: Int32Array, count: number, accept?: (id: number) => boolean): number[] {
+    const distances = this.#distances;
+    const atDistance = measure(probe, this.#signs, this.#words, distances);
+    const ids: number[] = [];
+    // The ring widens only if the documents inside it were refused.
+    for (let wanted = count, outer = 0, inside = 0; ids.length < count && outer < atDistance.length; wanted *= 4) {
+      const inner = outer;
+      while (inside < wanted && outer < atDistance.length) inside += atDistance[outer++];
+      for (let id = 0; id < distances.length; id++) {
+        if (distances[id] < outer && distances[id] >= inner && this.#profiles[id] && (!accept || accept(id)))
+          ids.push(id);
+      }
+    }
+    return ids;
+  }
+}
+
+/**
+ * Writes in how many signs each document differs from a request, and returns how many documents are at each distance.
+ */
+function measure(probe: Int32Array, signs: Int32Array, words: number, distances: Uint16Array): Int32Array {
+  const [own, telling] = [new Int32Array(words), new Int32Array(words)];
+  const least = (probe.reduce((sum, component) => sum + Math.abs(component), 0) / probe.length) * SMALL;
+  probe.forEach((component, at) => {
+    own[at >> 5] |= Number(component > 0) << (at & 31);
+    telling[at >> 5] |= Number(Math.abs(component) >= least) << (at & 31);
+  });
+  const atDistance = new Int32Array(probe.length + 1);
+  for (let id = 0, at = 0; id < distances.length; id++) {
+    let distance = 0;
+    for (let word = 0; word < words; word++) {
+      let bits = (signs[at++] ^ own[word]) & telling[word];
+      bits = (bits - ((bits >>> 1) & 0x55555555)) | 0;
+      bits = ((bits & 0x33333333) + ((bits >>> 2) & 0x33333333)) | 0;
+      distance = (distance + (Math.imul((bits + (bits >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24)) | 0;
+    }
+    distances[id] = distance;
+    atDistance[distance]++;
+  }
+  return atDistance;
+}
