@@ -36,8 +36,13 @@ export const limits = {
   batchMessages: 100,
   /** Of a resource that is read or subscribed to. */
   uriLength: 64 * KiB,
-  /** A model-facing tool returns this much text at a time, and says how to read on. */
-  toolResultBytes: 256 * KiB,
+  /** A model-facing tool returns this much text at a time, and says how to read on. Hosts cut a result near 50 KB. */
+  toolResultBytes: 38 * KiB,
+  toolResultLines: 2000,
+  /** Claude Code cuts a longer one. */
+  toolDescriptionLength: 2048,
+  /** Providers take an image of 5 MB, counted in base64. A larger picture is paged like any binary file. */
+  pictureBytes: 3.5 * MiB,
 
   /** Each operation searches the whole text. */
   patchOperations: 1000,

@@ -4,7 +4,7 @@ import { AgentSkill, type Preparation } from './agent-skill.ts';
 import { definitionOf } from './header.ts';
 import type { LLM } from './llm/llm.ts';
 import type { SkillContext } from './skill.ts';
-import { NO_COMMANDS_NOTICE, withSupportingFiles } from './supporting-files.ts';
+import { filledInstructions, NO_COMMANDS_NOTICE, withSupportingFiles } from './supporting-files.ts';
 
 const SHELL_BLOCK = /^[ \t]*```(bash|sh|shell|zsh|console|powershell)\b/m;
 
@@ -20,7 +20,7 @@ export class CatalogSkill extends AgentSkill {
   protected override async prepare(llm: LLM, context: SkillContext): Promise<Preparation> {
     const withFiles = await withSupportingFiles({ catalog: this.#catalog, id: this.name }, llm, context);
     if (withFiles) return withFiles;
-    const body = (await this.#catalog.load(this.name)).body.trim();
+    const body = filledInstructions(await this.#catalog.load(this.name), context);
     const { system, tools } = await super.prepare(llm, context);
     const notice = tools.length === 0 && SHELL_BLOCK.test(body) ? `\n\n${NO_COMMANDS_NOTICE}` : '';
     return { system: body + notice || system, tools };

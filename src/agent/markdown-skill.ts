@@ -10,7 +10,7 @@ import { AgentSkill, type Preparation } from './agent-skill.ts';
 import { definitionOf, isHidden, type SkillHeader } from './header.ts';
 import type { LLM } from './llm/llm.ts';
 import type { SkillContext } from './skill.ts';
-import { type Home, withSupportingFiles } from './supporting-files.ts';
+import { filledInstructions, type Home, withSupportingFiles } from './supporting-files.ts';
 
 /** A SKILL.md held in memory: its header routes, and its body is the system prompt. */
 export class MarkdownSkill extends AgentSkill {
@@ -35,7 +35,9 @@ export class MarkdownSkill extends AgentSkill {
     const catalog = await openSkills(filePath, { cache: false });
     await catalog.close();
     const [skill] = catalog.list();
-    return new MarkdownSkill(header, body, filePath, skill && { catalog, id: skill.id });
+    const { name, description, frontmatter, metadata, manualOnly } = header;
+    const own = { name, description, frontmatter, metadata, manualOnly: skill?.manualOnly ?? manualOnly };
+    return new MarkdownSkill(own, body, filePath, skill && { catalog, id: skill.id });
   }
 
   constructor(header: SkillHeader, body: string, filePath?: string, home?: Home) {
@@ -47,7 +49,10 @@ export class MarkdownSkill extends AgentSkill {
   }
 
   protected override async prepare(llm: LLM, context: SkillContext): Promise<Preparation> {
-    return (this.#home && (await withSupportingFiles(this.#home, llm, context))) ?? super.prepare(llm, context);
+    const withFiles = this.#home && (await withSupportingFiles(this.#home, llm, context));
+    if (withFiles) return withFiles;
+    const { system, tools } = await super.prepare(llm, context);
+    return { system: filledInstructions({ frontmatter: this.frontmatter, body: system }, context), tools };
   }
 }
 

@@ -26,7 +26,7 @@ export interface SkillRunnerOptions {
   dispatcher?: SkillDispatcherOptions;
 }
 
-export interface RunOptions extends Omit<SkillContext, 'query' | 'tools' | 'workspace'> {
+export interface RunOptions extends Omit<SkillContext, 'query' | 'arguments' | 'tools' | 'workspace'> {
   /** Skips routing. */
   skillName?: string;
   /** The skill that took the last turn. Default: worked out from `history`. */
@@ -138,8 +138,10 @@ export class SkillRunner {
         onText(text);
       };
     }
-    if (skillName === undefined && decision.method === 'name')
-      context.query = query.replace(/^\s*\/\S+\s*/, '') || query;
+    if (skillName === undefined && decision.method === 'name') {
+      context.arguments = query.replace(/^\s*\/\S+\s*/, '');
+      context.query = context.arguments || query;
+    }
 
     const { skill } = decision;
     const result = await (skill ? this.#execute(skill, context) : answer(this.#llm, this.#fallbackPrompt, context));

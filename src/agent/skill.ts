@@ -4,6 +4,8 @@ import type { Workspace } from './workspace/workspace.ts';
 
 export interface SkillContext {
   query: string;
+  /** What followed `/name`, where the skill was called that way. */
+  arguments?: string;
   metadata?: Record<string, unknown>;
   history?: Message[];
   /** The tools that the runner binds to this skill, besides its own. */

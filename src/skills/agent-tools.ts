@@ -3,6 +3,7 @@ import type { SkillView } from './api.ts';
 import type { FlatSchema } from './flat-schema.ts';
 import { listing } from './listing.ts';
 import { loadSkill, type ModelTool, readResource, searchSkills, type ToolCall } from './model-tools.ts';
+import { pictureIn } from './pictures.ts';
 
 export interface ToolOptions {
   /** What the tools and instructions may cost, in tokens. A catalog that fits is listed. Default: 1,500. */
@@ -16,10 +17,17 @@ export interface AgentTool<Input> {
   execute: (input: Input, options?: { abortSignal?: AbortSignal }) => Promise<string>;
 }
 
+type ModelOutput =
+  | { type: 'text'; value: string }
+  | { type: 'content'; value: { type: 'image-data'; data: string; mediaType: string }[] };
+
 export type AgentTools = {
   search_skills: AgentTool<{ query: string; limit?: number }>;
-  load_skill: AgentTool<{ name: string; offset?: number }>;
-  read_resource: AgentTool<{ uri: string; offset?: number }>;
+  load_skill: AgentTool<{ name: string; arguments?: string; offset?: number }>;
+  read_resource: AgentTool<{ uri: string; offset?: number }> & {
+    /** Shows the model a picture as an image. */
+    toModelOutput: (result: { output: string }) => ModelOutput;
+  };
 };
 
 export function agentTools(
@@ -39,6 +47,11 @@ export function agentTools(
   return {
     search_skills: bind(searchSkills),
     load_skill: bind(loadSkill, listing(skills, budget)),
-    read_resource: bind(readResource),
+    read_resource: { ...bind(readResource), toModelOutput },
   };
+}
+
+function toModelOutput({ output }: { output: string }): ModelOutput {
+  const picture = pictureIn(output);
+  return picture ? { type: 'content', value: [{ type: 'image-data', ...picture }] } : { type: 'text', value: output };
 }

@@ -29,7 +29,9 @@ export function flatSchema<Input>(
 
   function validate(input: unknown): Checked<Input> {
     // Models send null for an option that they do not want.
-    const given = Object.entries(input ?? {}).filter(([, value]) => value !== null && value !== undefined);
+    const given = Object.entries(input ?? {})
+      .filter(([, value]) => value !== null && value !== undefined)
+      .map(([key, value]) => [key, known[key]?.type === 'integer' ? numberIn(value) : value] as const);
     const faults = [
       ...required.filter((key) => !given.some(([name]) => name === key)).map((key) => `"${key}" is required`),
       ...given.flatMap(([key, value]) => faultOf(key, value, Object.hasOwn(known, key) ? known[key] : undefined) ?? []),
@@ -40,6 +42,11 @@ export function flatSchema<Input>(
   }
 
   return { '~standard': { version: 1, vendor: 'skillway', validate, jsonSchema: { input: toJson, output: toJson } } };
+}
+
+/** Some clients send every number as a string. Anything else is returned as it is. */
+export function numberIn(value: unknown): unknown {
+  return typeof value === 'string' && /^\s*\d+(\.0*)?\s*$/.test(value) ? Number(value) : value;
 }
 
 function faultOf(key: string, value: unknown, property: Property | undefined): string | undefined {

@@ -19,22 +19,28 @@ export function skillLine({ id, description, origin }: Skill, longest = 1024): s
   return `- ${id}${origin ? ` (from ${origin})` : ''}${longest > 0 ? `: ${shown}` : ''}`;
 }
 
-/** What a model is told of the catalog unasked: all of it if that fits the budget, else the pinned skills. */
-export function listing(skills: SkillView, budget = DEFAULT_BUDGET): string {
+/**
+ * What a model is told of the catalog unasked: all of it if that fits the budget, else the pinned skills. Descriptions
+ * are shortened to keep it within `room` characters.
+ */
+export function listing(skills: SkillView, budget = DEFAULT_BUDGET, room = Infinity): string {
   const fits = (text: string): boolean =>
     Buffer.byteLength(JSON.stringify(text)) / BYTES_PER_TOKEN <= budget - FIXED_TOKENS;
   const section = (title: string, listed: Skill[], longest?: number): string =>
     listed.length > 0 ? `\n\n${title}\n${listed.map((skill) => skillLine(skill, longest)).join('\n')}` : '';
 
+  const fitsRoom = (text: string): boolean => text.length <= room && fits(text);
+  const shortened = (title: string, listed: Skill[]): string | undefined =>
+    [1024, 400, 200, 150, 100, 75, 50, 0].map((longest) => section(title, listed, longest)).find(fitsRoom);
+
   const all: Skill[] = [];
   for (const skill of skills.list()) if (!skill.manualOnly && all.push(skill) > MOST_LISTED_SKILLS) break;
-  const whole = all.length <= MOST_LISTED_SKILLS ? section('All the skills:', all) : undefined;
-  if (whole !== undefined && fits(whole)) return whole;
+  const isAffordable = all.length <= MOST_LISTED_SKILLS && fits(section('All the skills:', all));
+  const whole = isAffordable ? shortened('All the skills:', all) : undefined;
+  if (whole !== undefined) return whole;
 
   const pinned = skills.pinned.filter((skill) => !skill.manualOnly);
   const title = 'Some of the skills; search_skills finds the others:';
-  const shortened = [1024, 400, 200, 100, 50].map((longest) => section(title, pinned, longest)).find(fits);
-  if (shortened !== undefined) return shortened;
-  while (pinned.length > 0 && !fits(section(title, pinned, 0))) pinned.pop();
-  return section(title, pinned, 0);
+  while (pinned.length > 0 && !fitsRoom(section(title, pinned, 0))) pinned.pop();
+  return shortened(title, pinned) ?? '';
 }

@@ -1,17 +1,15 @@
 // The tools that a model uses, defined once for MCP, the AI SDK and the agent.
-import { basename, dirname, isAbsolute } from 'node:path';
-import { isMainFile } from '../catalog/layout.ts';
 import type { Skill } from '../catalog/skill.ts';
-import { MAIN_FILE } from '../catalog/source.ts';
-import { resolveSkillUri, skillUri } from '../catalog/uri.ts';
-import { namedIn, WITHHELD_BECAUSE, type WithheldFile } from '../catalog/withheld.ts';
+import { resolveSkillUri } from '../catalog/uri.ts';
 import { SkillwayError } from '../errors.ts';
-import { escapeXml } from '../format/escape-xml.ts';
+import { limits } from '../limits.ts';
 import { rankWithVerdict } from '../routing/index.ts';
 import type { SkillView } from './api.ts';
 import { type FlatSchema, flatSchema } from './flat-schema.ts';
+import { followUri } from './links.ts';
 import { skillLine } from './listing.ts';
-import { pageOf } from './paging.ts';
+import { fileResult } from './pictures.ts';
+import { presentSkill, type Reader } from './present-skill.ts';
 
 /** One host keeps only the first 250 characters, so those stand alone. */
 export const modelInstructions = [
@@ -31,14 +29,9 @@ export interface UsageListener {
   unanswered(query: string): void;
 }
 
-export interface ToolCall {
-  /** What the caller may see. The tools themselves leave out manual-only skills. */
-  skills: SkillView;
-  /** The caller is on another machine, and must learn no path on this one. */
-  remote?: boolean;
+/** The tools themselves leave manual-only skills out of the view. */
+export interface ToolCall extends Reader {
   usage?: UsageListener;
-  /** The folder to name for a skill that is loaded. Default: its own, if it is on this machine. */
-  folderOf?: (skill: Skill) => Promise<string>;
 }
 
 export interface ModelTool<Input> {
@@ -50,8 +43,6 @@ export interface ModelTool<Input> {
 }
 
 const MOST_RESULTS = 25;
-/** Of a loaded skill's list of supporting files, in characters. */
-const LONGEST_FILE_LIST = 8000;
 const offset = { type: 'integer', description: 'Only to read on, as a long result tells you.' } as const;
 
 const modelViews = new WeakMap<SkillView, SkillView>();
@@ -86,7 +77,7 @@ export const searchSkills: ModelTool<{ query: string; limit?: number }> = {
     const { hits, suggestions } = await rankWithVerdict(skills.corpus(), query, {
       limit: Math.min(limit, MOST_RESULTS),
     });
-    const lines = hits.map(({ skill }) => `${skillLine(skill)}\n  ${skill.uri}`);
+    const lines = resultLines(hits.map(({ skill }) => skill));
     if (suggestions.length > 0) {
       usage?.shown(hits.slice(0, suggestions.length).map(({ skill }) => skill.id));
       if (lines.length > suggestions.length) lines.splice(suggestions.length, 0, 'Weak matches, which may not fit:');
@@ -100,68 +91,46 @@ export const searchSkills: ModelTool<{ query: string; limit?: number }> = {
 };
 
 /** Add `listing(skills)` to its description. */
-export const loadSkill: ModelTool<{ name: string; offset?: number }> = {
+export const loadSkill: ModelTool<{ name: string; arguments?: string; offset?: number }> = {
   name: 'load_skill',
   description: "Returns a skill's instructions, to follow for the task at hand, and the URIs of its supporting files.",
-  inputSchema: flatSchema({ name: { type: 'string', description: "The skill's id." }, offset }, ['name']),
-  run({ name, offset }, call) {
+  inputSchema: flatSchema(
+    {
+      name: { type: 'string', description: "The skill's id." },
+      arguments: { type: 'string', description: 'Only if it takes any.' },
+      offset,
+    },
+    ['name'],
+  ),
+  async run({ name, offset = 0, arguments: given }, call) {
     const skills = forModels(call.skills);
-    return presentSkill(resolveSkillUri(name, skills)?.skill.id ?? name, { ...call, skills }, offset);
+    const linked = resolveSkillUri(name, skills)?.path ? await followUri(skills, name) : resolveSkillUri(name, skills);
+    // Skills call each other as people do, with a slash.
+    const { id } = linked?.skill ?? skills.require(name.replace(/^\//, ''));
+    const text = await presentSkill(id, { ...call, skills }, { offset, arguments: given || undefined });
+    if (offset === 0) call.usage?.loaded(id);
+    return text;
   },
 };
 
+/** See `pictureIn` for its result. */
 export const readResource: ModelTool<{ uri: string; offset?: number }> = {
   name: 'read_resource',
   description: 'Reads one file by its URI, such as a supporting file of a skill: skill://<id>/<path>.',
   inputSchema: flatSchema({ uri: { type: 'string' }, offset }, ['uri']),
-  async run({ uri, offset }, { skills }) {
-    const found = resolveSkillUri(uri, forModels(skills));
-    if (found) return pageOf(await skills.read(found.skill.id, found.path), offset);
+  async run({ uri, offset }, call) {
+    const skills = forModels(call.skills);
+    const found = await followUri(skills, uri);
+    if (found) return fileResult(await skills.read(found.skill.id, found.file), offset);
     throw new SkillwayError('skill-not-found', `Unknown resource: ${JSON.stringify(uri.slice(0, 200))}.`, {
       hint: "load_skill lists a skill's URIs.",
     });
   },
 };
 
-/** A skill as a model reads it: its instructions, tagged with where they come from, and its other files. */
-export async function presentSkill(id: string, call: ToolCall, offset = 0): Promise<string> {
-  const { remote, usage, folderOf = localFolderOf } = call;
-  const skills = call.skills.steady();
-  const skill = await skills.load(id);
-  const folder = remote ? undefined : await folderOf(skill);
-  const attributes = Object.entries({ id: skill.id, uri: skill.uri, origin: skill.origin, folder })
-    .flatMap(([key, value]) => (value ? ` ${key}="${escapeXml(value)}"` : []))
-    .join('');
-  // The body stays as written, but for the one tag with which it could end its own quotation.
-  const body = skill.body.trim().replace(/<(?=\/?skill_content\b)/gi, '&lt;');
-  const bundle = offset === 0 ? await skills.bundle(skill.id) : undefined;
-  const files = fileList(skill.id, [...(bundle?.files.values() ?? [])]) + withheldList(namedIn(body, bundle?.withheld));
-  if (offset === 0) usage?.loaded(skill.id);
-  return `<skill_content${attributes}>\n${pageOf(body, offset)}\n</skill_content>${files}`;
-}
-
-export function localFolderOf({ path }: Skill): string | undefined {
-  return isAbsolute(path) && isMainFile(basename(path)) ? dirname(path) : undefined;
-}
-
-function withheldList(named: WithheldFile[]): string {
-  return named
-    .slice(0, MOST_RESULTS)
-    .map(
-      ({ path, reason }) =>
-        `\nThe instructions name ${JSON.stringify(path)}, which is withheld, as ${WITHHELD_BECAUSE[reason]}.`,
-    )
-    .join('');
-}
-
-function fileList(id: string, files: { path: string }[]): string {
-  const uris = files.filter(({ path }) => path !== MAIN_FILE).map(({ path }) => skillUri(id, path));
-  if (uris.length === 0) return '';
-  let room = LONGEST_FILE_LIST;
-  const shown = uris.filter((uri) => (room -= uri.length + 1) >= 0);
-  const rest =
-    shown.length < uris.length
-      ? `\n…and ${uris.length - shown.length} more, at the paths that the instructions name.`
-      : '';
-  return `\nSupporting files, for read_resource when you need one:\n${shown.join('\n')}${rest}`;
+/** Long descriptions are cut where all of them would not fit in one result. */
+function resultLines(skills: Skill[]): string[] {
+  const linesAt = (longest?: number): string[] => skills.map((skill) => `${skillLine(skill, longest)}\n  ${skill.uri}`);
+  const whole = linesAt();
+  return Buffer.byteLength(whole.join('\n')) < limits.toolResultBytes - 1024 ? whole : linesAt(300);
 }

@@ -8,7 +8,7 @@ const SECRET = 'hunter2';
 const files = {
   'outside.txt': SECRET,
   'skills/other/SKILL.md': skillText('other'),
-  'skills/other/private.md': SECRET,
+  'skills/other/.env': SECRET,
   'skills/safe/SKILL.md': skillText('safe'),
   'skills/safe/docs/guide.md': 'A guide.',
   'skills/safe/.gitignore': 'drafts/\n',
@@ -23,8 +23,8 @@ const files = {
   'skills/safe/alias.txt': { symlink: '.env' },
 };
 const paths = [
-  ['../../outside.txt', '../other/private.md', 'docs/../../other/private.md', 'docs/../.env', './.env', '/.env'],
-  ['%2e%2e/%2e%2e/outside.txt', '..%2f..%2foutside.txt', '%252e%252e/other/private.md', '..%5c..%5coutside.txt'],
+  ['../../outside.txt', '../other/.env', 'docs/../../../outside.txt', 'docs/../.env', './.env', '/.env'],
+  ['%2e%2e/%2e%2e/outside.txt', '..%2f..%2foutside.txt', '%252e%252e/other/SKILL.md', '..%5c..%5coutside.txt'],
   ['.env', '%2Eenv', '.env.local', '.env/', '.env%00.md', '.env?x', '.git/config', 'node_modules/x/index.js', 'id_rsa'],
   [
     'drafts/plan.md',

@@ -6,6 +6,7 @@ import { InlineThinking } from './inline-thinking.ts';
 import type { ConverseOptions, Message, Reply } from './llm.ts';
 import { forSdk6, type SdkModel } from './sdk-7.ts';
 import { toolbox } from './toolbox.ts';
+import { showPictures } from './show-pictures.ts';
 import { Turn } from './turn.ts';
 
 const TOOL_ROUNDS = 3;
@@ -32,9 +33,16 @@ export async function converse(settings: Settings, messages: Message[], options:
   const reply: Reply = { text: '', toolsUsed: [] };
   const rounds = settings.maxToolRounds ?? options.defaultToolRounds ?? TOOL_ROUNDS;
 
+  let takePicturesBack: (() => void) | undefined;
   for (let round = 0; ; round++) {
     const toolChoice = round < rounds ? 'auto' : 'none';
-    const { step, text } = await request(settings, { ...prompt, toolChoice }, options);
+    const ask = () => request(settings, { ...prompt, toolChoice }, options);
+    const { step, text } = await ask().catch((error: unknown) => {
+      if (!takePicturesBack || signal?.aborted) throw error;
+      // Only its refusal shows that a model cannot see.
+      takePicturesBack();
+      return ask();
+    });
     reply.text = text || reply.text;
     // A call in a reply that was cut off or filtered may not be what the model meant.
     const meant = step.finishReason === 'tool-calls' || step.finishReason === 'stop';
@@ -51,6 +59,7 @@ export async function converse(settings: Settings, messages: Message[], options:
     }
     const said = step.response.messages.filter(({ role }) => role === 'assistant');
     prompt.messages.push(...said, { role: 'tool', content: results });
+    takePicturesBack = showPictures(results, prompt.messages);
   }
 }
 

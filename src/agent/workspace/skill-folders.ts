@@ -1,27 +1,30 @@
-import { mkdir, mkdtemp, realpath, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { realpath, stat } from 'node:fs/promises';
+import { join } from 'node:path';
 import type { Skill } from '../../catalog/skill.ts';
-import { checkFileList } from '../../client/safe-paths.ts';
+import { isWithin } from '../../paths.ts';
 import type { SkillView } from '../../skills/api.ts';
-import { localFolderOf } from '../../skills/model-tools.ts';
+import { namedInPlugin } from '../../skills/placeholders.ts';
+import { copySkill, localFolderOf } from '../../skills/skill-folder.ts';
 import { ProtectedPaths } from './protected-paths.ts';
 
 /** The folders of the skills that a model has loaded, which its commands may read. */
 export class SkillFolders {
   readonly #copiesFolder: string;
-  readonly #copies = new Map<string, string>();
+  readonly #workspace: string;
   readonly #local = new Map<string, ProtectedPaths>();
 
-  constructor(copiesFolder: string) {
+  constructor(workspace: string, copiesFolder: string) {
+    this.#workspace = workspace;
     this.#copiesFolder = copiesFolder;
   }
 
   /** A skill that has no folder on this machine is copied to one. */
   async add(skill: Skill, skills: SkillView): Promise<string> {
     const local = localFolderOf(skill);
-    if (!local) return this.#copy(skill, skills);
+    if (!local) return copySkill(skill, skills, this.#copiesFolder);
     const folder = await realpath(local);
-    if (!this.#local.has(folder)) this.#local.set(folder, new ProtectedPaths(folder));
+    this.#open(folder);
+    await this.#addFromPlugin(skill, skills);
     return folder;
   }
 
@@ -31,17 +34,17 @@ export class SkillFolders {
     return { folders: [...this.#local.keys()], hidden: found.flatMap(({ hidden }) => hidden) };
   }
 
-  async #copy({ id }: Skill, skills: SkillView): Promise<string> {
-    const files = await skills.files(id);
-    const version = JSON.stringify(files);
-    if (this.#copies.has(version)) return this.#copies.get(version)!;
-    checkFileList(files);
-    const folder = await mkdtemp(join(this.#copiesFolder, `${id.split('/').at(-1)}-`));
-    for (const { path, executable } of files) {
-      await mkdir(dirname(join(folder, path)), { recursive: true });
-      await writeFile(join(folder, path), await skills.read(id, path), { mode: executable ? 0o700 : 0o600 });
+  /** Of its plugin, a skill gets only the folders that its instructions name, and none that holds the workspace. */
+  async #addFromPlugin({ id, plugin }: Skill, skills: SkillView): Promise<void> {
+    if (!plugin) return;
+    for (const name of namedInPlugin((await skills.load(id)).body)) {
+      const path = join(plugin.root, name);
+      const isFolder = (await realpath(path).catch(() => undefined)) === path && (await stat(path)).isDirectory();
+      if (isFolder && name !== 'skills' && !isWithin(path, this.#workspace)) this.#open(path);
     }
-    this.#copies.set(version, folder);
-    return folder;
+  }
+
+  #open(folder: string): void {
+    if (!this.#local.has(folder)) this.#local.set(folder, new ProtectedPaths(folder));
   }
 }

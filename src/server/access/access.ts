@@ -7,6 +7,7 @@ import type { Awaitable } from '../definitions.ts';
 import { visibleDiagnostics } from './diagnostics.ts';
 import { FollowedFile } from './followed-file.ts';
 import { subjectOf } from './identity.ts';
+import { publicEndpoint } from './oauth-settings.ts';
 import { type AccessOptions, setting } from './options.ts';
 import { readPolicy } from './policy-file.ts';
 import { type Caller, Policy } from './policy.ts';
@@ -27,6 +28,8 @@ export interface Sender {
 /** Sign-in, the policy and the rate limit of one server. A setting or file at fault makes the constructor throw. */
 export class Access {
   readonly signIn: SignIn;
+  /** The MCP endpoint as clients name it, if that is set. */
+  readonly publicEndpoint: URL | undefined;
   readonly policy: Policy | undefined;
   /** Each hears when the tokens, or what the policy grants, may have changed. */
   readonly listeners = new Set<(what: 'tokens' | 'policy') => void>();
@@ -44,6 +47,7 @@ export class Access {
     if (typeof policy === 'string') this.#files.set(new FollowedFile(policy), () => this.#reloadPolicy(policy));
     for (const file of this.#files.keys()) if (!file.canReadAgain) this.#files.delete(file);
     this.signIn = new SignIn(options);
+    this.publicEndpoint = publicEndpoint(options);
     const listener = { onWarning: onError, onChange: () => this.#changed('policy') };
     this.policy = policy === undefined ? undefined : new Policy(readPolicy(policy), listener);
     const rate = String(setting(options, 'rateLimit') ?? 0);

@@ -5,18 +5,7 @@ import type { ListedFile } from '../../catalog/source.ts';
 import type { Pace } from '../../pace.ts';
 import type { SkillView } from '../../skills/api.ts';
 
-/** Remembers what `make` gives for a view until the catalog changes. Not for a steady view, which lags its revision. */
-export function perRevision<Value>(make: (view: SkillView) => Value): (view: SkillView) => Value {
-  const kept = new WeakMap<SkillView, { revision: number; value: Value }>();
-  return (view) => {
-    const { revision } = view;
-    if (kept.get(view)?.revision !== revision) kept.set(view, { revision, value: make(view) });
-    return kept.get(view)!.value;
-  };
-}
-
-/** `view.list()`, which is a pass over the whole catalog, for a caller that wants little of it. */
-export const listOf = perRevision((view): readonly Skill[] => view.list());
+export { listOf, perRevision } from '../../skills/per-revision.ts';
 
 type JsonOf = (view: SkillView, skill: Skill, pace: Pace) => Promise<string>;
 type Derive = (view: SkillView, skill: Skill, files: ListedFile[], pace: Pace) => Promise<string>;

@@ -1,12 +1,14 @@
+import { cacheFolder } from '../../catalog/cache-folder.ts';
 import type { Skill } from '../../catalog/skill.ts';
 import { MAIN_FILE } from '../../catalog/source.ts';
 import { resolveSkillUri, skillUri } from '../../catalog/uri.ts';
 import { SkillwayError } from '../../errors.ts';
+import { limits } from '../../limits.ts';
 import { Pace } from '../../pace.ts';
 import type { OpenOptions, Skills, SkillView } from '../../skills/api.ts';
 import { coverageLine } from '../../skills/coverage.ts';
 import { listing, MOST_LISTED_SKILLS } from '../../skills/listing.ts';
-import { modelInstructions, type UsageListener } from '../../skills/model-tools.ts';
+import { loadSkill, modelInstructions, type UsageListener } from '../../skills/model-tools.ts';
 import { type Caller, perGrant, type Policy } from '../access/policy.ts';
 import type { CatalogOptions } from '../api.ts';
 import type { Awaitable, RequestContext } from '../definitions.ts';
@@ -23,6 +25,8 @@ const RESOURCE_INSTRUCTIONS = [
   'question. If a path fails, read the _manifest again. Check what a skill says against the actual project before you',
   'change anything.',
 ].join(' ');
+
+const LISTING_ROOM = limits.toolDescriptionLength - loadSkill.description.length;
 
 /** When more skills change at once, subscribers hear of main files and manifests only. */
 const MOST_SKILLS_DETAILED = 100;
@@ -48,11 +52,13 @@ export class ServedCatalog {
   /** Settles once the catalog is open, or is known to take long. */
   readonly openOrSlow: Promise<unknown>;
   readonly usage: UsageListener | undefined;
+  /** Where skills from other machines are copied for a local caller. */
+  readonly cache: string | false;
   readonly #budget: number | undefined;
   readonly #bus: Surroundings['bus'];
   readonly #policy: Policy | undefined;
   readonly #grantedViews = perGrant((grant) => viewsByFace(this.#skills!.where(grant.sees)));
-  readonly #listingOf = perRevision((view) => listing(view, this.#budget));
+  readonly #listingOf = perRevision((view) => listing(view, this.#budget, LISTING_ROOM));
   readonly #coverageOf = perRevision(coverageLine);
   #skills: Skills | undefined;
   #views: Record<Face, SkillView> | undefined;
@@ -63,9 +69,14 @@ export class ServedCatalog {
   #shown: string | undefined;
   #stopListening: (() => void) | undefined;
 
-  constructor(open: Opener, options: CatalogOptions, { bus, policy, usage }: Surroundings) {
+  constructor(
+    open: Opener,
+    options: CatalogOptions & Pick<OpenOptions, 'cache'>,
+    { bus, policy, usage }: Surroundings,
+  ) {
     this.skillTools = oneOf('skillTools', options.skillTools, ['all', 'resources']);
     this.supportingFiles = oneOf('supportingFiles', options.supportingFiles, ['template', 'resources']);
+    this.cache = options.cache ?? cacheFolder();
     this.#budget = options.budget;
     this.#bus = bus;
     this.#policy = policy;

@@ -1,10 +1,11 @@
 import type { PromptMessage } from '@modelcontextprotocol/server';
 import { explain, SkillwayError } from '../../errors.ts';
-import { presentSkill } from '../../skills/model-tools.ts';
+import { presentSkill } from '../../skills/present-skill.ts';
 import type { PromptDefinition } from '../definitions.ts';
 import { invalidParams } from '../mcp/failures.ts';
 import { completeId } from './complete-id.ts';
 import { listOf } from './kept.ts';
+import { readerOf } from './reader-of.ts';
 import type { ServedCatalog } from './served-catalog.ts';
 
 export const SKILL_PROMPT = 'skill';
@@ -28,17 +29,17 @@ export function skillPrompt(catalog: ServedCatalog): PromptDefinition {
       { name: 'request', description: 'What to use it for.' },
     ],
     async handler({ name, request }, context) {
-      const skills = await catalog.view(context);
-      const instructions = await presentSkill(name.trim(), {
-        skills,
-        remote: context.remote,
-        usage: catalog.usage,
-      }).catch((error: unknown) => {
-        throw SkillwayError.is(error, 'skill-not-found') ? invalidParams(explain(error)) : error;
-      });
+      const reader = await readerOf(catalog, context);
+      const instructions = await presentSkill(name.trim(), reader, { arguments: request ?? '' }).catch(
+        (error: unknown) => {
+          throw SkillwayError.is(error, 'skill-not-found') ? invalidParams(explain(error)) : error;
+        },
+      );
+      const skill = reader.skills.get(name.trim());
+      if (skill) reader.usage?.loaded(skill.id);
       const texts = [`Follow this skill.\n\n${instructions}`, ...(request ? [request] : [])];
       return {
-        description: skills.get(name.trim())?.description,
+        description: skill?.description,
         messages: texts.map((text): PromptMessage => ({ role: 'user', content: { type: 'text', text } })),
       };
     },

@@ -92,11 +92,14 @@ export async function readSkillResource(
 
 export const isSkillUri = (uri: string): boolean => uri.startsWith(skillUri(''));
 
-/** The bytes served at a URI, and a file name that tells their type. `usage` hears of a main file as a load. */
+/**
+ * The bytes served at a URI, and a file name that tells their type. `usage` hears of a main file as a load. With a
+ * `context`, its answer may be replayed.
+ */
 export async function readSkillUri(
   view: SkillView,
   uri: string,
-  context: RequestContext,
+  context: RequestContext | undefined,
   usage: UsageListener | undefined,
 ): Promise<{ name: string; bytes: Uint8Array } | undefined> {
   const { revision } = view;
@@ -109,7 +112,7 @@ export async function readSkillUri(
     const { bytes, isCurrent } = await openServed(view, skill.id, path);
     const counting = path === MAIN_FILE ? usage : undefined;
     counting?.loaded(skill.id);
-    Call.allowReplay(context, whileUnchanged({ view, revision, skill, isCurrent, usage: counting }));
+    if (context) Call.allowReplay(context, whileUnchanged({ view, revision, skill, isCurrent, usage: counting }));
     return { name: path, bytes };
   } catch (error) {
     throw notFoundAs(uri, error);

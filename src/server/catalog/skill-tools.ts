@@ -6,20 +6,24 @@ import {
   type Resource,
 } from '@modelcontextprotocol/server';
 import { MAIN_FILE } from '../../catalog/source.ts';
+import { resolveSkillUri, skillUri } from '../../catalog/uri.ts';
+import { limits } from '../../limits.ts';
 import { flatSchema } from '../../skills/flat-schema.ts';
+import { followUri } from '../../skills/links.ts';
 import { forModels, loadSkill, readResource, searchSkills, type ModelTool } from '../../skills/model-tools.ts';
-import { pageOf } from '../../skills/paging.ts';
-import type { ToolDefinition } from '../definitions.ts';
+import { fileResult, pictureIn } from '../../skills/pictures.ts';
+import type { RequestContext, ToolDefinition } from '../definitions.ts';
 import { Call } from '../mcp/call.ts';
 import { checkUri } from '../mcp/failures.ts';
 import type { Offer } from '../mcp/offer.ts';
 import { toolError } from '../mcp/tools.ts';
 import type { PageSize } from './pages.ts';
+import { readerOf } from './reader-of.ts';
 import type { ServedCatalog } from './served-catalog.ts';
 import { isSkillUri, readSkillUri, whileUnchanged } from './skill-resources.ts';
 
-/** A model reads all of a page, and hosts cut tool results at about 25,000 tokens. */
-const TOOL_PAGE: PageSize = { skills: 100, bytes: 60 * 1024 };
+/** A page is measured without its indentation, and a small item takes six lines. */
+const TOOL_PAGE: PageSize = { skills: 100, bytes: limits.toolResultBytes * 0.6 };
 
 /** Without this, Claude Code shows its model only a tool's name. */
 const ALWAYS_LOAD = { 'anthropic/alwaysLoad': true };
@@ -50,14 +54,15 @@ function loadTool(catalog: ServedCatalog): ToolDefinition<InputOf<typeof loadSki
     _meta: ALWAYS_LOAD,
     description: async (context) => loadSkill.description + (await catalog.listing(context)),
     async handler(input, context) {
-      const skills = await catalog.view(context);
+      const reader = await readerOf(catalog, context);
+      const { skills } = reader;
       const { revision } = skills;
       const usage = input.offset ? undefined : catalog.usage;
       // The answer names the supporting files, and only a watcher hears of one that comes or goes.
       const skill = context.remote && skills.isWatched && forModels(skills).get(input.name);
       // Only an id means the same skill to every caller. Taken first, so that an edit during the load spoils the answer.
       const main = skill && skill.id === input.name && (await skills.open(skill.id, MAIN_FILE));
-      const text = await loadSkill.run(input, { skills, remote: context.remote, usage });
+      const text = await loadSkill.run(input, reader);
       if (main)
         Call.allowReplay(context, whileUnchanged({ view: skills, revision, skill, isCurrent: main.isCurrent, usage }));
       return textResult(text);
@@ -72,18 +77,36 @@ function readTool(catalog: ServedCatalog, resources: Resources): ToolDefinition<
     async handler({ uri, offset }, context) {
       checkUri(uri);
       try {
-        const usage = offset ? undefined : catalog.usage;
-        const file =
-          isSkillUri(uri) && (await readSkillUri(forModels(await catalog.view(context)), uri, context, usage));
-        if (file) return textResult(pageOf(file.bytes, offset));
+        const bytes = isSkillUri(uri) && (await readLinked(catalog, { uri, offset }, context));
+        if (bytes) return resultOf(bytes, offset);
         const result = await resources.readDefined(uri, context);
-        return isInputRequiredResult(result) ? result : textResult(pageOf(contentOf(result), offset));
+        return isInputRequiredResult(result) ? result : resultOf(contentOf(result), offset);
       } catch (error) {
         if (!(error instanceof ResourceNotFoundError)) throw error;
         return toolError(`Unknown resource: ${uri.slice(0, 200)}. A skill's paths are in skill://<id>/_manifest.`);
       }
     },
   };
+}
+
+async function readLinked(
+  catalog: ServedCatalog,
+  { uri, offset }: InputOf<typeof readResource>,
+  context: RequestContext,
+): Promise<Uint8Array | undefined> {
+  const view = forModels(await catalog.view(context));
+  const target = await followUri(view, uri);
+  if (!target) return undefined;
+  // An answer that is replayed is checked against one skill, and a link to a sibling rests on two.
+  const replayFor = resolveSkillUri(uri, view)?.skill === target.skill ? context : undefined;
+  const usage = offset ? undefined : catalog.usage;
+  return (await readSkillUri(view, skillUri(target.skill.id, target.file), replayFor, usage))?.bytes;
+}
+
+function resultOf(content: string | Uint8Array, offset: number | undefined): CallToolResult {
+  const text = fileResult(content, offset);
+  const picture = pictureIn(text);
+  return picture ? { content: [{ type: 'image', data: picture.data, mimeType: picture.mediaType }] } : textResult(text);
 }
 
 function contentOf({ contents }: ReadResourceResult): string | Uint8Array {
@@ -98,7 +121,7 @@ function listTool(resources: Resources): ToolDefinition<{ cursor?: string }> {
   const entryOf = ({ uri, name, description, mimeType }: Resource) => ({
     uri,
     name,
-    description: description ?? null,
+    description: description?.slice(0, limits.toolDescriptionLength) ?? null,
     mime_type: mimeType ?? null,
   });
   return {

@@ -6,7 +6,7 @@ import type { Finding } from '../../check/finding.ts';
 import { fromDiagnostic } from '../../check/left-out.ts';
 import type { Diagnostic } from '../../errors.ts';
 import type { SkillView } from '../../skills/api.ts';
-import { ownerOf } from './neighbours.ts';
+import { ownerOf } from '../../skills/links.ts';
 import type { Overlap } from './overlaps.ts';
 import { placeOf, withPlaces } from './places.ts';
 import { sourceNamesIn } from './source-names.ts';

@@ -27,6 +27,7 @@ import { ordinaryRequest, type HeaderValues } from './ordinary-request.ts';
 import { Replays, replayKey } from './replay.ts';
 import { SESSION_HEADER, withSession } from './session.ts';
 import { closingOf, SharedTransport } from './shared-transport.ts';
+import { siteAddress } from './site-address.ts';
 
 /** The methods whose handlers may allow a replay. */
 const REPLAYABLE = new Set(['resources/read', 'tools/call']);
@@ -61,7 +62,14 @@ export class Endpoint {
   readonly #factory: McpServerFactory = ({ authInfo, requestInfo }) => {
     const { headerTools } = this.#core.offerTo({ authInfo, remote: true });
     const checkedTool = headerTools.get(requestInfo?.headers.get('mcp-name') ?? '');
-    return sdkServer(this.#core, { remote: true, subscriptions: this.#subscriptions, checkedTool, turns: new Turns() });
+    const siteOf = () => requestInfo && siteAddress(headersOf(requestInfo), this.#core.access.publicEndpoint);
+    return sdkServer(this.#core, {
+      remote: true,
+      subscriptions: this.#subscriptions,
+      checkedTool,
+      siteOf,
+      turns: new Turns(),
+    });
   };
 
   private constructor(core: Core) {
@@ -88,6 +96,7 @@ export class Endpoint {
       remote: true,
       modern: era === 'modern',
       subscriptions: this.#subscriptions,
+      siteOf: (id) => transport.siteOf(id),
       allowReplay: (id, replay) => transport.allowReplay(id, replay),
     }).connect(transport);
   }
@@ -126,13 +135,15 @@ export class Endpoint {
 
     const { request, era } = ordinary;
     const mayReplay = REPLAYABLE.has(request.method) && post.body.length <= LONGEST_REPLAYED;
-    const key = mayReplay ? replayKey(request, era) : undefined;
+    const site = siteAddress(post.headers, access.publicEndpoint);
+    const key = mayReplay ? replayKey(request, era, site) : undefined;
     const tail = closingOf(request.id);
     const kept = key && this.#replays.take(key, access.policy?.grantOf(caller));
     if (kept) return post.json(200, kept, tail);
     const cancel = this.#shared[era].dispatch(request, {
       authInfo: visit.authInfo,
       session: post.headers[SESSION_HEADER],
+      site,
       refused: () => this.#handOver(post, body),
       reply: (answer) => {
         if (!('head' in answer)) return post.respond(answer);
@@ -155,7 +166,7 @@ export class Endpoint {
     if (read.tooLarge) return bodyTooLarge();
     return new Promise((respond) => {
       this.post({
-        headers: Object.fromEntries(request.headers),
+        headers: headersOf(request),
         body: read.text,
         visit,
         json: (status, head, tail) =>
@@ -222,6 +233,11 @@ export class Endpoint {
     });
     return stream.response;
   }
+}
+
+function headersOf({ url, headers }: Request): Record<string, string> {
+  const { host, protocol } = new URL(url);
+  return { host, 'x-forwarded-proto': protocol.slice(0, -1), ...Object.fromEntries(headers) };
 }
 
 /**

@@ -53,7 +53,7 @@ export class Replays {
  * All that an answer, or the SDK's acceptance of the request, can depend on, but for who may see its skill. The rest of
  * `_meta`, such as a progress token or a trace id, is new in every request and changes nothing.
  */
-export function replayKey({ method, params }: JSONRPCRequest, era: ProtocolEra): string {
+export function replayKey({ method, params }: JSONRPCRequest, era: ProtocolEra, site: string | undefined): string {
   const { _meta: meta, ...rest } = params ?? {};
   const envelope = meta && {
     info: meta[CLIENT_INFO_META_KEY],
@@ -61,5 +61,5 @@ export function replayKey({ method, params }: JSONRPCRequest, era: ProtocolEra):
     level: meta[LOG_LEVEL_META_KEY],
     isCopy: meta[COPY_MARK],
   };
-  return JSON.stringify([era, method, rest, envelope]);
+  return JSON.stringify([era, site, method, rest, envelope]);
 }

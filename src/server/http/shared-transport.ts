@@ -24,6 +24,8 @@ interface OpenAnswer {
 }
 
 export interface Exchange extends Asker {
+  /** The server's address, as this caller reaches it. */
+  site?: string;
   /** Called once: with the answer, or with a stream if it is long or something is sent before it. */
   reply(answer: OpenAnswer | Response): void;
   /** Called instead when the SDK turns the request down before any handler has run. */
@@ -65,6 +67,10 @@ export class SharedTransport extends PerRequestHTTPServerTransport {
     this.onmessage?.({ ...request, id }, { authInfo: exchange.authInfo });
     this.#dispatching = undefined;
     return () => this.#cancel(id);
+  }
+
+  siteOf(id: RequestId): string | undefined {
+    return this.#pending.get(id)?.exchange.site;
   }
 
   /** Cancels a request that its caller still waits for. It gets no answer, only a stream that ends. */

@@ -31,6 +31,8 @@ export interface Channel {
   callTool(name: string, input: unknown, call: Call): Promise<CallToolResult | InputRequiredResult>;
   /** What a 2025 client declared when it connected. */
   clientCapabilities?: () => ClientCapabilities | undefined;
+  /** The address at which a request's caller reaches the web catalog, where one is served. */
+  siteOf?: (id: RequestId) => string | undefined;
   /** Set where answers can be kept. */
   allowReplay?: (id: RequestId, replay: Replay) => void;
 }
@@ -49,6 +51,10 @@ export class Call implements RequestContext {
   /** Lets an identical request get this answer again. */
   static allowReplay(context: RequestContext, replay: Replay): void {
     if (#sdk in context) context.#channel.allowReplay?.(context.#sdk.mcpReq.id, replay);
+  }
+
+  static siteOf(context: RequestContext): string | undefined {
+    return #sdk in context ? context.#channel.siteOf?.(context.#sdk.mcpReq.id) : undefined;
   }
 
   static isForCopy(context: RequestContext): boolean {

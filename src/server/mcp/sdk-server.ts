@@ -40,7 +40,7 @@ export interface Core {
   onError: (error: unknown) => void;
 }
 
-export interface Link extends Pick<Channel, 'remote' | 'allowReplay'> {
+export interface Link extends Pick<Channel, 'remote' | 'allowReplay' | 'siteOf'> {
   subscriptions: Subscriptions;
   /** For a server that is bound to the 2026 revision by its transport. */
   modern?: boolean;
@@ -52,7 +52,7 @@ export interface Link extends Pick<Channel, 'remote' | 'allowReplay'> {
 
 /** An SDK server that answers from `core`. Building one costs the same however much is offered. */
 export function sdkServer(core: Core, link: Link): McpServer {
-  const { remote, allowReplay, subscriptions, modern, checkedTool, turns } = link;
+  const { remote, allowReplay, siteOf, subscriptions, modern, checkedTool, turns } = link;
   const mcp = new McpServer(core.info, {
     instructions: core.instructions(),
     requestState: { verify: (state, context) => core.stateCodec.verify(state, context) },
@@ -72,6 +72,7 @@ export function sdkServer(core: Core, link: Link): McpServer {
   const channel: Channel = {
     remote,
     allowReplay,
+    siteOf,
     notify: core.notify,
     onError: core.onError,
     callTool: (name, input, call) => core.offerTo(call).callTool(name, input, call),

@@ -1,5 +1,6 @@
 import { type CallToolResult, isInputRequiredResult } from '@modelcontextprotocol/server';
 import * as z from 'zod';
+import { numberIn } from '../../skills/flat-schema.ts';
 import { pageOf } from '../../skills/paging.ts';
 import type { Definitions, ToolDefinition } from '../definitions.ts';
 import { runPrompt } from '../mcp/prompts.ts';
@@ -10,7 +11,10 @@ import { summaryOf } from './prompt-resources.ts';
 export function withPromptTools(definitions: Definitions): Definitions {
   const { prompts = [], tools = [] } = definitions;
   const byName = new Map(prompts.map((prompt) => [prompt.name, prompt]));
-  const offset = z.int().min(0).nullish().describe('Only to read on, as a long result tells you.');
+  const offset = z
+    .preprocess(numberIn, z.int().min(0))
+    .nullish()
+    .describe('Only to read on, as a long result tells you.');
   const outputSchema = z.object({ result: z.string() });
   const listInput = z.object({ offset });
   const getInput = z.object({

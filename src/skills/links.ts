@@ -1,0 +1,60 @@
+// Where a skill's relative links lead, among the skills of a view.
+import { posix, sep } from 'node:path';
+import { isMainFile } from '../catalog/layout.ts';
+import type { Skill } from '../catalog/skill.ts';
+import { MAIN_FILE } from '../catalog/source.ts';
+import { resolveSkillUri } from '../catalog/uri.ts';
+import type { SkillView } from './api.ts';
+import { listOf, perRevision } from './per-revision.ts';
+
+export interface LinkTarget {
+  skill: Skill;
+  /** POSIX, in that skill. */
+  file: string;
+}
+
+const slashed = (path: string): string => path.replaceAll(sep, '/');
+
+/** A skill that is a lone Markdown file goes by that file. */
+const skillsByFolder = perRevision((view) => {
+  const byFolder = new Map<string, Skill[]>();
+  for (const skill of listOf(view)) {
+    const path = slashed(skill.path);
+    const folder = isMainFile(posix.basename(path)) ? posix.dirname(path) : path;
+    byFolder.set(folder, [...(byFolder.get(folder) ?? []), skill]);
+  }
+  return byFolder;
+});
+
+/** The skill of the view that holds `path`, and the file's path in it. Remote sources can have the same paths. */
+export function ownerOf(view: SkillView, path: string, origin?: string): LinkTarget | undefined {
+  const target = slashed(path);
+  for (const { index } of `${target}/`.matchAll(/\//g)) {
+    const skill = skillsByFolder(view)
+      .get(target.slice(0, index))
+      ?.find((each) => !origin || each.origin === origin);
+    const file = target.slice(index + 1);
+    if (skill) return { skill, file: !file || isMainFile(file) ? MAIN_FILE : file };
+  }
+  return undefined;
+}
+
+/** Where a path leads from a skill's folder. It may leave that skill for another. */
+export function followPath(view: SkillView, from: Skill, path: string): LinkTarget | undefined {
+  const file = posix.normalize(path).replace(/^\.\/?$/, '');
+  if (!/^\.\.(\/|$)/.test(file)) return { skill: from, file: file || MAIN_FILE };
+  return ownerOf(view, posix.join(slashed(from.path), '..', file), from.origin);
+}
+
+/** The same for a URI that a model has made of a link, such as `skill://tides/./notes.md#spring`. */
+export async function followUri(view: SkillView, uri: string): Promise<LinkTarget | undefined> {
+  const follow = (written: string): LinkTarget | undefined => {
+    const start = resolveSkillUri(written, view);
+    return start?.path ? followPath(view, start.skill, start.path) : undefined;
+  };
+  const whole = follow(uri);
+  if (!uri.includes('#')) return whole;
+  // The sign can be part of a name, as in C#.md.
+  const isFile = whole && (await view.bundle(whole.skill.id)).files.has(whole.file);
+  return isFile ? whole : follow(uri.slice(0, uri.lastIndexOf('#')).replace(/\/$/, '/.'));
+}
