@@ -3,8 +3,9 @@ import { realpathSync } from 'node:fs';
 import type { Diagnostic } from '../errors.ts';
 import { MAX_SKILL_NAME_LENGTH } from '../format/specification.ts';
 import type { Pace } from '../pace.ts';
+import { CopyFinder, distanceFromOriginal, fingerprintOf, type Namesake } from './copies.ts';
 import { comparePaths, folderNameOf } from './layout.ts';
-import type { Entry } from './source.ts';
+import type { Entry, Source } from './source.ts';
 
 const SLUG = /^[a-z0-9]+(-[a-z0-9]+)*$/;
 
@@ -16,6 +17,9 @@ export interface Claim {
   rank: number;
   /** Where diagnostics say that it is. */
   path: string;
+  /** Needed to tell a copy. The object stays the same for as long as the skill does. */
+  header?: { description: string };
+  source?: Source;
 }
 
 /** Text as an ASCII slug, or nothing where that would lose letters. Accents are no loss. */
@@ -39,11 +43,14 @@ export function unprefixed(id: string): string {
   return id.slice(id.lastIndexOf('/') + 1);
 }
 
-/** Gives each claim an id, unless an earlier source has a skill of its name. The order of the claims plays no part. */
+/**
+ * Gives each claim an id, unless an earlier source has a skill of its name. The order of the claims plays no part.
+ * A copy gets one too, and `originals` has the id of what it is a copy of.
+ */
 export async function assignIds<C extends Claim>(
   claims: readonly C[],
   pace: Pace,
-): Promise<{ byId: Map<string, C>; diagnostics: Diagnostic[] }> {
+): Promise<{ byId: Map<string, C>; originals: Map<C, string>; diagnostics: Diagnostic[] }> {
   const byId = new Map<string, C>();
   const contested = new Map<string, C[]>();
   for (const claim of claims) {
@@ -57,6 +64,7 @@ export async function assignIds<C extends Claim>(
   const diagnostics: Diagnostic[] = [];
   const warn = (code: string, { path }: C, message: string): void =>
     void diagnostics.push({ code, severity: 'warning', message, path });
+  const originals = new Map<C, string>();
   const taken = new Set<string>();
   const isTaken = (prefix: string, slug: string): boolean =>
     byId.has(prefix) || byId.has(`${prefix}-${slug}`) || taken.has(`${prefix}-${slug}`);
@@ -66,7 +74,9 @@ export async function assignIds<C extends Claim>(
     const firstOfName = new Map([[holder.name.normalize(), holder]]);
     const unresolved = [holder];
     const loadedFiles = new Set<string | undefined>();
+    const originalOf = copyFinders();
     byId.set(slug, holder);
+    await originalOf(holder, slug);
     for (const claim of others) {
       if (pace.due) await pace.rest();
       const namesake = firstOfName.get(claim.name.normalize());
@@ -85,28 +95,50 @@ export async function assignIds<C extends Claim>(
       for (let number = 2; isTaken(prefix, slug); number++) prefix = `${wanted}-${number}`;
       taken.add(`${prefix}-${slug}`);
       byId.set(`${prefix}/${slug}`, claim);
-      warn('duplicate-name', claim, `"${slug}" is the id of ${holder.path}, so ${claim.path} is "${prefix}/${slug}".`);
+      const original = await originalOf(claim, `${prefix}/${slug}`);
+      if (original) originals.set(claim, original);
+      else
+        warn(
+          'duplicate-name',
+          claim,
+          `"${slug}" is the id of ${holder.path}, so ${claim.path} is "${prefix}/${slug}".`,
+        );
     }
   }
-  return { byId, diagnostics };
+  return { byId, originals, diagnostics };
+}
+
+const fingerprints = new WeakMap<object, Promise<string | undefined>>();
+
+/** Gives a function that takes each claim to one slug with its id, and gives the id of its original, if it has one. */
+function copyFinders(): (claim: Claim, id: string) => Promise<string | undefined> {
+  const finders = new Map<string, CopyFinder<Namesake & { id: string }>>();
+  return async ({ name, entry, header, source }, id) => {
+    if (!header || !source) return undefined;
+    if (!finders.has(name)) finders.set(name, new CopyFinder());
+    const fingerprint = (): Promise<string | undefined> =>
+      fingerprints.get(header) ?? fingerprints.set(header, fingerprintOf(source, entry)).get(header)!;
+    return (await finders.get(name)!.originalOf({ id, entry, description: header.description, fingerprint }))?.id;
+  };
 }
 
 function bareIdOf({ name, entry }: Claim): string {
   return slugOf(name) ?? slugOf(folderNameOf(entry) ?? '') ?? `skill-${shortHash(name.normalize())}`;
 }
 
-/** The earlier source; in it, a folder that matches the name; then the first by path. */
+/** The earlier source; in it, a folder that matches the name; then no build or fixture; then the first by path. */
 function inOrderOfRight<C extends Claim>(claims: C[], slug: string): C[] {
   const misfit = ({ name, entry }: C): number => {
     const folder = folderNameOf(entry)?.normalize();
     return Number(folder !== slug && folder !== name.normalize());
   };
   return claims
-    .map((claim) => ({ claim, misfit: misfit(claim) }))
+    .map((claim) => ({ claim, misfit: misfit(claim), distance: distanceFromOriginal(claim.entry) }))
     .sort(
       (a, b) =>
         a.claim.rank - b.claim.rank ||
         a.misfit - b.misfit ||
+        a.distance - b.distance ||
         comparePaths(a.claim.entry.location, b.claim.entry.location),
     )
     .map(({ claim }) => claim);

@@ -26,6 +26,8 @@ export interface Skill {
   manualOnly: boolean;
   /** Of a skill in code with `hideFromDiscovery`: in no list or search, but found by its id. */
   unlisted?: true;
+  /** The id of the skill that this is a copy of, or a build of for one host. Lists and search show that one instead. */
+  copyOf?: string;
 }
 
 export interface LoadedSkill extends Skill {

@@ -76,6 +76,7 @@ export async function takeSnapshot(
   const parts: IndexPart[] = [];
   const loaded: Loaded[] = [];
   for (const [rank, shelf] of shelves.entries()) {
+    const { source } = shelf;
     for (const { records, entries, segment } of shelf.shards) {
       const part = { segment, ids: new Int32Array(records.length).fill(-1) };
       parts.push(part);
@@ -87,7 +88,7 @@ export async function takeSnapshot(
         for (const fault of faults) diagnostics.push({ ...fault, path });
         // A pointer leads to this very catalog.
         if (header && !isPointer(header))
-          loaded.push({ name: header.name, entry, rank, path, header, shelf, part, doc, held: undefined });
+          loaded.push({ name: header.name, entry, rank, path, header, source, shelf, part, doc, held: undefined });
         if (pace.due) await pace.rest();
       }
     }
@@ -102,7 +103,9 @@ export async function takeSnapshot(
     const claim = isAdded ? assigned.byId.get(added[fresh])! : kept[old++];
     const id = isAdded ? added[fresh++] : claim.held!.skill.id;
     if (!claim.header.manualOnly && !claim.entry.unlisted) claim.part.ids[claim.doc] = byId.size;
-    const holding = claim.held && isUnchanged(claim.held, claim) ? claim.held : holdingOf(id, claim);
+    const copyOf = assigned.originals.get(claim);
+    const isSame = claim.held && isUnchanged(claim.held, claim) && claim.held.skill.copyOf === copyOf;
+    const holding = isSame ? claim.held! : holdingOf(id, claim, copyOf);
     if (before && holding !== claim.held) changes.push(id);
     byId.set(id, holding);
     if (pace.due) await pace.rest();
@@ -140,7 +143,7 @@ function isUnchanged({ shelf, entry }: Holding, now: Loaded): boolean {
   );
 }
 
-function holdingOf(id: string, { header, entry, shelf, path }: Loaded): Holding {
+function holdingOf(id: string, { header, entry, shelf, path }: Loaded, copyOf: string | undefined): Holding {
   const { name, description, frontmatter, metadata, allowedTools, manualOnly } = header;
   const { location } = entry;
   const skill: Skill = {
@@ -155,6 +158,7 @@ function holdingOf(id: string, { header, entry, shelf, path }: Loaded): Holding 
     allowedTools,
     manualOnly,
     ...(entry.unlisted && { unlisted: true }),
+    ...(copyOf && { copyOf }),
     ...(entry.plugin && { plugin: entry.plugin }),
   };
   const { origin } = shelf.source;

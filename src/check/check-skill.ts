@@ -32,7 +32,10 @@ export async function checkSkill(source: Source, entry: Entry, judge: Judge, str
     }
     const bundle = await openBundle(source, entry);
     const { findings, name } = await inspect(bundle, { mainFile, isOnDisk: Boolean(entry.file), folder, judge });
-    return { findings, name };
+    return {
+      findings: entry.isWholeDownload ? findings.filter(({ code }) => code !== 'name-mismatch') : findings,
+      name,
+    };
   } catch (error) {
     return { findings: judge([fromFailure(error)], mainFile) };
   }

@@ -4,7 +4,7 @@ import type { Source } from '../catalog/source.ts';
 import type { Diagnostic } from '../errors.ts';
 import { Pace } from '../pace.ts';
 import { checkSkill, pathOf, type Verdict } from './check-skill.ts';
-import { duplicateNames } from './duplicate-names.ts';
+import { compareNamesakes } from './duplicate-names.ts';
 import type { CheckOptions, Finding } from './finding.ts';
 import { createJudge } from './judge.ts';
 import { breaksSkill } from './codes.ts';
@@ -12,7 +12,7 @@ import { fromDiagnostic } from './left-out.ts';
 import { scanAll } from './scan-all.ts';
 
 export interface CheckReport {
-  /** How many skills were checked. */
+  /** How many skills were checked. One that has copies, or builds for several hosts, counts once. */
   skills: number;
   /** By path, then by position. */
   findings: Finding[];
@@ -27,7 +27,9 @@ export async function checkSources(
   const { strict, signal, onProgress } = options;
   const judge = createJudge(options);
   const { skills, diagnostics } = await scanAll(sources, signal);
-  const observed = diagnostics.filter((diagnostic) => !strict || breaksSpecification(diagnostic)).map(fromDiagnostic);
+  // A marketplace may well list plugins of other repositories.
+  const isFault = (each: Diagnostic): boolean => (strict ? breaksSpecification(each) : each.code !== 'remote-plugins');
+  const observed = diagnostics.filter(isFault).map(fromDiagnostic);
   if (skills.length === 0 && !diagnostics.some(({ code }) => breaksSkill(code))) {
     const hint = 'A skill is a folder with a SKILL.md: start one with "skillway new NAME".';
     observed.push({ code: 'no-skills', message: 'No skills were found.', hint });
@@ -45,16 +47,25 @@ export async function checkSources(
     onProgress?.({ found: skills.length, checked: verdicts.length });
     await pace.rest();
   }
+  const names = verdicts.map(({ name }) => name);
+  const { findings: clashes, originals } = await compareNamesakes(skills, names, judge);
   const findings = [
     judge(observed, sources[0]?.label ?? '.'),
-    verdicts.flatMap((verdict) => verdict.findings),
-    await duplicateNames(
-      skills,
-      verdicts.map(({ name }) => name),
-      judge,
+    verdicts.flatMap((verdict, at) =>
+      originals.has(at) ? news(verdict, verdicts[originals.get(at)!]) : verdict.findings,
     ),
+    clashes,
   ];
-  return { skills: skills.length, findings: findings.flat().sort(byPlace) };
+  return { skills: skills.length - originals.size, findings: findings.flat().sort(byPlace) };
+}
+
+/** A copy does not repeat its original's warnings, but for those that must be dealt with in each file. */
+function news(copy: Verdict, original: Verdict): Finding[] {
+  const known = new Set(original.findings.map(({ code, message }) => code + message));
+  return copy.findings.filter(
+    ({ code, message, severity, fixable }) =>
+      severity === 'error' || fixable || code === 'secret' || !known.has(code + message),
+  );
 }
 
 /** The specification's reference validator accepts `skill.md` too. */

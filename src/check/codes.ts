@@ -44,6 +44,8 @@ const WARNINGS = [
   'dead-link',
   'link-leaves-skill',
   'too-deep',
+  'passed-over',
+  'bad-manifest',
 ];
 
 /** The warnings that deserve a look before a skill is trusted. */

@@ -1,34 +1,66 @@
-import { dirname, relative } from 'node:path';
-import { folderNameOf } from '../catalog/layout.ts';
+import { dirname, relative, sep } from 'node:path';
+import { CopyFinder, distanceFromOriginal, fingerprintOf, type Namesake } from '../catalog/copies.ts';
 import type { Entry, Source } from '../catalog/source.ts';
 import { fieldPosition, readDocument } from '../format/read-document.ts';
+import { readSkill } from '../format/read-skill.ts';
 import { normalizeNFKC } from '../format/specification.ts';
 import { pathOf, readMainFile } from './check-skill.ts';
 import type { Finding } from './finding.ts';
 import type { Judge } from './judge.ts';
 
-/** Reports each skill that takes the name of an earlier one. A copy for another host is no clash. */
-export async function duplicateNames(
+interface Namesakes {
+  /** A finding for each skill that takes the name of another. */
+  findings: Finding[];
+  /** For each copy of a skill, or build of it for one host, the original. Both are places in `skills`. */
+  originals: Map<number, number>;
+}
+
+export async function compareNamesakes(
   skills: [Source, Entry][],
   names: (string | undefined)[],
   judge: Judge,
-): Promise<Finding[]> {
-  const owners = new Map<string, [Source, Entry]>();
-  const findings: Finding[] = [];
-  for (const [index, skill] of skills.entries()) {
-    const name = names[index];
-    if (name === undefined) continue;
-    const key = normalizeNFKC(name).toLowerCase();
-    const owner = owners.get(key) ?? skill;
-    owners.set(key, owner);
-    if (owner === skill) continue;
-    const [first, bytes] = await Promise.all([readMainFile(...owner), readMainFile(...skill)]);
-    if (folderNameOf(owner[1]) === folderNameOf(skill[1]) && Buffer.compare(first, bytes) === 0) continue;
-    const document = readDocument(bytes);
-    const message = `The name "${name}" is also taken by ${relative(dirname(pathOf(...skill)), pathOf(...owner))}.`;
-    const hint = 'Rename one of them, so that a model can ask for either.';
-    const clash = { code: 'duplicate-name', message, hint, ...fieldPosition(document, 'name') };
-    findings.push(...judge([clash], pathOf(...skill), document.text));
+): Promise<Namesakes> {
+  const byName = new Map<string, number[]>();
+  for (const [at, name] of names.entries()) {
+    const key = name && normalizeNFKC(name).toLowerCase();
+    if (key && !byName.get(key)?.push(at)) byName.set(key, [at]);
   }
-  return findings;
+  const result: Namesakes = { findings: [], originals: new Map() };
+  for (const group of byName.values()) {
+    if (group.length === 1) continue;
+    const finder = new CopyFinder<Namesake & { at: number }>();
+    const ordered = placed(group, skills).sort((a, b) => distanceFromOriginal(a.entry) - distanceFromOriginal(b.entry));
+    const owner = pathOf(...skills[ordered[0].at]);
+    for (const { at, entry } of ordered) {
+      const bytes = await readMainFile(...skills[at]);
+      const description = readSkill(bytes, { folder: names[at] }).header?.description ?? '';
+      const original = await finder.originalOf({
+        at,
+        entry,
+        description,
+        fingerprint: () => fingerprintOf(...skills[at]),
+      });
+      const path = pathOf(...skills[at]);
+      if (original) result.originals.set(at, original.at);
+      if (original || path === owner) continue;
+      const document = readDocument(bytes);
+      const message = `The name "${names[at]}" is also taken by ${relative(dirname(path), owner)}.`;
+      const hint = 'Rename one of them, so that a model can ask for either.';
+      const clash = { code: 'duplicate-name', message, hint, ...fieldPosition(document, 'name') };
+      result.findings.push(...judge([clash], path, document.text));
+    }
+  }
+  return result;
+}
+
+/** Skills of several sources, such as `skills` and `.claude/skills`, are placed from the folder that holds them all. */
+function placed(group: number[], skills: [Source, Entry][]): { at: number; entry: Entry }[] {
+  if (group.every((at) => skills[at][0] === skills[group[0]][0]))
+    return group.map((at) => ({ at, entry: skills[at][1] }));
+  const paths = group.map((at) => pathOf(...skills[at]).split(sep));
+  const shared = paths[0].findIndex((name, depth) => paths.some((path) => path[depth] !== name));
+  return group.map((at, index) => ({
+    at,
+    entry: { ...skills[at][1], location: paths[index].slice(shared).join('/') },
+  }));
 }

@@ -1,14 +1,16 @@
+import { existsSync } from 'node:fs';
 import { flatId } from '../catalog/ids.ts';
 import { MAIN_FILE } from '../catalog/source.ts';
-import { type Diagnostic, SkillwayError } from '../errors.ts';
+import { SkillwayError } from '../errors.ts';
 import { requireHost } from '../hosts/index.ts';
 import type { Identity } from '../skills/identify.ts';
 import { advance, type AdvanceOptions, offerOf } from './advance.ts';
+import { choose, nestedInRoot, passedOver } from './choose.ts';
 import { excludedBy } from './library/followed.ts';
 import { addressOf, firstFree, isInLibrary, isShared } from './library/layout.ts';
 import { planSharedFiles } from './library/shared-files.ts';
 import type { LockEntry } from './lock.ts';
-import { nearestOf } from './names.ts';
+import { withNeeds } from './needs.ts';
 import type { Report } from './outcome.ts';
 import { nameIn, type Place, placeOf } from './place.ts';
 import { planRemoval } from './remove.ts';
@@ -25,6 +27,8 @@ export interface AddOptions extends UpdateOptions {
   library?: boolean;
   /** With `library`, globs for the skills to leave out, now and in every update. */
   exclude?: readonly string[];
+  /** Asked before a bare `owner/repo` that is no folder is fetched, with the URL that it would mean. Default: no. */
+  approveFetch?: (url: string) => boolean | Promise<boolean>;
 }
 
 /** Installs the named skills of a source, or all of them. One that is there already, from that source, is updated. */
@@ -32,15 +36,20 @@ export async function addSkills(source: string, options: AddOptions = {}): Promi
   const place = placeOf(options);
   const hosts = options.hosts?.length ? options.hosts.map((host) => requireHost(host).id) : undefined;
   // A lock that cannot be read stops the command before anything is fetched.
-  findLock(place);
-  const upstream = await open(place, source);
+  const entries = [...(findLock(place)?.skills.values() ?? [])];
+  const upstream = await open(place, source, options);
   try {
-    const chosen = await choose(upstream, options.skills);
+    const addresses = new Set(entries.map((entry) => addressOf(place, entry.source, entry.location)));
+    const isLocked = (location: string): boolean =>
+      addresses.size > 0 && addresses.has(addressOf(place, upstream.name, location));
+    const chosen = await choose(upstream, options.skills ?? [], isLocked);
     const job = options.library ? libraryJob(upstream, chosen, options) : nativeJob(upstream, chosen, hosts, options);
     const report = await run(place, options, job);
     const faults = options.skills?.length ? [] : await upstream.skills.faults();
     const isExcluded = excludedBy(options.exclude ?? []);
     report.diagnostics = faults.filter(({ path }) => !isExcluded({ id: path, location: path }));
+    if (!options.skills?.length)
+      report.notices.push(...(await passedOver(upstream)), ...(await nestedInRoot(upstream, chosen)));
     for (const glob of options.exclude ?? []) {
       if (!chosen.some(excludedBy([glob])))
         report.notices.push(`--exclude ${glob} matches no skill of this source yet.`);
@@ -55,8 +64,12 @@ function nativeJob(upstream: Upstream, chosen: Identity[], hosts: string[] | und
   let choices: Map<string, Choice>;
   return {
     names: (workspace) => (choices = nameFolders(workspace, upstream, chosen, false)).keys(),
-    plan: (installed, workspace) =>
-      planAddition(workspace, installed, { ...choices.get(installed.name)!, hosts }, options),
+    async plan(installed, workspace) {
+      const choice = choices.get(installed.name)!;
+      const step = await planAddition(workspace, installed, { ...choice, hosts }, options);
+      const isInstalled = (name: string): boolean => choices.has(name) || workspace.lock.skills.has(name);
+      return withNeeds(step, upstream, choice.skill.location, installed, isInstalled);
+    },
   };
 }
 
@@ -96,35 +109,18 @@ function libraryJob(upstream: Upstream, chosen: Identity[], options: AddOptions)
   };
 }
 
-async function open(place: Place, source: string): Promise<Upstream> {
+async function open(place: Place, source: string, { approveFetch }: AddOptions): Promise<Upstream> {
   try {
     return await Upstream.typed(place, source);
   } catch (error) {
-    if (!SkillwayError.is(error, 'source-not-found') || !/^\w[\w.-]*\/[\w.-]+$/.test(source)) throw error;
+    const [, owner, repository] = /^([a-z\d][a-z\d-]*)\/([\w.-]+)([/#]|$)/i.exec(source) ?? [];
+    if (!SkillwayError.is(error, 'source-not-found') || !owner) throw error;
+    // In a folder that is here, it is a mistyped path, and anyone may own the repository of that name.
+    const mayBeRemote = !existsSync(owner) && !/^\.+$|\.(zip|md|tgz|gz)$/.test(repository);
+    if (mayBeRemote && (await approveFetch?.(`https://github.com/${source}`)))
+      return Upstream.typed(place, `github:${source}`);
     throw new SkillwayError(error.code, error.message, { hint: `For a repository on GitHub, write github:${source}.` });
   }
-}
-
-async function choose({ name, skills }: Upstream, ids: readonly string[] = []): Promise<Identity[]> {
-  const hintOf = (fault?: Diagnostic): string | undefined => fault && `${fault.path}: ${fault.message}`;
-  const requireAll = async (): Promise<Identity[]> => {
-    const all = await skills.all();
-    if (all.length > 0) return all;
-    const hint = hintOf((await skills.faults())[0]);
-    throw new SkillwayError('no-skills', `${name} has no skills to install.`, { hint });
-  };
-  const chosen = new Map<string, Identity>();
-  for (const id of ids) {
-    const skill = await skills.find(id);
-    if (!skill) {
-      const known = (await requireAll()).map((each) => each.id);
-      const hint =
-        hintOf(await skills.faultOf(id)) ?? nearestOf(id, known) ?? '"skillway list --from SOURCE" shows its skills.';
-      throw new SkillwayError('skill-not-found', `${name} has no skill ${JSON.stringify(id)} that loads.`, { hint });
-    }
-    chosen.set(skill.location, skill);
-  }
-  return ids.length > 0 ? [...chosen.values()] : requireAll();
 }
 
 /** A skill that is installed keeps its folder, even if its id has changed since, unless it enters or leaves the library. */

@@ -28,7 +28,7 @@ function convert(json: Fields): LockEntry {
   const { id, skillPath, computedHash, skillFolderHash } = json;
   const importedHash = computedHash || skillFolderHash || undefined;
   const entry = entryFrom({ source: sourceOf(json), id, location: skillPath, importedHash });
-  // A walk does not enter a folder such as `skills/.curated`, unless it starts there.
+  // A walk does not enter a folder such as `.drafts`, unless it starts there.
   const [, folder, location] = /^((?:.*\/)?\.[^/]+)\/(.+)$/.exec(entry.location ?? '') ?? [];
   if (!folder || !isGitSpec(entry.source)) return entry;
   return { ...entry, source: `${entry.source}${entry.source.includes('#') ? '' : '#'}:${folder}`, location };

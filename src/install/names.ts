@@ -54,3 +54,14 @@ export function nearestOf(typed: string, known: readonly string[]): string | und
   const id = closestId(typed, known, () => true);
   return id && `Did you mean "${id}"?`;
 }
+
+/** A list for a sentence, cut short where it is long. */
+export function someOf(items: readonly string[], most = 10): string {
+  const more = items.length - most;
+  return items.slice(0, most).join(', ') + (more > 0 ? ` and ${more.toLocaleString('en')} more` : '');
+}
+
+/** A word of a command that the user may paste. A source chooses the names of its folders. */
+export function typedForShell(word: string): string {
+  return /^[\w./:@][\w./:@#+-]*$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
+}

@@ -1,10 +1,15 @@
-import { basename, dirname, sep } from 'node:path';
+import { basename, dirname, posix, sep } from 'node:path';
+import { isFixture } from '../catalog/copies.ts';
+import { slugOf, unprefixed } from '../catalog/ids.ts';
 import { folderNameOf, isMainFile } from '../catalog/layout.ts';
-import type { Entry, Scan, Source } from '../catalog/source.ts';
+import { type Entry, MAIN_FILE, type RemotePlugin, type Scan, type Source } from '../catalog/source.ts';
 import type { Diagnostic } from '../errors.ts';
 import { folderFinder, identify, type Identity } from '../skills/identify.ts';
 
 const MAY_HIDE_A_SKILL = new Set(['link-leaves-source', 'dead-link', 'too-deep', 'submodule', 'misnamed-main-file']);
+
+/** The source means to keep these from its list, or cannot list them. */
+const PASSED_OVER = new Set(['passed-over', 'remote-plugins', 'bad-manifest']);
 
 interface Index {
   byLocation: Map<string, Identity>;
@@ -39,9 +44,64 @@ export class SourceSkills {
     return this.entry(location) !== undefined;
   }
 
+  locations(): string[] {
+    return [...this.#entries.keys()].filter((location) => this.has(location));
+  }
+
+  get remotePlugins(): RemotePlugin[] {
+    return this.#scan.remotePlugins ?? [];
+  }
+
+  /** Of places that may hold skills and were not read. A path in the source is given as a location. */
+  get warnings(): Diagnostic[] {
+    return located(
+      this.#scan.diagnostics.filter(({ code }) => PASSED_OVER.has(code)),
+      this.#scan.entries,
+    );
+  }
+
   /** The skills that load. */
-  async all(): Promise<Identity[]> {
+  async every(): Promise<Identity[]> {
     return [...(await this.#readAll()).byLocation.values()];
+  }
+
+  /** The skills that the source offers: each once, and no internal one or test fixture, unless it is locked. */
+  async all(isLocked: (location: string) => boolean = () => false): Promise<Identity[]> {
+    return withoutCopies(await this.every(), isLocked).filter((skill) => isOffered(skill) || isLocked(skill.location));
+  }
+
+  /** The skills that a user may mean by an id, a name, `plugin:skill` or a path in the source. */
+  async meantBy(typed: string, isLocked: (location: string) => boolean): Promise<Identity[]> {
+    const isPath = /^\.(\/|$)/.test(typed);
+    const holder = isPath ? undefined : await this.find(typed);
+    if (holder && typed.includes('/')) return [holder];
+    if (holder) {
+      const slug = unprefixed(holder.id);
+      // A skill in a folder of its name has the better right, so only such skills need be read.
+      const isNamedAlike = (entry: Entry): boolean => this.#counts(entry) && slugOf(folderNameOf(entry) ?? '') === slug;
+      const alike = this.#scan.entries.filter(isNamedAlike);
+      const hasBetterRight = alike.some(({ location }) => location === holder.location);
+      const rivals = hasBetterRight
+        ? [...(await identify(this.#source, alike)).byLocation.values()]
+        : await this.every();
+      const namesakes = withoutCopies(
+        rivals.filter(({ name }) => name === holder.name),
+        isLocked,
+      );
+      const meant = namesakes.some(isOffered) ? namesakes.filter(isOffered) : namesakes;
+      // Among fewer skills, one may have had another prefix.
+      return Promise.all(
+        meant.map(async ({ location }) => (location === holder.location ? holder : (await this.at(location))!)),
+      );
+    }
+    const path = posix.normalize(typed);
+    const there = (await this.at(posix.join(path, MAIN_FILE))) ?? (await this.at(path));
+    if (there) return [there];
+    const [, plugin, name] = /^([^:]+):(.+)$/.exec(typed) ?? [];
+    const isMeant = (skill: Identity): boolean =>
+      skill.plugin?.name === plugin && [unprefixed(skill.id), skill.name, folderNameOf(skill)].includes(name);
+    const inPlugin = plugin ? (await this.every()).filter(isMeant) : [];
+    return inPlugin.length > 1 ? inPlugin.filter(({ copyOf }) => !inPlugin.some(({ id }) => id === copyOf)) : inPlugin;
   }
 
   /** The skill at a location, if it loads. */
@@ -87,12 +147,30 @@ async function indexOf(source: Source, { entries, diagnostics }: Scan): Promise<
   const byName = new Map(skills.toReversed().map((skill) => [skill.name.normalize(), skill]));
   for (const skill of skills) byName.set(skill.id, skill);
 
-  const [{ file, location } = { file: '', location: '' }] = entries;
-  const root = file?.slice(0, -location.length) ?? '';
-  const located = [...faults, ...diagnostics]
-    .filter(({ severity, code }) => severity === 'error' || MAY_HIDE_A_SKILL.has(code))
-    .map((fault) =>
-      fault.path.startsWith(root) ? { ...fault, path: fault.path.slice(root.length).replaceAll(sep, '/') } : fault,
-    );
-  return { byLocation, byName, faults: located };
+  const hiding = [...faults, ...diagnostics].filter(
+    ({ severity, code }) => severity === 'error' || MAY_HIDE_A_SKILL.has(code),
+  );
+  return { byLocation, byName, faults: located(hiding, entries) };
+}
+
+function located(diagnostics: Diagnostic[], [first]: Entry[]): Diagnostic[] {
+  const root = first?.file?.slice(0, -first.location.length) ?? '';
+  return diagnostics.map((each) =>
+    each.path.startsWith(root) ? { ...each, path: each.path.slice(root.length).replaceAll(sep, '/') } : each,
+  );
+}
+
+const isOffered = (skill: Identity): boolean => !skill.isInternal && !isFixture(skill);
+
+/** A copy that is locked stands for an original that is not, so that a skill is never installed twice. */
+function withoutCopies(skills: Identity[], isLocked: (location: string) => boolean): Identity[] {
+  const lockedCopies = new Map(
+    skills
+      .filter((each) => each.copyOf && isLocked(each.location))
+      .toReversed()
+      .map((each) => [each.copyOf, each]),
+  );
+  return skills
+    .filter(({ copyOf }) => !copyOf)
+    .map((skill) => (isLocked(skill.location) ? skill : (lockedCopies.get(skill.id) ?? skill)));
 }

@@ -5,6 +5,8 @@ import { newSkillsOf } from './library/followed.ts';
 import { firstFree, isInLibrary, isShared, sourceFolderOf } from './library/layout.ts';
 import { planSharedFiles } from './library/shared-files.ts';
 import { installedNames } from './names.ts';
+import { withNeeds } from './needs.ts';
+import { mentionNewSkills } from './new-skills.ts';
 import type { Report } from './outcome.ts';
 import { placeOf } from './place.ts';
 import { requireLock, run, type RunOptions } from './run.ts';
@@ -26,6 +28,7 @@ export async function updateSkills(options: UpdateOptions = {}): Promise<Report>
   requireLock(place);
   const { skills: typed = [] } = options;
   let gains: Gains;
+  let mentions: string[] = [];
   return run(place, options, {
     async names(workspace) {
       const { skills, followed } = workspace.lock;
@@ -33,8 +36,10 @@ export async function updateSkills(options: UpdateOptions = {}): Promise<Report>
       const isAsked = (folder: string): boolean =>
         typed.length === 0 || typed.some((text) => text.replace(/\/$/, '') === folder);
       gains = await findGains(workspace, [...followed.keys()].filter(isAsked));
+      if (typed.length === 0) mentions = await mentionNewSkills(workspace);
       return [...names, ...gains.keys(), ...names.filter(isInLibrary).map((name) => `${sourceFolderOf(name)}/`)];
     },
+    finish: ({ notices }) => void notices.push(...mentions),
     plan(installed, workspace) {
       // Nobody has chosen what is new here, so all that it can run needs consent.
       const unasked = { ...options, isUnasked: true };
@@ -72,7 +77,9 @@ async function updateSkill(workspace: Workspace, installed: Installed, options: 
     const newName = workspace.layout.nameFor(locked!.source, offer.entry);
     if (newName !== name) step.change.newName = newName;
   }
-  return step;
+  if (isInLibrary(name)) return step;
+  const upstream = await workspace.upstream({ source: locked!.source });
+  return withNeeds(step, upstream, offer.entry.location!, installed, (other) => workspace.lock.skills.has(other));
 }
 
 async function updateSharedFiles(

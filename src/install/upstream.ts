@@ -13,6 +13,8 @@ import { limits } from '../limits.ts';
 import { isWithin } from '../paths.ts';
 import { openSource } from '../skills/sources.ts';
 import { FolderSource, folderSource } from '../sources/folder/index.ts';
+import type { GitSource } from '../sources/git/index.ts';
+import { packageAt } from '../sources/package/address.ts';
 import { remoteSource } from '../sources/remote.ts';
 import { statOf } from '../sources/folder/stamp.ts';
 import type { Files, LockEntry } from './lock.ts';
@@ -37,6 +39,8 @@ export class Upstream {
   readonly name: string;
   readonly commit: string | undefined;
   readonly skills: SourceSkills;
+  readonly isFolder: boolean;
+  readonly repository: GitSource | undefined;
   /** The real folder that locations start from, if the source's files are on this machine. */
   readonly root: string | undefined;
   readonly #listings = new Map<string, Promise<SkillListing>>();
@@ -59,8 +63,10 @@ export class Upstream {
 
   /** A source as a lock names it. */
   static async locked(place: Place, { source, commit }: Pick<LockEntry, 'source' | 'commit'>): Promise<Upstream> {
-    const remote = source.startsWith('.') ? undefined : await remoteSource(source, { commit });
-    return Upstream.#open(place, remote ?? folderSource(resolve(place.root, source)), source);
+    const path = resolve(place.root, source);
+    const spec = source.startsWith('.') ? packageAt(path) && path : source;
+    const remote = spec ? await remoteSource(spec, { commit }) : undefined;
+    return Upstream.#open(place, remote ?? folderSource(path), source);
   }
 
   static async #open(place: Place, source: Source, spec: string): Promise<Upstream> {
@@ -73,15 +79,16 @@ export class Upstream {
   }
 
   private constructor(place: Place, source: Source, spec: string, scan: Scan) {
-    const isFolder = source instanceof FolderSource;
+    const isFolder = (this.isFolder = source instanceof FolderSource);
     this.skills = new SourceSkills(source, scan, isFolder ? isNotInstalledIn(place) : () => true);
-    this.#omissions = scan.diagnostics.filter(({ code }) => INCOMPLETE.has(code));
+    this.#omissions = scan.diagnostics.filter(({ code }) => INCOMPLETE.has(code) || code === 'key-file');
     const [first] = scan.entries;
     this.root = first?.file && realPathOf(first.file.slice(0, -first.location.length));
     this.#source = source;
     this.#place = place;
-    this.commit = 'commit' in source ? (source.commit as string) : undefined;
-    this.name = isFolder ? folderName(place, source.label, spec) : source.label;
+    this.repository = 'commit' in source ? (source as GitSource) : undefined;
+    this.commit = this.repository?.commit;
+    this.name = isAbsolute(source.label) ? folderName(place, source.label, spec) : source.label;
   }
 
   /** A skill's files, and what was left out, by its path in the skill. `known` is an earlier version's files. */
@@ -135,8 +142,10 @@ export class Upstream {
   async describe(path: string): Promise<BundleFile | undefined> {
     try {
       const bytes = await this.read(SOURCE_ROOT, path);
-      const mode = statOf(join(this.root!, path))!.mode;
-      const executable = process.platform === 'win32' ? isScript(bytes) : Boolean(mode & 0o100);
+      const file = join(this.root!, path);
+      const executable =
+        this.repository?.isExecutable(file) ??
+        (process.platform === 'win32' ? isScript(bytes) : Boolean(statOf(file)!.mode & 0o100));
       return { digest: digestOf(bytes), executable, size: bytes.length };
     } catch (error) {
       if (SkillwayError.is(error, 'file-not-found')) return undefined;

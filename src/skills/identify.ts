@@ -8,7 +8,10 @@ import { readSkill } from '../format/read-skill.ts';
 import { limits } from '../limits.ts';
 import { Pace } from '../pace.ts';
 
-export type Identity = Pick<Skill, 'id' | 'name' | 'location'>;
+export interface Identity extends Pick<Skill, 'id' | 'name' | 'location' | 'copyOf' | 'plugin'> {
+  /** `metadata.internal: true`: for those who work on its repository. */
+  isInternal?: boolean;
+}
 
 export interface Identities {
   byLocation: Map<string, Identity>;
@@ -20,20 +23,26 @@ export interface Identities {
 export async function identify(source: Source, entries: Entry[]): Promise<Identities> {
   const previews = await source.preview?.(entries);
   const faults: Diagnostic[] = [];
-  const claims: Claim[] = [];
+  const claims: (Claim & Pick<Identity, 'isInternal'>)[] = [];
   for (const [at, entry] of entries.entries()) {
     const path = entry.location;
     try {
       const bytes = previews?.[at] ?? (await source.read(entry, MAIN_FILE, { maxBytes: limits.mainFileBytes })).bytes;
       const { header, diagnostics } = readSkill(bytes, { folder: folderNameOf(entry) });
-      if (header) claims.push({ name: detach(header.name), entry, rank: 0, path });
-      else faults.push({ ...diagnostics.find(({ severity }) => severity === 'error')!, path });
+      if (header) {
+        const [name, description] = [detach(header.name), detach(header.description)];
+        const isInternal = /^true$/i.test(String(header.metadata.internal));
+        claims.push({ name, entry, rank: 0, path, header: { description }, source, isInternal });
+      } else faults.push({ ...diagnostics.find(({ severity }) => severity === 'error')!, path });
     } catch (error) {
       faults.push({ code: 'unreadable', severity: 'error', message: explain(error), path });
     }
   }
-  const { byId } = await assignIds(claims, new Pace());
-  const identities = Array.from(byId, ([id, { name, path }]) => [path, { id, name, location: path }] as const);
+  const { byId, originals } = await assignIds(claims, new Pace());
+  const identities = Array.from(byId, ([id, claim]): [string, Identity] => {
+    const { name, path, entry, isInternal } = claim;
+    return [path, { id, name, location: path, copyOf: originals.get(claim), plugin: entry.plugin, isInternal }];
+  });
   return { byLocation: new Map(identities), faults };
 }
 

@@ -3,8 +3,10 @@ import { SkillwayError } from '../../errors.ts';
 import { addSkills } from '../../install/add.ts';
 import { type EmbeddingsFlag, embeddingsOption } from '../embeddings.ts';
 import { sayWhatFollows } from '../install/afterwards.ts';
+import { confirm } from '../install/ask.ts';
 import { type Options, perform, withDiff, withMerging } from '../install/options.ts';
 import { collect, listOption } from '../options.ts';
+import { say, showStatus } from '../output.ts';
 
 interface AddFlags extends Options, EmbeddingsFlag {
   host?: string[];
@@ -14,7 +16,7 @@ interface AddFlags extends Options, EmbeddingsFlag {
 
 export function define(command: Command): void {
   withDiff(withMerging(command))
-    .argument('<source>', "a folder, a git URL, github:owner/repo or a server's URL")
+    .argument('<source>', "a folder, a git URL or page, owner/repo, a .zip or .skill package, or a server's URL")
     .argument('[skills...]', 'the skills to install (default: all; "skillway list --from SOURCE" shows them)')
     .option('--library', 'install into .agents/library, which costs no tokens until a skill is needed')
     .option('--exclude <glob>', 'with --library, leave out these skills, now and in updates; repeatable', collect)
@@ -26,9 +28,15 @@ export function define(command: Command): void {
         throw new SkillwayError('usage', '--exclude is for a whole source that is added with --library.');
       if (library && command.getOptionValueSource('host') === 'cli')
         throw new SkillwayError('usage', '--host does not go with --library, which no host lists.');
+      const approveFetch = (url: string): boolean | Promise<boolean> => {
+        const canAsk = process.stdin.isTTY && process.stderr.isTTY;
+        showStatus('');
+        if (options.yes) say(`There is no folder ${source}, so ${url} is fetched.`);
+        return options.yes ?? (canAsk === true && confirm(`There is no folder ${source}. Fetch ${url}?`));
+      };
       await perform(
         options,
-        (shared) => addSkills(source, { ...shared, skills, hosts, library, exclude, prefer, diff }),
+        (shared) => addSkills(source, { ...shared, approveFetch, skills, hosts, library, exclude, prefer, diff }),
         {
           afterwards: (report) => sayWhatFollows(report, options),
         },

@@ -13,6 +13,10 @@ export function ask(question: Outcome): Promise<boolean> {
   say([colours.bold(name), ...describe({ ...question, message: undefined }, colours)].join('\n'));
   const prompt =
     status === 'needs-consent' ? `Take these changes to ${name}?` : `Remove ${name}, and lose these edits?`;
+  return confirm(prompt);
+}
+
+export function confirm(prompt: string): Promise<boolean> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   return new Promise((resolve, reject) => {
     terminal.on('close', () => resolve(false));

@@ -29,6 +29,6 @@ export async function newSkillsOf(
   const locations = new Set(locked.map(({ location }) => location));
   const movedIds = new Set(locked.filter(({ location }) => !upstream.skills.has(location)).map(({ id }) => id));
   const isExcluded = excludedBy(exclude);
-  const all = await upstream.skills.all();
+  const all = await upstream.skills.all((location) => locations.has(location));
   return all.filter((skill) => !locations.has(skill.location) && !movedIds.has(skill.id) && !isExcluded(skill));
 }

@@ -113,7 +113,7 @@ export class SkillRules {
       skill !== undefined && (matchesFixedPart(pattern, skill.location) || excludesPartOf(pattern, skill.location));
     // An unlisted skill is in code, where its folder is its name.
     const likely = [this.#matched.get(pattern)?.id, pattern.fixed.split('/')[0]].map((id) => catalog.get(id ?? ''));
-    const match = likely.find(fits) ?? catalog.list().find(fits);
+    const match = likely.find(fits) ?? catalog.where(fits).list()[0];
     this.#matched.set(pattern, match);
     return match !== undefined;
   }

@@ -56,6 +56,10 @@ export class FetchedFolder {
     return this.#download.links.size === 0 ? inside : follow(this.#download.links, inside).real!;
   }
 
+  isExecutable(path: string): boolean {
+    return this.#download.executables.size > 0 && this.#download.executables.has(this.realPathOf(path));
+  }
+
   /** Whether a link in the skill's folder may lead to files outside it. */
   hasLinks({ file }: Entry): boolean {
     const { top, links } = this.#download;
@@ -67,8 +71,8 @@ export class FetchedFolder {
   async files(entry: Entry, options?: ListOptions): Promise<Listing> {
     const listing = await this.#folder.files(entry, options);
     const files = listing.files.map(({ executable: _, ...file }) => {
-      const real = this.realPathOf(file.path === MAIN_FILE ? entry.file! : join(entry.file!, '..', file.path));
-      return this.#download.executables.has(real) ? { ...file, executable: true } : file;
+      const path = file.path === MAIN_FILE ? entry.file! : join(entry.file!, '..', file.path);
+      return this.isExecutable(path) ? { ...file, executable: true } : file;
     });
     return { ...listing, files };
   }

@@ -4,6 +4,7 @@ import { isToolFolder, VIRTUAL_ENVIRONMENT_MARK } from '../../catalog/exclusions
 import { isLoneFile, isMainFile, mainFileAmong, PLUGIN_FOLDER } from '../../catalog/layout.ts';
 import { reasonOf } from '../../catalog/refusals.ts';
 import { type Entry, MAIN_FILE, type ScanOptions } from '../../catalog/source.ts';
+import { isLibraryFolder } from '../../catalog/usual-folders.ts';
 import { type Diagnostic, SkillwayError } from '../../errors.ts';
 import { limits } from '../../limits.ts';
 import { Pace } from '../../pace.ts';
@@ -216,8 +217,9 @@ class Walk {
 
   /** One child of a group folder. */
   #consider(place: Place, name: string, kind: 'folder' | 'file' | 'link'): void {
-    // Our own folders hold copies of installed skills.
-    if (isToolFolder(name) || name.startsWith('.skillway')) return;
+    // Our own folders hold copies of installed skills, and the library is a source of its own.
+    if (isToolFolder(name) || name.startsWith('.skillway') || (name === 'library' && isLibraryFolder(place.path)))
+      return;
     if (name.startsWith('.') && !isEnteredWhole(name)) {
       if (kind !== 'folder') return;
       const isEntered = mayBeOfATool(name) && this.#enterSkillsOf(place);

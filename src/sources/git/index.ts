@@ -142,6 +142,11 @@ export class GitSource implements Source {
     return this.#shown!.folder.realPathOf(file!);
   }
 
+  /** By the commit, for a path in the checkout. */
+  isExecutable(file: string): boolean {
+    return this.#shown!.folder.isExecutable(file);
+  }
+
   /** Whether the commit has a file or folder, fetched or not. */
   has(path: string): boolean {
     return this.#shown!.tree.idOf(path) !== undefined;
@@ -149,6 +154,7 @@ export class GitSource implements Source {
 
   /** Tells which paths another commit had. It is fetched unless the copy still has it. */
   async pathsAt(commit: string): Promise<(path: string) => boolean> {
+    if (commit === this.commit) return (path) => this.has(path);
     const options = { timeout: this.#options.timeout ?? SILENCE_MS, signal: this.#closing.signal };
     const tree = await this.#checkout!.list(await this.#checkout!.fetch(commit, options), options);
     return (path) => tree.idOf(path) !== undefined;

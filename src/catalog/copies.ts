@@ -1,0 +1,96 @@
+// Repositories hold one skill many times: built for each host, or copied into a plugin.
+import { digestOf, withDigests } from './digest.ts';
+import { sortedByPath } from './layout.ts';
+import type { Entry, Source } from './source.ts';
+
+/** A folder named for a host, such as `cursor`, `claude-code-plugin` or `skills-codex`, or for a build. */
+const BUILD =
+  /^((skills|plugins?|for)[-_])?(agents|claude([-_]code)?|codex|(github-)?copilot|cursor|gemini([-_]cli)?|goose|kiro|opencode|qwen|windsurf|dist|build|out)([-_](skills|plugin))?$/i;
+/** Folders that say nothing of what a skill is for. */
+const NEUTRAL = /^(skills?|src|source|plugins?|providers|platforms|hosts|targets|adapters)$/i;
+const FIXTURES = /^_*((test[-_]?)?fixtures?|test[-_]?data)_*$/i;
+const TESTS = /^_*(tests?|e2e)_*$/i;
+
+/** What the folders above a skill say of it. */
+function placeOf({ location }: Pick<Entry, 'location'>) {
+  const above = location.split('/').slice(0, -2);
+  const skills = above.indexOf('skills');
+  // A dot-folder under `skills` is a group, such as `.curated`.
+  const isHosts = (name: string): boolean => name.startsWith('.') && above[above.indexOf(name) + 1] === 'skills';
+  return {
+    isInHostFolder: above.some(isHosts),
+    isInBuild: above.some((name) => BUILD.test(name)),
+    /** Under `skills`, "test" is a topic. */
+    isFixture: above.some((name, at) => FIXTURES.test(name) || (TESTS.test(name) && !(skills >= 0 && skills < at))),
+    topic: above.filter((name) => !isHosts(name) && !BUILD.test(name) && !NEUTRAL.test(name)).join('/'),
+  };
+}
+
+/** Whether a skill lies among a repository's test data. */
+export function isFixture(entry: Pick<Entry, 'location'>): boolean {
+  return placeOf(entry).isFixture;
+}
+
+/** Of skills that share a name, the one that their author maintains has the lowest. */
+export function distanceFromOriginal(entry: Entry): number {
+  const place = placeOf(entry);
+  return place.isFixture ? 3 : place.isInBuild ? 2 : Number(place.isInHostFolder);
+}
+
+export interface Namesake {
+  entry: Entry;
+  description: string;
+  /** Equal for skills whose files are. Absent or undefined where that cannot be told. */
+  fingerprint?: () => Promise<string | undefined>;
+}
+
+/** Tells the copies among the skills of one name in one source. Give them in the order of their right to the name. */
+export class CopyFinder<Skill extends Namesake> {
+  /** By what a later skill must have in common with it. */
+  readonly #originals = new Map<string, Skill>();
+  /** Files are compared only once a second skill has the same description and size. */
+  readonly #uncompared = new Map<string, Skill | undefined>();
+
+  async originalOf(skill: Skill): Promise<Skill | undefined> {
+    const { topic, isInHostFolder, isInBuild } = placeOf(skill.entry);
+    const [samePlace, sameText, sameBoth] = [
+      `place ${topic}`,
+      `text ${skill.description}`,
+      `both ${topic}\0${skill.description}`,
+    ];
+    // Two packages of a monorepo each have their own `.claude/skills/deploy`, and `cursor/setup` may be about Cursor.
+    const signs = [isInHostFolder && samePlace, isInHostFolder && !topic && sameText, isInBuild && sameBoth];
+    const built = signs.map((sign) => sign && this.#originals.get(sign)).find(Boolean);
+    const original = built || (await this.#withSameFiles(skill));
+    for (const sign of [samePlace, sameText, sameBoth]) this.#note(sign, original ?? skill);
+    return original;
+  }
+
+  async #withSameFiles(skill: Skill): Promise<Skill | undefined> {
+    const likeness = `${skill.entry.size} ${skill.description}`;
+    if (!this.#uncompared.has(likeness)) return void this.#uncompared.set(likeness, skill);
+    const first = this.#uncompared.get(likeness);
+    this.#uncompared.set(likeness, undefined);
+    if (first) this.#note(await first.fingerprint?.(), first);
+    const fingerprint = await skill.fingerprint?.();
+    const original = fingerprint === undefined ? undefined : this.#originals.get(fingerprint);
+    this.#note(fingerprint, skill);
+    return original;
+  }
+
+  #note(sign: string | undefined, skill: Skill): void {
+    if (sign && !this.#originals.has(sign)) this.#originals.set(sign, skill);
+  }
+}
+
+/** A digest over all of a skill's files. None for a server's skill, which would have to be downloaded. */
+export async function fingerprintOf(source: Source, entry: Entry): Promise<string | undefined> {
+  if (source.origin && !entry.file) return undefined;
+  try {
+    const files = await withDigests(sortedByPath((await source.files(entry)).files, ({ path }) => path));
+    return digestOf(files.map(({ path, digest }) => digest + path).join('\0'));
+  } catch {
+    // Whoever reads the skill is told why it cannot be read.
+    return undefined;
+  }
+}
