@@ -27,10 +27,11 @@ const bundle = {
 await Promise.all([
   build({
     ...bundle,
-    entryPoints: { skillway: 'src/cli/main.ts' },
+    entryPoints: { skillway: 'src/cli/bin.ts' },
     splitting: true,
     chunkNames: 'chunks/[name]-[hash]',
   }),
+  buildHook(),
   buildWorker('worker', 'src/catalog/worker.ts'),
   buildWorker('check-worker', 'src/authoring/check-worker.ts'),
   buildEmbedder(),
@@ -41,6 +42,21 @@ await Promise.all([
 function writeBuiltModule(name, value) {
   mkdirSync('dist/built', { recursive: true });
   writeFileSync(`dist/built/${name}.js`, `export default ${JSON.stringify(value)};\n`);
+}
+
+/** The hook reads only this machine, so the code of remote sources and of providers is left out. */
+function buildHook() {
+  const isLeftOut = ({ kind, path }) => kind === 'dynamic-import' && !path.includes('/vectors/');
+  const leaveOut = (plugin) => plugin.onResolve({ filter: /./ }, (what) => ({ external: isLeftOut(what) }));
+  return build({
+    ...bundle,
+    entryPoints: { hook: 'src/cli/hook-main.ts' },
+    format: 'cjs',
+    outExtension: { '.js': '.cjs' },
+    banner: {},
+    define: { 'import.meta.url': '__filename' },
+    plugins: [{ name: 'leave-out', setup: leaveOut }],
+  });
 }
 
 async function buildWorker(name, entryPoint) {

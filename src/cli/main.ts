@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { explain } from '../errors.ts';
 import { version } from '../version.ts';
@@ -54,9 +53,7 @@ try {
 } catch (error) {
   if (!(error instanceof CommanderError))
     say(`${colour(process.stderr).red('error:')} ${withoutPasswords(explain(error))}`);
-  // A host blocks the prompt when its hook exits 2.
-  const isHarmless = process.argv[2] === 'hook' || (error instanceof CommanderError && error.exitCode === 0);
-  process.exitCode = isHarmless ? 0 : 2;
+  process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? 0 : 2;
 }
 
 /** Some commands take their sources as arguments and some by a flag, which is the likeliest slip. */

@@ -15,7 +15,7 @@ export {
   userSkillFolders,
 } from './folders.ts';
 export type { Evidence, Fault, HookSettings, Host, Listing, McpConfig, Outcome, Treatment } from './host.ts';
-export { isPointer, isPointerName, pointerPath, pointerText } from './pointer.ts';
+export { holdsMoreThanPointers, isPointer, isPointerName, pointerPath, pointerText } from './pointer.ts';
 
 const fold = (text: string): string => text.toLowerCase().replace(/[\s_-]/g, '');
 

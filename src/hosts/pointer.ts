@@ -1,4 +1,5 @@
 // The pointer is a small native skill that leads a host's model to a server's tools.
+import { readdirSync, statSync } from 'node:fs';
 import { sharedSkillFolder, userFoldersOf } from './folders.ts';
 import type { Host } from './host.ts';
 
@@ -33,6 +34,13 @@ The library is on the MCP server \`${server}\`. If its tools are not in view, lo
 
 export function isPointerName(name: string): boolean {
   return /^search-[a-z0-9-]+-skills$/.test(name);
+}
+
+/** Whether there is such a folder, with something in it that `connect` did not put there. */
+export function holdsMoreThanPointers(folder: string): boolean {
+  return (
+    Boolean(statSync(folder, { throwIfNoEntry: false })?.isDirectory()) && !readdirSync(folder).every(isPointerName)
+  );
 }
 
 /** The name alone could be that of somebody's own skill. */

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { json } from 'node:stream/consumers';
 import { type Command, Option } from 'commander';
-import { hosts, requireHost } from '../../hosts/index.ts';
+import { holdsMoreThanPointers, hosts, requireHost } from '../../hosts/index.ts';
 import { connectedProject, namedSources, sourcesOf } from '../../install/connect/named-sources.ts';
 import { answerPrompt, HOOK_DEADLINE_MS, type HookInput, requestOf } from '../../skills/hook/answer.ts';
 import { offlineSources } from '../../skills/hook/listing-copy.ts';
@@ -49,14 +49,14 @@ async function run(options: Options): Promise<void> {
   const served = options.from ?? [...sourcesOf(named), ...(project ? defaultSources() : userSources())];
   const native = nativeFolders(options.host ? [requireHost(options.host)] : hosts, project);
   // The server's sources come first and in its order, so that each id means the same skill to it.
-  const sources = offlineSources([...served, ...besideSources(native, served)]);
+  const sources = offlineSources([...served, ...besideSources(native.filter(holdsMoreThanPointers), served)]);
   const embeddings = options.embeddings || true;
   const { skills, prepared } = await openByWords(sources, { embeddings, buildVectors: 'never' });
   try {
     const timeLeft = HOOK_DEADLINE_MS - performance.now();
     const server = options.name ?? named[0]?.name;
     const { output } = await answerPrompt(input, skills, { server, nativeFolders: native, timeLeft, prepared });
-    if (output) console.log(output);
+    if (output) process.stdout.write(`${output}\n`);
   } finally {
     await skills.close();
   }

@@ -1,8 +1,7 @@
-import { readdirSync } from 'node:fs';
 import { sep } from 'node:path';
 import { chooseModel } from '../../embeddings/model-choice.ts';
 import { explain, SkillwayError } from '../../errors.ts';
-import { isPointerName, pointerPath, pointerText } from '../../hosts/index.ts';
+import { holdsMoreThanPointers, pointerPath, pointerText } from '../../hosts/index.ts';
 import type { Skills } from '../../skills/api.ts';
 import { copyListing, isRemoteSource, removeListingCopy } from '../../skills/hook/listing-copy.ts';
 import { defaultSources, userSources } from '../../skills/sources.ts';
@@ -116,7 +115,7 @@ function hookFor(sources: string[], { user, tokenEnv, embeddings }: ConnectOptio
 /** A user's config serves every project, so it gets no project's skills. A folder with only our pointer is no source. */
 function connectableSources(user = false): string[] {
   const folders = (user ? userSources() : defaultSources()).map(realPathOf);
-  const sources = [...new Set(folders)].filter((folder) => !readdirSync(folder).every(isPointerName));
+  const sources = [...new Set(folders)].filter(holdsMoreThanPointers);
   if (sources.length > 0) return sources;
   throw new SkillwayError(
     'source-not-found',

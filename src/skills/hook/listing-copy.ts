@@ -12,6 +12,7 @@ import { SkillwayError } from '../../errors.ts';
 import { expandHome } from '../../hosts/index.ts';
 import { limits } from '../../limits.ts';
 import { isGitSpec, specOfPath } from '../../sources/git/spec.ts';
+import { packageAt } from '../../sources/package/address.ts';
 import type { SourceInput } from '../api.ts';
 import { openSource } from '../sources.ts';
 
@@ -21,9 +22,10 @@ interface CopyHeader {
   entries: Entry[];
 }
 
+/** Whether it must be fetched or unpacked before it can be read. */
 export function isRemoteSource(spec: string): boolean {
   const text = specOfPath(spec) ?? spec.trim();
-  return text.includes('://') || isGitSpec(text);
+  return text.includes('://') || isGitSpec(text) || packageAt(text) !== undefined;
 }
 
 /** The sources as far as this machine has them: the folders that exist, and the copies of the others. */
