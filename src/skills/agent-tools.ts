@@ -1,8 +1,16 @@
+import type { Skill } from '../catalog/skill.ts';
 import { explain, SkillwayError } from '../errors.ts';
 import type { SkillView } from './api.ts';
-import type { FlatSchema } from './flat-schema.ts';
-import { listing } from './listing.ts';
-import { loadSkill, type ModelTool, readResource, searchSkills, type ToolCall } from './model-tools.ts';
+import type { FlatJsonSchema, FlatSchema } from './flat-schema.ts';
+import { listing, skillLine } from './listing.ts';
+import {
+  loadSkill,
+  modelInstructions,
+  type ModelTool,
+  readResource,
+  searchSkills,
+  type ToolCall,
+} from './model-tools.ts';
 import { pictureIn } from './pictures.ts';
 
 export interface ToolOptions {
@@ -10,8 +18,10 @@ export interface ToolOptions {
   budget?: number;
 }
 
-/** A tool as the AI SDK takes it. */
+/** A tool as the AI SDK and Mastra take it. */
 export interface AgentTool<Input> {
+  /** Its name. */
+  id: string;
   description: string;
   inputSchema: FlatSchema<Input>;
   execute: (input: Input, options?: { abortSignal?: AbortSignal }) => Promise<string>;
@@ -36,6 +46,7 @@ export function agentTools(
   folderOf?: ToolCall['folderOf'],
 ): AgentTools {
   const bind = <Input>(tool: ModelTool<Input>, more = ''): AgentTool<Input> => ({
+    id: tool.name,
     description: tool.description + more,
     inputSchema: tool.inputSchema,
     // The AI SDK shows the model an error's message alone, so the hint goes there.
@@ -54,4 +65,26 @@ export function agentTools(
 function toModelOutput({ output }: { output: string }): ModelOutput {
   const picture = pictureIn(output);
   return picture ? { type: 'content', value: [{ type: 'image-data', ...picture }] } : { type: 'text', value: output };
+}
+
+/** A tool for a framework that has a `tool` function of its own. */
+export interface ListedTool extends Omit<AgentTool<any>, 'id'> {
+  name: string;
+  /** `inputSchema`, for a framework that takes no Standard Schema. */
+  jsonSchema: FlatJsonSchema;
+}
+
+/** The result of `skills.tools()` or `workspace.tools()`, as a list of one type. */
+export function toolList(tools: Record<string, AgentTool<any>>): ListedTool[] {
+  return Object.entries(tools).map(([name, { description, inputSchema, execute }]) => {
+    const jsonSchema = inputSchema['~standard'].jsonSchema.input();
+    return { name, description, inputSchema, jsonSchema, execute };
+  });
+}
+
+/** The instructions for a model, which need not search when skills have been suggested for its request. */
+export function instructionsWith(suggestions: readonly { skill: Skill }[]): string {
+  if (suggestions.length === 0) return modelInstructions;
+  const advice = 'These skills may fit the present request, best first. Call load_skill for one, with no search.';
+  return [`${modelInstructions}\n`, advice, ...suggestions.map(({ skill }) => skillLine(skill))].join('\n');
 }

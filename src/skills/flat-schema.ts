@@ -1,10 +1,18 @@
 // The input of a skill tool is a few strings and counts. Stating that by hand spares every program a schema library.
 
-interface Property {
+type Property = {
   type: 'string' | 'integer';
   description?: string;
   minimum?: number;
-}
+};
+
+/** The same schema as plain JSON. */
+export type FlatJsonSchema = {
+  type: 'object';
+  properties: Record<string, Property>;
+  required: string[];
+  additionalProperties: false;
+};
 
 type Checked<Input> = { value: Input; issues?: undefined } | { issues: { message: string }[] };
 
@@ -15,7 +23,7 @@ export interface FlatSchema<Input> {
     readonly vendor: string;
     readonly types?: { input: unknown; output: Input };
     readonly validate: (value: unknown) => Checked<Input>;
-    readonly jsonSchema: Record<'input' | 'output', () => Record<string, unknown>>;
+    readonly jsonSchema: Record<'input' | 'output', () => FlatJsonSchema>;
   };
 }
 
@@ -24,7 +32,7 @@ export function flatSchema<Input>(
   required: (keyof NoInfer<Input> & string)[],
 ): FlatSchema<Input> {
   const known: Record<string, Property> = properties;
-  const toJson = (): Record<string, unknown> =>
+  const toJson = (): FlatJsonSchema =>
     structuredClone({ type: 'object', properties, required, additionalProperties: false });
 
   function validate(input: unknown): Checked<Input> {

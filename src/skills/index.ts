@@ -16,7 +16,7 @@ export { limits } from '../limits.ts';
 export type { Candidate, Decision, RouteMethod, RouteOptions, Thinker } from '../routing/index.ts';
 export { folderSource } from '../sources/folder/index.ts';
 export { type MemoryFiles, memorySource } from '../sources/memory/index.ts';
-export type { AgentTools, ToolOptions } from './agent-tools.ts';
+export { type AgentTool, type AgentTools, type ListedTool, toolList, type ToolOptions } from './agent-tools.ts';
 export type * from './api.ts';
 export { openSkills } from './open-skills.ts';
 export { defaultSources, userSources } from './sources.ts';

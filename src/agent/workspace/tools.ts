@@ -17,6 +17,7 @@ export function commandTools(workspace: Workspace, allowNet: readonly string[], 
   ].join(' ');
   return {
     run_command: {
+      id: 'run_command',
       description,
       inputSchema: flatSchema({ command: { type: 'string' } }, ['command']),
       async execute({ command }, options) {
