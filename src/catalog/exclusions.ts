@@ -2,8 +2,6 @@
 import type { Diagnostic } from '../errors.ts';
 import { isCredentialName, isNamedLikeKey } from './credentials.ts';
 
-export { holdsCredentials as holdsPrivateKey } from './credentials.ts';
-
 const TOOL_FOLDER =
   /^(\.(git|hg|svn|bzr|jj|venv|tox|nox|cache|(pytest|mypy|ruff)_cache|ipynb_checkpoints)|node_modules|__pycache__|__MACOSX|lost\+found)$/i;
 const LITTER = /^(\.DS_Store|(eh)?thumbs\.db|desktop\.ini)$|^\.[_#]|^#.+#$|(\.py[co]|\.sw[op]|~|:Zone\.Identifier)$/i;
