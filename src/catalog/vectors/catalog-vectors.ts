@@ -218,7 +218,9 @@ export class CatalogVectors {
 
   #review(snapshot: Snapshot): void {
     const state = this.#stateOf(snapshot);
-    this.#isInUse ||= state !== undefined && state.embedded >= state.total * SHARE.toStart;
+    // A catalog that never builds has nothing to wait for.
+    const share = this.#options.buildVectors === 'never' ? SHARE.toGoOn : SHARE.toStart;
+    this.#isInUse ||= state !== undefined && state.embedded >= state.total * share;
   }
 
   #stateOf(snapshot: Snapshot): { meaning: Meaning; embedded: number; total: number } | undefined {

@@ -10,7 +10,7 @@ import type { Holding } from '../snapshot.ts';
 import { byShelf, readTexts } from './read-texts.ts';
 
 /** Fewer skills are read in a moment. */
-const REMEMBERED_FROM = 1000;
+const REMEMBERED_FROM = 200;
 const MOST_SOURCES = 16;
 const CHECKSUM_BYTES = 20;
 

@@ -1,5 +1,5 @@
 // Which dot-folders a walk enters. People also hide skills in them on purpose, so any other is passed over.
-import { readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { isToolFolder } from '../../catalog/exclusions.ts';
 import { isMainFile } from '../../catalog/layout.ts';
@@ -16,6 +16,11 @@ const MOST_FOLDERS_SEARCHED = 100;
 /** A host's own folder, or a group of skills. */
 export function isEnteredWhole(name: string): boolean {
   return hostDotFolders.has(name) || GROUP.test(name);
+}
+
+/** Codex unpacks the skills that it ships among the user's. They work only with its own tools. */
+export function holdsBuiltInSkills(name: string, folder: string): boolean {
+  return name === '.system' && existsSync(join(folder, '.codex-system-skills.marker'));
 }
 
 /** Whether it may be another tool's folder, as `.pi` is, of which a walk enters `skills` alone. */

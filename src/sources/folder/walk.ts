@@ -9,7 +9,7 @@ import { type Diagnostic, SkillwayError } from '../../errors.ts';
 import { limits } from '../../limits.ts';
 import { Pace } from '../../pace.ts';
 import { isWithin, upwardsFrom } from '../../paths.ts';
-import { isEnteredWhole, mayBeOfATool, someMainFileIn } from './dot-folders.ts';
+import { holdsBuiltInSkills, isEnteredWhole, mayBeOfATool, someMainFileIn } from './dot-folders.ts';
 import { childOf, childrenOf, type Place } from './place.ts';
 import { Plugins } from './plugins.ts';
 import { stampOf, statOf } from './stamp.ts';
@@ -220,6 +220,7 @@ class Walk {
     // Our own folders hold copies of installed skills, and the library is a source of its own.
     if (isToolFolder(name) || name.startsWith('.skillway') || (name === 'library' && isLibraryFolder(place.path)))
       return;
+    if (holdsBuiltInSkills(name, place.real)) return;
     if (name.startsWith('.') && !isEnteredWhole(name)) {
       if (kind !== 'folder') return;
       const isEntered = mayBeOfATool(name) && this.#enterSkillsOf(place);
