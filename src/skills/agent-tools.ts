@@ -18,10 +18,8 @@ export interface ToolOptions {
   budget?: number;
 }
 
-/** A tool as the AI SDK and Mastra take it. */
+/** A tool as the AI SDK takes it. */
 export interface AgentTool<Input> {
-  /** Its name. */
-  id: string;
   description: string;
   inputSchema: FlatSchema<Input>;
   execute: (input: Input, options?: { abortSignal?: AbortSignal }) => Promise<string>;
@@ -46,7 +44,6 @@ export function agentTools(
   folderOf?: ToolCall['folderOf'],
 ): AgentTools {
   const bind = <Input>(tool: ModelTool<Input>, more = ''): AgentTool<Input> => ({
-    id: tool.name,
     description: tool.description + more,
     inputSchema: tool.inputSchema,
     // The AI SDK shows the model an error's message alone, so the hint goes there.
@@ -68,7 +65,7 @@ function toModelOutput({ output }: { output: string }): ModelOutput {
 }
 
 /** A tool for a framework that has a `tool` function of its own. */
-export interface ListedTool extends Omit<AgentTool<any>, 'id'> {
+export interface ListedTool extends AgentTool<any> {
   name: string;
   /** `inputSchema`, for a framework that takes no Standard Schema. */
   jsonSchema: FlatJsonSchema;

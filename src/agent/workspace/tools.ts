@@ -17,7 +17,6 @@ export function commandTools(workspace: Workspace, allowNet: readonly string[], 
   ].join(' ');
   return {
     run_command: {
-      id: 'run_command',
       description,
       inputSchema: flatSchema({ command: { type: 'string' } }, ['command']),
       async execute({ command }, options) {
