@@ -1,9 +1,9 @@
 // An embedding model small enough for a test to make. It looks each token's vector up in a table.
 
-/** The words of a group mean the same to the model. Every other word is spelled out in faint, unrelated letters. */
+/** The words of a group mean the same to the model. Every other word is spelled out in faint letters. */
 const GROUPS = [
   'bread loaf dough sourdough baguette',
-  'tide sea harbour ocean shore',
+  'tide waves harbour ocean shore',
   'invoice bill payment receipt',
   'knot rope hitch twine',
 ];
@@ -47,9 +47,10 @@ function onnxOf(table) {
 export function tinyModel({ seed = 1 } = {}) {
   const random = () => (seed = (seed * 48_271) % 2_147_483_647) / 2_147_483_647 - 0.5;
   const direction = (length) => Array.from({ length: WIDTH }, () => random() * length);
+  const common = direction(0.5);
+  const faint = (token) => [token, direction(0.5).map((value, at) => value + common[at])];
   const entries = [
-    ...SPECIAL.map((token) => [token, direction(0.1)]),
-    ...LETTERS.flatMap((letter) => [letter, `##${letter}`]).map((token) => [token, direction(1)]),
+    ...[...SPECIAL, ...LETTERS, ...LETTERS.map((letter) => `##${letter}`)].map(faint),
     ...GROUPS.flatMap((group) => {
       const meaning = direction(50);
       return group.split(' ').map((word) => [word, meaning]);
