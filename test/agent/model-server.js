@@ -30,10 +30,10 @@ const formats = {
     };
   },
 
-  anthropic({ text = [], calls = [] }) {
+  anthropic({ text = [], calls = [] }, number) {
     const event = (type, fields) => `event: ${type}\n${data({ type, ...fields })}`;
     const blocks = calls.map(({ name, input }, index) => [
-      { type: 'tool_use', id: `toolu_${index}`, name, input: {} },
+      { type: 'tool_use', id: `toolu_${number}_${index}`, name, input: {} },
       halves(JSON.stringify(input)).map((partial_json) => ({ type: 'input_json_delta', partial_json })),
     ]);
     if (text.length) blocks.unshift([{ type: 'text', text: '' }, text.map((t) => ({ type: 'text_delta', text: t }))]);
@@ -41,7 +41,7 @@ const formats = {
     return {
       body: [
         event('message_start', {
-          message: { id: 'msg_1', type: 'message', role: 'assistant', model: 'm', content: [], usage },
+          message: { id: `msg_${number}`, type: 'message', role: 'assistant', model: 'm', content: [], usage },
         }),
         event('ping'),
         ...blocks.flatMap(([content_block, deltas], index) => [
@@ -74,6 +74,18 @@ const formats = {
   },
 };
 
+/** The same reply, for a client of Chat Completions that does not stream. */
+function completion({ text = [], calls = [] }, number) {
+  const tool_calls = calls.map(({ name, input }, index) => ({
+    id: `call_${number}_${index}`,
+    type: 'function',
+    function: { name, arguments: JSON.stringify(input) },
+  }));
+  const message = { role: 'assistant', content: text.join('') || null, ...(calls.length > 0 && { tool_calls }) };
+  const choices = [{ index: 0, message, finish_reason: calls.length ? 'tool_calls' : 'stop' }];
+  return { id: `chatcmpl-${number}`, object: 'chat.completion', created: 1, model: 'm', choices };
+}
+
 const errors = {
   openai: (message) => ({ error: { message, type: 'api_error', param: null, code: null } }),
   anthropic: (message) => ({ type: 'error', error: { type: 'api_error', message } }),
@@ -89,6 +101,7 @@ export async function modelServer(replies, format = 'openai') {
   const requests = [];
   const server = createServer(async (incoming, response) => {
     const { url, headers } = incoming;
+    if (incoming.method !== 'POST') return response.writeHead(404).end();
     const request = { url, headers, body: await json(incoming), closed: once(response, 'close') };
     const number = requests.push(request);
     const given = await (Array.isArray(replies) ? replies[number - 1] : replies(request));
@@ -97,7 +110,11 @@ export async function modelServer(replies, format = 'openai') {
       response.writeHead(reply.status, { 'content-type': 'application/json', ...reply.headers });
       return response.end(JSON.stringify(errors[format](reply.message ?? 'No.', reply.status)));
     }
-    const { body, end } = formats[format](reply);
+    if (format === 'openai' && !request.body.stream) {
+      response.writeHead(200, { 'content-type': 'application/json' });
+      return response.end(JSON.stringify(completion(reply, number)));
+    }
+    const { body, end } = formats[format](reply, number);
     response.writeHead(200, { 'content-type': 'text/event-stream' });
     await new Promise((resolve) => response.write(body.join(''), resolve));
     await reply.hold;

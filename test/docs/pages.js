@@ -23,3 +23,6 @@ export function blocksIn(...languages) {
       .map(({ content, map }) => ({ place: `${path}:${map[0] + 1}`, code: content })),
   );
 }
+
+/** Whether a sample needs a framework or the sandbox, and so is left to the interop tests. */
+export const needsPeers = ({ place }) => /^docs\/(integrations|workspace)\.md/.test(place);

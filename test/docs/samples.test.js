@@ -8,10 +8,13 @@ import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { modelServer, noModelSettings } from '../agent/model-server.js';
 import { runProgram } from '../support/command.js';
 import { folder, writeFiles } from '../support/folders.js';
-import { blocksIn, repository } from './pages.js';
+import { blocksIn, needsPeers, repository } from './pages.js';
 
 const examples = join(repository, 'examples/skills');
-const samples = blocksIn('ts', 'typescript').map((sample) => ({ ...sample, name: sample.place.replace(/\W/g, '-') }));
+// The AI SDK's recipe runs here on version 6, and in the interop tests on version 7.
+const samples = blocksIn('ts', 'typescript')
+  .filter((sample) => !needsPeers(sample) || sample.code.includes("from 'ai'"))
+  .map((sample) => ({ ...sample, name: sample.place.replace(/\W/g, '-') }));
 
 /** No sample may take a fixed port or reach a server that this test did not start. */
 function onLoopback(code) {
