@@ -1,6 +1,7 @@
 import { hash, randomUUID } from 'node:crypto';
-import { mkdir, readdir, rm, utimes } from 'node:fs/promises';
+import { mkdir, readdir, rename, rm, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
+import { lockFolder } from '../disk/folder-lock.ts';
 import { disused } from './cache-folder.ts';
 import { workerCode } from './ingest.ts';
 import { readShard, writeShard } from './shard-file.ts';
@@ -8,6 +9,8 @@ import type { PackedShard } from './shard.ts';
 
 const CATALOG_FOLDER = /^index-[0-9a-f]{32}$/;
 const MOST_CATALOGS = 16;
+/** Starts the name of a shard that is still being written. */
+const DRAFT = '.draft-';
 
 /**
  * The shards of one source, a file each. A record counts only while its version is the
@@ -16,6 +19,8 @@ const MOST_CATALOGS = 16;
 export class ShardCache {
   readonly #root: string;
   readonly #folder: string;
+  /** The shards that this process has loaded or saved. */
+  readonly #known = new Set<string>();
   #writing: Promise<unknown> = Promise.resolve();
 
   /** Other code, or another Node, could make other shards of the same files, so it gets a folder of its own. */
@@ -29,8 +34,11 @@ export class ShardCache {
     this.#folder = folder;
   }
 
+  /** The shards that are new to this process. */
   async *load(): AsyncGenerator<[name: string, shard: PackedShard]> {
     for (const name of await readdir(this.#folder).catch(() => [])) {
+      if (name.startsWith('.') || this.#known.has(name)) continue;
+      this.#known.add(name);
       const shard = await readShard(join(this.#folder, name)).catch(() => undefined);
       if (shard) yield [name, shard];
       else this.remove(name);
@@ -39,12 +47,32 @@ export class ShardCache {
     this.#inTurn(() => this.#prune());
   }
 
+  /**
+   * Waits until no other process is indexing this source, or until `patience` ends. The function that it gives lets
+   * the next one go on, once what has been saved is on disk.
+   */
+  async takeTurn(patience: AbortSignal): Promise<() => void> {
+    try {
+      await mkdir(this.#folder, { recursive: true, mode: 0o700 });
+      const lock = await lockFolder(this.#folder, patience);
+      // What a process that was killed has left.
+      this.#inTurn(async () => {
+        for (const name of await readdir(this.#folder)) if (name.startsWith(DRAFT)) await rm(join(this.#folder, name));
+      });
+      return () => this.#inTurn(async () => lock.release());
+    } catch {
+      return () => {};
+    }
+  }
+
   /** Writes in the background, and returns the name that `remove` takes. */
   save(shard: PackedShard): string {
     const name = randomUUID();
+    this.#known.add(name);
     this.#inTurn(async () => {
       await mkdir(this.#folder, { recursive: true, mode: 0o700 });
-      await writeShard(join(this.#folder, name), shard);
+      await writeShard(join(this.#folder, DRAFT + name), shard);
+      await rename(join(this.#folder, DRAFT + name), join(this.#folder, name));
     });
     return name;
   }

@@ -8,6 +8,10 @@ import { type Entry, OF_A_WHOLE_SOURCE, type ScanOptions, type Source } from './
 
 /** Fewer skills are read about as fast as their cache. */
 const CACHED_FROM = 200;
+/** Processes that have this many skills to read take turns, so that all but the first find them in the cache. */
+const SHARED_FROM = 400;
+/** How long a process waits for its turn, as the one before it may be suspended. */
+const TURN_WAIT_MS = { least: 10_000, eachSkill: 1 };
 /** A shard of up to this many skills may be read again with an edit, which keeps shards few. */
 const LARGEST_DELTA = 256;
 
@@ -59,9 +63,42 @@ export class Shelf {
     onProgress?.({ found, read: 0 });
 
     const unread = await byLocation(scan.entries, pace);
-    const known = [];
-    for (const shard of [...this.shards, ...(await this.#cachedShards(found, pace))])
-      known.push(await hold(shard, unread, pace));
+    const known: HeldShard[] = [];
+    for (const shard of this.shards) known.push(await hold(shard, unread, pace));
+    if (!this.#cache && this.#options.cache && found >= CACHED_FROM) {
+      this.#cache = await ShardCache.open(this.#options.cache, this.source.label);
+      known.push(...(await this.#cachedShards(unread, pace)));
+    }
+    const endTurn = await this.#takeTurn(unread.size);
+    try {
+      if (endTurn) known.push(...(await this.#cachedShards(unread, pace)));
+      const shards = await this.#complete(known, unread, pace, (read) => onProgress?.({ found, read }));
+      if (!holdTheSame(shards, this.shards)) this.shards = shards;
+    } finally {
+      endTurn?.();
+    }
+    // A source that opens an earlier copy says so itself.
+    this.#outage = scan.diagnostics.find(({ code }) => code === 'source-down');
+    this.#scanDiagnostics = scan.diagnostics.filter((diagnostic) => diagnostic !== this.#outage);
+  }
+
+  async #takeTurn(unread: number): Promise<(() => void) | undefined> {
+    if (unread < SHARED_FROM) return undefined;
+    const patience = new AbortController();
+    const timer = setTimeout(() => patience.abort(), TURN_WAIT_MS.least + unread * TURN_WAIT_MS.eachSkill);
+    const endTurn = await this.#cache?.takeTurn(AbortSignal.any([this.#options.signal, patience.signal]));
+    clearTimeout(timer);
+    return endTurn;
+  }
+
+  /** The shards that are still good, and new ones for all other entries. */
+  async #complete(
+    known: HeldShard[],
+    unread: Map<string, Entry>,
+    pace: Pace,
+    onTotal: (read: number) => void,
+  ): Promise<HeldShard[]> {
+    const { signal } = this.#options;
     const worn = wornShards(known, unread.size);
     const toRead = [
       ...unread.values(),
@@ -69,8 +106,8 @@ export class Shelf {
     ];
     const shards = known.filter((shard) => !worn.includes(shard));
 
-    let read = found - toRead.length;
-    const onRead = (count: number): void => onProgress?.({ found, read: (read += count) });
+    let read = shards.reduce((sum, { live }) => sum + live, 0);
+    const onRead = (count: number): void => onTotal((read += count));
     const fresh = await byLocation(toRead, pace);
     for (const packed of await ingest(this.source, toRead, { signal, onRead })) {
       const shard = await unpack(packed, pace);
@@ -78,11 +115,7 @@ export class Shelf {
       shards.push({ ...shard, entries, live: entries.length, cacheName: this.#cache?.save(packed) });
     }
     for (const { cacheName } of worn) if (cacheName) this.#cache?.remove(cacheName);
-
-    if (!holdTheSame(shards, this.shards)) this.shards = shards;
-    // A source that opens an earlier copy says so itself.
-    this.#outage = scan.diagnostics.find(({ code }) => code === 'source-down');
-    this.#scanDiagnostics = scan.diagnostics.filter((diagnostic) => diagnostic !== this.#outage);
+    return shards;
   }
 
   /** Like `fill`, but a failure leaves the last good state. Resolves to whether anything differs. */
@@ -101,13 +134,11 @@ export class Shelf {
     await Promise.all([this.source.close?.(), this.#cache?.flush()]);
   }
 
-  /** Gives the cache's shards once, when the source is first large enough to need them. */
-  async #cachedShards(found: number, pace: Pace): Promise<(Shard & { cacheName: string })[]> {
-    if (this.#cache || !this.#options.cache || found < CACHED_FROM) return [];
-    this.#cache = await ShardCache.open(this.#options.cache, this.source.label);
+  /** The cache's shards that are new to this shelf. What they describe is taken out of `unread`. */
+  async #cachedShards(unread: Map<string, Entry>, pace: Pace): Promise<HeldShard[]> {
     const shards = [];
-    for await (const [cacheName, packed] of this.#cache.load())
-      shards.push({ ...(await unpack(packed, pace)), cacheName });
+    for await (const [cacheName, packed] of this.#cache!.load())
+      shards.push({ ...(await hold(await unpack(packed, pace), unread, pace)), cacheName });
     return shards;
   }
 }

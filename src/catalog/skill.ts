@@ -22,7 +22,7 @@ export interface Skill {
   /** The `metadata` field. Scalars are strings, as the author typed them; lists and maps keep their structure. */
   metadata: Record<string, unknown>;
   allowedTools: string[];
-  /** `disable-model-invocation: true`: a person may pick the skill, but no model is offered it. */
+  /** By its header or its `agents/openai.yaml`: a person may pick the skill, but no model is offered it. */
   manualOnly: boolean;
   /** Of a skill in code with `hideFromDiscovery`: in no list or search, but found by its id. */
   unlisted?: true;

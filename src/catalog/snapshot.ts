@@ -102,7 +102,7 @@ export async function takeSnapshot(
     const isAdded = old === kept.length || (fresh < added.length && added[fresh] < kept[old].held!.skill.id);
     const claim = isAdded ? assigned.byId.get(added[fresh])! : kept[old++];
     const id = isAdded ? added[fresh++] : claim.held!.skill.id;
-    if (!claim.header.manualOnly && !claim.entry.unlisted) claim.part.ids[claim.doc] = byId.size;
+    if (!isManualOnly(claim) && !claim.entry.unlisted) claim.part.ids[claim.doc] = byId.size;
     const copyOf = assigned.originals.get(claim);
     const isSame = claim.held && isUnchanged(claim.held, claim) && claim.held.skill.copyOf === copyOf;
     const holding = isSame ? claim.held! : holdingOf(id, claim, copyOf);
@@ -143,8 +143,12 @@ function isUnchanged({ shelf, entry }: Holding, now: Loaded): boolean {
   );
 }
 
+function isManualOnly({ header, entry }: Pick<Loaded, 'header' | 'entry'>): boolean {
+  return header.manualOnly || entry.manualOnly === true;
+}
+
 function holdingOf(id: string, { header, entry, shelf, path }: Loaded, copyOf: string | undefined): Holding {
-  const { name, description, frontmatter, metadata, allowedTools, manualOnly } = header;
+  const { name, description, frontmatter, metadata, allowedTools } = header;
   const { location } = entry;
   const skill: Skill = {
     id,
@@ -156,7 +160,7 @@ function holdingOf(id: string, { header, entry, shelf, path }: Loaded, copyOf: s
     frontmatter,
     metadata,
     allowedTools,
-    manualOnly,
+    manualOnly: isManualOnly({ header, entry }),
     ...(entry.unlisted && { unlisted: true }),
     ...(copyOf && { copyOf }),
     ...(entry.plugin && { plugin: entry.plugin }),

@@ -26,6 +26,8 @@ export interface Entry {
   size?: number;
   /** Left out of every list and search. Whoever knows its id can still load it. */
   unlisted?: boolean;
+  /** A file other than the main one, such as `agents/openai.yaml`, keeps the skill from models. */
+  manualOnly?: boolean;
   /** The plugin that a manifest in the source puts the skill in. */
   plugin?: Plugin;
   /** The skill is all of a fetched repository or package, so its author did not name its folder. */

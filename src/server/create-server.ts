@@ -238,8 +238,19 @@ function openerOf(
     };
     for (const url of databases)
       await (await import('../sources/postgres/wait.ts')).waitForDatabase(url, onDown, signal);
-    return (await open(sources, { watch, cache, pin, embeddings, onNotice, onEmbedProgress, onProgress, signal }))
-      .skills;
+    return (
+      await open(sources, {
+        watch,
+        fetchLater: true,
+        cache,
+        pin,
+        embeddings,
+        onNotice,
+        onEmbedProgress,
+        onProgress,
+        signal,
+      })
+    ).skills;
   };
 }
 

@@ -4,6 +4,7 @@ import { Catalog } from '../catalog/catalog.ts';
 import type { EmbedOptions } from '../catalog/vectors/meaning.ts';
 import { chooseModel } from '../embeddings/model-choice.ts';
 import { type Diagnostic, SkillwayError } from '../errors.ts';
+import type { RemoteSourceOptions } from '../sources/remote.ts';
 import type { CatalogChange, OpenOptions, Skills, SourceInput } from './api.ts';
 import { openSource, usualSources } from './sources.ts';
 import { View } from './view.ts';
@@ -33,12 +34,13 @@ export async function openSkills(
 /** Gives the catalog as soon as it can be searched by words. `prepared` is the rest of what `openSkills` waits for. */
 export async function openByWords(
   input: SourceInput | readonly SourceInput[],
-  options: OpenOptions,
+  options: OpenOptions & Pick<RemoteSourceOptions, 'fetchLater'>,
 ): Promise<{ skills: Skills; prepared: Promise<void> }> {
   const { watch = false, cache = cacheFolder(), pin = [], onProgress, signal } = options;
   const model = chooseModel(options.embeddings);
   // Only a watched catalog catches up by itself once its source is back.
-  const sources = await Promise.all([input].flat().map((each) => openSource(each, { cache, allowStale: watch })));
+  const remote = { cache, allowStale: watch, fetchLater: watch && options.fetchLater };
+  const sources = await Promise.all([input].flat().map((each) => openSource(each, remote)));
   const catalog = await Catalog.open(sources, { watch, cache, onProgress, signal });
   const skills = new OpenCatalog(catalog, pin);
   try {

@@ -20,6 +20,7 @@ import { type AgentTools, agentTools, type ToolOptions } from './agent-tools.ts'
 import type { SearchHit, SearchOptions, SkillView } from './api.ts';
 import { closestId } from './closest-id.ts';
 import { modelInstructions } from './model-tools.ts';
+import { findInPlugin } from './plugin-name.ts';
 
 /** A file that is edited without pause is at last read as it stands. */
 const MOST_RELOADS = 2;
@@ -153,7 +154,9 @@ export class View implements SkillView {
     const snapshot = this.#snapshot;
     const holding = snapshot.byId.get(id);
     if (holding && this.#isVisible(holding.skill)) return holding;
-    return snapshot.named(id).find(({ skill }) => this.#isVisible(skill));
+    const named = snapshot.named(id).find(({ skill }) => this.#isVisible(skill));
+    const inPlugin = named ? undefined : findInPlugin(id, snapshot.skills, this.#isVisible);
+    return inPlugin ? snapshot.byId.get(inPlugin.id) : named;
   }
 
   #holding(id: string): Holding {
@@ -161,7 +164,9 @@ export class View implements SkillView {
     if (holding) return holding;
     const wanted = id.slice(0, 130);
     const { byId } = this.#snapshot;
-    const nearest = closestId(wanted, byId.keys(), (other) => this.#isListed(byId.get(other)!.skill));
+    const nearest = closestId(wanted.replace(/^[\w.-]+:/, ''), byId.keys(), (other) =>
+      this.#isListed(byId.get(other)!.skill),
+    );
     const hint = nearest && `Did you mean "${nearest}"?`;
     throw new SkillwayError('skill-not-found', `No skill is named ${JSON.stringify(wanted)}.`, { hint });
   }

@@ -1,6 +1,8 @@
 // What an MCP server and a web index have in common as sources: a list now, and files when they are needed.
 import { dump } from 'js-yaml';
+import pMap from 'p-map';
 import { credentialsWarning } from '../catalog/exclusions.ts';
+import { asManualOnly, isManualBy, POLICY_FILE } from '../catalog/policy-file.ts';
 import { checkFileSize, fileNotFound } from '../catalog/refusals.ts';
 import {
   type Entry,
@@ -21,11 +23,15 @@ import { Poller, type PollOptions } from './poller.ts';
 /** How many bytes of fetched files a source keeps. They are also what it can still serve while the server is down. */
 export const KEPT_BYTES = 64 << 20;
 
+const PARALLEL_POLICIES = 8;
+
 export interface RemoteSkill {
   name: string;
   version: string;
   /** The main file if it is at hand; otherwise its header's fields, as the server lists them. */
   preview: Uint8Array | Record<string, unknown>;
+  /** Its policy file is worth reading at a scan. Any other skill's is read when the skill is first used. */
+  showsPolicy?: boolean;
   /** It is asked at every read, so it keeps its answer. */
   files(): Promise<ServerFiles>;
 }
@@ -69,7 +75,10 @@ export class ServerSource implements Source {
   readonly #closing = new AbortController();
   /** Skills whose files are no longer the listed ones. The catalog scans again when it learns of one. */
   readonly #stale = new Set<string>();
+  /** The versions whose policy file has been found to keep them from models, by location. */
+  readonly #manual = new Map<string, string>();
   #skills = new Map<string, RemoteSkill>();
+  #entries = new Map<string, Entry>();
 
   /** `open` is given the signal of `close`. */
   constructor(url: URL, open: (closing: AbortSignal) => Remote, options: PollOptions) {
@@ -97,9 +106,23 @@ export class ServerSource implements Source {
           }),
         );
     }
+    const withPolicy = [...skills].filter(([location, { showsPolicy }]) => showsPolicy || this.#manual.has(location));
+    await pMap(withPolicy, (pair) => this.#readPolicy(...pair).catch(() => {}), { concurrency: PARALLEL_POLICIES });
+    const entries = Array.from(skills, ([location, { version }]) =>
+      this.#manual.get(location) === version ? asManualOnly({ location, version }) : { location, version },
+    );
     this.#skills = skills;
+    this.#entries = new Map(entries.map((entry) => [entry.location, entry]));
     this.#stale.clear();
-    return { entries: Array.from(skills, ([location, { version }]) => ({ location, version })), diagnostics };
+    return { entries, diagnostics };
+  }
+
+  /** Tells whether the skill has only now turned out to be manual-only. */
+  async #readPolicy(location: string, skill: RemoteSkill): Promise<boolean> {
+    if (this.#manual.get(location) === skill.version) return false;
+    const isManual = await isManualBy((await skill.files()).get(POLICY_FILE), (file) => file.read());
+    if (isManual) this.#manual.set(location, skill.version);
+    return isManual;
   }
 
   #diagnosticOf({ name, error }: SkillFault): Diagnostic {
@@ -149,14 +172,18 @@ export class ServerSource implements Source {
   async #using<Result>({ location }: Entry, work: (skill: RemoteSkill) => Promise<Result>): Promise<Result> {
     const skill = this.#skills.get(location);
     if (!skill) throw fileNotFound(MAIN_FILE);
-    return work(skill).catch((error) => {
+    const checked = async (): Promise<Result> => {
+      if (await this.#readPolicy(location, skill)) this.#stale.add(location);
+      return work(skill);
+    };
+    return checked().catch((error) => {
       if (SkillwayError.is(error, 'digest-mismatch') || SkillwayError.is(error, 'gone')) this.#stale.add(location);
       throw error;
     });
   }
 
   isCurrent({ location, version }: Entry): boolean {
-    return this.#skills.get(location)?.version === version && !this.#stale.has(location);
+    return this.#entries.get(location)?.version === version && !this.#stale.has(location);
   }
 
   watch(onChange: () => void): void {

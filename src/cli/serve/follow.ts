@@ -4,11 +4,12 @@ import type { Messages } from './messages.ts';
 
 const CHECK_MS = 1000;
 const NAME_CLASHES = new Set(['shadowed', 'duplicate-name']);
+const OF_SERVICE = new Set(['source-down', 'out-of-watches']);
 
 /** The diagnostics that are worth a line when they appear, each under a key that stays the same while it lasts. */
 function newsOf({ diagnostics }: Skills): Map<string, Diagnostic> {
   const news = diagnostics.filter(
-    ({ code, severity }) => severity === 'error' || code === 'source-down' || NAME_CLASHES.has(code),
+    ({ code, severity }) => severity === 'error' || OF_SERVICE.has(code) || NAME_CLASHES.has(code),
   );
   return new Map(news.map((each) => [`${each.path}\0${each.code === 'source-down' ? '' : each.message}`, each]));
 }
@@ -21,13 +22,13 @@ export function followCatalog(skills: Skills, messages: Messages): () => void {
   let { healthy } = skills;
   let revision: number | undefined;
   // A source that was down from the start is told of too.
-  let known = new Map([...newsOf(skills)].filter(([, { code }]) => code !== 'source-down'));
+  let known = new Map([...newsOf(skills)].filter(([, { code }]) => !OF_SERVICE.has(code)));
   const timer = setInterval(() => {
     if (skills.revision === revision) return;
     const now = newsOf(skills);
     for (const [key, diagnostic] of now) {
       if (known.has(key)) continue;
-      if (diagnostic.code === 'source-down') messages.health([diagnostic]);
+      if (OF_SERVICE.has(diagnostic.code)) messages.health([diagnostic]);
       else if (diagnostic.severity === 'error') messages.notLoaded(diagnostic);
       else messages.nameClash(diagnostic);
     }

@@ -23,7 +23,7 @@ import type { Above } from './surroundings.ts';
 import type { Change } from './tree-watch.ts';
 import { walkAgain } from './walk-again.ts';
 import { nothingWalked, walk, type Walked } from './walk.ts';
-import { Watcher } from './watcher.ts';
+import { outOfWatches, Watcher } from './watcher.ts';
 
 /** In a larger source, a skill's subfolders are watched only once its files have been asked for. */
 const MOST_SKILLS_WATCHED_WHOLE = 2000;
@@ -84,7 +84,8 @@ export class FolderSource implements Source {
       const plugin = plugins.of(home);
       entries.push(edits || plugin ? { ...entry, version: entry.version + (edits ?? ''), plugin } : entry);
     });
-    return { entries, diagnostics, remotePlugins: plugins.remote };
+    const notices = this.#watcher?.isOutOfWatches ? [outOfWatches(this.label)] : [];
+    return { entries, diagnostics: diagnostics.concat(notices), remotePlugins: plugins.remote };
   }
 
   /** Where to look, unless it is everywhere. */
@@ -161,7 +162,11 @@ export class FolderSource implements Source {
     });
     if (!this.#last) return;
     const { skills, links } = this.#last;
-    if (skills.size > MOST_SKILLS_WATCHED_WHOLE) this.#watcher.spare(skills.keys());
+    if (skills.size > MOST_SKILLS_WATCHED_WHOLE)
+      this.#watcher.spare(
+        // An edit to a policy file must be heard.
+        [...skills].flatMap(([home, { manualOnly }]) => (manualOnly === undefined ? home : [])),
+      );
     this.#watcher.follow(links, this.#walkMs);
   }
 

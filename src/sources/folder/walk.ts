@@ -13,6 +13,7 @@ import { holdsBuiltInSkills, isEnteredWhole, mayBeOfATool, someMainFileIn } from
 import { childOf, childrenOf, type Place } from './place.ts';
 import { Plugins } from './plugins.ts';
 import { stampOf, statOf } from './stamp.ts';
+import { withPolicy } from './with-policy.ts';
 
 export interface Walked {
   /** By the real path of the skill's folder, or of a lone file. */
@@ -266,12 +267,8 @@ class Walk {
       const kind = stats.isDirectory() ? 'a folder' : 'a special file';
       return this.#report('not-a-file', main, `This is ${kind}; a skill needs a Markdown file of that name.`, 'error');
     }
-    this.#found.skills.set(home, {
-      location: main.location,
-      version: stampOf(stats),
-      file: main.path,
-      size: stats?.size,
-    });
+    const entry = { location: main.location, version: stampOf(stats), file: main.path, size: stats?.size };
+    this.#found.skills.set(home, withPolicy(entry, home));
   }
 
   #isFirstVisit(real: string): boolean {

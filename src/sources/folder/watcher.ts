@@ -1,5 +1,6 @@
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Diagnostic } from '../../errors.ts';
 import { upwardsFrom } from '../../paths.ts';
 import { stampOf, statOf } from './stamp.ts';
 import { type Change, UNWATCHED, watchWholeTree } from './tree-watch.ts';
@@ -11,6 +12,16 @@ const POLL_SHARE = 0.02;
 /** Doubles with each failure to watch a tree. */
 const FIRST_RETRY_MS = 1000;
 
+/** Without watches, polling may go on for good. A walk is about half the work of a scan. */
+const WITHOUT_WATCHES = { pollMs: 2000, walkShare: 0.005, firstRetryMs: 60_000 };
+
+export function outOfWatches(path: string): Diagnostic {
+  const message =
+    'The system has no file watches left, so changes here show late. ' +
+    'On Linux, raise fs.inotify.max_user_watches and fs.inotify.max_user_instances.';
+  return { code: 'out-of-watches', severity: 'warning', message, path };
+}
+
 const watchTree = process.platform === 'linux' ? watchEachFolder : watchWholeTree;
 
 interface Tree {
@@ -18,6 +29,7 @@ interface Tree {
   identity: string;
   /** Until it is, the system cannot tell of changes here. */
   isReady: boolean;
+  isOutOfWatches?: boolean;
   deepen?: (folder: string) => void;
   stop: AbortController;
 }
@@ -40,6 +52,10 @@ export class Watcher {
   constructor(onChange: (changes?: Change[]) => void) {
     this.#onChange = onChange;
     this.#timer = setTimeout(() => this.#poll(), POLL_MS);
+  }
+
+  get isOutOfWatches(): boolean {
+    return [...this.#trees.values()].some((tree) => tree.isOutOfWatches);
   }
 
   /** Takes the links that a scan met, each with the real folder that it leads to, and how long that scan took. */
@@ -86,7 +102,10 @@ export class Watcher {
       hasChanged = true;
     }
     const isBlind = [...this.#trees.values()].some((tree) => !tree.isReady);
-    const wait = Math.max(POLL_MS, (performance.now() - start) / POLL_SHARE, isBlind ? 3 * this.#scanMs : 0);
+    const rest = this.isOutOfWatches
+      ? Math.max(WITHOUT_WATCHES.pollMs, this.#scanMs / WITHOUT_WATCHES.walkShare)
+      : Math.max(POLL_MS, isBlind ? 3 * this.#scanMs : 0);
+    const wait = Math.max(rest, (performance.now() - start) / POLL_SHARE);
     this.#timer = setTimeout(() => this.#poll(), wait);
     if (hasChanged || isBlind) this.#onChange();
   }
@@ -103,7 +122,7 @@ export class Watcher {
     const { signal } = tree.stop;
     const isShallow = (inner: string): boolean => this.#shallow.has(inner);
     const ready = (deepen: Tree['deepen']): void => {
-      Object.assign(tree, { isReady: true, deepen });
+      Object.assign(tree, { isReady: true, isOutOfWatches: false, deepen });
       const waiting = this.#waiting;
       this.#waiting = new Set();
       for (const inner of waiting) this.attend(inner);
@@ -111,7 +130,13 @@ export class Watcher {
     };
     for (let wait = FIRST_RETRY_MS; !signal.aborted; wait *= 2) {
       // Out of watches, or the folder is gone: polling stands in.
-      await watchTree(folder, { ready, isShallow, changed: this.#onChange, signal }).catch(() => {});
+      await watchTree(folder, { ready, isShallow, changed: this.#onChange, signal }).catch((error) => {
+        tree.isOutOfWatches = /^(ENOSPC|EMFILE|ENFILE)$/.test(error?.code);
+        if (!tree.isOutOfWatches) return;
+        // Each attempt takes every watch that other programs have left.
+        wait = Math.max(wait, WITHOUT_WATCHES.firstRetryMs);
+        this.#onChange();
+      });
       tree.isReady = false;
       await sleep(wait, undefined, { signal }).catch(() => {});
     }

@@ -8,7 +8,7 @@ import { type FolderLock, tryLockFolder } from '../../disk/folder-lock.ts';
 const MOST_COPIES = 50;
 
 /** What a copy holds. While `busy` is there, the rest may be incomplete. */
-export const PARTS = { git: 'git', files: 'files', busy: 'busy' };
+export const PARTS = { git: 'git', files: 'files', scan: 'scan-v1.json', busy: 'busy' };
 
 /** A folder for the repository that `key` names, which nobody else is using. Nothing, if the cache is not writable. */
 export function takeCopy(cache: string, key: string): { folder: string; lock: FolderLock } | undefined {

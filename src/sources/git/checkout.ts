@@ -46,6 +46,8 @@ interface Shown {
 export class Checkout {
   /** Named after the repository, since that names a skill at its root. */
   readonly files: string;
+  /** The file for what the last scan of these files found. */
+  readonly scanFile: string;
   readonly #url: string;
   readonly #home: string;
   readonly #lock: FolderLock | undefined;
@@ -60,6 +62,7 @@ export class Checkout {
     this.#home = realpathSync.native(held?.folder ?? mkdtempSync(join(tmpdir(), 'skillway-git-')));
     const name = /(\w[\w.-]*?)(\.git)?$/.exec(label.split('#')[0])?.[1] ?? 'repository';
     this.files = join(this.#home, PARTS.files, name);
+    this.scanFile = join(this.#home, PARTS.scan);
   }
 
   /** Resolves to the commit that `ref` names. A whole commit id that is here already needs no network. */
@@ -205,6 +208,7 @@ export class Checkout {
 
   /** Makes the files those of a tree, and touches only the ones that differ. Cleaning first takes our links away. */
   async #write(tree: string, options: RunOptions): Promise<void> {
+    rmSync(this.scanFile, { force: true });
     const isNew = mkdirSync(this.files, { recursive: true }) !== undefined;
     const inFiles = ['-C', this.files, '--work-tree', this.files];
     if (!isNew) await this.#gitOnCopy([...inFiles, 'clean', '-ffdxq'], options);

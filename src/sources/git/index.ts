@@ -16,12 +16,15 @@ import { isWithin } from '../../paths.ts';
 import { FetchedFolder } from '../fetched/fetched-folder.ts';
 import { Poller, type PollOptions } from '../poller.ts';
 import { Checkout, FULL_COMMIT } from './checkout.ts';
+import { type LastScan, readLastScan, writeLastScan } from './last-scan.ts';
 import { reread } from './page.ts';
 import type { RunOptions } from './run-git.ts';
 import { type GitSpec, parseGitSpec } from './spec.ts';
 import type { Tree } from './tree.ts';
 
 const SILENCE_MS = 60_000;
+/** Long enough for a host's first requests to have the processor. */
+const FETCH_LATER_MS = 1000;
 
 export interface GitOptions extends PollOptions {
   /** Opens this commit, wherever the spec's ref now points. */
@@ -30,6 +33,8 @@ export interface GitOptions extends PollOptions {
   cache?: string | false;
   /** If the first fetch fails, opens the cached copy, with a `source-down` diagnostic. Default: false. */
   allowStale?: boolean;
+  /** The first scan gives the cached copy, if there is one, and `watch` soon asks for another. Default: false. */
+  fetchLater?: boolean;
   /** Milliseconds for which git may make no progress. Default: 60,000. */
   timeout?: number;
 }
@@ -49,6 +54,9 @@ export class GitSource implements Source {
   readonly #closing = new AbortController();
   #checkout: Checkout | undefined;
   #shown: { tree: Tree; folder: FetchedFolder; scan: Scan; versions: Map<string, string> } | undefined;
+  /** What the first scan gave without running git. Its files are checked against the commit before one is read. */
+  #resumed: { commit: string; versions: Map<string, string>; checked?: Promise<unknown> } | undefined;
+  #firstFetch: NodeJS.Timeout | undefined;
   #scanning: Promise<unknown> = Promise.resolve();
   /** Reads wait while the files are between two commits. */
   #showing: Promise<unknown> | undefined;
@@ -66,7 +74,7 @@ export class GitSource implements Source {
 
   /** The commit that the last scan found. */
   get commit(): string | undefined {
-    return this.#shown?.tree.commit;
+    return this.#shown?.tree.commit ?? this.#resumed?.commit;
   }
 
   scan(options: ScanOptions = {}): Promise<Scan> {
@@ -82,7 +90,11 @@ export class GitSource implements Source {
     const { cache = cacheFolder(), timeout = SILENCE_MS, commit: pinned } = this.#options;
     const signal = AbortSignal.any([this.#closing.signal, ...(given ? [given] : [])]);
     signal.throwIfAborted();
+    const mayResume = this.#options.fetchLater && !this.#checkout && !pinned;
     const checkout = (this.#checkout ??= new Checkout(this.#spec, cache));
+    const last = mayResume && readLastScan(checkout.scanFile, this.label);
+    if (last) return this.#resume(last);
+    await this.#checkResumed();
     const ref = pinned ?? this.#spec.ref ?? 'HEAD';
     const options = { timeout, signal, onFound };
     let commit: string;
@@ -98,6 +110,25 @@ export class GitSource implements Source {
       return { entries, diagnostics: [outage, ...diagnostics] };
     }
     return commit === this.#shown?.tree.commit ? this.#shown.scan : this.#open(checkout, commit, options);
+  }
+
+  #resume({ commit, scan }: LastScan): Scan {
+    this.#resumed = { commit, versions: versionsOf(scan) };
+    return scan;
+  }
+
+  /** It needs no network. If it fails, the next fetch starts the copy again. */
+  async #checkResumed(): Promise<void> {
+    if (!this.#resumed) return;
+    const options = { timeout: this.#options.timeout ?? SILENCE_MS, signal: this.#closing.signal };
+    await (this.#resumed.checked ??= this.#open(this.#checkout!, this.#resumed.commit, options).catch(() => {}));
+  }
+
+  /** Waits until the files are those of one commit. */
+  async #settle(): Promise<void> {
+    await this.#checkResumed();
+    if (!this.#shown) await this.scan();
+    await this.#showing;
   }
 
   async #fetch(checkout: Checkout, ref: string, options: RunOptions): Promise<string> {
@@ -129,7 +160,8 @@ export class GitSource implements Source {
         isWithin(join(checkout.files, path.replace(/\/?SKILL\.md$/i, '')), each.path),
       );
       const scan = { ...found, entries, diagnostics: [...found.diagnostics, ...own] };
-      this.#shown = { tree, folder, scan, versions: new Map(entries.map((entry) => [entry.location, entry.version])) };
+      this.#shown = { tree, folder, scan, versions: versionsOf(scan) };
+      writeLastScan(checkout.scanFile, this.label, { commit, scan });
       return scan;
     };
     const showing = show();
@@ -161,7 +193,7 @@ export class GitSource implements Source {
   }
 
   async files(entry: Entry, options?: ListOptions): Promise<Listing> {
-    await this.#showing;
+    await this.#settle();
     const { folder, tree } = this.#shown!;
     const listing = await folder.files(entry, options);
     for (const { path } of listing.files) tree.checkHasNoTwin(folder.realPathOf(join(entry.file!, '..', path)));
@@ -169,25 +201,30 @@ export class GitSource implements Source {
   }
 
   async read(entry: Entry, path: string, options?: ReadOptions): Promise<FileContent> {
-    await this.#showing;
+    await this.#settle();
     return this.#shown!.folder.read(entry, path, options);
   }
 
   isCurrent({ location, version }: Entry): boolean {
-    return this.#shown?.versions.get(location) === version;
+    return (this.#shown ?? this.#resumed)?.versions.get(location) === version;
   }
 
   watch(onChange: () => void): void {
     this.#poller.start(onChange);
+    if (this.#resumed) this.#firstFetch = setTimeout(onChange, FETCH_LATER_MS).unref();
   }
 
   async close(): Promise<void> {
     this.#poller.stop();
     this.#closing.abort();
-    await this.#scanning;
+    clearTimeout(this.#firstFetch);
+    await Promise.all([this.#scanning, this.#resumed?.checked]);
     this.#checkout?.close();
   }
 }
+
+const versionsOf = ({ entries }: Scan): Map<string, string> =>
+  new Map(entries.map(({ location, version }) => [location, version]));
 
 /** Git's ids of the main file and of its folder. What a link in the folder leads to can change with any commit. */
 function versionOf(entry: Entry, folder: FetchedFolder, tree: Tree): string {

@@ -3,6 +3,7 @@ import { LRUCache } from 'lru-cache';
 import pMap from 'p-map';
 import { digestOf } from '../../catalog/digest.ts';
 import { unprefixed } from '../../catalog/ids.ts';
+import { POLICY_FILE } from '../../catalog/policy-file.ts';
 import { MAIN_FILE, type Source } from '../../catalog/source.ts';
 import { httpUrl, type RemoteOptions } from '../../client/http.ts';
 import { filesOf, type RemoteFile } from '../../client/manifest.ts';
@@ -77,6 +78,7 @@ class McpRemote implements Remote {
     return {
       name,
       version: digestOf(JSON.stringify([entry?.frontmatter ?? description, version])),
+      showsPolicy: files?.some(({ path }) => path === POLICY_FILE),
       preview: needsMainFile
         ? await this.#read(
             offer,

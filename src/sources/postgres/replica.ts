@@ -1,7 +1,7 @@
 import type { Database } from '../../database/database.ts';
 import { digestOfVersion, type Head, readEnded, readEntries, readHead } from '../../database/versions.ts';
 import { SkillwayError } from '../../errors.ts';
-import { holdSkills, StoredSkill } from './stored-skill.ts';
+import { holdSkills, readPolicies, StoredSkill } from './stored-skill.ts';
 
 type Skills = ReadonlyMap<string, StoredSkill>;
 
@@ -25,6 +25,10 @@ export class Replica {
       // A publish may have dropped this version while it was being read.
       if (!skills && (await readHead(this.#database))?.number !== head.number) return this.catchUp({ holdFiles });
       if (!skills) throw new SkillwayError('digest-mismatch', `Version ${head.number} does not match its digest.`);
+      await readPolicies(
+        this.#database,
+        [...skills.values()].filter((skill) => skill !== this.skills.get(skill.location)),
+      );
       if (holdFiles) await holdSkills(this.#database, skills.values());
       this.skills = skills;
     }

@@ -1,5 +1,6 @@
+import { isManualBy, POLICY_FILE } from '../../catalog/policy-file.ts';
 import { type Entry, MAIN_FILE, type SkillFile } from '../../catalog/source.ts';
-import { fetchBlobs, inBatches } from '../../database/blobs.ts';
+import { fetchBlobs, inBatches, inflateBlob } from '../../database/blobs.ts';
 import type { Session } from '../../database/database.ts';
 import type { EntryRow } from '../../database/versions.ts';
 import { limits } from '../../limits.ts';
@@ -17,6 +18,7 @@ export interface StoredFile extends SkillFile {
 export class StoredSkill implements Entry {
   readonly location: string;
   readonly version: string;
+  manualOnly?: boolean;
   /** Private, since an entry's fields are copied to the indexing workers. Parsed when first needed. */
   #files: StoredFile[] | string;
 
@@ -38,6 +40,11 @@ export class StoredSkill implements Entry {
     return this.find(MAIN_FILE)!;
   }
 
+  /** Most skills have none, and their lists stay unparsed. */
+  get policy(): StoredFile | undefined {
+    return typeof this.#files === 'string' && !this.#files.includes(POLICY_FILE) ? undefined : this.find(POLICY_FILE);
+  }
+
   find(path: string): StoredFile | undefined {
     return this.files.find((file) => file.path === path);
   }
@@ -57,6 +64,20 @@ export async function hold(session: Session, files: StoredFile[], room = Infinit
       batch[at].deflated = deflated;
       room -= deflated.length;
     }
+  }
+}
+
+/** Sets `manualOnly` on the skills that have a policy file. */
+export async function readPolicies(session: Session, skills: StoredSkill[]): Promise<void> {
+  const withPolicy = skills.filter(({ policy }) => policy && policy.size <= limits.frontmatterBytes);
+  await hold(
+    session,
+    withPolicy.map(({ policy }) => policy!),
+  );
+  const pace = new Pace();
+  for (const skill of withPolicy) {
+    skill.manualOnly = await isManualBy(skill.policy, async ({ deflated, size }) => inflateBlob(deflated!, size));
+    if (pace.due) await pace.rest();
   }
 }
 

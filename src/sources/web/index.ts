@@ -117,6 +117,7 @@ class WebRemote implements Remote {
       name: item.name,
       version: digestOf(JSON.stringify([type, digest, header, downloadsNow])),
       preview: downloadsNow ? await (await files()).get(MAIN_FILE)!.read() : header,
+      showsPolicy: downloadsNow,
       files,
     };
   }

@@ -1,0 +1,20 @@
+// Codex keeps a skill from its model by a file beside SKILL.md. A source finds that out for each entry.
+import { forbidsModels } from '../format/policy-file.ts';
+import { limits } from '../limits.ts';
+import type { Entry } from './source.ts';
+
+export const POLICY_FOLDER = 'agents';
+export const POLICY_FILE = `${POLICY_FOLDER}/openai.yaml`;
+
+/** A file that cannot be read says nothing. */
+export async function isManualBy<File extends { size: number }>(
+  file: File | undefined,
+  read: (file: File) => Promise<Uint8Array>,
+): Promise<boolean> {
+  return !!file && file.size <= limits.frontmatterBytes && read(file).then(forbidsModels, () => false);
+}
+
+/** Its version differs too, since its main file may be the same. */
+export function asManualOnly<Found extends Entry>(entry: Found): Found {
+  return { ...entry, manualOnly: true, version: `${entry.version}manual;` };
+}
