@@ -1,3 +1,4 @@
+import type { Provenance } from './provenance.ts';
 import type { Plugin } from './source.ts';
 
 export interface Skill {
@@ -33,4 +34,6 @@ export interface Skill {
 export interface LoadedSkill extends Skill {
   /** The instructions: all that follows the header. */
   body: string;
+  /** The source and commit that the lock has for an installed skill. */
+  provenance?: Provenance;
 }

@@ -1,3 +1,4 @@
+import { publicProvenance } from '../catalog/provenance.ts';
 import type { Skill } from '../catalog/skill.ts';
 import { MAIN_FILE } from '../catalog/source.ts';
 import { skillUri } from '../catalog/uri.ts';
@@ -61,7 +62,8 @@ export async function presentSkill(id: string, reader: Reader, presentation: Pre
     );
   }
 
-  const attributes = Object.entries({ id: skill.id, uri: skill.uri, origin: skill.origin, folder })
+  const provenance = remote ? publicProvenance(skill.provenance) : skill.provenance;
+  const attributes = Object.entries({ id: skill.id, uri: skill.uri, origin: skill.origin, ...provenance, folder })
     .flatMap(([key, value]) => (value ? ` ${key}="${escapeXml(value)}"` : []))
     .join('');
   const quote = (text: string): string =>

@@ -110,7 +110,8 @@ export class View implements SkillView {
   load(id: string): Promise<LoadedSkill> {
     return this.#whileCurrent(id, async ({ skill, shelf, entry }) => {
       const { bytes } = await shelf.source.read(entry, MAIN_FILE);
-      return { ...skill, body: bodyOf(bytes) };
+      const provenance = shelf.source.provenance?.(entry);
+      return { ...skill, body: bodyOf(bytes), ...(provenance && { provenance }) };
     });
   }
 

@@ -1,7 +1,9 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { openSkills } from 'skillway';
 import { describe, expect, test } from 'vitest';
+import { serve } from '../server/faces.js';
 import { folder } from '../support/folders.js';
 import { change, cloneOf, commitAll, git, project, steps, treeOf } from './project.js';
 
@@ -66,6 +68,27 @@ test('with --user, it is under the home folder', async () => {
   await here.run('add', '--library', '--user', ownedBy('acme', skillsAt('tides')).url);
   expect([inLibrary({ root: home }), treeOf(here.root)]).toEqual([['acme-skills/tides/SKILL.md'], {}]);
   expect(await listed(here, '--user')).toContain('tides');
+});
+
+test('a loaded skill shows its source and commit, and a policy grants by source', async () => {
+  const { source, here } = await withLibrary(skillsAt('sea/tides'));
+  await here.run('add', '--library', ownedBy('bolt', skillsAt('moon')).url);
+  const library = join(here.root, '.agents/library');
+  const skills = await openSkills(library);
+  expect((await skills.load('tides')).provenance).toEqual({ source: source.url, commit: source.first });
+  expect(await skills.tools().load_skill.execute({ name: 'tides' }, {})).toContain(
+    `source="${source.url}" commit="${source.first}"`,
+  );
+
+  const server = serve({
+    skills: library,
+    policy: { version: 1, rules: [{ groups: '*', skills: 'acme-skills' }] },
+    watch: false,
+  });
+  const authInfo = { token: '', clientId: 'test', scopes: [] };
+  const get = (path) => server.fetch(new Request(`http://localhost/api/skills/${path}`), { authInfo });
+  expect((await (await get('tides')).json()).provenance).toEqual({ source: 'acme/skills', commit: source.first });
+  expect((await get('moon')).status).toBe(404);
 });
 
 describe('update', () => {

@@ -1,4 +1,5 @@
 import { type Context, Hono } from 'hono';
+import { publicProvenance } from '../../catalog/provenance.ts';
 import type { Skill } from '../../catalog/skill.ts';
 import { SkillwayError } from '../../errors.ts';
 import { estimateTokens } from '../../format/estimate-tokens.ts';
@@ -57,7 +58,8 @@ export const api = new Hono<WebEnv>()
     const skill = await view.load(skillAt(view, c.req.param('name')).id);
     const { frontmatter, metadata, allowedTools, body } = skill;
     const tokens = estimateTokens(body);
-    return sendJson(c, { ...summaryOf(skill), frontmatter, metadata, allowedTools, body, tokens }, pace);
+    const provenance = publicProvenance(skill.provenance);
+    return sendJson(c, { ...summaryOf(skill), provenance, frontmatter, metadata, allowedTools, body, tokens }, pace);
   })
   .get('/api/skills/:name/files', async (c) => {
     const { view } = c.var;
