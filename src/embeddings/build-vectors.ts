@@ -2,7 +2,7 @@ import { setTimeout } from 'node:timers/promises';
 import { sift } from '../pace.ts';
 import type { Embedder } from './embedder.ts';
 import type { VectorCache, VectorsByKey } from './vector-cache.ts';
-import { encodeVector, type KeyedText } from './vector.ts';
+import { encodeVector, type KeyedText, vectorBlock } from './vector.ts';
 
 export interface BuildVectorsOptions {
   embedder: Embedder;
@@ -42,6 +42,7 @@ export async function buildVectors(texts: Iterable<KeyedText>, options: BuildVec
   const seconds = missing.reduce((sum, { text }) => sum + embedder.secondsFor(text), 0);
   const restorePriority = seconds > LOW_PRIORITY_FROM_SECONDS ? embedder.lowerPriority?.() : undefined;
   try {
+    const keep = vectorBlock(missing.length);
     let left = missing.length;
     for (const role of ['request', 'passage'] as const) {
       const queue = missing.filter((text) => text.role === role);
@@ -54,7 +55,7 @@ export async function buildVectors(texts: Iterable<KeyedText>, options: BuildVec
           role,
           signal,
         );
-        const added = new Map(batch.map(({ key }, place) => [key, encodeVector(vectors[place])]));
+        const added = new Map(batch.map(({ key }, place) => [key, keep(encodeVector(vectors[place]))]));
         cache.add(added);
         for (const [key, vector] of added) into.set(key, vector);
         left -= batch.length;

@@ -1,9 +1,10 @@
 import { hash } from 'node:crypto';
-import { appendFileSync, createReadStream, mkdirSync, readdirSync, statSync } from 'node:fs';
+import { appendFileSync, mkdirSync, readdirSync, statSync } from 'node:fs';
+import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import { type FolderLock, tryLockFolder } from '../disk/folder-lock.ts';
-import { KEY_BYTES, SCALE_BYTES } from './vector.ts';
+import { KEY_BYTES, SCALE_BYTES, vectorBlock } from './vector.ts';
 
 /** Encoded vectors, by the keys of their texts. */
 export type VectorsByKey = Map<string, Uint8Array>;
@@ -35,25 +36,29 @@ export class VectorCache {
   }
 
   /** Gives a function that puts the wanted vectors in `found`. Each call reads only what was added since the last. */
-  reader(wanted: { has(key: string): boolean }, found: VectorsByKey): () => Promise<void> {
-    let start = 0;
+  reader(wanted: Pick<Set<string>, 'has' | 'size'>, found: VectorsByKey): () => Promise<void> {
+    const keep = vectorBlock(wanted.size);
+    let position = 0;
     return async () => {
       const file = this.#file();
-      if (!file) return;
+      const handle = file && (await open(file.path).catch(() => undefined));
+      if (!handle) return;
       const size = KEY_BYTES + SCALE_BYTES + file.width + CHECKSUM_BYTES;
-      try {
-        const chunks = createReadStream(file.path, { start, highWaterMark: size * RECORDS_A_READ });
-        for await (const chunk of chunks as AsyncIterable<Buffer>) {
-          for (let at = 0; at + size <= chunk.length; at += size, start += size) {
-            const key = chunk.toString('hex', at, at + KEY_BYTES);
-            const end = at + size - CHECKSUM_BYTES;
-            if (wanted.has(key) && crc32(chunk.subarray(at, end)) === chunk.readUInt32LE(end))
-              found.set(key, chunk.subarray(at + KEY_BYTES, end));
-          }
-          // The rest of a record that is being written comes with the next call.
-          if (chunk.length % size > 0) break;
+      const buffer = Buffer.alloc(size * RECORDS_A_READ);
+      for (let length = buffer.length; length === buffer.length;) {
+        length = await handle.read({ buffer, position }).then(
+          ({ bytesRead }) => bytesRead,
+          () => 0,
+        );
+        // The rest of a record that is being written comes with the next call.
+        for (let at = 0; at + size <= length; at += size, position += size) {
+          const key = buffer.toString('hex', at, at + KEY_BYTES);
+          const end = at + size - CHECKSUM_BYTES;
+          if (wanted.has(key) && !found.has(key) && crc32(buffer.subarray(at, end)) === buffer.readUInt32LE(end))
+            found.set(key, keep(buffer.subarray(at + KEY_BYTES, end)));
         }
-      } catch {}
+      }
+      await handle.close();
     };
   }
 

@@ -40,6 +40,20 @@ export function encodeVector(vector: Float32Array): Uint8Array {
   return bytes;
 }
 
+/**
+ * Gives a function that copies up to `count` encoded vectors into one block of memory. The system takes a large block
+ * back when it is dropped, where many small ones would leave holes that the process keeps.
+ */
+export function vectorBlock(count: number): (vector: Uint8Array) => Uint8Array {
+  let block: Uint8Array | undefined;
+  let used = 0;
+  return (vector) => {
+    block ??= new Uint8Array(count * vector.length);
+    block.set(vector, used);
+    return block.subarray(used, (used += vector.length));
+  };
+}
+
 /** The result shares its memory with `bytes`. */
 export function decodeVector({ buffer, byteOffset, length }: Uint8Array): Vector {
   return {
