@@ -78,8 +78,8 @@ export interface SkillView {
   steady(): SkillView;
   /** `search_skills`, `load_skill` and `read_resource`, as AI SDK tools. */
   tools(options?: ToolOptions): AgentTools;
-  /** System-prompt text that tells a model when to call those tools. */
-  instructions(): string;
+  /** System-prompt text that tells a model when to call those tools. Given `suggest`'s result, it names those skills. */
+  instructions(suggestions?: readonly { skill: Skill }[]): string;
 }
 
 export interface CatalogChange {

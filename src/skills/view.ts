@@ -16,10 +16,9 @@ import {
   type RouteOptions,
   withoutParts,
 } from '../routing/index.ts';
-import { type AgentTools, agentTools, type ToolOptions } from './agent-tools.ts';
+import { type AgentTools, agentTools, instructionsWith, type ToolOptions } from './agent-tools.ts';
 import type { SearchHit, SearchOptions, SkillView } from './api.ts';
 import { closestId } from './closest-id.ts';
-import { modelInstructions } from './model-tools.ts';
 import { findInPlugin } from './plugin-name.ts';
 
 /** A file that is edited without pause is at last read as it stands. */
@@ -139,8 +138,8 @@ export class View implements SkillView {
     return agentTools(this, options);
   }
 
-  instructions(): string {
-    return modelInstructions;
+  instructions(suggestions: readonly { skill: Skill }[] = []): string {
+    return instructionsWith(suggestions);
   }
 
   get #snapshot(): Snapshot {
