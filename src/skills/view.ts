@@ -147,7 +147,10 @@ export class View implements SkillView {
   }
 
   #isListed(skill: Skill): boolean {
-    return !skill.unlisted && this.#isVisible(skill);
+    if (skill.unlisted || !this.#isVisible(skill)) return false;
+    // A copy stands in for an original that this view hides.
+    const original = skill.copyOf && this.#snapshot.byId.get(skill.copyOf);
+    return !original || !this.#isVisible(original.skill);
   }
 
   #find(id: string): Holding | undefined {
