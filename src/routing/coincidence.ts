@@ -23,35 +23,60 @@ const LIKE_A_NAME = /\p{Lu}\p{L}+|(?<=\b(?:in|on|to|from|with|into|my|our) )\p{L
 /** How much of a request is read for the use of one word, in characters. */
 const READ = 4096;
 
+/** The telling words that a request shares with a skill's name, description and triggers. */
+function sharedStems(query: string, skill: Routable): string[] | undefined {
+  const { named, described } = topicOf(skill);
+  const shared = subjectsOf(query).filter(({ stem }) => named.has(stem) || described.has(stem));
+  // Syllables show neither where a word ends nor which is a name.
+  if (shared.some(({ share }) => share < 1)) return undefined;
+  return [...new Set(shared.map(({ stem }) => stem).filter((stem) => !isVague(stem)))];
+}
+
 /**
  * Whether a skill's name, description and triggers have just one word of a request that is about something else, as a
  * skill for share prices has of "the price of bread".
  */
 export function isCoincidence<S extends Routable>(corpus: Corpus<S>, query: string, skill: S): boolean {
-  const { named, described } = topicOf(skill);
-  const words = subjectsOf(query);
-  const shared = words.filter(({ stem }) => named.has(stem) || described.has(stem));
-  // Syllables show neither where a word ends nor which is a name.
-  if (shared.some(({ share }) => share < 1)) return false;
-  const telling = new Set(shared.map(({ stem }) => stem).filter((stem) => !isVague(stem)));
-  if (telling.size > 1) return false;
-  const [word] = telling;
-
-  const verb = verbOf(query);
+  const shared = sharedStems(query, skill);
+  if (!shared || shared.length > 1) return false;
+  if (isMisread(corpus, query, skill)) return true;
+  const [word] = shared;
   const { known, strays } = sortWords(corpus, query, skill);
 
-  // The skill's very name will do, unless the request means another thing by it: "chicken stock", "linear regression".
-  if (named.has(word) && [...named].every((stem) => stem === word || isVague(stem)))
-    return followsStray(word, query, strays) || isOtherSense(corpus, query, skill, word);
+  // The skill's very name will do, unless the word before makes it another thing: "chicken stock".
+  if (isWholeName(word, skill)) return followsStray(word, query, strays);
 
-  // "Plan my wedding" asks for something that a skill for wedding photos does not do.
-  const hasDetail = query.search(DETAIL) >= 0;
-  if (!hasDetail && !named.has(word) && [...verb].some((stem) => !named.has(stem) && !described.has(stem))) return true;
-
+  const { described } = topicOf(skill);
   const support = [...known].filter((stem) => stem !== word && (!isVague(stem) || described.has(stem))).length;
   // An order in the skill's own verb, with a detail to work on, may have its own word for the object.
-  const isDetailedOrder = verb.has(word) && hasDetail;
+  const isDetailedOrder = verbOf(query).has(word) && query.search(DETAIL) >= 0;
   return strays.size > support + Number(isDetailedOrder);
+}
+
+/** The coincidences that mislead an embedding model too: a homonym, or an order for something that the skill does not do. */
+export function isMisread<S extends Routable>(corpus: Corpus<S>, query: string, skill: S): boolean {
+  const shared = sharedStems(query, skill);
+  if (shared?.length !== 1) return false;
+  const { named, described } = topicOf(skill);
+  if (sharesOnlyAHomonym(corpus, query, skill)) return true;
+  if (named.has(shared[0])) return false;
+  // "Plan my wedding" is not for a skill that retouches wedding photos.
+  return query.search(DETAIL) < 0 && [...verbOf(query)].some((stem) => !named.has(stem) && !described.has(stem));
+}
+
+/** Whether all that a request shares with a skill is its name or its product's, in another sense. */
+export function sharesOnlyAHomonym<S extends Routable>(corpus: Corpus<S>, query: string, skill: S): boolean {
+  const shared = sharedStems(query, skill);
+  if (shared?.length !== 1) return false;
+  const [word] = shared;
+  return (
+    (isWholeName(word, skill) || isCapitalized(word, skill.description)) && isOtherSense(corpus, query, skill, word)
+  );
+}
+
+function isWholeName(word: string, { name }: Routable): boolean {
+  const named = stemsOf(name);
+  return named.has(word) && [...named].every((stem) => stem === word || isVague(stem));
 }
 
 const verbOf = (query: string): Set<string> => stemsOf(ORDER.exec(query.trim())?.[1] ?? '');

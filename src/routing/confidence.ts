@@ -1,4 +1,4 @@
-import { isCoincidence } from './coincidence.ts';
+import { isCoincidence, isMisread } from './coincidence.ts';
 import type { Candidate, Corpus, Ranking, Routable } from './corpus.ts';
 import { isOnTopic } from './topic.ts';
 
@@ -6,8 +6,10 @@ import { isOnTopic } from './topic.ts';
 const CONVINCING = 1.3;
 /** However high the scores, the second may have at most this share of the first. */
 const CLOSEST_SECOND = 0.9;
-/** The same with meaning. Below `enoughAlone`, a skill must also share more than a stray word. */
-const BY_MEANING = { convincing: 1.45, closestSecond: 0.8, enoughAlone: 1.2 };
+/** With meaning: the evidence that settles a request, and the meaning that does so on one shared word or none. */
+const SETTLING = { evidence: 1.45, meaningAlone: 1.2 };
+/** With meaning, the most that the second may have of the first's score: if the first is also the nearest, and if not. */
+const CLOSEST_FUSED = { nearest: 0.8, other: 0.7 };
 
 /** Among few skills a shared word is seldom luck, so a lower score will do. From about 180 skills it is `CONVINCING`. */
 const leastScore = ({ size }: { size: number }): number => CONVINCING * Math.min(0.3 + 0.135 * Math.log(size), 1);
@@ -34,13 +36,19 @@ export function clearlyLeads<S extends Routable>(
 
 /** How much speaks for the first skill of a ranking by meaning. Small talk and chores resemble many skills a little. */
 export function evidenceFor({ candidates: [best], smallTalk = 0, coverage = 0 }: Ranking<unknown>): number {
-  return (best?.meaning ?? 0) + 0.6 * (best?.words ?? 0) * Math.sqrt(coverage) - 0.5 * Math.max(0, smallTalk - 0.6);
+  return (best?.meaning ?? 0) + 0.6 * (best?.words ?? 0) * Math.sqrt(coverage) - 0.6 * Math.max(0, smallTalk - 0.7);
+}
+
+/** Whether no candidate is much nearer in meaning than the first. */
+export function isNearest({ candidates }: Ranking<unknown>): boolean {
+  const own = candidates[0]?.meaning ?? Infinity;
+  return candidates.every(({ meaning = 0 }) => meaning <= own + 0.1);
 }
 
 /** Whether the first skill of a ranking by meaning is convincing and far enough ahead. */
 export function leadsInMeaning<S extends Routable>(corpus: Corpus<S>, query: string, ranking: Ranking<S>): boolean {
   const [first, second] = ranking.candidates;
-  if (first?.meaning === undefined || (second?.score ?? 0) > BY_MEANING.closestSecond * first.score) return false;
-  if (evidenceFor(ranking) < BY_MEANING.convincing) return false;
-  return first.meaning >= BY_MEANING.enoughAlone || !isCoincidence(corpus, query, first.skill);
+  if (first?.meaning === undefined || evidenceFor(ranking) < SETTLING.evidence) return false;
+  if ((second?.score ?? 0) > CLOSEST_FUSED[isNearest(ranking) ? 'nearest' : 'other'] * first.score) return false;
+  return !(first.meaning >= SETTLING.meaningAlone ? isMisread : isCoincidence)(corpus, query, first.skill);
 }

@@ -1,5 +1,5 @@
 import { assertQueryFits } from '../search/index.ts';
-import { clearlyLeads, isConvincing, leadsInMeaning } from './confidence.ts';
+import { clearlyLeads, isConvincing, isNearest, leadsInMeaning } from './confidence.ts';
 import { type Candidate, type Corpus, type Ranking, type Routable, withoutParts } from './corpus.ts';
 import { isFollowUp } from './follow-up.ts';
 import { hintSettles } from './hints.ts';
@@ -71,7 +71,8 @@ function isSettled<S extends Routable>(
   const byWords = ranking.coverage === undefined ? ranking.candidates : corpus.search(query, { limit: SHORTLIST });
   if (byWords[0]?.skill !== first.skill) return false;
   if (hintSettles(corpus, query, byWords, options.triggerHintSeparator)) return true;
-  if (first.meaning !== undefined && verdictOn(corpus, query, ranking).length === 0) return false;
+  if (first.meaning !== undefined && !(isNearest(ranking) && verdictOn(corpus, query, ranking).length > 0))
+    return false;
   return clearlyLeads(corpus, query, byWords) || leadInSettles(corpus, query, byWords);
 }
 

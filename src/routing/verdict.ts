@@ -1,5 +1,5 @@
-import { analyze, isSmallTalk } from '../search/index.ts';
-import { isCoincidence } from './coincidence.ts';
+import { analyze, isSmallTalk, isVague, subjectsOf } from '../search/index.ts';
+import { isCoincidence, sharesOnlyAHomonym } from './coincidence.ts';
 import { evidenceFor, isConvincing } from './confidence.ts';
 import {
   type Candidate,
@@ -19,9 +19,14 @@ const CLOSE = 0.7;
 /** A word score that is worth showing to a model. */
 const PLAUSIBLE = 0.8;
 
+/** By words, a skill that shares just one word with a request about something else needs this many times the score. */
+const ON_ONE_WORD = 1.2;
+/** The meaning that a skill needs when the one word that it shares seems to stand for something else. */
+const DESPITE_A_HOMONYM = 1.35;
+
 // The more skills there are, the nearer one comes by chance.
-const leastEvidence = (size: number): number => 0.9 + 0.055 * Math.log(size);
-const leastWordScore = (size: number): number => 0.75 + 0.04 * Math.log(size);
+const leastEvidence = (size: number): number => 0.92 + 0.056 * Math.log(size);
+const leastWordScore = (size: number): number => 0.7 + 0.04 * Math.log(size);
 
 /** The candidates that fit the request: the first few, or none. */
 export function verdictOn<S extends Routable>(corpus: Corpus<S>, request: string, ranking: Ranking<S>): Candidate<S>[] {
@@ -39,18 +44,26 @@ function fits<S extends Routable>(corpus: Corpus<S>, request: string, ranking: R
     best.meaning === undefined
       ? fitsByWords(corpus, request, best)
       : evidenceFor(ranking) >= leastEvidence(corpus.size);
+  if (isStrong && sharesOnlyAHomonym(corpus, request, best.skill)) return (best.meaning ?? 0) >= DESPITE_A_HOMONYM;
   return isStrong || isKeywordsOf(best.skill, request) || isHinted(corpus, request, best.skill);
 }
 
 function fitsByWords<S extends Routable>(corpus: Corpus<S>, request: string, best: Weighed<S>): boolean {
-  if (best.words >= leastWordScore(corpus.size)) return true;
-  return isConvincing(corpus, request, best) && !isCoincidence(corpus, request, best.skill);
+  if (isAllSmallTalk(request)) return false;
+  const least = leastWordScore(corpus.size);
+  if (best.words >= ON_ONE_WORD * least) return true;
+  return (best.words >= least || isConvincing(corpus, request, best)) && !isCoincidence(corpus, request, best.skill);
+}
+
+function isAllSmallTalk(request: string): boolean {
+  const stems = subjectsOf(request).map(({ stem }) => stem);
+  return stems.every((stem) => isSmallTalk(stem) || (isVague(stem) && stems.some(isSmallTalk)));
 }
 
 /** Whether a request is no sentence but a few keywords, such as "merge pdf", that a skill all says of itself. */
 function isKeywordsOf(skill: Routable, request: string): boolean {
   const words = analyze(request);
-  if (words.every(({ stem }) => isSmallTalk(stem))) return false;
+  if (words.every(({ stem }) => isSmallTalk(stem) || isVague(stem))) return false;
   const { named, described } = topicOf(skill);
   return words.every(({ stem, kind }) => kind === 'subject' && (named.has(stem) || described.has(stem)));
 }

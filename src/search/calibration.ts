@@ -11,8 +11,11 @@ export type ReferenceVectors = Record<keyof typeof referenceTexts, readonly Scal
 
 /** A request's components are whole numbers of this many to the unit, so that sums are quick, and fit 31 bits. */
 const UNIT = 2 ** 14;
-/** A model that cannot tell the reference pairs apart must not have its noise magnified without end. */
-const LEAST_SPAN = 0.08 * UNIT;
+/**
+ * The least step from unrelated to related texts, as a share of how far passages lie from their middle. A model that
+ * cannot tell the reference pairs apart must not have its noise magnified.
+ */
+const LEAST_SPAN = 0.25;
 /** A model does not know a language if unrelated requests in it are spread less than this share of the English ones. */
 const LEAST_SPREAD = 0.77;
 /** A request with this cosine to a language's direction is taken to be in that language. */
@@ -42,7 +45,8 @@ export class Calibration {
 
   constructor({ request, passage }: ReferenceVectors) {
     const [english, foreign] = [request.slice(0, PAIRS.length), request.slice(PAIRS.length)];
-    this.origin = meanOf(passage.slice(0, PAIRS.length));
+    const passages = passage.slice(0, PAIRS.length);
+    this.origin = meanOf(passages);
     this.#usualRequest = meanOf(english);
     const leastSpread = LEAST_SPREAD * spreadOf(english);
     this.#unknownLanguages = OTHER_LANGUAGES.map(({ length }) => foreign.splice(0, length))
@@ -57,7 +61,8 @@ export class Calibration {
       return answers.map((answer) => roughSimilarity(probe, answer));
     });
     this.#unrelated = average(table.flatMap((row, own) => row.toSpliced(own, 1)));
-    this.#span = Math.max(average(table.map((row, own) => row[own])) - this.#unrelated, LEAST_SPAN);
+    const leastSpan = LEAST_SPAN * UNIT * Math.sqrt(Math.max(spreadOf(passages), 0.01));
+    this.#span = Math.max(average(table.map((row, own) => row[own])) - this.#unrelated, leastSpan);
   }
 
   /** What a request is compared by, or nothing if it is in a language that the model does not know. */

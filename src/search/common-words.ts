@@ -44,8 +44,8 @@ const VAGUE = `
 /** Words with which people steer a conversation. */
 const SMALL_TALK = `
   afternoon agree ahead awesome back bye cancel cheers confirm continue cool correct evening excellent fine finish fix
-  goodbye hmm hold lol longer morning nah nevermind nice night nope oh ok oops pause proceed ready redo repeat resume
-  retry shorter skip sorry sound status undo wait welcome wow wrong yeah yep yes`;
+  goodbye hmm hold lol longer morning nah nevermind nice night nope oh ok oops pause proceed ready redo repeat
+  retry shorter skip sorry sound undo wait welcome wow wrong yeah yep yes`;
 
 const listed = (words: string): string[] => words.trim().split(/\s+/).flatMap(partsOf);
 const grammar = new Set(listed(GRAMMAR));
@@ -57,4 +57,4 @@ const vague = new Set(listed(VAGUE).map(stemOf));
 export const isGrammar = (part: string): boolean => grammar.has(part) || /^\p{sc=Hiragana}+$/u.test(part);
 export const isAsking = (stem: string): boolean => asking.has(stem);
 export const isVague = (stem: string): boolean => vague.has(stem);
-export const isSmallTalk = (stem: string): boolean => smallTalk.has(stem) || vague.has(stem);
+export const isSmallTalk = (stem: string): boolean => smallTalk.has(stem);

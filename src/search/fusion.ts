@@ -10,8 +10,8 @@ export interface FusedHit extends IndexHit {
 
 /** How many of the best by words, and of the nearest by meaning, are compared by both. */
 const DEPTH = 32;
-/** The weight of words, where meaning has 1: at least, and for each point of the best word score. */
-const WORD_WEIGHT = { least: 0.35, growth: 1.2 };
+/** The weight of words, where meaning has 1. `sureness` is the best word score times its share of the query. */
+const wordWeight = (sureness: number): number => 0.3 + 1.2 * sureness ** 2;
 /** With less meaning than this, a document that shares no word is no match. */
 const UNRELATED = 0.35;
 /** A document without vectors is taken to be as near in meaning as in words, up to this. */
@@ -30,7 +30,7 @@ export function searchFused(
   const depth = Math.max(limit, DEPTH);
   const near = nearness.nearest(depth, accept);
   const { hits, coverage } = index.searchWith(near, query, { limit: depth, accept });
-  const weight = Math.max(WORD_WEIGHT.least, WORD_WEIGHT.growth * (hits[0]?.score ?? 0) * coverage);
+  const weight = wordWeight((hits[0]?.score ?? 0) * coverage);
   const wordScores = new Map(near.map((id) => [id, 0]));
   for (const { id, score } of hits) wordScores.set(id, score);
   const fused = Array.from(wordScores, ([id, words]) => {

@@ -83,6 +83,13 @@ describe('one shared word', () => {
   });
 });
 
+it('does not give an order to a skill that has only its object', async () => {
+  const description = 'Retouches wedding photos for wedding photographers.';
+  const skills = await catalogOf({ ...fillers(300), portraits: { description, body: 'Plan the edits of a wedding.' } });
+  expect(await routed(skills, 'plan my wedding')).toBe('none');
+  expect(await routed(skills, 'retouch my wedding')).toBe('rule portraits');
+});
+
 it('finds loanwords whether or not they are run together', async () => {
   const skills = await catalogOf({ joined: 'セキュリティチェックを行います', apart: 'コードをレビューします' });
   expect(await routed(skills, 'セキュリティのチェック')).toBe('rule joined');
@@ -102,6 +109,31 @@ describe('a trigger hint', () => {
     const skills = await catalogOf({ ...fillers(300), sky: { description: 'Forecasts.', metadata: { triggerHint } } });
     expect(await routed(skills, rambling(word), { triggerHintSeparator })).toBe('rule sky');
     expect(await routed(skills, rambling('defrosting 冻'), { triggerHintSeparator })).toBe('none');
+  });
+
+  it.each([
+    ['fit a linear regression to these measurements and plot the residuals', 'none'],
+    ['linear algebra homework', 'none'],
+    ['is the growth linear or does the curve flatten', 'none'],
+    ['move my ticket in linear to the next cycle', 'rule tracker'],
+    ['what does Linear say about my sprint', 'rule tracker'],
+    ['create a linear issue', 'rule tracker'],
+  ])('that is a plain word too gives %j %s', async (query, expected) => {
+    const tracker = { description: 'Manages issues and projects in the Linear tracker.', triggers: ['linear'] };
+    const skills = await catalogOf({ ...everyday, tracker });
+    expect(await routed(skills, query)).toBe(expected);
+    expect(await skills.suggest(query)).toHaveLength(expected === 'none' ? 0 : 1);
+  });
+
+  it.each([
+    ['Where can I camp with two children?', 'rule outdoors'],
+    ['We would like to hike near Bergen', 'rule outdoors'],
+    ['Plan a trip for my parents', 'rule outdoors'],
+    ['Should the bank hike rates?', 'none'],
+  ])('that lists verbs gives %j %s', async (query, expected) => {
+    const triggerHint = 'When the user wants to hike, camp, or plan a trip';
+    const skills = await catalogOf({ ...everyday, outdoors: { description: 'Recommends parks.', triggerHint } });
+    expect(await routed(skills, query)).toBe(expected);
   });
 
   it('may be made of common words', async () => {

@@ -47,6 +47,13 @@ describe('words', () => {
     },
   );
 
+  it.each([
+    ['powerpoint', 'power-mode'],
+    ['javascript', 'java'],
+  ])('does not take %s for %s', async (query, name) => {
+    expect(await names(await catalogOf({ [name]: `Helps with ${name}.` }), query)).toEqual([]);
+  });
+
   it('tells which words matched', async () => {
     const skills = await catalogOf({ tides: { description: 'Predicts the tides. 潮汐', body: 'Ask for a harbour.' } });
     const matched = skills.corpus().matchedWords('The tide at Brest harbours 今日潮汐', skills.get('tides'));
@@ -54,7 +61,51 @@ describe('words', () => {
   });
 });
 
+describe('what a skill is not for', () => {
+  it.each([
+    'Cuts frames. NOT for subtitles. Keeps colours.',
+    'Cuts frames; do not use for subtitles, e.g. dubbing subtitles. Keeps colours.',
+    "Cuts frames. Don't use this skill when subtitles are wanted. Keeps colours.",
+    'Cuts frames. DO NOT TRIGGER when: subtitles. Keeps colours.',
+    'Cuts frames (not for subtitles) and keeps colours.',
+    'Cuts frames, but not for subtitles; use for colours.',
+    'Cuts frames. It does not handle subtitles. Keeps colours.',
+    'Cuts frames. For subtitles, see caption-maker. Keeps colours.',
+    'Cuts frames.\nDo not use for:\n- dubbing\n- subtitles\nKeeps colours.',
+    'Cuts frames. 不适用于 subtitles。Keeps colours.',
+    { description: 'Cuts frames.', when_to_use: 'For colours. Not for subtitles.' },
+    { description: 'Cuts frames.', body: '## When NOT to use\n\n- Dubbing\n- Subtitles\n\n## Steps\nKeep colours.' },
+    { description: 'Cuts frames.', body: '## When not to use\r\n\r\nFor subtitles.\r\n\r\nKeep colours.' },
+  ])('is left out of %j', async (skill) => {
+    const skills = await catalogOf({ clip: skill });
+    expect(await names(skills, 'subtitles')).toEqual([]);
+    for (const word of ['frames', 'colours']) expect(await names(skills, word)).toEqual(['clip']);
+  });
+
+  it.each([
+    'Use when subtitles do not load.',
+    'Helps teams that do not use subtitles.',
+    'Cuts frames. For subtitles, use this skill.',
+    'Not just frames: subtitles too.',
+  ])('is not read into %j', async (description) => {
+    expect(await names(await catalogOf({ clip: description }), 'subtitles')).toEqual(['clip']);
+  });
+});
+
 describe('ranking', () => {
+  it.each(['code-migration', 'Code Migration', ' code_migration '])('puts the skill named %j first', async (query) => {
+    const words = 'Migrate code. The code migration plan and code migration report follow the code migration.';
+    const rivals = Object.fromEntries(
+      Array.from({ length: 30 }, (_, at) => [
+        `migrate-code${'s'.repeat(at % 2)}-${at}`,
+        { description: words, body: words },
+      ]),
+    );
+    const hits = await (await catalogOf({ ...rivals, 'code-migration': 'Moves things.' })).search(query, { limit: 2 });
+    expect(hits[0].skill.name).toBe('code-migration');
+    expect(hits[0].score).toBeGreaterThan(hits[1].score);
+  });
+
   it('prefers the name, then the description, the prose and the code', async () => {
     const skills = await catalogOf({
       a: { description: 'Other.', body: '```\nsourdough\n```\n' },

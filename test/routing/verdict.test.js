@@ -1,0 +1,30 @@
+import { expect, it } from 'vitest';
+import { catalogOf, fillers } from '../support/described.js';
+import { everyday } from './skills.js';
+
+const suggested = async (skills, request) => (await skills.suggest(request)).map(({ skill }) => skill.id);
+
+it.each([0, 2000])('suggests by words beside %i other skills, and says when nothing fits', async (count) => {
+  const polls = 'Asks people for a yes or a no, and says who is ahead.';
+  const skills = await catalogOf({ ...fillers(count), ...everyday, polls });
+  expect(await suggested(skills, 'the weather forecast for Oslo')).toEqual(['weather']);
+  expect(await suggested(skills, 'forecast')).toEqual(['weather']);
+  expect(await suggested(skills, 'When did Nokia last pay its loyal owners dividends')).toEqual(['shares']);
+  for (const request of ['yes go ahead', 'yes', 'a letter to my landlord about the rent', 'origami', ''])
+    expect([request, await suggested(skills, request)]).toEqual([request, []]);
+});
+
+it('suggests three skills at most, and none that is far behind', async () => {
+  const twin = 'Merges PDF files.';
+  const skills = await catalogOf({ a: twin, b: twin, c: twin, d: twin, e: 'Sorts files.', f: 'Signs PDF forms.' });
+  expect(await suggested(skills, 'merge pdf files')).toEqual(['a', 'b', 'c']);
+  expect(await suggested(skills, 'sign pdf forms')).toEqual(['f']);
+});
+
+it('is what search_skills means by a fit', async () => {
+  const { search_skills } = (await catalogOf({ forms: 'Signs PDF forms.', joiner: 'Merges PDF files.' })).tools();
+  expect(await search_skills.execute({ query: 'sign pdf forms' })).toMatch(/^Best match[^]*forms[^]*Weak[^]*joiner/);
+  expect(await search_skills.execute({ query: 'where do the police keep files on stolen bicycles' })).toMatch(
+    /^No skill clearly fits.*weak[^]*joiner/,
+  );
+});
