@@ -11,18 +11,20 @@ export interface BuildVectorsOptions {
   name: string;
   /** Receives each vector as it comes, so that the caller keeps them if the build stops early. */
   into?: VectorsByKey;
+  /** Keeps the normal priority, for a caller that has little time to wait. */
+  isUrgent?: boolean;
   /** Hears what share of the texts have their vectors, from 0 to 1. */
   onProgress?: (share: number) => void;
   signal?: AbortSignal;
 }
 
 /** A shorter build is over before it disturbs anyone, and leaves the model loaded for the next request. */
-const LOW_PRIORITY_FROM_SECONDS = 3;
+const LOW_PRIORITY_FROM_SECONDS = 1;
 const POLL_MS = 200;
 
 /** Gives the texts' vectors: from the cache, or else from the model, and then they are added to the cache. */
 export async function buildVectors(texts: Iterable<KeyedText>, options: BuildVectorsOptions): Promise<VectorsByKey> {
-  const { embedder, cache, name, into = new Map(), onProgress, signal } = options;
+  const { embedder, cache, name, into = new Map(), isUrgent, onProgress, signal } = options;
   const wanted = new Map<string, KeyedText>();
   await sift([...texts], (text) => Boolean(wanted.set(text.key, text)));
   const readCache = cache.reader(wanted, into);
@@ -40,7 +42,7 @@ export async function buildVectors(texts: Iterable<KeyedText>, options: BuildVec
   }
 
   const seconds = missing.reduce((sum, { text }) => sum + embedder.secondsFor(text), 0);
-  const restorePriority = seconds > LOW_PRIORITY_FROM_SECONDS ? embedder.lowerPriority?.() : undefined;
+  const restorePriority = !isUrgent && seconds > LOW_PRIORITY_FROM_SECONDS ? embedder.lowerPriority?.() : undefined;
   try {
     const keep = vectorBlock(missing.length);
     let left = missing.length;

@@ -147,7 +147,7 @@ describe.skipIf(process.platform === 'win32')("a local model's process", () => {
     });
     let seen;
     await skills.embed({ onProgress: ({ done }) => done > 50 && (seen ??= modelProcesses()) });
-    expect(seen).toMatchObject([{ nice: 19 }]);
+    expect(seen.map(({ nice }) => nice >= 10)).toEqual([true]);
     await expect.poll(modelProcesses).toEqual([]);
   });
 });

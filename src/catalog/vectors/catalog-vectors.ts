@@ -255,7 +255,8 @@ export class CatalogVectors {
         if (this.#closing.signal.aborted) return undefined;
         if (this.#choice.isNamed && this.#options.buildVectors !== 'never') throw error;
         this.#hasRequestFailed = true;
-        return void this.#fail(error);
+        this.#fail(error);
+        return undefined;
       },
     );
     this.#lastRequest = { text, vector };

@@ -44,7 +44,7 @@ export class Profiles {
   /** Takes the vectors that the cache or the sources have. */
   async load(snapshot: Snapshot, signal: AbortSignal): Promise<void> {
     const { isEmpty } = this.cache;
-    const lacking = this.#lacking(snapshot).filter(({ shelf }) => !isEmpty || shelf.source.vectors);
+    const lacking = this.#lacking(snapshot).filter(({ shelf }) => !isEmpty || 'vectors' in shelf.source);
     if (lacking.length === 0 && this.reference) return;
     const keys = await textKeysOf(lacking, this.#root, signal);
     const referenceKeys = keysOf(keyedReferenceTexts()).flat();
@@ -95,6 +95,7 @@ export class Profiles {
         cache: this.cache,
         name: Array.from(byShelf(lacking).keys(), ({ source }) => source.label).join('\n'),
         into,
+        isUrgent: within < Infinity,
         onProgress: (share) => onProgress?.({ done: total - Math.ceil((1 - share) * lacking.length), total }),
         signal,
       });

@@ -100,7 +100,8 @@ export class ModelProcess implements Embedder {
       if (this.#wantsLowPriority && !running.isLowPriority && running.child.pid) {
         running.isLowPriority = true;
         try {
-          setPriority(running.child.pid, constants.priority.PRIORITY_LOW);
+          // At the very lowest priority, a build would hardly advance on a busy machine.
+          setPriority(running.child.pid, constants.priority.PRIORITY_BELOW_NORMAL);
         } catch {
           // The process has just ended, or a sandbox forbids this. The build goes on either way.
         }
