@@ -47,7 +47,8 @@ const MIGRATIONS = [
 
   `-- "since" and "restores" may name a version that has been dropped.
    alter table skillway.versions add publisher text, drop constraint versions_restores_fkey;
-   alter table skillway.entries add publisher text, add name text, drop constraint entries_since_fkey;
+   alter table skillway.entries add publisher text, add name text, add provenance json,
+     drop constraint entries_since_fkey;
 
    -- The vector of one text of a main file. "key" stands for the text, and both it and "vector" are as in the cache.
    -- "blob" is null for a text that every catalog needs.

@@ -1,5 +1,6 @@
 // The stored form of a catalog, which `publish` writes and replicas read.
 import { digestOf } from '../catalog/digest.ts';
+import type { Provenance } from '../catalog/provenance.ts';
 import type { SkillFile } from '../catalog/source.ts';
 import type { Database, Session } from './database.ts';
 
@@ -18,10 +19,17 @@ export interface Head {
 /** One skill in a run of versions. */
 export interface EntryRow {
   location: string;
-  /** Of `files`. */
+  /** See `digestOfEntry`. */
   digest: string;
   /** Its `SkillFile`s as JSON, sorted by path. */
   files: string;
+  /** Where the publisher's lock says that it came from. */
+  provenance?: Provenance | null;
+}
+
+/** A new source or commit is a change too, so that replicas learn of it. */
+export function digestOfEntry({ files, provenance }: Pick<EntryRow, 'files' | 'provenance'>): string {
+  return digestOf(provenance ? files + JSON.stringify([provenance.source, provenance.commit]) : files);
 }
 
 /** A skill's digest is over this text, so its form never changes. The files come sorted by path. */

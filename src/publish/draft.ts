@@ -2,6 +2,7 @@
 import { basename, dirname, join } from 'node:path';
 import { type Bundle, openBundle, pinBundle } from '../catalog/bundle.ts';
 import { folderNameOf, isMainFile } from '../catalog/layout.ts';
+import { type Provenance, publicProvenance } from '../catalog/provenance.ts';
 import { type Entry, MAIN_FILE, type SkillFile, type Source } from '../catalog/source.ts';
 import { keyedTextsOf } from '../catalog/vectors/read-texts.ts';
 import type { Verdict } from '../check/check-skill.ts';
@@ -30,6 +31,7 @@ export interface CheckedSkill extends Verdict {
   bundle: Bundle<SkillFile>;
   /** What search embeds of it. */
   texts: KeyedText[];
+  provenance?: Provenance;
 }
 
 interface DraftOptions {
@@ -87,7 +89,9 @@ async function checkPinned(source: Source, entry: Entry, judge: Judge): Promise<
   const { findings, name } = await inspect(bundle, { mainFile: entry.file, isOnDisk: true, folder, judge });
   const { header, body } = readSkill(await read(MAIN_FILE), { folder });
   const texts = header && !header.manualOnly ? keyedTextsOf(header, body).flat() : [];
-  return { location: locationOf(entry), bundle, findings, name, texts };
+  // Replicas are other machines.
+  const provenance = publicProvenance(source.provenance?.(entry));
+  return { location: locationOf(entry), bundle, findings, name, texts, provenance };
 }
 
 function changed({ location }: Entry): SkillwayError {

@@ -109,8 +109,9 @@ export async function addVersion(
       [...changed, ...removed],
     ]);
     await session.query(
-      `insert into skillway.entries (since, location, digest, files, publisher, name)
-       select $1, * from json_to_recordset($2) as entry (location text, digest text, files text, publisher text, name text)`,
+      `insert into skillway.entries (since, location, digest, files, publisher, name, provenance)
+       select $1, * from json_to_recordset($2)
+         as entry (location text, digest text, files text, publisher text, name text, provenance json)`,
       [number, JSON.stringify(differing.map((location) => next.get(location)))],
     );
     await session.query(`notify ${CHANNEL}`);

@@ -1,11 +1,10 @@
-import { digestOf } from '../catalog/digest.ts';
 import { folderNameOf } from '../catalog/layout.ts';
 import type { Finding } from '../check/finding.ts';
 import { inBatches, missingBlobs, storeBlobs } from '../database/blobs.ts';
 import { type Session, withDatabase } from '../database/database.ts';
 import { labelOf } from '../database/url.ts';
 import { carryVectors, storeVectors } from '../database/vectors.ts';
-import { filesText } from '../database/versions.ts';
+import { digestOfEntry, filesText } from '../database/versions.ts';
 import { SkillwayError } from '../errors.ts';
 import { type CheckedSkill, type Draft, draftOf } from './draft.ts';
 import { addVersion, type Outcome, type OwnedEntry, takeTurn } from './history.ts';
@@ -118,9 +117,9 @@ async function storeDraft(
   return { ...outcome, publisher, adopted, skipped: invalid, kept, moved, stored, ...(vectors && { vectors }) };
 }
 
-function entryOf({ location, bundle, name }: CheckedSkill, publisher: string): OwnedEntry {
+function entryOf({ location, bundle, name, provenance }: CheckedSkill, publisher: string): OwnedEntry {
   const files = filesText(bundle.files.values());
-  return { location, digest: digestOf(files), files, publisher, name: name ?? null };
+  return { location, digest: digestOfEntry({ files, provenance }), files, publisher, name: name ?? null, provenance };
 }
 
 function movesAmong(kept: string[], added: string[]): Publication['moved'] {

@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { holdsCredentials, isCredentialPath } from '../../catalog/credentials.ts';
+import type { Provenance } from '../../catalog/provenance.ts';
 import { checkFileSize, fileNotFound } from '../../catalog/refusals.ts';
 import type { FileContent, Listing, ReadOptions, Scan, Source } from '../../catalog/source.ts';
 import { fetchBlobs, inBatches, inflateBlob } from '../../database/blobs.ts';
@@ -88,6 +89,10 @@ class PostgresSource implements Source {
       bytes: inflateBlob(deflated, file.size),
       isCurrent: () => this.#replica.skills.get(location)?.version === version,
     };
+  }
+
+  provenance(skill: StoredSkill): Provenance | undefined {
+    return skill.provenance;
   }
 
   /** An outage fails, so that they are asked for again. Where they cannot be read at all, they are built here. */

@@ -1,4 +1,5 @@
 import { isManualBy, POLICY_FILE } from '../../catalog/policy-file.ts';
+import type { Provenance } from '../../catalog/provenance.ts';
 import { type Entry, MAIN_FILE, type SkillFile } from '../../catalog/source.ts';
 import { fetchBlobs, inBatches, inflateBlob } from '../../database/blobs.ts';
 import type { Session } from '../../database/database.ts';
@@ -18,11 +19,13 @@ export interface StoredFile extends SkillFile {
 export class StoredSkill implements Entry {
   readonly location: string;
   readonly version: string;
+  readonly provenance: Provenance | undefined;
   manualOnly?: boolean;
   /** Private, since an entry's fields are copied to the indexing workers. Parsed when first needed. */
   #files: StoredFile[] | string;
 
-  constructor({ location, digest, files }: EntryRow) {
+  constructor({ location, digest, files, provenance }: EntryRow) {
+    this.provenance = provenance ?? undefined;
     this.location = location;
     this.version = digest;
     this.#files = files;
