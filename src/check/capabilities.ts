@@ -4,6 +4,7 @@ import { digestOf } from '../catalog/digest.ts';
 import { isMainFile } from '../catalog/layout.ts';
 import { splitTools } from '../format/allowed-tools.ts';
 import { locator, type Position } from '../format/fault.ts';
+import { loadCommandsOf } from '../format/load-commands.ts';
 import type { Document } from '../format/read-document.ts';
 import { isMapping, type Mapping } from '../format/yaml.ts';
 import { detach, type Observation } from './finding.ts';
@@ -13,8 +14,6 @@ const SCRIPT_ENDING =
   /\.((ba|z|k|c|fi)?sh|command|ps[dm]?1|bat|cmd|vbs|pyw?|ipynb|[cm]?[jt]sx?|rb|pl|php|lua|r|jl|go|rs|java|kts?|swift|cs|nu|awk|(apple)?script|scpt|mk|jar|exe|dll|so|dylib|wasm)$/i;
 const STARTS_PROGRAMS =
   /(^|\/)((gnu)?makefile|justfile|dockerfile|(package|hooks|\.?mcp)\.json|agents\/openai\.yaml)$/i;
-/** Hosts run both when they load the body. An inline one is matched ahead, so that one cannot swallow the next. */
-const LOAD_COMMANDS = [/(?<![\w`])!(?=(`[^`]+`))/g, /```!([^]*?)(?:```|$)/g];
 const FIELDS = ['allowed-tools', 'disallowed-tools', 'hooks', 'shell'] as const;
 type Field = (typeof FIELDS)[number];
 
@@ -78,10 +77,9 @@ function positionOf(field: Field, { text }: Document): Position {
 }
 
 function loadCommandsIn(path: string, { text, body }: Document): Capability[] {
-  if (!body.includes('!`') && !body.includes('```!')) return [];
-  const matches = LOAD_COMMANDS.flatMap((pattern) => [...body.matchAll(pattern)]).sort((a, b) => a.index - b.index);
+  const matches = loadCommandsOf(body);
   if (matches.length === 0) return [];
-  const items = matches.map(([start, code]) => detach((start === '!' ? start + code : start).replaceAll('\r\n', '\n')));
+  const items = matches.map((command) => detach(command.text.replaceAll('\r\n', '\n')));
   return [{ kind: 'command', path, line: locator(text)(text.length - body.length + matches[0].index).line, items }];
 }
 

@@ -34,9 +34,14 @@ export async function converse(settings: Settings, messages: Message[], options:
   const rounds = settings.maxToolRounds ?? options.defaultToolRounds ?? TOOL_ROUNDS;
 
   let takePicturesBack: (() => void) | undefined;
+  const hear: typeof onChunk = (chunk) => {
+    // A model that has begun to answer has taken them.
+    takePicturesBack = undefined;
+    onChunk?.(chunk);
+  };
   for (let round = 0; ; round++) {
     const toolChoice = round < rounds ? 'auto' : 'none';
-    const ask = () => request(settings, { ...prompt, toolChoice }, options);
+    const ask = () => request(settings, { ...prompt, toolChoice }, { ...options, onChunk: hear });
     const { step, text } = await ask().catch((error: unknown) => {
       if (!takePicturesBack || signal?.aborted) throw error;
       // Only its refusal shows that a model cannot see.
