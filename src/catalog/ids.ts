@@ -1,7 +1,9 @@
 import { hash } from 'node:crypto';
-import { realpathSync } from 'node:fs';
+import { readFileSync, realpathSync } from 'node:fs';
+import { sep } from 'node:path';
 import type { Diagnostic } from '../errors.ts';
 import { MAX_SKILL_NAME_LENGTH } from '../format/specification.ts';
+import { sharedSkillFolder } from '../hosts/index.ts';
 import type { Pace } from '../pace.ts';
 import { CopyFinder, distanceFromOriginal, fingerprintOf, type Namesake } from './copies.ts';
 import { comparePaths, folderNameOf } from './layout.ts';
@@ -85,7 +87,7 @@ export async function assignIds<C extends Claim>(
         // A link to a skill that did load hides nothing.
         for (const earlier of unresolved.splice(0)) loadedFiles.add(realFileOf(earlier));
         const file = realFileOf(claim);
-        if (!file || !loadedFiles.has(file))
+        if (!file || !(loadedFiles.has(file) || isCopyForHost(file, namesake)))
           warn('shadowed', claim, `Not loaded: an earlier source has "${claim.name}", at ${namesake.path}.`);
         continue;
       }
@@ -149,6 +151,16 @@ function prefixOf({ entry }: Claim, slug: string): string {
   const folders = entry.location.split('/').slice(0, -1);
   if (folders.length > 1 && slugOf(folders.at(-1)!) === slug) folders.pop();
   return slugOf(folders.join('-')) ?? shortHash(entry.location);
+}
+
+/** Installing gives a host that ignores links a copy of each skill in the shared folder. */
+function isCopyForHost(file: string, { entry }: Claim): boolean {
+  try {
+    const isInstalled = entry.file?.replaceAll(sep, '/').includes(`/${sharedSkillFolder}/`) ?? false;
+    return isInstalled && readFileSync(file).equals(readFileSync(entry.file!));
+  } catch {
+    return false;
+  }
 }
 
 function realFileOf({ entry: { file } }: Claim): string | undefined {

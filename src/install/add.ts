@@ -5,11 +5,12 @@ import { SkillwayError } from '../errors.ts';
 import { requireHost } from '../hosts/index.ts';
 import type { Identity } from '../skills/identify.ts';
 import { advance, type AdvanceOptions, offerOf } from './advance.ts';
-import { choose, nestedInRoot, passedOver } from './choose.ts';
+import { choose, nestedInRoot, passedOver, pathNameOf } from './choose.ts';
 import { excludedBy } from './library/followed.ts';
 import { addressOf, firstFree, isInLibrary, isShared } from './library/layout.ts';
 import { planSharedFiles } from './library/shared-files.ts';
 import type { LockEntry } from './lock.ts';
+import { typedForShell } from './names.ts';
 import { withNeeds } from './needs.ts';
 import type { Report } from './outcome.ts';
 import { nameIn, type Place, placeOf } from './place.ts';
@@ -78,8 +79,17 @@ function libraryJob(upstream: Upstream, chosen: Identity[], options: AddOptions)
   const { skills: named = [], exclude: given = [] } = options;
   let choices: Map<string, Choice>;
   let locations: string[];
+  const missing: string[] = [];
+  const onMissingSkill = (location: string): void => {
+    if (upstream.skills.has(location)) missing.push(pathNameOf(location));
+  };
   return {
     usesLibrary: true,
+    finish({ notices }) {
+      if (missing.length === 0) return;
+      const command = ['skillway add --library', ...[upstream.name, ...missing].map(typedForShell)].join(' ');
+      notices.push(`The installed skills link to skills that are not in the library. To bring them: ${command}`);
+    },
     names(workspace) {
       const folder = workspace.layout.folderFor(upstream.name);
       const before = workspace.lock.followed.get(folder);
@@ -102,7 +112,8 @@ function libraryJob(upstream: Upstream, chosen: Identity[], options: AddOptions)
       return [...choices.keys(), ...dropped, `${folder}/`];
     },
     async plan(installed, workspace) {
-      if (isShared(installed.name)) return planSharedFiles(workspace, installed, upstream, locations, options);
+      if (isShared(installed.name))
+        return planSharedFiles(workspace, installed, upstream, locations, { ...options, onMissingSkill });
       const choice = choices.get(installed.name);
       return choice ? planAddition(workspace, installed, choice, options) : planRemoval(installed);
     },

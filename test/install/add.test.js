@@ -170,6 +170,7 @@ test('links for the hosts in use, or for those named, and not where a folder is 
   mkdirSync(join(inUse.root, '.kiro'));
   expect(await linksAfter(inUse)).toEqual(['.claude/skills/tides']);
   expect(treeOf(join(inUse.root, '.kiro'))).toEqual({ 'skills/tides/SKILL.md': inUse.files('tides')['SKILL.md'] });
+  expect((await inUse.run('list')).stderr).not.toContain('warning');
   expect(await linksAfter(project(), '--host', 'windsurf', '--host', 'claude-code')).toEqual(['.claude/skills/tides']);
   for (const link of [{ '.claude/skills': { symlink: '../.agents/skills' } }, { '.claude': { symlink: '.agents' } }])
     expect(await linksAfter(project(folder(link)))).toEqual([]);

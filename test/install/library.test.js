@@ -91,6 +91,17 @@ test('a loaded skill shows its source and commit, and a policy grants by source'
   expect((await get('moon')).status).toBe(404);
 });
 
+test('names the siblings that a skill links to and that are left out, with the command that brings them', async () => {
+  const { url } = ownedBy('acme', {
+    ...skillsAt('sea/moon'),
+    'sea/tides/SKILL.md': steps('tides', { 1: '[Moon](../moon/SKILL.md)' }),
+  });
+  const here = project();
+  const [, command] = /To bring them: skillway (.*)/.exec((await here.run('add', '--library', url, 'tides')).stderr);
+  expect((await here.run(...command.split(' '))).stderr).not.toContain('To bring them');
+  expect(inLibrary(here)).toEqual(['acme-skills/sea/moon/SKILL.md', 'acme-skills/sea/tides/SKILL.md']);
+});
+
 describe('update', () => {
   const TIDES = 'acme-skills/sea/tides';
 

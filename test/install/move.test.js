@@ -7,8 +7,8 @@ import { folder, skillText, writeFiles } from '../support/folders.js';
 import { withInterruptions } from './inject.js';
 import { change, git, project, steps, treeOf } from './project.js';
 
-const statusesOf = ({ exit: _, ...skills }) =>
-  Object.fromEntries(Object.entries(skills).map(([name, { status }]) => [name, status]));
+const statusesOf = (report) =>
+  Object.fromEntries(Object.entries(report).flatMap(([name, { status }]) => (status ? [[name, status]] : [])));
 const listedFiles = ({ root }) => Object.keys(treeOf(root)).filter((path) => /^\.\w+\/skills\//.test(path));
 
 /** An installed and edited skill, one placed by hand and linked for a second host, and one that is only linked. */

@@ -27,9 +27,12 @@ export async function planSharedFiles(
   installed: Installed,
   upstream: Upstream,
   locations: readonly string[],
-  options: AdvanceOptions,
+  { onMissingSkill, ...options }: AdvanceOptions & { onMissingSkill?: (location: string) => void },
 ): Promise<Step | undefined> {
-  const files = await new SharedFiles(upstream).neededBy(locations);
+  const shared = new SharedFiles(upstream);
+  const files = await shared.neededBy(locations);
+  const installedHere = new Set(locations);
+  for (const location of shared.namedSkills) if (!installedHere.has(location)) onMissingSkill?.(location);
   if (files.size === 0) return installed.locked && planRemoval(installed);
   const { name: source, commit } = upstream;
   const id = sourceFolderOf(installed.name);
@@ -41,6 +44,8 @@ export async function planSharedFiles(
 }
 
 class SharedFiles {
+  /** The locations of the skills whose files are named. */
+  readonly namedSkills = new Set<string>();
   readonly #upstream: Upstream;
   /** POSIX paths from the source's root. A `Set` that grows while it is read is the queue. */
   readonly #wanted = new Set<string>();
@@ -97,7 +102,9 @@ class SharedFiles {
     this.#entered.add(path);
     const isInSkill = (folder: string): boolean =>
       folder !== '.' && existsSync(this.#pathOf(posix.join(folder, MAIN_FILE)));
-    if (!foldersUpFrom(path).some(isInSkill)) this.#collect(path, []);
+    const skill = foldersUpFrom(path).findLast(isInSkill);
+    if (skill) this.namedSkills.add(`${skill}/${MAIN_FILE}`);
+    else this.#collect(path, []);
   }
 
   /** Skills are passed over, so that one which is excluded does not come in this way. `above` ends a ring of links. */
