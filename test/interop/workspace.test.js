@@ -129,6 +129,7 @@ describe('a command', () => {
       '.claude/settings.json',
       '.claude-plugin/plugin.json',
       'shared/mcp-file',
+      'shared/hook',
       'mine/tool/SKILL.md',
       'bin/program',
     ];
@@ -142,7 +143,11 @@ describe('a command', () => {
     const files = Object.fromEntries(existing.map((name) => [`work/${name}`, 'kept']));
     const prepare = (home) => vi.stubEnv('PATH', `${home}/work/bin:${process.env.PATH}`);
     const { work, workspace, model } = await setUp(
-      { ...files, 'work/.mcp.json': { symlink: 'shared/mcp-file' } },
+      {
+        ...files,
+        'work/.git/hooks/pre-push': { symlink: '../../shared/hook' },
+        'work/.mcp.json': { symlink: 'shared/mcp-file' },
+      },
       { prepare },
     );
     const write = (name) => `mkdir -p "$(dirname '${name}')"; echo changed > '${name}'`;

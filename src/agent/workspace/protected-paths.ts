@@ -6,8 +6,9 @@ import { isMainFile } from '../../catalog/layout.ts';
 import { projectFolders } from '../../catalog/usual-folders.ts';
 import { hostDotFolders, hosts } from '../../hosts/index.ts';
 import { Pace } from '../../pace.ts';
-import { upwardsFrom } from '../../paths.ts';
+import { isWithin, upwardsFrom } from '../../paths.ts';
 import { isGenerated } from './changes.ts';
+import { realPaths } from './outside.ts';
 
 /** What git and the hosts act on later, outside any sandbox. No command can create one at the workspace's top. */
 const SETTINGS = new Set([
@@ -36,6 +37,7 @@ interface Found {
 interface FolderFindings extends Found {
   changedAt: number;
   subfolders: string[];
+  links: string[];
   isSkill: boolean;
 }
 
@@ -54,10 +56,12 @@ export class ProtectedPaths {
   async find(more: readonly string[]): Promise<Found> {
     const found: Found = { readOnly: [...more], hidden: [] };
     const skills: string[] = [];
+    const allLinks: string[] = [];
     const pace = new Pace();
     const folders = [this.#root];
     for (const folder of folders) {
-      const { readOnly, hidden, subfolders, isSkill } = this.#inspect(folder);
+      const { readOnly, hidden, subfolders, links, isSkill } = this.#inspect(folder);
+      for (const link of links) allLinks.push(link);
       found.readOnly.push(...readOnly);
       found.hidden.push(...hidden);
       for (const subfolder of subfolders) folders.push(subfolder);
@@ -68,6 +72,9 @@ export class ProtectedPaths {
     const all = new Set([...found.readOnly, ...this.#skills, ...this.#reserved()]);
     all.delete(this.#root);
     const isOutermost = (path: string) => ![...upwardsFrom(dirname(path))].some((above) => all.has(above));
+    // A hook or a setting is often a link to a file elsewhere in the project.
+    for (const target of realPaths(allLinks.filter((link) => !isOutermost(link))))
+      if (target !== this.#root && isWithin(this.#root, target)) all.add(target);
     return { readOnly: [...all].filter(isOutermost), hidden: found.hidden };
   }
 
@@ -87,7 +94,14 @@ export class ProtectedPaths {
   }
 
   #inspect(folder: string): FolderFindings {
-    const found: FolderFindings = { changedAt: NaN, readOnly: [], hidden: [], subfolders: [], isSkill: false };
+    const found: FolderFindings = {
+      changedAt: NaN,
+      readOnly: [],
+      hidden: [],
+      subfolders: [],
+      links: [],
+      isSkill: false,
+    };
     try {
       const changedAt = lstatSync(folder).ctimeMs;
       const known = this.#folders.get(folder);
@@ -96,6 +110,8 @@ export class ProtectedPaths {
         const path = join(folder, entry.name);
         if (this.#isCredential(path, entry)) found.hidden.push(path);
         else if (entry.isDirectory() && !isGenerated(entry.name)) found.subfolders.push(path);
+        else if (entry.name === '.git' && existsSync(join(path, 'hooks'))) found.subfolders.push(join(path, 'hooks'));
+        if (entry.isSymbolicLink()) found.links.push(path);
         if (isSettingsName(entry.name)) found.readOnly.push(path);
         found.isSkill ||= isMainFile(entry.name);
       }

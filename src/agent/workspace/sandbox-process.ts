@@ -1,6 +1,6 @@
 // Runs one workspace's commands under @anthropic-ai/sandbox-runtime. It has a process of its own because that library
 // keeps one network policy for a whole process, takes over SIGINT, and searches the current folder at each command.
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
@@ -101,6 +101,8 @@ async function shutDown(): Promise<void> {
   stop('The workspace was closed.');
   await running;
   await SandboxManager.reset();
+  // Some programs, Go among them, leave read-only folders.
+  spawnSync('chmod', ['-R', 'u+rwX', privateFolder]);
   rmSync(privateFolder, { recursive: true, force: true, maxRetries: 3 });
   process.exit();
 }
