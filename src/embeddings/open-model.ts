@@ -1,6 +1,6 @@
 import { rm } from 'node:fs/promises';
 import type { Embedder } from './embedder.ts';
-import { cachedHubModel, fetchHubModel, type HubModel, type HubOptions } from './local/hub-cache.ts';
+import { cachedHubModel, fetchHubModel, type HubChoice, type HubModel, type HubOptions } from './local/hub-cache.ts';
 import { ModelProcess } from './local/model-process.ts';
 import { programFile } from './local/program.ts';
 import { readModel } from './local/read-model.ts';
@@ -14,16 +14,15 @@ export async function openModel(choice: ModelChoice, options: OpenModelOptions):
     const { openProviderModel } = await import('./provider-model.ts');
     return openProviderModel(choice.model, choice.settings, options.signal);
   }
-  const files =
-    choice.kind === 'folder'
-      ? choice
-      : ((await cachedHubModel(choice, options.root)) ?? (await fetchHubModel(choice, options)));
-  return openFiles(choice, files, options);
+  const here = await openModelIfHere(choice, options);
+  return here ?? openFiles(choice, await fetchHubModel(choice as HubChoice, options), options);
 }
 
 /** Opens a model only if it is on this machine already. It makes no request to anyone. */
 export async function openModelIfHere(choice: ModelChoice, options: OpenModelOptions): Promise<Embedder | undefined> {
   if (choice.kind === 'provider') return undefined;
+  // In a bundle this fails, and says what to do.
+  programFile('run-model');
   const files = choice.kind === 'folder' ? choice : await cachedHubModel(choice, options.root);
   return files && openFiles(choice, files, options);
 }
@@ -33,8 +32,6 @@ async function openFiles(
   { folder, digests, isTemporary }: Partial<HubModel> & { folder: string },
   { onNotice }: OpenModelOptions,
 ): Promise<Embedder> {
-  // In a bundle this fails, and says what to do.
-  programFile('run-model');
   const model = await readModel(folder, choice.settings, digests);
   if (model.isPoolingAssumed) {
     onNotice?.(

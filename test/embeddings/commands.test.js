@@ -1,6 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, it } from 'vitest';
+import { FrontMcp, serve } from 'skillway/framework';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { modelServer, noModelSettings } from '../agent/model-server.js';
 import { call, overHttp, serveCommand } from '../server/faces.js';
 import { runProgram, skillway } from '../support/command.js';
 import { folder } from '../support/folders.js';
@@ -24,6 +26,25 @@ it('lets a program end that never closes its catalog', async () => {
     console.log((await skills.search('baguette'))[0].skill.id);`;
   const args = ['--input-type=module', '-e', script, library(), folder(tinyModel())];
   expect(await runProgram(process.execPath, args)).toMatchObject({ status: 0, stdout: 'baking\n' });
+});
+
+it('run routes by meaning, and its JSON says so', async () => {
+  const { baseURL } = await modelServer(() => 'baking');
+  const { json } = project({ ...noModelSettings, SKILLWAY_EMBEDDINGS: folder(tinyModel()) });
+  const result = await json('run', 'baguette', '--model', 'small', '--base-url', baseURL);
+  expect(result).toMatchObject({ skill: 'baking', searchMode: { by: 'meaning' } });
+});
+
+it('the framework takes a model from its decorator, and does not start without it', async () => {
+  function start(embeddings) {
+    class Server {}
+    FrontMcp({ info: { name: 'test', version: '1' }, embeddings })(Server);
+    return serve(Server, { port: 0, skills: library(), cache: false });
+  }
+  await expect(start(folder())).rejects.toMatchObject({ code: 'embedding-model-unusable' });
+  const server = await start(folder(tinyModel()));
+  onTestFinished(() => server.close());
+  await expect.poll(async () => (await get(server.url, '/api/search?q=baguette')).results[0]?.id).toBe('baking');
 });
 
 describe('serve', () => {

@@ -48,7 +48,8 @@ export class CatalogVectors {
   constructor(catalog: Snapshots, choice: ModelChoice, options: VectorOptions & { cache: string | false }) {
     this.#catalog = catalog;
     this.#choice = choice;
-    this.#options = { ...options, buildVectors: options.buildVectors ?? 'background' };
+    const { buildVectors = 'background', onNotice = (message) => console.error(message) } = options;
+    this.#options = { ...options, buildVectors, onNotice };
     this.prepared = this.#prepare();
     this.#jobs = this.prepared.catch(() => {});
     catalog.listeners.add(() => this.#buildLater(0));
@@ -119,7 +120,8 @@ export class CatalogVectors {
       await this.#load(this.#closing.signal);
     } catch (error) {
       this.#error = explain(error);
-      if (isRequired) throw error;
+      // A bundle without the runtime would never search by meaning, so its author must hear at once.
+      if (isRequired || SkillwayError.is(error, 'package-not-installed')) throw error;
     }
   }
 

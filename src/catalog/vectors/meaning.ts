@@ -50,7 +50,7 @@ export interface VectorOptions {
    * With `never`, only a model and vectors that are on this machine are used. Default: `background`.
    */
   buildVectors?: 'background' | 'on-request' | 'never';
-  /** Hears lines for a person: that a model is being fetched, or that search goes on by words. Default: nobody. */
+  /** Hears lines for a person: that a model is being fetched, or that search goes on by words. Default: stderr. */
   onNotice?: (message: string) => void;
   /** Hears how the work in the background goes. */
   onEmbedProgress?: (progress: EmbedProgress) => void;

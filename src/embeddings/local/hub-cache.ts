@@ -8,9 +8,9 @@ import { type FolderLock, tryLockFolder } from '../../disk/folder-lock.ts';
 import { explain, SkillwayError } from '../../errors.ts';
 import { DEFAULT_MODEL, type ModelChoice } from '../model-choice.ts';
 import { DEFAULT_MANIFEST, DEFAULT_MODEL_BYTES, MANIFEST_FILE, type ModelManifest, sha256Of } from './model-files.ts';
-import { onEnd, programFile, startProgram } from './program.ts';
+import { onEnd, startProgram } from './program.ts';
 
-type HubChoice = ModelChoice & { kind: 'hub' };
+export type HubChoice = ModelChoice & { kind: 'hub' };
 
 /** What the download program is asked. With `pinned`, it fetches exactly those files. */
 export interface DownloadJob {
@@ -74,8 +74,6 @@ async function verified(choice: HubChoice, folder: string): Promise<HubModel | u
 /** Of several processes one fetches, and the others wait for it. */
 export async function fetchHubModel(choice: HubChoice, options: HubOptions): Promise<HubModel> {
   const { root, patienceMs } = options;
-  // In a bundle this fails, before anything is announced or written.
-  programFile('download');
   const endpoint = process.env.HF_ENDPOINT?.trim().replace(/\/+$/, '') || 'https://huggingface.co';
   const unavailable = (reason: string): SkillwayError =>
     new SkillwayError(
