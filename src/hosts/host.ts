@@ -153,6 +153,8 @@ export interface HookSettings extends SettingsFiles {
 export interface HookPlugins {
   projectFolder: string;
   userFolder: string;
+  /** What a person must do before the host loads a new plugin. */
+  approval?: string;
 }
 
 /** Paths are POSIX. A project's are relative to its root; a user's start with `~/` or are absolute. */
@@ -181,6 +183,8 @@ export interface Host {
   faults: Partial<Record<Fault, Treatment>>;
   listing: Fact<Listing>;
   mcp?: Fact<McpConfig>;
+  /** The JSON setting that has it put a tree of the project's files in every conversation, which is on by default. */
+  fileTree?: Fact<{ projectFile: string; path: readonly string[] }>;
   /** How it lets a program add context to each prompt. */
   hooks?: Fact<HookSettings | HookPlugins>;
   /** A variable that replaces the home folder for this host alone. */

@@ -105,7 +105,7 @@ export function createServer(options: ServerOptions = {}): SkillServer {
 
   function beforeHandshake(): Promise<unknown> {
     const [opening, longest] = options.nativeFolders
-      ? [ready.catch(() => {}), HANDSHAKE_WAIT_MS.withHook]
+      ? [ready.then(loadModel).catch(() => {}), HANDSHAKE_WAIT_MS.withHook]
       : [catalog?.openOrSlow, HANDSHAKE_WAIT_MS.usual];
     return Promise.race([opening, setTimeout(longest, undefined, { ref: false })]);
   }
@@ -252,6 +252,11 @@ function openerOf(
       })
     ).skills;
   };
+}
+
+/** A first search loads a local embedding model, which would otherwise take the time of the first prompt. */
+async function loadModel(skills: Skills | undefined): Promise<void> {
+  if (skills && !skills.searchMode.usesProvider) await skills.search('skill');
 }
 
 function namesTools(source: SourceInput): source is SkillDefinition {

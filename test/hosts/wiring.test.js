@@ -173,6 +173,17 @@ test("a ledger cannot have a person's other settings removed", async () => {
   expect(read(personal)).toBe(settings[personal]);
 });
 
+test("a large library is kept out of Gemini CLI's file tree, unless the user wants that tree", async () => {
+  const skills = Array.from({ length: 30 }, (_, at) => [`.agents/library/kit/s${at}/SKILL.md`, skillText(`s${at}`)]);
+  const { root, json, read } = workspace(Object.fromEntries(skills));
+  const file = '.gemini/settings.json';
+  expect((await json([...quick, 'gemini'])).notes.join()).toContain('context.includeDirectoryTree');
+  writeFiles(root, { [file]: read(file).replace('"includeDirectoryTree": false', '"includeDirectoryTree": true') });
+  await json([...quick, 'gemini']);
+  await json(['connect', '--remove']);
+  expect(JSON.parse(read(file))).toEqual({ context: { includeDirectoryTree: true } });
+});
+
 test('GEMINI_CLI_HOME moves the settings and the pointer, and the user is told to trust the folder', async () => {
   const [{ home, run }, moved] = [workspace(library), folder()];
   const { stderr } = await run([...quick, 'gemini', '--user', ...team], { GEMINI_CLI_HOME: moved });

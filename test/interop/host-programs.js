@@ -123,7 +123,16 @@ export const hostPrograms = {
   },
 
   opencode: {
-    consent() {},
+    // It asks for no consent. But with any plugin it waits until it has installed a package, which needs the network.
+    consent({ cwd, env }) {
+      const dependencies = { '@opencode-ai/plugin': '*' };
+      const installed = {
+        'package.json': JSON.stringify({ dependencies }),
+        'package-lock.json': JSON.stringify({ packages: { '': { dependencies } } }),
+        'node_modules/.keep': '',
+      };
+      for (const root of [`${cwd}/.opencode`, `${env.HOME}/.config/opencode`]) writeFiles(root, installed);
+    },
     ask(prompt, url, { cwd, env }) {
       const provider = {
         local: { npm: '@ai-sdk/openai-compatible', options: { baseURL: `${url}/v1` }, models: { model: {} } },

@@ -38,5 +38,9 @@ export const opencode: Host = {
     environment: 'environment',
     variables: ran({ reference: '{env:VAR}' }),
   }),
-  hooks: ran({ projectFolder: '.opencode/plugins', userFolder: '~/.config/opencode/plugins' }),
+  hooks: ran({
+    projectFolder: '.opencode/plugins',
+    userFolder: '~/.config/opencode/plugins',
+    approval: 'be online at its next start, when it installs the package that its plugins need',
+  }),
 };

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { isMapping } from '../../format/yaml.ts';
 import type { HookSettings, Host, McpConfig } from '../../hosts/index.ts';
 import { HOOK_DEADLINE_MS, HOOK_TOOL } from '../../skills/hook/answer.ts';
-import type { ConfigPath } from './config-format.ts';
+import { type ConfigPath, pathKey } from './config-format.ts';
 import type { ConfigText } from './config-text.ts';
 import { COMMAND_TIMEOUT_MS, hookCommand, isHookCommand, usesPowerShell, withoutInstallation } from './hook-command.ts';
 
@@ -28,12 +28,13 @@ export interface HostSettings {
   /** One for each read-only tool, with the item that allows it. */
   allowed: [Setting, string][];
   waiting?: [Setting, number];
+  fileTree?: Setting;
   promptHook?: Setting;
   /** It keeps the hook's copies of remote listings fresh. */
   startHook?: Setting;
 }
 
-export function settingsOf({ mcp, hooks }: Host, name: string, user = false): HostSettings {
+export function settingsOf({ mcp, hooks, fileTree }: Host, name: string, user = false): HostSettings {
   const { allowList, waiting, format, projectFiles, userFiles } = mcp!.value;
   const fileOf = (files: { projectFile: string; userFile: string }): string =>
     user ? files.userFile : files.projectFile;
@@ -47,15 +48,18 @@ export function settingsOf({ mcp, hooks }: Host, name: string, user = false): Ho
     allowed,
     waiting:
       waiting && 'setting' in waiting
-        ? [topLevel((user ? userFiles : projectFiles)[0], format, waiting.setting), waiting.value]
+        ? [plainValue((user ? userFiles : projectFiles)[0], format, [waiting.setting]), waiting.value]
         : undefined,
+    fileTree: fileTree && !user ? plainValue(fileTree.value.projectFile, 'json', fileTree.value.path) : undefined,
     promptHook: events && hook(fileOf(events), events.promptEvent, name),
     startHook: events && hook(fileOf(events), 'SessionStart', name),
   };
 }
 
-export function everySetting({ allowed, waiting, promptHook, startHook }: HostSettings): Setting[] {
-  return [...allowed.map(([setting]) => setting), waiting?.[0], promptHook, startHook].filter((each) => !!each);
+export function everySetting({ allowed, waiting, fileTree, promptHook, startHook }: HostSettings): Setting[] {
+  return [...allowed.map(([setting]) => setting), waiting?.[0], fileTree, promptHook, startHook].filter(
+    (each) => !!each,
+  );
 }
 
 export function commandHook({ timeoutUnit, powerShellFields }: HookSettings, name: string, args: string[]): object {
@@ -79,13 +83,13 @@ export function recordOf(value: unknown): unknown {
   return { ...value, command: withoutInstallation(value.command) };
 }
 
-function topLevel(file: string, format: Setting['format'], key: string): Setting {
+function plainValue(file: string, format: Setting['format'], path: ConfigPath): Setting {
   return {
-    id: key,
+    id: pathKey(path),
     file,
     format,
-    find: (config) => (config.get([key]) === undefined ? undefined : { path: [key] }),
-    insertion: (_, value) => [[key], value],
+    find: (config) => (config.get(path) === undefined ? undefined : { path }),
+    insertion: (_, value) => [path, value],
   };
 }
 

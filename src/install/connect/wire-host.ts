@@ -1,6 +1,8 @@
 // All that one host gets for one server, and how it is taken back.
 import { spawnSync } from 'node:child_process';
+import { existsSync, readdirSync } from 'node:fs';
 import { posix } from 'node:path';
+import { LIBRARY_FOLDER } from '../../catalog/usual-folders.ts';
 import { type Host, hosts, type Server, type ServerEntry } from '../../hosts/index.ts';
 import type { Disk } from './disk.ts';
 import { hookPlugin } from './hook-command.ts';
@@ -29,6 +31,9 @@ export interface WiredHost {
 
 /** The variables that say where the cache, the model and the usage records are. A server and a hook must agree. */
 const PLACE_VARIABLES = ['SKILLWAY_CACHE', 'XDG_CACHE_HOME', 'XDG_STATE_HOME', 'HF_ENDPOINT', 'HF_HUB_OFFLINE'];
+
+/** A file tree costs about 15 tokens for each file or folder. */
+const MOST_LIBRARY_FILES_IN_TREE = 50;
 
 export class HostWirer {
   /** What a person should know. */
@@ -69,11 +74,12 @@ export class HostWirer {
     const isAllowed = allowed.map(([setting, item]) =>
       this.#allowsInEntry(target) ? this.#wiring.takeSetting(setting) : this.#wiring.putSetting(setting, item),
     );
+    this.#spareFileTree(host);
     const hook = this.#putHook(target);
     this.#keepOutOfGit(host);
     const approvals = [
       (!user || config.approvesUserEntries) && config.approval,
-      hook && 'approval' in host.hooks!.value && host.hooks!.value.approval,
+      hook && host.hooks?.value.approval,
     ].filter((text) => typeof text === 'string');
     return { id: host.id, allowed: READ_ONLY_TOOLS.filter((_, at) => isAllowed[at]), hook, approvals };
   }
@@ -147,6 +153,17 @@ export class HostWirer {
     return kind;
   }
 
+  #spareFileTree(host: Host): void {
+    const { fileTree } = settingsOf(host, this.#plan.name, this.#plan.user);
+    if (!fileTree) return;
+    if (!hasLargeLibrary()) return void this.#wiring.takeSetting(fileTree);
+    this.#wiring.putSetting(fileTree, false);
+    if (this.#wiring.connection.settings[fileTree.file]?.[fileTree.id] === undefined) return;
+    this.notes.push(
+      `The library would fill the file tree that ${host.name} sends in every conversation, so ${fileTree.id} is set to false. If you set it to true, it stays so.`,
+    );
+  }
+
   /** The host has git ignore its personal file only when it makes that file itself. */
   #keepOutOfGit(host: Host): void {
     const file = !this.#plan.user && personalFile(host);
@@ -183,6 +200,17 @@ function pluginPath({ hooks }: Host, name: string, user = false): string | undef
 
 function personalFile({ hooks }: Host): string | undefined {
   return hooks && 'isPersonal' in hooks.value ? hooks.value.projectFile : undefined;
+}
+
+function hasLargeLibrary(): boolean {
+  const folders = existsSync(LIBRARY_FOLDER) ? [LIBRARY_FOLDER] : [];
+  let seen = 0;
+  for (const folder of folders) {
+    const children = readdirSync(folder, { withFileTypes: true });
+    if ((seen += children.length) > MOST_LIBRARY_FILES_IN_TREE) return true;
+    folders.push(...children.filter((child) => child.isDirectory()).map(({ name }) => posix.join(folder, name)));
+  }
+  return false;
 }
 
 const ignoreFileFor = (file: string): string => posix.join(posix.dirname(file), '.gitignore');

@@ -106,6 +106,7 @@ export class Wiring {
       const current = text.get(found.path);
       const isSame = isDeepStrictEqual(current, value);
       if (isSame && (setting.isSigned || this.#isShared(setting))) claim();
+      if (!isSame && !setting.isSigned) this.#disown(setting);
       if (isSame || !setting.isSigned) return { status: 'unchanged' };
       const isUnedited = recorded === undefined || isDeepStrictEqual(recordOf(current), recorded);
       const isAskedAgain = isDeepStrictEqual(recordOf(value), recorded) && isToolHook(current) === isToolHook(value);
@@ -120,8 +121,7 @@ export class Wiring {
   /** Returns whether no value of ours is left there. With `only`, any other value of ours may stay. */
   takeSetting(setting: Setting, only: (value: unknown) => boolean = () => true): boolean {
     const { id, file, format } = setting;
-    const { settings } = this.connection;
-    const recorded = settings[file]?.[id];
+    const recorded = this.connection.settings[file]?.[id];
     if (recorded === undefined && !(setting.isSigned && this.#mentionsServer(file))) return true;
     return this.#attempt(file, undefined, () => {
       const text = this.#open(file, format);
@@ -135,8 +135,7 @@ export class Wiring {
         this.#checkUnedited(isUnedited || isToolHook(current), 'removes');
         this.#remove(file, text, found.whole ?? found.path);
       }
-      delete settings[file]?.[id];
-      if (Object.keys(settings[file] ?? {}).length === 0) delete settings[file];
+      this.#disown(setting);
       return goes ? { status: 'removed' } : undefined;
     });
   }
@@ -181,6 +180,12 @@ export class Wiring {
   /** For this server or another. */
   hasWritten(file: string): boolean {
     return [this.connection, ...this.#ledger.others(this.#name)].some(({ files }) => file in files);
+  }
+
+  #disown({ file, id }: Setting): void {
+    const { settings } = this.connection;
+    delete settings[file]?.[id];
+    if (Object.keys(settings[file] ?? {}).length === 0) delete settings[file];
   }
 
   #isShared({ file, id, isSigned }: Setting): boolean {
