@@ -23,7 +23,11 @@ test('MCP and web sources go through the proxy, but not to loopback or what NO_P
       .pipe(socket);
   });
   await once(proxy.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => Promise.all([server.close(), proxy.close(), vi.unstubAllEnvs()]));
+  onTestFinished(() => {
+    vi.unstubAllEnvs();
+    proxy.close();
+    return server.close();
+  });
   for (const name of ['no_proxy', 'NO_PROXY']) vi.stubEnv(name, '');
   vi.stubEnv('http_proxy', `127.0.0.1:${proxy.address().port}`);
 

@@ -5,12 +5,14 @@ function fail(message) {
   process.exit(1);
 }
 
-/** A quoted field may hold commas, line breaks and doubled quotes. */
+/** The delimiter is the first comma, semicolon or tab. A quoted field may hold it, line breaks and doubled quotes. */
 function parseCsv(text) {
+  const delimiter = /[,;\t]/.exec(text)?.[0] ?? ',';
+  const field = new RegExp(`(?:"((?:[^"]|"")*)"|([^${delimiter}\r\n]*))(${delimiter}|\r\n?|\n|$)`, 'g');
   const rows = [[]];
-  for (const [, quoted, plain, end] of text.matchAll(/(?:"((?:[^"]|"")*)"|([^,\r\n]*))(,|\r\n?|\n|$)/g)) {
+  for (const [, quoted, plain, end] of text.matchAll(field)) {
     rows.at(-1).push(quoted?.replaceAll('""', '"') ?? plain.trim());
-    if (end !== ',') rows.push([]);
+    if (end !== delimiter) rows.push([]);
   }
   return rows.filter((row) => row.some(Boolean));
 }
@@ -19,13 +21,16 @@ const [input, labelColumn, numberColumn, output] = process.argv.slice(2);
 if (!output) fail('Usage: node chart.mjs INPUT.csv LABEL_COLUMN NUMBER_COLUMN OUTPUT.svg');
 
 const [header = [], ...rows] = parseCsv(new TextDecoder().decode(readFileSync(input)));
-const [labelAt, numberAt] = [labelColumn, numberColumn].map((name) =>
-  header.includes(name) ? header.indexOf(name) : fail(`No column is named "${name}". There are: ${header.join(', ')}.`),
-);
+const [labelAt, numberAt] = [labelColumn, numberColumn].map((name) => {
+  const at = header.findIndex((each) => each.toLowerCase() === name.toLowerCase());
+  return at >= 0 ? at : fail(`No column is named "${name}". There are: ${header.join(', ')}.`);
+});
 const totals = new Map();
 for (const [at, { [labelAt]: label = '', [numberAt]: number = '' }] of rows.entries()) {
-  if (!/^\d+(\.\d+)?$/.test(number)) fail(`Row ${at + 1}: "${number}" is not a number of zero or more.`);
-  totals.set(label, Number(((totals.get(label) ?? 0) + Number(number)).toPrecision(15)));
+  if (/^(grand )?total$/i.test(label)) console.log(`Left out row ${at + 1}, which is a total.`);
+  else if (!/^\d+(\.\d+)?(e[+-]?\d+)?$/i.test(number))
+    fail(`Row ${at + 1}: "${number}" is not a number of zero or more.`);
+  else totals.set(label, Number(((totals.get(label) ?? 0) + Number(number)).toPrecision(15)));
 }
 if (totals.size === 0) fail('The file has no rows.');
 
