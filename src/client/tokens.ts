@@ -10,10 +10,8 @@ export function tokenFor(url: URL): string | undefined {
 /** By origin: the variables that `--token-env` has named for this process. */
 const namedVariables = new Map<string, string>();
 
-/** Sends the token in `variable` to the first of the sources that is an HTTP URL. */
-export function bindToken(sources: readonly string[], variable: string): void {
-  const url = sources.find((source) => /^https?:\/\//i.test(source) && !/\.git([/#]|$)/.test(source));
-  if (url) namedVariables.set(new URL(url).origin, variable);
+export function bindToken(url: URL, variable: string): void {
+  namedVariables.set(url.origin, variable);
 }
 
 /** The name of the variable that holds that token. */

@@ -1,7 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
 import type { Command } from 'commander';
-import { bindToken } from '../../client/tokens.ts';
 import { SkillwayError } from '../../errors.ts';
 import { isModule, loadServer } from '../../framework/load-server.ts';
 import { logToStderr } from '../../framework/logger.ts';
@@ -13,6 +12,7 @@ import { createServer } from '../../server/create-server.ts';
 import { besideSources, nativeFolders } from '../../skills/hook/native.ts';
 import { usualSources } from '../../skills/sources.ts';
 import { folderSource } from '../../sources/folder/index.ts';
+import { useTokenFor } from '../../sources/token-source.ts';
 import { resolveSources } from '../catalog.ts';
 import { count } from '../output.ts';
 import { followCatalog } from '../serve/follow.ts';
@@ -36,7 +36,7 @@ async function serve(sources: string[], given: Options, command: Command): Promi
   const [module, another] = sources.filter(isModule);
   if (another) throw new SkillwayError('usage', `Only one server file can be served, not ${module} and ${another}.`);
 
-  if (given.tokenEnv) bindToken(sources, given.tokenEnv);
+  useTokenFor(sources, given.tokenEnv);
   const others = sources.filter((source) => source !== module);
   const messages = given.log === 'json' ? jsonMessages() : textMessages();
   const options = { ...given, messages };

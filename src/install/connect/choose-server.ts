@@ -5,6 +5,7 @@ import { tokenVariableFor } from '../../client/tokens.ts';
 import { SkillwayError } from '../../errors.ts';
 import { expandHome, type Server } from '../../hosts/index.ts';
 import { isGitSpec, specOfPath, withoutCredentials } from '../../sources/git/spec.ts';
+import { httpSourcesAmong, useTokenFor } from '../../sources/token-source.ts';
 import type { Handshake } from './handshake.ts';
 import { localServer } from './local-server.ts';
 
@@ -53,13 +54,8 @@ export async function chooseServer(sources: readonly string[], options: ServerOp
   if (![...env, tokenEnv ?? '_'].every((name) => /^[A-Za-z_]\w*$/.test(name))) {
     throw new SkillwayError('usage', "--token-env and --env take a variable's name, not its value.");
   }
-  const urls = sources.filter((source) => /^https?:\/\//i.test(source) && !isGitSpec(source)).map(httpUrl);
-
-  if (tokenEnv && urls.length !== 1) {
-    throw new SkillwayError('usage', '--token-env goes with one http or https source.', {
-      hint: 'For several, set SKILLWAY_TOKEN and SKILLWAY_TOKEN_ORIGIN: hosts then pass both on.',
-    });
-  }
+  const urls = httpSourcesAmong(sources).map(httpUrl);
+  useTokenFor(sources, tokenEnv);
   if (verify && tokenEnv && !process.env[tokenEnv]) {
     throw new SkillwayError('usage', 'The variable that --token-env names is not set.', {
       hint: 'Set it, or add --no-verify.',
@@ -67,7 +63,7 @@ export async function chooseServer(sources: readonly string[], options: ServerOp
   }
 
   if (sources.length === 1 && urls.length === 1 && !local) {
-    const server = { url: urls[0].href, tokenVariable: tokenEnv ?? tokenVariableFor(urls[0]) };
+    const server = { url: urls[0].href, tokenVariable: tokenVariableFor(urls[0]) };
     if (!verify && (tokenEnv || /\/mcp\/?$/.test(urls[0].pathname))) return { server };
     const handshake = verify && (await (await greetings()).greetRemote(server, signal));
     if (handshake) return { server, handshake };

@@ -10,7 +10,7 @@ import { chooseServer, type ChosenServer, portableSource, type ServerOptions } f
 import { Disk } from './disk.ts';
 import { Ledger, withLedger } from './ledger.ts';
 import { skillwayCommand } from './local-server.ts';
-import { recordConnection, sourcesOf } from './named-sources.ts';
+import { recordConnection } from './named-sources.ts';
 import { isShimFile, MOST_OWN_SHIMS, ownShims, resolveShim, type Shim, shimFiles, shimHosts } from './shims.ts';
 import { detectedTargets, namedTargets, serverName, type WiringOptions, withSharers } from './targets.ts';
 import { HostWirer, type WiredHost, type WiringPlan } from './wire-host.ts';
@@ -47,7 +47,6 @@ export async function connect(options: ConnectOptions = {}): Promise<Connected> 
 
   const embeddings = portableModel(options.embeddings);
   const { server, handshake } = await chooseServer(sources, { ...options, embeddings });
-  sourcesOf([{ from, tokenEnv }]);
   const plan = {
     name,
     user,

@@ -3,9 +3,9 @@ import { hash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import envPaths from 'env-paths';
-import { bindToken } from '../../client/tokens.ts';
 import { writeAtomically } from '../../disk/write-atomically.ts';
 import { isWithin, upwardsFrom } from '../../paths.ts';
+import { useTokenFor } from '../../sources/token-source.ts';
 
 export interface NamedSources {
   /** The server's name in the hosts' configs. */
@@ -16,7 +16,6 @@ export interface NamedSources {
 }
 
 interface SourcesRecord {
-  version: 1;
   project?: string;
   connections: NamedSources[];
   /** The topmost folder that was made to hold the record. */
@@ -41,7 +40,7 @@ export function namedSources(project: Project): NamedSources[] {
 
 /** The sources of these connections, each URL with its token at hand. */
 export function sourcesOf(connections: readonly Omit<NamedSources, 'name'>[]): string[] {
-  for (const { from, tokenEnv } of connections) if (tokenEnv) bindToken(from, tokenEnv);
+  for (const { from, tokenEnv } of connections) useTokenFor(from, tokenEnv);
   return [...new Set(connections.flatMap(({ from }) => from))];
 }
 
@@ -61,7 +60,7 @@ export function recordConnection(project: Project, name: string, sources?: Omit<
     ...(sources ? [{ name, ...sources }] : []),
   ];
   const made = mkdirSync(dirname(path), { recursive: true, mode: 0o700 }) ?? record.made;
-  const changed: SourcesRecord = { version: 1, project: project && realpathSync.native(project), connections, made };
+  const changed: SourcesRecord = { project: project && realpathSync.native(project), connections, made };
   if (connections.length > 0) writeAtomically(path, JSON.stringify(changed), { newMode: 0o600 });
   else rmSync(path);
 
@@ -80,16 +79,16 @@ function allRecords(): SourcesRecord[] {
 
 function recordPath(project: Project): string {
   const key = project === undefined ? 'user' : hash('sha256', realpathSync.native(project)).slice(0, 16);
-  return join(envPaths('skillway', { suffix: '' }).log, 'connections', `${key}.json`);
+  return join(envPaths('skillway', { suffix: '' }).log, 'connections-v1', `${key}.json`);
 }
 
 /** `connect` writes the record again, so one that cannot be read stops no command. */
 function read(path: string): SourcesRecord {
   try {
     const record = JSON.parse(readFileSync(path, 'utf8')) as SourcesRecord;
-    if (record.version === 1 && record.connections.every(({ from }) => Array.isArray(from))) return record;
+    if (record.connections.every(({ from }) => Array.isArray(from))) return record;
   } catch {
     // It is missing or damaged.
   }
-  return { version: 1, connections: [] };
+  return { connections: [] };
 }
