@@ -4,9 +4,10 @@ import type { Verdict } from '../check/check-skill.ts';
 import type { CheckReport } from '../check/check-sources.ts';
 import type { CheckOptions, Finding } from '../check/finding.ts';
 import { fixText } from '../check/fix-text.ts';
-import { explain } from '../errors.ts';
+import { explain, SkillwayError } from '../errors.ts';
 import { readSkill } from '../format/read-skill.ts';
 import { checkFolders } from './check-folders.ts';
+import { foldersOf, useSources } from './check-skills.ts';
 import { encodeLike, replaceFile } from './replace-file.ts';
 import { unifiedDiff } from './unified-diff.ts';
 
@@ -29,8 +30,12 @@ export interface FixReport extends CheckReport {
 
 /** Mends what can be mended without changing a value, and reports the findings that remain on disk. */
 export async function fixSkills(paths: string | readonly string[], options: FixOptions = {}): Promise<FixReport> {
+  const folders = await useSources(paths, async (sources) => foldersOf(sources));
+  if (!folders) {
+    const hint = 'Clone or unpack the source, and fix that copy.';
+    throw new SkillwayError('bad-source', 'Only skills in a folder on this machine can be fixed.', { hint });
+  }
   // A strict check stops at a header's first fault, and the default rules see all that can be mended.
-  const folders = [paths].flat();
   const verdicts = new Map<string, Verdict>();
   const before = await checkFolders(folders, { ...options, strict: false }, verdicts);
   const fixes: Fix[] = [];

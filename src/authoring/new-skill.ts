@@ -1,6 +1,7 @@
 import { lstatSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { MAIN_FILE } from '../catalog/source.ts';
+import { TEMPLATE } from '../check/template.ts';
 import { checkPath } from '../client/safe-paths.ts';
 import { SkillwayError } from '../errors.ts';
 import { validateSkillProperties } from '../format/toolkit/validate.ts';
@@ -24,7 +25,7 @@ export interface NewSkill {
 /** Writes a skill that follows the specification, with trigger tests to fill in. Never overwrites. */
 export function newSkill(name: string, { parent = 'skills', description, dryRun }: NewSkillOptions = {}): NewSkill {
   const topic = name.replaceAll('-', ' ');
-  description = description?.trim() ?? `Helps with ${topic}. Replace this with what the skill does and when to use it.`;
+  description = description?.trim() ?? `Helps with ${topic}. ${TEMPLATE.description}`;
   requireValid(name, description);
   // Nobody could install a skill called `con` or `aux`, nor check it out on Windows.
   checkPath(name);
@@ -64,11 +65,11 @@ function requireValid(name: string, description: string): void {
 function bodyFor(topic: string): string {
   return `# ${topic.replace(/^./u, (first) => first.toUpperCase())}
 
-Say what a good result looks like, and what an agent would not know without this skill.
+${TEMPLATE.opening}
 
 ## Steps
 
-1. Name the first thing to do.
-2. Say how to tell that the work is right.
+1. ${TEMPLATE.steps[0]}
+2. ${TEMPLATE.steps[1]}
 `;
 }

@@ -6,6 +6,7 @@ import { compare, type Widening } from '../check/compare.ts';
 import { type Inspection, inspect } from '../check/inspect.ts';
 import { explain, SkillwayError } from '../errors.ts';
 import { decode } from '../format/decode.ts';
+import { readJson } from '../format/json.ts';
 import { applySkillPatch } from '../format/patch/apply-patch.ts';
 import type { SkillPatch, SkillPatchIssue, SkillPatchIssueCode } from '../format/patch/types.ts';
 import { validateSkillPatch } from '../format/patch/validate-patch.ts';
@@ -91,14 +92,14 @@ function readPatch(given: unknown): SkillPatch | PatchIssue[] {
   if (given instanceof Uint8Array || typeof given === 'string') checkPatchSize(given.length);
   const text = given instanceof Uint8Array ? decode(given) : given;
   if (text === undefined && given) return [{ code: 'PATCH_NOT_JSON', message: 'The patch is not UTF-8 text.' }];
-  try {
-    const { patch, errors } = validateSkillPatch(typeof text === 'string' ? JSON.parse(text) : text);
-    return patch ?? errors;
-  } catch (error) {
-    const isFenced = typeof text === 'string' && /^```/m.test(text);
-    const cause = isFenced ? 'it is wrapped in a Markdown code fence. Give the JSON alone.' : explain(error);
+  const { value, fault } = typeof text === 'string' ? readJson(text) : { value: text };
+  if (fault) {
+    const isFenced = /^```/m.test(text as string);
+    const cause = isFenced ? 'it is wrapped in a Markdown code fence. Give the JSON alone.' : fault.reason;
     return [{ code: 'PATCH_NOT_JSON', message: `The patch is not JSON: ${cause}` }];
   }
+  const { patch, errors } = validateSkillPatch(value);
+  return patch ?? errors;
 }
 
 /** A model writes `\n` whatever the file has. */

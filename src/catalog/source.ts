@@ -111,6 +111,8 @@ export interface Source {
   readonly label: string;
   /** Set for skills from another party's server. Models are shown it, and `allowed-tools` is not honoured. */
   readonly origin?: string;
+  /** A repository or package that a scan has put on the disk: its top folder, and whether it has a path, fetched or not. */
+  readonly download?: { top: string; has: (path: string) => boolean };
   /** Finds every skill. Once it has succeeded, a later failure leaves the last good state in service. */
   scan(options?: ScanOptions): Promise<Scan>;
   /** Fails with `skill-too-large` past the limits of a skill. */

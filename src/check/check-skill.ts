@@ -8,6 +8,7 @@ import type { Finding, Observation } from './finding.ts';
 import { inspect } from './inspect.ts';
 import type { Judge } from './judge.ts';
 import { strictObservations } from './main-file.ts';
+import { neighbourhoodOf } from './neighbourhood.ts';
 
 export interface Verdict {
   findings: Finding[];
@@ -31,7 +32,14 @@ export async function checkSkill(source: Source, entry: Entry, judge: Judge, str
       return { findings: judge(strictObservations(reading, folder), mainFile, reading.text) };
     }
     const bundle = await openBundle(source, entry);
-    const { findings, name } = await inspect(bundle, { mainFile, isOnDisk: Boolean(entry.file), folder, judge });
+    const isAround = entry.file ? neighbourhoodOf(entry.file, source.download) : undefined;
+    const { findings, name } = await inspect(bundle, {
+      mainFile,
+      isOnDisk: Boolean(entry.file),
+      isAround,
+      folder,
+      judge,
+    });
     return {
       findings: entry.isWholeDownload ? findings.filter(({ code }) => code !== 'name-mismatch') : findings,
       name,

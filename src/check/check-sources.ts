@@ -9,7 +9,7 @@ import type { CheckOptions, Finding } from './finding.ts';
 import { createJudge } from './judge.ts';
 import { breaksSkill } from './codes.ts';
 import { fromDiagnostic } from './left-out.ts';
-import { scanAll } from './scan-all.ts';
+import { scanAll, type Scanned } from './scan-all.ts';
 
 export interface CheckReport {
   /** How many skills were checked. One that has copies, or builds for several hosts, counts once. */
@@ -24,9 +24,24 @@ export async function checkSources(
   options: CheckOptions = {},
   known?: Map<string, Verdict>,
 ): Promise<CheckReport> {
+  const { skills, findings } = await checkScanned(
+    await scanAll(sources, options.signal),
+    sources[0]?.label ?? '.',
+    options,
+    known,
+  );
+  return { skills: skills.length, findings };
+}
+
+/** Also gives the skills that are no copy of another. `label` is the path of a finding about the whole. */
+export async function checkScanned(
+  { skills, diagnostics }: Scanned,
+  label: string,
+  options: CheckOptions,
+  known?: Map<string, Verdict>,
+): Promise<{ skills: Scanned['skills']; findings: Finding[] }> {
   const { strict, signal, onProgress } = options;
   const judge = createJudge(options);
-  const { skills, diagnostics } = await scanAll(sources, signal);
   // A marketplace may well list plugins of other repositories.
   const isFault = (each: Diagnostic): boolean => (strict ? breaksSpecification(each) : each.code !== 'remote-plugins');
   const observed = diagnostics.filter(isFault).map(fromDiagnostic);
@@ -50,13 +65,13 @@ export async function checkSources(
   const names = verdicts.map(({ name }) => name);
   const { findings: clashes, originals } = await compareNamesakes(skills, names, judge);
   const findings = [
-    judge(observed, sources[0]?.label ?? '.'),
+    judge(observed, label),
     verdicts.flatMap((verdict, at) =>
       originals.has(at) ? news(verdict, verdicts[originals.get(at)!]) : verdict.findings,
     ),
     clashes,
   ];
-  return { skills: skills.length - originals.size, findings: findings.flat().sort(byPlace) };
+  return { skills: skills.filter((_, at) => !originals.has(at)), findings: findings.flat().sort(byPlace) };
 }
 
 /** A copy does not repeat its original's warnings, but for those that must be dealt with in each file. */

@@ -1,5 +1,5 @@
 import type { Diagnostic } from '../errors.ts';
-import type { Outcome } from '../hosts/index.ts';
+import type { Host, Outcome } from '../hosts/index.ts';
 
 /** What one host does with a skill that has a finding. */
 export interface HostEffect {
@@ -22,6 +22,8 @@ export interface Finding extends Diagnostic {
   hint: string;
   /** Whether a fix can mend it without changing any value. */
   fixable: boolean;
+  /** The repository or package that was fetched. `path` is then a POSIX path in it. */
+  source?: string;
   excerpt?: Excerpt;
   hosts?: HostEffect[];
 }
@@ -33,6 +35,8 @@ export interface Observation extends Partial<Finding> {
   hint: string;
   /** For a concern, a digest of the lines at fault. It tells an old one from a new one. */
   evidence?: string;
+  /** For what matters to some hosts only. It is no finding unless one of the hosts that matter passes the test. */
+  affects?: Pick<HostEffect, 'outcome' | 'phrase'> & { test: (host: Host) => boolean; onlyIfNamed?: boolean };
 }
 
 export interface CheckOptions {

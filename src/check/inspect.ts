@@ -2,6 +2,7 @@ import nodePath from 'node:path';
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import type { Bundle } from '../catalog/bundle.ts';
 import { isMainFile } from '../catalog/layout.ts';
+import { isManualBy, POLICY_FILE } from '../catalog/policy-file.ts';
 import { checkFileSize } from '../catalog/refusals.ts';
 import { MAIN_FILE } from '../catalog/source.ts';
 import { readSkill } from '../format/read-skill.ts';
@@ -11,6 +12,7 @@ import type { Capability } from './capabilities.ts';
 import { isConcern } from './codes.ts';
 import { detach, type Finding, type Observation } from './finding.ts';
 import { createJudge, type Judge } from './judge.ts';
+import { type Neighbourhood, neighbourhoodOf } from './neighbourhood.ts';
 import { type FileFacts, isProse, type Rule, RULES, type Subject } from './rules.ts';
 
 const BINARY_ENDING = /\.(?:png|jpe?g|gif|webp|ico|pdf|zip|gz|docx|xlsx|pptx|ttf|otf|woff2?|mp[34]|wav|bin)$/i;
@@ -22,6 +24,8 @@ export interface InspectOptions {
   mainFile?: string;
   /** Whether that is a path on this machine, around which the rules may look. */
   isOnDisk?: boolean;
+  /** What stands around the skill. Default: what the disk has, or else nothing is known. */
+  isAround?: Neighbourhood;
   /** The name that its place gives the skill. */
   folder?: string;
   /** Default: every rule is on, and every host matters. */
@@ -42,10 +46,18 @@ export interface Inspection<File extends FileFacts = FileFacts> {
 /** Says what is wrong with a skill and what it can do. It holds one file at a time, and fails if one cannot be read. */
 export async function inspect<File extends FileFacts>(
   bundle: Bundle<File>,
-  { mainFile = MAIN_FILE, isOnDisk, folder, judge = createJudge({}) }: InspectOptions = {},
+  {
+    mainFile = MAIN_FILE,
+    isOnDisk,
+    isAround = isOnDisk ? neighbourhoodOf(mainFile) : () => undefined,
+    folder,
+    judge = createJudge({}),
+  }: InspectOptions = {},
 ): Promise<Inspection<File>> {
   const inspection: Inspection<File> = { bundle, findings: [], concerns: new Map(), capabilities: [] };
   const onDisk = isOnDisk ? mainFile : undefined;
+  const policy = bundle.files.get(POLICY_FILE);
+  const hasPolicy = await isManualBy(policy && { size: policy.size ?? 0 }, () => bundle.read(POLICY_FILE));
   const pace = new Pace();
   for (const [path, { size = 0, executable }] of bundle.files) {
     const isMain = path === MAIN_FILE;
@@ -62,7 +74,7 @@ export async function inspect<File extends FileFacts>(
         if (capabilities) inspection.capabilities.push(...capabilities(input));
       }
     };
-    if (own) apply(RULES.mainFile, { ...subject, reading: own });
+    if (own) apply(RULES.mainFile, { ...subject, reading: own, isAround, hasPolicy });
     // Some hosts read a file that is not UTF-8 all the same, with its odd bytes replaced.
     if (isMainFile(nodePath.posix.basename(path)))
       apply(RULES.declaration, { ...subject, reading: own?.text ? own : readSkill(subject.text) });

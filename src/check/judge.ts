@@ -1,4 +1,4 @@
-import { type Host, hosts, hostsOfferingManualOnly, isFault, requireHost, treatmentOf } from '../hosts/index.ts';
+import { type Host, hosts, isFault, requireHost, treatmentOf } from '../hosts/index.ts';
 import { type CheckOptions, detach, type Excerpt, type Finding, type HostEffect, type Observation } from './finding.ts';
 import { breaksSkill, requireRule } from './codes.ts';
 import { maskSecrets } from './secrets.ts';
@@ -18,9 +18,10 @@ export function createJudge({ strict, hosts: ids = [], ignore = [] }: CheckOptio
     const findings: Finding[] = [];
     let lines: string[] | undefined;
     const lastLine = observations.reduce((last, { line = 0 }) => Math.max(last, line), 0);
-    for (const { code, message, hint, path = mainFile, line, column, fixable = false, severity } of observations) {
-      const effects = effectsOf(code, named);
-      if (ignored.has(code) || (code === 'manual-only-offered' && effects.length === 0)) continue;
+    for (const observation of observations) {
+      const { code, message, hint, path = mainFile, line, column, fixable = false, severity } = observation;
+      const effects = effectsOf(observation, named);
+      if (ignored.has(code) || (observation.affects && effects.length === 0)) continue;
       const isHarmless = named && effects.length > 0 && effects.every(({ outcome }) => outcome === 'loads');
       const isError = strict || severity === 'error' || (breaksSkill(code) && !isHarmless);
       const finding: Finding = {
@@ -44,10 +45,10 @@ export function createJudge({ strict, hosts: ids = [], ignore = [] }: CheckOptio
 }
 
 /** Every named host has its say. With none named, only those that are known to break. */
-function effectsOf(code: string, named?: readonly Host[]): HostEffect[] {
-  if (code === 'manual-only-offered') {
-    const phrase = 'still offers it to the model';
-    return hostsOfferingManualOnly(named).map(({ id, name }) => ({ id, name, outcome: 'offers', phrase }));
+function effectsOf({ code, affects }: Observation, named?: readonly Host[]): HostEffect[] {
+  if (affects) {
+    const { test, outcome, phrase, onlyIfNamed } = affects;
+    return (named ?? (onlyIfNamed ? [] : hosts)).filter(test).map(({ id, name }) => ({ id, name, outcome, phrase }));
   }
   if (!isFault(code)) return [];
   const effects = (named ?? hosts).map((host): HostEffect => {

@@ -1,7 +1,6 @@
 // The rules that need only the text of the main file.
 import { estimateTokens } from '../format/estimate-tokens.ts';
 import { locator } from '../format/fault.ts';
-import { fieldPosition } from '../format/read-document.ts';
 import type { Reading } from '../format/read-skill.ts';
 import { NAME_HINT } from '../format/required-fields.ts';
 import { judge } from '../format/toolkit/validate.ts';
@@ -31,13 +30,6 @@ export function strictObservations(reading: Reading, folder?: string): Observati
     const hint = same?.hint ?? STRICT_HINTS[issue.code] ?? 'Change it as the specification asks.';
     return { ...issue, message: issue.message.replace(/(?<!\.)$/, '.'), hint, fixable: same?.fixable };
   });
-}
-
-export function manualOnly(reading: Reading): Observation[] {
-  if (!reading.header?.manualOnly) return [];
-  const message = 'The skill is for people to call, but some hosts ignore this field.';
-  const hint = "Keep it out of those hosts' folders, and let it ask before it does anything lasting.";
-  return [{ code: 'manual-only-offered', message, hint, ...fieldPosition(reading, 'disable-model-invocation', 'key') }];
 }
 
 export function longBody({ header, text, body }: Reading): Observation[] {

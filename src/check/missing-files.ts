@@ -1,49 +1,118 @@
-import { existsSync } from 'node:fs';
-import { basename, dirname, join, posix } from 'node:path';
+import { posix } from 'node:path';
 import type { Bundle } from '../catalog/bundle.ts';
-import { isLoneFile } from '../catalog/layout.ts';
 import { namedIn } from '../catalog/withheld.ts';
 import { locator } from '../format/fault.ts';
+import { type CodePath, codePaths, lineAround } from '../format/markdown/code-paths.ts';
 import { relativeLinks } from '../format/markdown/links.ts';
 import type { Reading } from '../format/read-skill.ts';
 import type { Observation } from './finding.ts';
+import type { Neighbourhood } from './neighbourhood.ts';
+
+/** A path in code is taken for the skill's own if it starts with a folder that the skill has, or with one of these. */
+const USUAL_FOLDERS = ['references', 'reference', 'scripts', '..'];
+/** Projects have these too, so that a skill's own folder of the name proves nothing. */
+const PROJECT_FOLDER = /^(?:\..*|src|lib|app|docs?|tests?|config|data|bin|public|outputs?|agents|skills)$/;
+/** A plugin's root, or the repository's, is at most this far above a skill. */
+const UPWARDS = ['../', '../../', '../../../', '../../../../'];
 
 /** `[text](url)` and `[text]({path})` are blanks for the model to fill in. A file has an ending or a folder. */
-const isPlaceholder = (path: string): boolean => /[{}<>$*…]|\.{3}|^www\./.test(path) || !/\.\w|\//.test(path);
+const isBlank = (path: string): boolean => BLANK.test(path) || !/\.\w|\//.test(path);
+const BLANK =
+  /[{}<>$*…[\]]|\.{3}|^www\.|(?:^|\/)(?:path\/to\/|(?:your|my)[-_]|(?:foo|bar|xxx+|x|file|filename|name|url|link)\.\w+$)|YYYY|NNN/;
+/** Words that make a path later in the sentence an example, a file that is yet to be made, or someone else's. */
+const NOT_OURS_BEFORE =
+  /\b(?:e\.g\.|such as|for (?:example|instance)|examples?:|like|(?:creat|generat|writ|sav|stor|produc|add|plac|mov|renam|put)(?:e|es|ed|s|ing)?|written|outputs?|(?:your|user's|the|target) (?:project|repo|repository|app)(?:'s)?)(?![\w-])(?:(?![.!?] )[^|])*$/i;
+const NOT_OURS_AFTER =
+  /^[^.|]{0,60}\b(?:(?:if|when) (?:it )?(?:exists|present|available)|exists|optional|(?:is|are|be) (?:created|generated|written)|in (?:your|the) (?:project|repo))/i;
+/** A skill that teaches how to write skills shows the files of other skills. */
+const ABOUT_SKILLS = /(?:^|-)(?:skills?|plugins?)(?:-|$)/;
 
-/** Links in the body that lead to nothing that goes with the skill. `file` is the main file, if it is on this machine. */
-export function missingFiles({ text, body }: Reading, bundle: Bundle<unknown>, file?: string): Observation[] {
+/** Links and paths in the body that lead to nothing that goes with the skill or stands around it. */
+export function missingFiles(reading: Reading, bundle: Bundle<unknown>, isAround: Neighbourhood): Observation[] {
+  const { text, body, header } = reading;
   const files = Array.from(bundle.files.keys(), (path) => path.normalize());
   let known: Set<string> | undefined;
-  const isMissing = (typed: string): boolean => {
-    const path = posix.normalize(typed).normalize().replace(/\/$/, '');
-    known ??= new Set(files.flatMap(withFolders));
-    if (isPlaceholder(typed) || path === '.' || known.has(path)) return false;
+  const has = (path: string): boolean => (known ??= new Set(files.flatMap(withFolders))).has(plain(path));
+  const lacks = (typed: string): boolean => {
+    if (has(typed) || isBlank(typed) || plain(typed) === '.') return false;
     // Another rule says why.
-    if (namedIn(typed, bundle.withheld).length > 0 && body.includes(typed)) return false;
-    // A link may lead to a neighbour, which is not among the skill's own files.
-    const isOutside = file && (path.startsWith('..') || isLoneFile(basename(file)));
-    return !isOutside || !existsSync(join(dirname(file), path));
+    return !(namedIn(typed, bundle.withheld).length > 0 && body.includes(typed));
   };
-  const links = relativeLinks(body, isMissing);
-  if (links.length === 0) return [];
+  const isOurs = (offset: number, path: string): boolean => {
+    const [before, after] = lineAround(body, offset, offset + path.length);
+    return !NOT_OURS_BEFORE.test(before) && !NOT_OURS_AFTER.test(after);
+  };
+  const above = new Map<string, string[]>();
+  /** Authors also count from the root of their plugin or repository, or from the folder of all their skills. */
+  const isAbove = (path: string): boolean => {
+    const [first] = path.split('/');
+    if (!above.has(first))
+      above.set(
+        first,
+        UPWARDS.filter((up) => isAround(up + first)),
+      );
+    return above.get(first)!.some((up) => isAround(up + path));
+  };
+
+  const isDead = ({ path, base, isRun, offset }: CodePath): boolean => {
+    const [first] = path.split('/');
+    if (base === 'plugin') return isAround('..') === true && !isAbove(path) && isOurs(offset, path) && !isAboutSkills;
+    if (first === '..') {
+      const isOfASkill = base || /\/(?:SKILL\.md$|references?\/)/.test(path);
+      return Boolean(isOfASkill) && isAround(plain(path)) === false && isOurs(offset, path) && !isAboutSkills;
+    }
+    if (isAboutSkills || !isOurs(offset, path)) return false;
+    if (base) return true;
+    if (!has(first) && !(first === 'scripts' ? isRun && claimsScripts(body) : path.endsWith('.md'))) return false;
+    return !files.some((file) => file.endsWith(`/${path}`)) && !isAbove(path) && !isOfASibling(path, offset);
+  };
+  /** As in "see `references/x.md` of the moon skill". */
+  const isOfASibling = (path: string, offset: number): boolean => {
+    const line = lineAround(body, offset).join('');
+    if (/[\w`*] skill\b/i.test(line.replace(/\b(?:this|the) skill/gi, ''))) return true;
+    const names = line.match(/(?<=[`*:[])[a-z\d]+(?:-[a-z\d]+)*(?=[`*\]])/g) ?? [];
+    return names.some((name) => isAround(`../${name}/${path}`));
+  };
+  const isAboutSkills = ABOUT_SKILLS.test(header?.name ?? '');
+
+  const ownFolders = files
+    .flatMap((file) => /^[^/]+(?=\/)/.exec(file) ?? [])
+    .filter((name) => !PROJECT_FOLDER.test(name));
+  const named = codePaths(body, new Set([...USUAL_FOLDERS, ...ownFolders]), lacks).filter(isDead);
+  const links = relativeLinks(body, (path) => lacks(path) && isDeadLink(plain(path), isAround));
+  if (links.length + named.length === 0) return [];
+
   const byName = new Map(files.map((path) => [nameOf(path), path]));
-  const firstLinks = new Map(links.toReversed().map((link) => [link.path, link]));
+  // A link's text is often its path in backticks.
+  const mentions = [
+    ...named.toReversed().map(({ path, offset }) => ({ path, offset, subject: `The path "${path}"` })),
+    ...links.toReversed().map(({ path, offset }) => ({ path, offset, subject: `The link to "${path}"` })),
+  ];
   const locate = locator(text);
-  return [...firstLinks.values()]
+  return [...new Map(mentions.map((mention) => [mention.path, mention])).values()]
     .sort((a, b) => a.offset - b.offset)
-    .map(({ path, offset }) => ({
+    .map(({ path, offset, subject }) => ({
       code: 'missing-file',
-      message: `The link to "${path}" leads to no file of the skill.`,
+      message: `${subject} leads to no file of the skill.`,
       hint: hintFor(path, byName.get(nameOf(path))),
       ...locate(text.length - body.length + offset),
     }));
 }
 
+/** A link may lead to a neighbour. A path within the folder can be one too, where the skill is a lone file. */
+function isDeadLink(path: string, isAround: Neighbourhood): boolean {
+  return path.startsWith('..') ? isAround(path) === false : !isAround(path);
+}
+
+/** Without a `scripts` folder, only such words tell the skill's scripts from those of the user's project. */
+const claimsScripts = (body: string): boolean =>
+  /\b(?:bundled|included|helper|provided|skill's) scripts?\b|^#+ .{0,20}\bscripts\b/im.test(body);
+
+const plain = (path: string): string => posix.normalize(path).normalize().replace(/\/$/, '');
 const nameOf = (path: string): string => path.split(/[\\/]/).at(-1)!.toLowerCase();
 const withFolders = (path: string): string[] =>
   path.split('/').map((_, depth, steps) => steps.slice(0, depth + 1).join('/'));
 
 function hintFor(path: string, near?: string): string {
-  return near && !path.startsWith('..') ? `Did you mean "${near}"?` : 'Add the file, or correct the link.';
+  return near && !path.startsWith('..') ? `Did you mean "${near}"?` : 'Add the file, or correct the path.';
 }

@@ -5,11 +5,14 @@ import { blanketGrantIn, type Capability, declaredIn, scriptAt } from './capabil
 import { concernsIn } from './concerns.ts';
 import type { Observation } from './finding.ts';
 import { hiddenUnicodeIn } from './hidden-unicode.ts';
+import { ignoredTriggers, manualOnly } from './host-fields.ts';
 import { credentialFiles, fromDiagnostic, withheldFilesIn } from './left-out.ts';
-import { longBody, manualOnly, readerObservations } from './main-file.ts';
+import { longBody, readerObservations } from './main-file.ts';
 import { misreadDescription } from './misread-description.ts';
 import { missingFiles } from './missing-files.ts';
+import type { Neighbourhood } from './neighbourhood.ts';
 import { secretIn } from './secrets.ts';
+import { unfilledTemplate } from './template.ts';
 import { riskyWordingIn } from './wording.ts';
 
 /** What an inspection needs to know of a file before it reads it. */
@@ -25,7 +28,7 @@ export interface Subject extends FileFacts {
   /** Empty for a file that is binary or too large to be served. */
   text: string;
   bundle: Bundle<FileFacts>;
-  /** The skill's main file, where the rules may look at the disk around it. */
+  /** The skill's main file, where it is on this machine. */
   onDisk?: string;
 }
 
@@ -36,9 +39,15 @@ export interface Rule<Input> {
 
 type Declaration = Subject & { reading: Reading };
 
+interface MainFile extends Declaration {
+  isAround: Neighbourhood;
+  /** The skill's policy file keeps it from models. */
+  hasPolicy: boolean;
+}
+
 export const RULES: {
   /** For the skill's own SKILL.md. */
-  mainFile: Rule<Declaration>[];
+  mainFile: Rule<MainFile>[];
   /** For every SKILL.md, since some hosts also load the skills that are nested in a skill. */
   declaration: Rule<Declaration>[];
   /** For every file. */
@@ -47,9 +56,11 @@ export const RULES: {
   mainFile: [
     { observe: ({ reading }) => readerObservations(reading) },
     { observe: ({ reading }) => misreadDescription(reading) },
-    { observe: ({ reading }) => manualOnly(reading) },
+    { observe: ({ reading }) => unfilledTemplate(reading) },
+    { observe: ({ reading }) => ignoredTriggers(reading) },
+    { observe: ({ reading, hasPolicy }) => manualOnly(reading, hasPolicy) },
     { observe: ({ reading }) => longBody(reading) },
-    { observe: ({ reading, bundle, onDisk }) => missingFiles(reading, bundle, onDisk) },
+    { observe: ({ reading, bundle, isAround }) => missingFiles(reading, bundle, isAround) },
     { observe: ({ bundle }) => bundle.diagnostics?.map(fromDiagnostic) ?? [] },
     { observe: ({ bundle, onDisk }) => (onDisk ? credentialFiles(bundle, onDisk) : []) },
   ],

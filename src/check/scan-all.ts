@@ -4,11 +4,13 @@ import type { Entry, Source } from '../catalog/source.ts';
 import type { Diagnostic } from '../errors.ts';
 import { pathOf } from './check-skill.ts';
 
+export interface Scanned {
+  skills: [Source, Entry][];
+  diagnostics: Diagnostic[];
+}
+
 /** The skills of all sources in a fixed order. One that two sources reach, or a link does, is there once. */
-export async function scanAll(
-  sources: readonly Source[],
-  signal?: AbortSignal,
-): Promise<{ skills: [Source, Entry][]; diagnostics: Diagnostic[] }> {
+export async function scanAll(sources: readonly Source[], signal?: AbortSignal): Promise<Scanned> {
   const skills = new Map<string, [Source, Entry]>();
   const diagnostics = new Map<string, Diagnostic>();
   for (const source of sources) {

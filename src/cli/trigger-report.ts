@@ -1,17 +1,19 @@
 import { relative } from 'node:path';
 import type { CaseResult, TriggerReport } from '../authoring/triggers/index.ts';
-import { colour, count, oneLine, print, showStatus } from './output.ts';
+import { annotation } from './check/github.ts';
+import { colour, count, oneLine, print, say, showStatus } from './output.ts';
 
 /** How many entries of a long list are printed. `--json` has them all. */
 const SHOWN = 20;
 const QUERY_LENGTH = 100;
+const WORDS_SHOWN = 12;
 
 export function showTestProgress({ done, total }: { done: number; total: number }): void {
   showStatus(done < total ? `Testing ${done} of ${total}` : '');
 }
 
 export function printTriggerReport(report: TriggerReport): void {
-  const { red, green, bold } = colour();
+  const { red, green } = colour();
   const regressed = new Set(report.regressions);
   const failures = report.results.filter((result) => !result.passed);
   for (const { id, passed, total } of report.skills) {
@@ -20,6 +22,7 @@ export function printTriggerReport(report: TriggerReport): void {
       print(
         `        ${quote(result.query)}\n          ${outcome(result)}${regressed.has(result) ? red(' (regression)') : ''}`,
       );
+      for (const line of evidence(result)) print(`          ${line}`);
     }
   }
 
@@ -30,6 +33,10 @@ export function printTriggerReport(report: TriggerReport): void {
         `${skills.join(' and ')}: ${count(queries.length, 'request')}, such as ${quote(queries[0])}`,
     ),
   );
+  section(
+    'Pasted into the description, so they prove nothing',
+    report.results.filter(({ pasted }) => pasted).map(({ skills, query }) => `${skills.join(', ')}: ${quote(query)}`),
+  );
   section('Without tests', report.untested);
   section(
     'Not scored',
@@ -37,9 +44,35 @@ export function printTriggerReport(report: TriggerReport): void {
   );
   section(
     'Unreadable',
-    report.diagnostics.map(({ path, severity, message }) => `${place(path)}  ${severity}  ${oneLine(message)}`),
+    report.diagnostics.map(
+      ({ path, line, severity, message }) =>
+        `${place(path)}${line ? `:${line}` : ''}  ${severity}  ${oneLine(message)}`,
+    ),
   );
 
+  for (const line of summary(report, colour())) print(line);
+}
+
+/** Workflow commands for GitHub Actions. A failure is an error only if it fails the run. */
+export function printTriggerAnnotations(report: TriggerReport): void {
+  const regressed = new Set(report.regressions);
+  for (const result of report.results) {
+    const { path, line, skills, query, passed, pasted } = result;
+    const subject = `${skills.join(', ')}: ${quote(query)}`;
+    const severity = regressed.has(result) || report.score < report.threshold ? 'error' : 'warning';
+    const failure = [
+      `${subject} ${outcome(result)}${regressed.has(result) ? ' (regression)' : ''}`,
+      ...evidence(result),
+    ];
+    if (!passed) print(annotation({ code: 'trigger-failed', severity, message: failure.join('\n'), path, line }));
+    const message = `${subject} is pasted into the description, so it proves nothing.`;
+    if (pasted) print(annotation({ code: 'pasted-request', severity: 'warning', message, path, line }));
+  }
+  for (const diagnostic of report.diagnostics) print(annotation(diagnostic));
+  for (const line of summary(report, colour(process.stderr))) say(line);
+}
+
+function summary(report: TriggerReport, { red, bold }: ReturnType<typeof colour>): string[] {
   const { passed, total, score, scoring, model, embeddings, catalogSize } = report;
   const ranking = embeddings ? `words and meaning, with ${oneLine(embeddings)}` : 'words alone';
   const source = {
@@ -48,12 +81,25 @@ export function printTriggerReport(report: TriggerReport): void {
     model: `from the model ${model}`,
   }[scoring];
   const share = `${Math.floor(score * 1000 + 1e-9) / 10}%`;
-  if (total > 0) {
-    const summary = bold(`${passed} of ${count(total, 'case')} passed (${share})`);
-    print(`\n${summary} against ${count(catalogSize, 'skill')}. The score is ${source}.`);
-    print(`Skills were ranked by ${ranking}.`);
-  }
-  for (const problem of report.problems) print(red(oneLine(problem)));
+  const tally = [
+    `\n${bold(`${passed} of ${count(total, 'case')} passed (${share})`)} against ${count(catalogSize, 'skill')}. The score is ${source}.`,
+    `Skills were ranked by ${ranking}.`,
+  ];
+  return [...(total > 0 ? tally : []), ...report.problems.map((problem) => red(oneLine(problem)))];
+}
+
+/** Each skill's score, and the words of the request that count for it. */
+function evidence({ contenders = [] }: CaseResult): string[] {
+  const list = (words: string[]): string =>
+    oneLine(words.slice(0, WORDS_SHOWN).join(', ')) + (words.length > WORDS_SHOWN ? ', …' : '');
+  return contenders.map(({ id, score, words, decidingWords }) => {
+    const shared = words.filter((word) => !decidingWords.includes(word));
+    const reasons = [
+      decidingWords.length > 0 && `${contenders.length > 1 ? 'it alone has' : 'it has'}: ${list(decidingWords)}`,
+      shared.length > 0 && `both have: ${list(shared)}`,
+    ];
+    return `${id} scores ${score.toFixed(2)}; ${reasons.filter(Boolean).join('; ') || 'it has no word of the request'}`;
+  });
 }
 
 function outcome({ shouldTrigger, winner }: CaseResult): string {

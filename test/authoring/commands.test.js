@@ -58,13 +58,13 @@ describe('check', () => {
 
 describe('new', () => {
   test.each([['kite'], ['2048'], ['天气'], ['true', '--description', 'Use when: "it" is #1']])(
-    '%s passes both checks',
+    '%s follows the specification, and is known for a template',
     async (...args) => {
       const { run, read } = project();
       expect((await run(['new', ...args])).status).toBe(0);
-      for (const { stdout } of await Promise.all([run('check --json'), run('check --json --strict')])) {
-        expect(JSON.parse(stdout)).toMatchObject({ skills: 1, findings: [] });
-      }
+      const [usual, strict] = await Promise.all([run('check --json'), run('check --json --strict')]);
+      expect(JSON.parse(usual.stdout)).toMatchObject({ skills: 1, findings: [{ code: 'unfilled-template' }] });
+      expect(JSON.parse(strict.stdout)).toMatchObject({ skills: 1, findings: [] });
       const cases = JSON.parse(read(`skills/${args[0]}/evals/trigger-eval.json`));
       expect(cases.map((each) => each.should_trigger)).toEqual([true, false]);
     },

@@ -1,4 +1,5 @@
-import { explain } from '../../errors.ts';
+import { type Diagnostic, explain } from '../../errors.ts';
+import { itemLines, readJson } from '../../format/json.ts';
 import { isMapping, type Mapping } from '../../format/yaml.ts';
 import { addTask, type EvalFolder, type Suite } from './trigger-case.ts';
 
@@ -19,24 +20,33 @@ export async function readJsonCases(
   idOf: (name: string) => string | undefined,
 ): Promise<void> {
   const path = folder.locate(file);
-  const report = (message: string, severity: 'error' | 'warning' = 'error') =>
-    void suite.diagnostics.push({ code: 'invalid-eval-file', severity, message, path });
+  const report = (message: string, details?: Partial<Diagnostic>) =>
+    void suite.diagnostics.push({ code: 'invalid-eval-file', severity: 'error', message, path, ...details });
 
-  let value: unknown;
+  const severity = USUAL_NAME.test(file) || /trigger/i.test(file) ? 'error' : 'warning';
+  let json: string;
   try {
-    value = JSON.parse(await folder.text(file));
+    json = await folder.text(file);
   } catch (error) {
-    const isOurs = USUAL_NAME.test(file) || /trigger/i.test(file);
-    return report(`The file cannot be read as JSON: ${explain(error)}`, isOurs ? 'error' : 'warning');
+    return report(`The file cannot be read as JSON: ${explain(error)}`, { severity });
   }
-  const entries = entriesOf(value);
+  const { value, fault } = readJson(json, { lenient: true });
+  if (fault) {
+    const { reason, ...position } = fault;
+    return report(`The file cannot be read as JSON: ${reason}`, { severity, ...position });
+  }
+  const key = isMapping(value) ? LISTS.find((name) => Array.isArray(value[name])) : undefined;
+  const list = key ? (value as Mapping)[key] : value;
+  const entries: unknown[] | undefined = Array.isArray(list) ? list : undefined;
   const hasCases = entries?.some(
     (entry) => isMapping(entry) && (verdictOf(entry) !== undefined || 'expected_skill' in entry),
   );
   if (!USUAL_NAME.test(file) && !hasCases) return;
   if (!entries) return report('Write a list of { "query", "should_trigger" }, or { "evals": [{ "prompt" }] }.');
 
+  const lines = itemLines(json, key);
   for (const [index, entry] of entries.entries()) {
+    const line = lines[index];
     const fields = isMapping(entry) ? entry : {};
     const query = REQUESTS.map((key) => fields[key])
       .find((text) => typeof text === 'string')
@@ -44,16 +54,16 @@ export async function readJsonCases(
     const verdict = verdictOf(fields);
     const named = fields.expected_skill;
     if (!query) {
-      report(`Case ${index + 1} has no "query" or "prompt" text.`);
+      report(`Case ${index + 1} has no "query" or "prompt" text.`, { line });
     } else if (verdict !== undefined) {
       const text = JSON.stringify(verdict);
       const shouldTrigger = /^"?(true|yes|1)"?$/i.test(text);
       if (shouldTrigger || /^"?(false|no|0)"?$/i.test(text))
-        suite.cases.push({ skills: [owner], query, shouldTrigger, path });
-      else report(`Case ${index + 1} has "should_trigger": ${text}. Write true or false.`);
+        suite.cases.push({ skills: [owner], query, shouldTrigger, path, line });
+      else report(`Case ${index + 1} has "should_trigger": ${text}. Write true or false.`, { line });
     } else if (named !== undefined) {
       const id = typeof named === 'string' && named ? idOf(named) : owner;
-      if (id) suite.cases.push({ skills: [id], query, shouldTrigger: Boolean(named), path });
+      if (id) suite.cases.push({ skills: [id], query, shouldTrigger: Boolean(named), path, line });
       else
         suite.skipped.push({
           query,
@@ -61,9 +71,9 @@ export async function readJsonCases(
           reason: `It expects ${JSON.stringify(named)}, which is not in the catalog.`,
         });
     } else if (fields.query !== undefined && !/evals\.json$/i.test(file)) {
-      report(`Case ${index + 1} has no "should_trigger".`);
+      report(`Case ${index + 1} has no "should_trigger".`, { line });
     } else {
-      addTask(suite, { skills: [owner], query, path }, [
+      addTask(suite, { skills: [owner], query, path, line }, [
         fields.expected_output,
         fields.expectations,
         fields.assertions,
@@ -73,7 +83,3 @@ export async function readJsonCases(
 }
 
 const verdictOf = (entry: Mapping): unknown => ('should_trigger' in entry ? entry.should_trigger : entry.shouldTrigger);
-
-function entriesOf(value: unknown): unknown[] | undefined {
-  return (isMapping(value) ? LISTS.map((key) => value[key]) : [value]).find((list) => Array.isArray(list));
-}

@@ -1,5 +1,6 @@
 import type { Skill } from '../../catalog/skill.ts';
 import { type Corpus, isPlausible, route, type Thinker, verdictOn } from '../../routing/index.ts';
+import { type Contender, contendersOf, isPasted } from './evidence.ts';
 import type { TriggerCase } from './trigger-case.ts';
 
 export interface CaseResult extends TriggerCase {
@@ -10,6 +11,10 @@ export interface CaseResult extends TriggerCase {
   rival?: string;
   /** The share of runs in which the case's skill won. */
   triggerRate: number;
+  /** For a failure: the case's skill, and then the winner or the next best, if there is one. */
+  contenders?: Contender[];
+  /** The request stands in the skill's description or triggers, so its outcome proves nothing. */
+  pasted?: true;
 }
 
 export interface JudgeOptions {
@@ -39,12 +44,15 @@ export async function judge(corpus: Corpus<Skill>, test: TriggerCase, options: J
   const ownScore = candidates.find((each) => each.skill.id === winner)?.score ?? Infinity;
   const close = candidates.find((each) => !isOwn(each.skill.id) && each.score >= CLOSE * ownScore)?.skill.id;
   const rival = triggered ? (llm ? winners.find((id) => id && !isOwn(id)) : close) : winner;
+  const passed = triggered === shouldTrigger;
   return {
     ...test,
-    passed: triggered === shouldTrigger,
+    passed,
     winner,
     rival: shouldTrigger ? rival : undefined,
     triggerRate,
+    ...(!passed && { contenders: await contendersOf(corpus, test, winner, signal) }),
+    ...(isPasted(corpus, test) && { pasted: true }),
   };
 }
 

@@ -8,6 +8,8 @@ export interface TriggerCase {
   shouldTrigger: boolean;
   /** The file that holds the case. */
   path: string;
+  /** Where the case starts, in a JSON file. */
+  line?: number;
 }
 
 /** A prompt that tests something other than triggering. */

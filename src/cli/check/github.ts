@@ -1,5 +1,9 @@
-import { sep } from 'node:path';
+import { dirname, isAbsolute, relative, sep } from 'node:path';
 import type { Finding } from '../../authoring/index.ts';
+import type { Diagnostic } from '../../errors.ts';
+import { isWithin } from '../../paths.ts';
+import { repositoryOf } from '../../sources/folder/repository.ts';
+import { statOf } from '../../sources/folder/stamp.ts';
 import { nearPath } from '../output.ts';
 import { describeHosts } from './text.ts';
 
@@ -9,13 +13,22 @@ const escapeProperty = (text: string): string => text.replace(/[%\r\n:,]/g, enco
 export const fullMessage = ({ message, hint, hosts = [] }: Finding): string =>
   [message, hint, ...describeHosts(hosts)].join(' ');
 
-/** Workflow commands, which GitHub Actions shows as annotations. */
+/** A file as its repository names it. The working folder's repository comes first, as it may hold another. */
+export function repositoryPath(path: string): string {
+  if (!isAbsolute(path)) return path;
+  const topOf = (folder: string): string | undefined => repositoryOf(folder, statOf)?.top;
+  const here = topOf(process.cwd());
+  const top = here && isWithin(here, path) ? here : topOf(dirname(path));
+  return (top ? relative(top, path) || '.' : nearPath(path)).replaceAll(sep, '/');
+}
+
+/** A workflow command, which GitHub Actions shows as an annotation. */
+export function annotation({ severity, path, line, column, code, message }: Diagnostic): string {
+  const file = path && `file=${escapeProperty(repositoryPath(path))},`;
+  const position = (line ? `line=${line},` : '') + (column ? `col=${column},` : '');
+  return `::${severity} ${file}${position}title=${code}::${escapeData(message)}`;
+}
+
 export function asGithub(findings: readonly Finding[]): string {
-  const annotate = (finding: Finding) => {
-    const { severity, path, line, column, code } = finding;
-    const file = escapeProperty(nearPath(path).replaceAll(sep, '/'));
-    const position = line ? `,line=${line},col=${column}` : '';
-    return `::${severity} file=${file}${position},title=${code}::${escapeData(fullMessage(finding))}`;
-  };
-  return findings.map(annotate).join('\n');
+  return findings.map((finding) => annotation({ ...finding, message: fullMessage(finding) })).join('\n');
 }

@@ -1,18 +1,22 @@
-import { isAbsolute, sep } from 'node:path';
+import { isAbsolute } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Finding } from '../../authoring/index.ts';
+import { describeRule } from '../../check/codes.ts';
 import { version } from '../../version.ts';
-import { nearPath } from '../output.ts';
-import { fullMessage } from './github.ts';
+import { fullMessage, repositoryPath } from './github.ts';
 
 function uriOf(path: string): string {
-  const near = nearPath(path);
-  return isAbsolute(near) ? pathToFileURL(near).href : near.split(sep).map(encodeURIComponent).join('/');
+  const near = repositoryPath(path);
+  return isAbsolute(near) ? pathToFileURL(near).href : near.split('/').map(encodeURIComponent).join('/');
 }
 
 /** A SARIF 2.1.0 log, as code scanning services take it. */
 export function asSarif(findings: readonly Finding[]): object {
-  const rules = [...new Set(findings.map(({ code }) => code))].map((id) => ({ id }));
+  const rules = [...new Set(findings.map(({ code }) => code))].map((id) => {
+    const [short, effect] = describeRule(id);
+    const full = { text: `${short} ${effect}` };
+    return { id, shortDescription: { text: short }, fullDescription: full, help: full };
+  });
   const results = findings.map((finding) => ({
     ruleId: finding.code,
     level: finding.severity,

@@ -18,9 +18,10 @@ export function describeHosts(effects: readonly HostEffect[]): string[] {
 
 export function asText(findings: readonly Finding[]): string {
   const { bold, dim, red, yellow } = colour();
-  const describe = ({ path, line, column, severity, code, fixable, message, hint, excerpt, hosts = [] }: Finding) => {
+  const describe = (finding: Finding) => {
+    const { source, path, line, column, severity, code, fixable, message, hint, excerpt, hosts = [] } = finding;
     const paint = severity === 'error' ? red : yellow;
-    const place = visible(nearPath(path)) + (line ? `:${line}:${column}` : '');
+    const place = visible(source ? `${nearPath(source)} ${path}` : nearPath(path)) + (line ? `:${line}:${column}` : '');
     const lines = [`${bold(place)}  ${paint(severity)}  ${code}${fixable ? dim('  (fixable)') : ''}`];
     if (excerpt) {
       const width = visible(excerpt.text.slice(0, excerpt.column - 1)).replace(WIDE, '  ').length;
@@ -34,7 +35,7 @@ export function asText(findings: readonly Finding[]): string {
 
 export function summary({ skills, findings, fixes }: FixReport, dryRun = false): string {
   const errors = findings.filter(({ severity }) => severity === 'error').length;
-  const fixable = findings.filter((finding) => finding.fixable).length;
+  const fixable = findings.filter((finding) => finding.fixable && !finding.source).length;
   const mended = fixes.reduce((sum, { codes }) => sum + codes.length, 0);
   const found =
     findings.length > 0 ? `${count(errors, 'error')}, ${count(findings.length - errors, 'warning')}` : 'no findings';

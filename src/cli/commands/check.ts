@@ -18,7 +18,7 @@ interface Options extends FixOptions {
 
 export function define(command: Command): void {
   command
-    .argument('[path...]', "a main file, a skill or a tree (default: the project's skill folders, else this one)")
+    .argument('[source...]', "a main file, a folder or a URL (default: the project's skill folders, else this one)")
     .option('--user', "add the hosts' folders for this user")
     .option('--strict', 'apply the specification to the letter, in place of the default rules')
     .addOption(listOption('--hosts <ids>', 'say what these hosts do, such as codex,copilot', 'SKILLWAY_HOSTS'))

@@ -6,7 +6,7 @@ import { positiveInteger, useCatalog, withSources } from '../catalog.ts';
 import { embeddingsOption, onRequest, progressDisplay } from '../embeddings.ts';
 import { openModel, withEndpoint } from '../model.ts';
 import { printJson, say } from '../output.ts';
-import { printTriggerReport, showTestProgress } from '../trigger-report.ts';
+import { printTriggerAnnotations, printTriggerReport, showTestProgress } from '../trigger-report.ts';
 
 const baselines = () => import('../../authoring/triggers/baseline.ts');
 
@@ -27,7 +27,8 @@ export function define(command: Command): void {
     .option('--save-baseline <file>', 'record the outcome of every case')
     .addOption(embeddingsOption("the baseline's, or else off"))
     .option('--dry-run', 'write no baseline')
-    .option('--json', 'print the report as JSON');
+    .addOption(new Option('--format <format>', 'how to print').choices(['text', 'json', 'github']).default('text'))
+    .option('--json', 'the same as --format json');
   withSources(withEndpoint(command)).action(async (only: string[], options) => {
     const { runs, saveBaseline: target, dryRun } = options;
     if (runs && !options.model) throw new SkillwayError('model-not-set', '--runs needs --model.');
@@ -44,7 +45,8 @@ export function define(command: Command): void {
       async (skills) => {
         const settings = { only, llm, model: llm?.model, runs, threshold, baseline, onProgress: showTestProgress };
         const report = await testTriggers(skills, { ...settings, onEmbedProgress: progressDisplay() });
-        if (options.json) printJson(report);
+        if (options.json || options.format === 'json') printJson(report);
+        else if (options.format === 'github') printTriggerAnnotations(report);
         else printTriggerReport(report);
         if (!report.ok) process.exitCode = 1;
         if (!target) return;

@@ -4,12 +4,9 @@ export const REACH = 1000;
 
 /** Tells whether an offset of a Markdown text is in code: fenced, indented, or a span on its line. */
 export function codeFinder(text: string): (offset: number) => boolean {
-  const edges = fenceEdges(text);
-  let passed = 0;
+  const languageAt = fencedBlockFinder(text);
   return (offset) => {
-    if (edges[passed - 1] > offset) passed = 0;
-    while (edges[passed] <= offset) passed++;
-    if (passed % 2 === 1) return true;
+    if (languageAt(offset) !== undefined) return true;
     const before = text.slice(Math.max(0, offset - REACH), offset);
     const line = before.slice(before.lastIndexOf('\n') + 1);
     return (
@@ -18,14 +15,25 @@ export function codeFinder(text: string): (offset: number) => boolean {
   };
 }
 
+/** Gives the language of the fenced block that an offset is in, which may be empty. Rising offsets take one pass. */
+export function fencedBlockFinder(text: string): (offset: number) => string | undefined {
+  const edges = fenceEdges(text);
+  let passed = 0;
+  return (offset) => {
+    if (edges[passed - 1]?.index > offset) passed = 0;
+    while (edges[passed]?.index <= offset) passed++;
+    return passed % 2 === 1 ? edges[passed - 1].info.trim().split(' ', 1)[0] : undefined;
+  };
+}
+
 /** Where fenced code starts and ends, in turn. */
-function fenceEdges(text: string): number[] {
-  const edges: number[] = [];
+function fenceEdges(text: string): { index: number; info: string }[] {
+  const edges = [];
   let fence = '';
   for (const { 1: mark, 2: info, index } of text.matchAll(FENCE)) {
     if (fence ? !mark.startsWith(fence) || info.trim() : mark[0] === '`' && info.includes('`')) continue;
     fence = fence ? '' : mark;
-    edges.push(index);
+    edges.push({ index, info });
   }
   return edges;
 }

@@ -8,6 +8,7 @@ import { createJudge } from '../../check/judge.ts';
 import { Pace } from '../../pace.ts';
 import type { Skills, SkillView } from '../../skills/api.ts';
 import { listOf } from '../catalog/kept.ts';
+import { withNeighbourhood } from './around.ts';
 import { type Overlap, overlapOf } from './overlaps.ts';
 
 /** A small catalog is surveyed within this time, so its first answer is whole. */
@@ -15,7 +16,7 @@ const WAIT_MS = 700;
 /** The survey stops when nobody has asked for it for this long. */
 const UNATTENDED_MS = 30_000;
 
-/** The rules read through the view, and never from the disk around the skill. */
+/** The rules read the skill through the view. Of what stands around it they learn only whether a path exists. */
 export async function inspectServed(
   skills: SkillView,
   skill: Skill,
@@ -24,7 +25,9 @@ export async function inspectServed(
   try {
     // The catalog's own diagnostics tell of the files that were left out.
     const bundle = { ...(await skills.bundle(id)), diagnostics: [] };
-    return await inspect(bundle, { mainFile: location, folder: folderNameOf({ location }) });
+    return await withNeighbourhood(skills, skill, (isAround) =>
+      inspect(bundle, { mainFile: location, folder: folderNameOf({ location }), isAround }),
+    );
   } catch (error) {
     return { findings: createJudge({})([fromFailure(error)], location), capabilities: [] };
   }

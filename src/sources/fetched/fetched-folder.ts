@@ -36,6 +36,10 @@ export class FetchedFolder {
     this.#folder = folderSource(join(download.top, path), { within: download.top, isTracked: download.isTracked });
   }
 
+  get top(): string {
+    return this.#download.top;
+  }
+
   async scan(options: ScanOptions): Promise<Scan> {
     const { top } = this.#download;
     const scan = await this.#folder.scan(options);

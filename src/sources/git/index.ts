@@ -77,6 +77,10 @@ export class GitSource implements Source {
     return this.#shown?.tree.commit ?? this.#resumed?.commit;
   }
 
+  get download(): Source['download'] {
+    return this.#shown && { top: this.#shown.folder.top, has: (path) => this.has(path) };
+  }
+
   scan(options: ScanOptions = {}): Promise<Scan> {
     const scan = this.#scanning.then(() => this.#scan(options));
     this.#scanning = scan.catch(() => {});

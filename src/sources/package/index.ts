@@ -1,4 +1,4 @@
-import { mkdtempSync, realpathSync, rmSync, statSync } from 'node:fs';
+import { existsSync, mkdtempSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
@@ -52,6 +52,11 @@ class PackageSource implements Source {
     this.#place = place;
     this.#options = options;
     this.#poller = new Poller(options);
+  }
+
+  get download(): Source['download'] {
+    const top = this.#opened?.folder.top;
+    return top ? { top, has: (path) => existsSync(join(top, path)) } : undefined;
   }
 
   async scan(options: ScanOptions = {}): Promise<Scan> {

@@ -1,0 +1,69 @@
+// The rules about settings that only some hosts read.
+import { POLICY_FILE } from '../catalog/policy-file.ts';
+import { hintsOf } from '../catalog/search-document.ts';
+import { fieldPosition } from '../format/read-document.ts';
+import type { Reading } from '../format/read-skill.ts';
+import { isMapping } from '../format/yaml.ts';
+import { type Host, hostsOfferingManualOnly } from '../hosts/index.ts';
+import type { Observation } from './finding.ts';
+
+const MANUAL_FIELD = 'disable-model-invocation';
+const MAY_HOLD_TRIGGERS = /^(?:trigger|when)/i;
+const WHEN_TO_USE = /^when[-_ ]?to[-_ ]?use$/i;
+
+/** `hasPolicy` says that the skill's policy file, which is Codex's own switch, keeps it from models. */
+export function manualOnly(reading: Reading, hasPolicy: boolean): Observation[] {
+  const hasField = reading.header?.manualOnly ?? false;
+  if (!hasField && !hasPolicy) return [];
+  const offers = (host: Host): boolean =>
+    !(hasPolicy && host.policyFile) && (!hasField || hostsOfferingManualOnly([host]).length > 0);
+  const code = 'manual-only-offered';
+  const affects = { test: offers, outcome: 'offers', phrase: 'still offers it to the model' } as const;
+  if (!hasField) {
+    const message = `The skill is for people to call, but only Codex reads ${POLICY_FILE}.`;
+    const hint = `Add "${MANUAL_FIELD}: true" to the header.`;
+    return [{ code, message, hint, line: 1, column: 1, affects: { ...affects, onlyIfNamed: true } }];
+  }
+  const message = 'The skill is for people to call, but some hosts ignore this field.';
+  const forCodex = hasPolicy
+    ? ''
+    : ` For Codex, set "allow_implicit_invocation: false" under "policy" in ${POLICY_FILE}.`;
+  const hint = `Keep it out of those hosts' folders, and let it ask before it does anything lasting.${forCodex}`;
+  return [{ code, message, hint, affects, ...fieldPosition(reading, MANUAL_FIELD, 'key') }];
+}
+
+/** Hosts choose a skill by its name and description, so trigger text that stands only in another field is lost on them. */
+export function ignoredTriggers(reading: Reading): Observation[] {
+  const { header } = reading;
+  if (!header || header.manualOnly) return [];
+  const { frontmatter } = header;
+  for (const fields of [frontmatter, frontmatter.metadata].filter(isMapping)) {
+    for (const field of Object.keys(fields).filter((key) => MAY_HOLD_TRIGGERS.test(key))) {
+      const hints = hintsOf({
+        ...header,
+        frontmatter: { [WHEN_TO_USE.test(field) ? 'triggers' : field]: fields[field] },
+      });
+      const seen = `${header.name} ${header.description}`.toLowerCase();
+      // A slash command is typed by a person, and a word such as "manual" or "auto" is a setting.
+      const phrases = hints.flatMap((hint) => hint.split(/[,\n]/)).map((phrase) => phrase.trim().toLowerCase());
+      const lost = phrases.find(
+        (phrase) => !/^(?:$|\/|(?:manual|auto|always|explicit)\w*$)/.test(phrase) && !seen.includes(phrase),
+      );
+      if (!lost) continue;
+      const isAtTop = fields === frontmatter;
+      const isReadBySome = isAtTop && field === 'when_to_use';
+      return [
+        {
+          code: 'ignored-triggers',
+          message: `${isReadBySome ? 'Most hosts' : 'Hosts'} ignore "${field}", and choose a skill by its name and description.`,
+          hint: `Put the words that matter, such as "${lost.slice(0, 60)}", in the description.`,
+          affects: isReadBySome
+            ? { test: (host) => !host.fields.when_to_use, outcome: 'cuts', phrase: 'ignores it', onlyIfNamed: true }
+            : undefined,
+          ...fieldPosition(reading, isAtTop ? field : 'metadata', 'key'),
+        },
+      ];
+    }
+  }
+  return [];
+}
