@@ -62,6 +62,8 @@ export interface SkillView {
   /** What a router needs of the present snapshot. */
   corpus(): Corpus<Skill>;
   load(id: string): Promise<LoadedSkill>;
+  /** The source and commit that a skill was fetched or installed from, where they are known. */
+  provenance(id: string): LoadedSkill['provenance'];
   /** Sorted by path segment, the main file included as `SKILL.md`. */
   files(id: string): Promise<SkillFile[]>;
   /** The same paths, without the cost of their digests. */

@@ -114,6 +114,11 @@ export class View implements SkillView {
     });
   }
 
+  provenance(id: string): LoadedSkill['provenance'] {
+    const { shelf, entry } = this.#holding(id);
+    return shelf.source.provenance?.(entry);
+  }
+
   files(id: string): Promise<SkillFile[]> {
     return this.#whileCurrent(id, async (holding) => withDigests((await bundleOf(holding)).files.values()));
   }

@@ -36,6 +36,7 @@ export async function reviewSkill(caller: ConsoleCaller, skill: Skill): Promise<
   return {
     place: skill.location,
     source: sourceNamesIn(skills)(skill),
+    commit: skills.provenance(skill.id)?.commit,
     listedTokens: estimateTokens(skillLine(skill)),
     findings: problems.sort(worstFirst).map(({ describe }) => describe()),
     capabilities,

@@ -1,4 +1,5 @@
 import { sep } from 'node:path';
+import { publicProvenance } from '../../catalog/provenance.ts';
 import type { Skill } from '../../catalog/skill.ts';
 import { listOf, perRevision } from '../catalog/kept.ts';
 import { rootsOf } from '../catalog/source-roots.ts';
@@ -15,5 +16,12 @@ export const sourceNamesIn = perRevision((view): ((skill: Skill) => string) => {
     for (let nth = 2; taken.has(unique); nth++) unique = `${short} (${nth})`;
     names.set(root, unique);
   }
-  return ({ origin, path, location }) => origin ?? names.get(path.slice(0, -location.length)) ?? 'this server';
+  const nameOf = ({ id, origin, path, location }: Skill): string =>
+    (view.get(id) && publicProvenance(view.provenance(id))?.source) ??
+    origin ??
+    names.get(path.slice(0, -location.length)) ??
+    'this server';
+  // A skill's provenance costs a look at its lock file.
+  const known = new Map<Skill, string>();
+  return (skill) => known.get(skill) ?? known.set(skill, nameOf(skill)).get(skill)!;
 });

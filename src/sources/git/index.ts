@@ -1,5 +1,6 @@
 import { basename, dirname, join } from 'node:path';
 import { cacheFolder } from '../../catalog/cache-folder.ts';
+import type { Provenance } from '../../catalog/provenance.ts';
 import { isMainFile } from '../../catalog/layout.ts';
 import type {
   Entry,
@@ -70,6 +71,10 @@ export class GitSource implements Source {
   /** The address of a page is final only after a scan, which finds out where its branch's name ends. */
   get label(): string {
     return this.#spec.label;
+  }
+
+  provenance(): Provenance {
+    return { source: this.label, commit: this.commit };
   }
 
   /** The commit that the last scan found. */
