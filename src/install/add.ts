@@ -5,7 +5,7 @@ import { SkillwayError } from '../errors.ts';
 import { requireHost } from '../hosts/index.ts';
 import type { Identity } from '../skills/identify.ts';
 import { advance, type AdvanceOptions, offerOf } from './advance.ts';
-import { choose, nestedInRoot, passedOver, pathNameOf } from './choose.ts';
+import { choose, pathNameOf } from './choose.ts';
 import { excludedBy } from './library/followed.ts';
 import { addressOf, firstFree, isInLibrary, isShared } from './library/layout.ts';
 import { planSharedFiles } from './library/shared-files.ts';
@@ -43,14 +43,13 @@ export async function addSkills(source: string, options: AddOptions = {}): Promi
     const addresses = new Set(entries.map((entry) => addressOf(place, entry.source, entry.location)));
     const isLocked = (location: string): boolean =>
       addresses.size > 0 && addresses.has(addressOf(place, upstream.name, location));
-    const chosen = await choose(upstream, options.skills ?? [], isLocked);
+    const { chosen, notices } = await choose(upstream, options.skills ?? [], isLocked);
     const job = options.library ? libraryJob(upstream, chosen, options) : nativeJob(upstream, chosen, hosts, options);
     const report = await run(place, options, job);
     const faults = options.skills?.length ? [] : await upstream.skills.faults();
     const isExcluded = excludedBy(options.exclude ?? []);
     report.diagnostics = faults.filter(({ path }) => !isExcluded({ id: path, location: path }));
-    if (!options.skills?.length)
-      report.notices.push(...(await passedOver(upstream)), ...(await nestedInRoot(upstream, chosen)));
+    report.notices.push(...notices);
     for (const glob of options.exclude ?? []) {
       if (!chosen.some(excludedBy([glob])))
         report.notices.push(`--exclude ${glob} matches no skill of this source yet.`);

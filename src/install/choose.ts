@@ -12,15 +12,42 @@ type IsLocked = (location: string) => boolean;
 
 const hintOf = (fault?: Diagnostic): string | undefined => fault && `${fault.path}: ${fault.message}`;
 
-/** The named skills, or else all that the source offers. */
-export async function choose(upstream: Upstream, names: readonly string[], isLocked: IsLocked): Promise<Identity[]> {
-  if (names.length === 0) return requireAll(upstream, isLocked);
-  const chosen = new Map<string, Identity>();
-  for (const name of names) {
-    const skill = await chooseOne(upstream, name, isLocked);
-    chosen.set(skill.location, skill);
+/** The named skills, or else all that the source offers. `notices` tell of those that were not chosen. */
+export async function choose(
+  upstream: Upstream,
+  names: readonly string[],
+  isLocked: IsLocked,
+): Promise<{ chosen: Identity[]; notices: string[] }> {
+  if (names.length === 0) {
+    const chosen = await requireAll(upstream, isLocked);
+    return { chosen, notices: [...(await passedOver(upstream)), ...(await nestedInRoot(upstream, chosen))] };
   }
-  return [...chosen.values()];
+  const chosen = new Map<string, Identity>();
+  const notices: string[] = [];
+  for (const name of names) {
+    const choices = await upstream.skills.meantBy(name, isLocked);
+    if (choices.length === 0) throw await notFound(upstream, name, isLocked);
+    const skill = choices.length === 1 ? choices[0] : settle(upstream, name, choices, isLocked);
+    chosen.set(skill.location, skill);
+    const others = choices.filter((each) => each !== skill).map((each) => uniqueName(each, choices));
+    if (others.length > 0)
+      notices.push(`"${name}" is ${uniqueName(skill, choices)}. Others of that name: ${someOf(others)}.`);
+  }
+  return { chosen: [...chosen.values()], notices };
+}
+
+/** A name means the skill that has it for its id. Between plugins only the alphabet gives that, so the user must say. */
+function settle({ name: source }: Upstream, name: string, choices: Identity[], isLocked: IsLocked): Identity {
+  const locked = choices.filter(({ location }) => isLocked(location));
+  if (locked.length === 1) return locked[0];
+  const plugins = new Set(
+    choices.flatMap(({ plugin, location }) => plugin?.name ?? /^(.+)\/skills\//.exec(location)?.[1] ?? []),
+  );
+  const holder = choices.find(({ id }) => !id.includes('/'));
+  if (holder && plugins.size < 2) return holder;
+  throw new SkillwayError('ambiguous-skill', `${source} has ${choices.length} skills named "${name}".`, {
+    hint: `Name one of them: ${someOf(choices.map((skill) => uniqueName(skill, choices)))}.`,
+  });
 }
 
 async function requireAll(upstream: Upstream, isLocked: IsLocked): Promise<Identity[]> {
@@ -30,16 +57,8 @@ async function requireAll(upstream: Upstream, isLocked: IsLocked): Promise<Ident
   throw new SkillwayError('no-skills', `${upstream.name} has no skills to install.`, { hint });
 }
 
-async function chooseOne(upstream: Upstream, name: string, isLocked: IsLocked): Promise<Identity> {
+async function notFound(upstream: Upstream, name: string, isLocked: IsLocked): Promise<SkillwayError> {
   const { skills } = upstream;
-  const choices = await skills.meantBy(name, isLocked);
-  const locked = choices.filter(({ location }) => isLocked(location));
-  if (choices.length === 1 || locked.length === 1) return locked[0] ?? choices[0];
-  if (choices.length > 1) {
-    throw new SkillwayError('ambiguous-skill', `${upstream.name} has ${choices.length} skills named "${name}".`, {
-      hint: `Name one of them: ${someOf(choices.map((skill) => uniqueName(skill, choices)))}.`,
-    });
-  }
   const plugin = skills.remotePlugins.find((each) => each.name === name.split(':')[0]);
   const hint = plugin
     ? `The plugin "${plugin.name}" lives elsewhere${plugin.source ? `: run "skillway add ${plugin.source}"` : ''}.`
@@ -49,7 +68,7 @@ async function chooseOne(upstream: Upstream, name: string, isLocked: IsLocked): 
         (await requireAll(upstream, isLocked)).map(({ id }) => id),
       ) ??
       ['"skillway list --from SOURCE" shows its skills.', ...skills.warnings.map(hintOf)].join(' '));
-  throw new SkillwayError('skill-not-found', `${upstream.name} has no skill ${JSON.stringify(name)} that loads.`, {
+  return new SkillwayError('skill-not-found', `${upstream.name} has no skill ${JSON.stringify(name)} that loads.`, {
     hint,
   });
 }
@@ -66,7 +85,7 @@ export function pathNameOf(location: string): string {
 }
 
 /** What adding all of a source leaves out, as sentences. */
-export async function passedOver({ skills }: Upstream): Promise<string[]> {
+async function passedOver({ skills }: Upstream): Promise<string[]> {
   const every = await skills.every();
   const originals = every.filter(({ copyOf }) => !copyOf);
   const kinds: [string, Identity[], string][] = [
@@ -85,7 +104,7 @@ export async function passedOver({ skills }: Upstream): Promise<string[]> {
 }
 
 /** Skills in a root skill's other folders are its supporting files, which is easy to miss in a whole repository. */
-export async function nestedInRoot(upstream: Upstream, chosen: Identity[]): Promise<string[]> {
+async function nestedInRoot(upstream: Upstream, chosen: Identity[]): Promise<string[]> {
   const root = chosen.find(({ location }) => isMainFile(location));
   const listing = root && (await upstream.list(root.location).catch(() => undefined));
   const nested = [...(listing?.files.keys() ?? [])].filter(

@@ -45,8 +45,10 @@ async function missingNeeds(
   const isLoneUrl = /^https?:.*\.md$/i.test(upstream.name) && !upstream.repository;
   for (const [path, { size }] of (await upstream.list(location)).files) {
     if (!isReadForPaths(path, size)) continue;
-    const text = new TextDecoder().decode(await upstream.read(location, path));
-    if (text.includes('../')) for (const named of pathsNamedAbove(text, path)) above.add(named);
+    const bytes = Buffer.from(await upstream.read(location, path));
+    if (!isLoneUrl && !bytes.includes('../') && !bytes.includes('CLAUDE_PLUGIN_ROOT')) continue;
+    const text = bytes.toString();
+    for (const named of pathsNamedAbove(text, path)) above.add(named);
     if (path === MAIN_FILE) for (const [named] of text.matchAll(PLUGIN_PATH)) inPlugin.add(named.replace('"', ''));
     if (isLoneUrl) for (const [, link, code] of text.matchAll(OWN_PATH)) own.add(link ?? code);
   }

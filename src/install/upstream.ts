@@ -4,7 +4,7 @@ import { type Bundle, type BundleFile, openBundle, pinBundle } from '../catalog/
 import { digestOf } from '../catalog/digest.ts';
 import { isMainFile } from '../catalog/layout.ts';
 import { fileNotFound } from '../catalog/refusals.ts';
-import { type Entry, MAIN_FILE, type Scan, type Source } from '../catalog/source.ts';
+import { type Entry, type ListedFile, MAIN_FILE, type Scan, type Source } from '../catalog/source.ts';
 import { isScript } from '../client/remote-files.ts';
 import { checkFileList } from '../client/safe-paths.ts';
 import { isPostgresUrl } from '../database/url.ts';
@@ -44,6 +44,7 @@ export class Upstream {
   /** The real folder that locations start from, if the source's files are on this machine. */
   readonly root: string | undefined;
   readonly #listings = new Map<string, Promise<SkillListing>>();
+  readonly #listed = new Map<string | undefined, ReadonlyMap<string, ListedFile>>();
   readonly #source: Source;
   readonly #omissions: Diagnostic[];
   readonly #place: Place;
@@ -106,6 +107,7 @@ export class Upstream {
     }
     let listing = await this.#ask(() => openBundle(this.#source, entry));
     checkFileList([...listing.files.values()]);
+    this.#listed.set(location, listing.files);
     const files = new Map<string, BundleFile>((await pinBundle(listing)).files);
     if ('lacksModes' in this.#source && this.#source.lacksModes) {
       await this.#markScripts(location, files, known);
@@ -161,6 +163,8 @@ export class Upstream {
   async read(location: string | undefined, path: string, size = 0): Promise<Uint8Array> {
     const entry = this.#entryAt(location);
     if (!entry) throw fileNotFound(path);
+    const listed = this.#listed.get(location)?.get(path);
+    if (listed?.read && listed.size <= PARALLEL_UP_TO_BYTES) return listed.read();
     const read = () => this.#ask(() => this.#source.read(entry, path, { maxBytes: limits.skillBytes }));
     // Files on this machine gain nothing from being read together, and a lock does not give their sizes.
     if (!entry.file && size <= PARALLEL_UP_TO_BYTES) return (await read()).bytes;

@@ -6,7 +6,7 @@ import { codesOf, idsOf, opened } from '../support/catalog.js';
 import { folder, skillText } from '../support/folders.js';
 
 describe('the walk', () => {
-  it("enters the hosts' dot-folders and no others, nor dependencies", async () => {
+  it("enters the hosts' dot-folders, but not the trash or dependencies", async () => {
     const places = ['.claude/skills/a', '.agents/skills/b', '.trash/c', 'node_modules/d', 'env/lib/e', '__MACOSX/f'];
     const files = Object.fromEntries(places.map((place) => [`${place}/SKILL.md`, skillText(place.at(-1))]));
     expect(idsOf(await opened(folder({ ...files, 'env/pyvenv.cfg': '' })))).toEqual(['a', 'b']);
@@ -70,7 +70,9 @@ describe('ids', () => {
       (
         await opened(
           folder(
-            Object.fromEntries(Object.entries(names).map(([place, name]) => [`${place}/SKILL.md`, skillText(name)])),
+            Object.fromEntries(
+              Object.entries(names).map(([place, name]) => [`${place}/SKILL.md`, skillText(name, place)]),
+            ),
           ),
         )
       )
@@ -119,7 +121,7 @@ describe('ids', () => {
       'two/pay/SKILL.md': skillText('pay', 'Second.'),
       'two/sharp/SKILL.md': skillText('C#'),
       'two/same': { symlink: '../one/same' },
-      'one/team/same/SKILL.md': skillText('same'),
+      'one/team/same/SKILL.md': skillText('same', 'Another.'),
       'two/team-same': { symlink: '../one/team/same' },
     });
     const skills = await opened([join(root, 'one'), join(root, 'two')]);

@@ -44,7 +44,7 @@ describe('problems', () => {
   it('names places in the source, and never a path on the machine', async () => {
     const base = folder({
       "Ann's skills/a/review/SKILL.md": skillText('review'),
-      "Ann's skills/b/review/SKILL.md": skillText('review'),
+      "Ann's skills/b/review/SKILL.md": `${skillText('review')}\n`,
       "Ann's skills/b/review/id_rsa": '-----BEGIN OPENSSH PRIVATE KEY-----\n',
       "Ann's skills/gone": { symlink: 'nowhere' },
       "Ann's skills/empty/SKILL.md": '---\nname: empty\n---\n',
@@ -158,7 +158,7 @@ it('finds skills by part of a name, the manual-only too', async () => {
 it('says nothing of a hidden skill, even one with the same name', async () => {
   const root = folder({
     'payroll/review/SKILL.md': skillText('review'),
-    'team/review/SKILL.md': skillText('review'),
+    'team/review/SKILL.md': `${skillText('review')}\n`,
     'payroll/bonus/SKILL.md': skillText('bonus'),
   });
   const { json } = await siteOf(root, { visible: isOpen });

@@ -66,6 +66,15 @@ test('an ambiguous name installs nothing, and lists choices that work', async ()
   }
 });
 
+test('outside plugins a name means the skill with that id, and the others are named', async () => {
+  const here = project();
+  const { stderr } = await here.run('add', folder({ ...skill('english/review'), ...skill('maths/review') }), 'review');
+  expect([locationsIn(here), stderr]).toEqual([
+    ['english/review'],
+    expect.stringContaining('that name: ./maths/review.'),
+  ]);
+});
+
 test('update mentions the skills that are new, and not those that were passed by', async () => {
   const source = repository({ ...skill('tides'), ...skill('knots') });
   const here = project();

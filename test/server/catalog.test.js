@@ -138,7 +138,7 @@ describe('resources', () => {
       await clientOf({
         ...library(),
         'a/review/SKILL.md': skillText('review'),
-        'b/review/SKILL.md': skillText('review'),
+        'b/review/SKILL.md': skillText('review', 'Another.'),
       }),
     );
     const children = async (uri) =>
