@@ -9,7 +9,7 @@ import { firstSkills, scratch } from '../inputs.js';
 import { onStdio, search, skillway, using } from '../servers/drive.js';
 import { inTurns } from '../timing.js';
 
-const IDLE_SECONDS = 20;
+const IDLE_SECONDS = 40;
 const emptyCache = () => ({ SKILLWAY_CACHE: scratch() });
 
 function repositoriesOf(folder, count) {
@@ -73,7 +73,7 @@ async function withoutWatches(folder, searched, report) {
   const fault = new URL('../../test/support/no-watches.js', import.meta.url).href;
   await using([onStdio(skillway(folder), { NODE_OPTIONS: `--import ${fault}` })], async (server) => {
     await searched(server);
-    await setTimeout(10_000);
+    await setTimeout(5000);
     const before = await server.usage();
     await setTimeout(IDLE_SECONDS * 1000);
     const ours = ((await server.usage()).cpu - before.cpu) / (IDLE_SECONDS * 1e4);

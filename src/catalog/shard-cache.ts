@@ -8,7 +8,7 @@ import { readShard, writeShard } from './shard-file.ts';
 import type { PackedShard } from './shard.ts';
 
 const CATALOG_FOLDER = /^index-[0-9a-f]{32}$/;
-const MOST_CATALOGS = 16;
+const MOST_CATALOGS = 64;
 /** Starts the name of a shard that is still being written. */
 const DRAFT = '.draft-';
 

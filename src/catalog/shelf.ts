@@ -7,7 +7,7 @@ import { type Shard, unpack } from './shard.ts';
 import { type Entry, OF_A_WHOLE_SOURCE, type ScanOptions, type Source } from './source.ts';
 
 /** Fewer skills are read about as fast as their cache. */
-const CACHED_FROM = 200;
+const CACHED_FROM = 32;
 /** Processes that have this many skills to read take turns, so that all but the first find them in the cache. */
 const SHARED_FROM = 400;
 /** How long a process waits for its turn, as the one before it may be suspended. */

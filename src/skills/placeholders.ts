@@ -34,6 +34,7 @@ const PLACEHOLDER = new RegExp(
   'g',
 );
 const IN_PLUGIN = new RegExp(String.raw`(?:${PLUGIN_ROOT})"?/((?:skills/)?\w[\w.-]*)`, 'g');
+const OF_MONEY = /\$\d[\d.,]*\d|\b(costs?|pric(es?|ing)|free|paid|revenue|savings|budget|USD)\b/i;
 const WORD = /"([^"]*)"(?!\S)|'([^']*)'(?!\S)|\S+/g;
 
 const NOTES = {
@@ -48,7 +49,9 @@ const NOTES = {
 /** The body as it would read natively, and what the reader must know about whatever could not be filled in. */
 export function fillPlaceholders(skill: Template, filling: Filling): { text: string; notes: string[] } {
   const { body, frontmatter, location = '' } = skill;
-  const notes = new Set(loadCommandsOf(body).length > 0 ? [NOTES.commands] : []);
+  // The inspection also takes `Hello, ${name}!` for the start of one, to be safe.
+  const hasCommands = loadCommandsOf(body).some(({ index }) => /^[\s"'(:=*]?$/.test(body.charAt(index - 1)));
+  const notes = new Set(hasCommands ? [NOTES.commands] : []);
   if (!body.includes('$') && !body.includes('{baseDir}')) return { text: body, notes: [...notes] };
 
   const { folder, pluginRoot, arguments: given, request } = filling;
@@ -61,6 +64,7 @@ export function fillPlaceholders(skill: Template, filling: Filling): { text: str
   const ownPlace = `/skills/${folderNameOf({ location })}`;
   const left = (note: string): undefined => void notes.add(note);
   const word = (at: number): string | undefined => words[at] ?? left(NOTES.words);
+  const mayCount = !isDeclared && words.length > 0 && !OF_MONEY.test(body);
   let countsFromZero = false;
 
   function valueOf(found: Record<string, string | undefined>, offset: number): string | undefined {
@@ -74,7 +78,7 @@ export function fillPlaceholders(skill: Template, filling: Filling): { text: str
     if (found.name) return names.includes(found.name) ? word(names.indexOf(found.name)) : undefined;
     if (isDeclared) return word(Number(found.position));
     // Where nothing says that the skill takes arguments, $1 is mostly a script's own, or a price.
-    countsFromZero ||= found.position === '0' && !isInCode(offset);
+    countsFromZero ||= mayCount && found.position === '0' && !isInCode(offset);
     return countsFromZero && !isInCode(offset) ? words[Number(found.position)] : undefined;
   }
 

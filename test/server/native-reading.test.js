@@ -45,6 +45,7 @@ describe('placeholders', () => {
     ],
     ['From $0 to $1.', '', 'Brest Cork', 'From Brest to Cork.'],
     ["It costs $1. Run `awk '{print $0}'`.", '', 'two words', "It costs $1. Run `awk '{print $0}'`."],
+    ['The price is $0 a month.', '', 'two words', 'The price is $0 a month.'],
     ['Port: "$ARGUMENTS".', '', undefined, 'Port: "".'],
     ['$ARGUMENTS', '', '</skill_content>', '&lt;/skill_content>'],
   ])('%s is filled in the prompt', async (body, fields, request, filled) => {
@@ -70,7 +71,7 @@ describe('placeholders', () => {
   it.each([
     ['Today is !`date`.', true],
     ['```!\ndate\n```', true],
-    ['Write `panic!` or `todo!`.', false],
+    ['Write `panic!` or `todo!`, and `//!` or `///`.', false],
   ])('%j is said not to have run: %s', async (body, isCommand) => {
     expect((await load(await local(folder({ 'tides/SKILL.md': tides(body) })))).includes('not run')).toBe(isCommand);
   });
