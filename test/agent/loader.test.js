@@ -31,7 +31,7 @@ test('a missing folder, a broken skill and a shared name are each reported', asy
   const heard = warnings();
   const root = folder({
     'a/review/SKILL.md': skillText('review'),
-    'b/review/SKILL.md': skillText('review'),
+    'b/review/SKILL.md': skillText('review', 'Another.'),
     'broken/SKILL.md': '---\nname: broken\n',
     'title/SKILL.md': skillText('Title Case'),
   });

@@ -155,3 +155,21 @@ it('needs only the rights that the manual names, and keeps one cache whatever th
   expect((await reportAt(limited, listed('skill-7'))).totals.loaded).toBe(1);
   await expect(put(limited, skill('tides'))).rejects.toThrow('permission denied');
 });
+
+it('withholds the credentials that an earlier release has stored', async () => {
+  const npmrc = '//registry.example.com/:_authToken=a1b2c3d4';
+  const url = await published({ ...skill('tides'), 'tides/first': 'A=1', 'tides/second': npmrc });
+  const rename = `replace(replace(files::text, '"first"', '"prod.env"'), '"second"', '".npmrc"')::json`;
+  await sql(url, `update skillway.entries set files = ${rename}`);
+  const skills = await opened(url);
+  for (const path of ['prod.env', '.npmrc', 'first', 'second'])
+    await expect(skills.read('tides', path), path).rejects.toMatchObject({ code: 'file-not-found' });
+  expect(await skills.paths('tides')).toEqual(['SKILL.md', 'notes.md']);
+});
+
+it('stores no file that git ignores', async () => {
+  const to = await postgres.database();
+  const root = folder({ '.git/info/exclude': 'notes.md', ...skill('tides') });
+  await publish(root, { to, as: 'team' });
+  expect(await (await opened(to)).paths('tides')).toEqual(['SKILL.md']);
+});

@@ -74,11 +74,12 @@ export class FetchedFolder {
 
   async files(entry: Entry, options?: ListOptions): Promise<Listing> {
     const listing = await this.#folder.files(entry, options);
-    const files = listing.files.map(({ executable: _, ...file }) => {
-      const path = file.path === MAIN_FILE ? entry.file! : join(entry.file!, '..', file.path);
-      return this.isExecutable(path) ? { ...file, executable: true } : file;
-    });
-    return { ...listing, files };
+    for (const file of listing.files) {
+      if (this.isExecutable(file.path === MAIN_FILE ? entry.file! : join(entry.file!, '..', file.path)))
+        file.executable = true;
+      else delete file.executable;
+    }
+    return listing;
   }
 
   read(entry: Entry, path: string, options?: ReadOptions): Promise<FileContent> {
