@@ -26,6 +26,7 @@ const REFUSAL_END = new RegExp(
   String.raw`${SENTENCE_END.source}|[;,—–] ?(?:but |only |instead ){0,2}(?:${USE}s? (?:it |this (?:skill )?)?(?:only )?(?:for|when|on)\b)`,
   'gi',
 );
+const BRACKETED_END = new RegExp(String.raw`\)|${REFUSAL_END.source}`, 'gi');
 /** The lines of a list that follows "Do not use for:". */
 const LIST = /(?:\n *[-*•] .*){1,50}/y;
 
@@ -42,10 +43,9 @@ export function withoutRefusals(text: string): string {
 }
 
 function endOfClause(text: string, from: number, isBracketed: boolean): number {
-  REFUSAL_END.lastIndex = from;
-  const end = REFUSAL_END.exec(text)?.index ?? text.length;
-  const bracket = isBracketed ? text.slice(from, end).indexOf(')') : -1;
-  if (bracket >= 0) return from + bracket;
+  const ending = isBracketed ? BRACKETED_END : REFUSAL_END;
+  ending.lastIndex = from;
+  const end = ending.exec(text)?.index ?? text.length;
   LIST.lastIndex = end;
   return text[end - 1] === ':' && LIST.test(text) ? LIST.lastIndex : end;
 }

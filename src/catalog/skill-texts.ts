@@ -14,8 +14,13 @@ const PIECE = /\S.{0,299}(?= |$)|\S.{0,299}/gu;
 
 const plain = (text: string): string => text.replace(MARKUP, ' ').replace(/\s+/g, ' ').trim();
 
-function* sentencesOf(text: string): Generator<string> {
-  for (const sentence of text.slice(0, READ).split(SENTENCE_END)) yield* plain(sentence).match(PIECE) ?? [];
+function* sentencesOf(text: string, except: readonly string[] = []): Generator<string> {
+  for (const sentence of text.slice(0, READ).split(SENTENCE_END))
+    yield* (
+      plain(sentence)
+        .match(PIECE)
+        ?.filter((piece) => !except.includes(piece)) ?? []
+    );
 }
 
 /** Joins sentences into texts of at least `length` characters, until `room` is used up. */
@@ -44,6 +49,6 @@ export function textsOf(skill: Described, body: string): string[][] {
   const summary = `${title}: ${about.join('. ')}`.slice(0, ROOM.summary).replace(/[\ud800-\udbff]$/, '');
   const sentences = pack(about, 30, ROOM.sentences);
   const room = ROOM.skill - summary.length - sentences.join('').length;
-  const unsaid = [...sentencesOf(prose)].filter((sentence) => !about.includes(sentence));
+  const unsaid = sentencesOf(prose, about);
   return [[summary], sentences, pack(unsaid, ROOM.passage, Math.max(room, FEWEST_PASSAGES * ROOM.passage))];
 }

@@ -9,10 +9,17 @@ const VAGUE_SHARE = 0.4;
 
 export const stemsOf = (text: string): Set<string> => new Set(subjectsOf(text).map(({ stem }) => stem));
 
+type Topic = Record<'named' | 'described', ReadonlySet<string>>;
+
+/** One decision asks about its best skill many times. */
+let last: { skill: Routable; topic: Topic } | undefined;
+
 /** The stems of what a skill says of itself. The body is no guide: a long one has words for anything. */
-export function topicOf(skill: Routable): { named: Set<string>; described: Set<string> } {
+export function topicOf(skill: Routable): Topic {
+  if (last?.skill === skill) return last.topic;
   const { name, description, triggers } = searchDocumentOf(skill, '');
-  return { named: stemsOf(name), described: stemsOf(`${description} ${triggers}`) };
+  last = { skill, topic: { named: stemsOf(name), described: stemsOf(`${description} ${triggers}`) } };
+  return last.topic;
 }
 
 /** Whether a text has subject words, and `whole` has them all. */

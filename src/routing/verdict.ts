@@ -24,8 +24,9 @@ const ON_ONE_WORD = 1.2;
 /** The meaning that a skill needs when the one word that it shares seems to stand for something else. */
 const DESPITE_A_HOMONYM = 1.35;
 
-// The more skills there are, the nearer one comes by chance.
-const leastEvidence = (size: number): number => 0.92 + 0.056 * Math.log(size);
+// The more skills there are, and the more a request says, the nearer one comes by chance.
+const leastEvidence = (size: number, request: string): number =>
+  0.94 + 0.056 * Math.log(size) + 0.15 * Math.log(Math.min(Math.max(request.length / 200, 1), 10));
 const leastWordScore = (size: number): number => 0.7 + 0.04 * Math.log(size);
 
 /** The candidates that fit the request: the first few, or none. */
@@ -43,7 +44,7 @@ function fits<S extends Routable>(corpus: Corpus<S>, request: string, ranking: R
   const isStrong =
     best.meaning === undefined
       ? fitsByWords(corpus, request, best)
-      : evidenceFor(ranking) >= leastEvidence(corpus.size);
+      : evidenceFor(ranking) >= leastEvidence(corpus.size, request);
   if (isStrong && sharesOnlyAHomonym(corpus, request, best.skill)) return (best.meaning ?? 0) >= DESPITE_A_HOMONYM;
   return isStrong || isKeywordsOf(best.skill, request) || isHinted(corpus, request, best.skill);
 }

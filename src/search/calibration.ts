@@ -18,8 +18,9 @@ const UNIT = 2 ** 14;
 const LEAST_SPAN = 0.25;
 /** A model does not know a language if unrelated requests in it are spread less than this share of the English ones. */
 const LEAST_SPREAD = 0.77;
-/** A request with this cosine to a language's direction is taken to be in that language. */
+/** A request is in a language if it has this cosine to its direction, and is by `NEARER` more like it than like English. */
 const IN_LANGUAGE = 0.38;
+const NEARER = 0.02;
 
 const average = (values: number[]): number => values.reduce((sum, value) => sum + value, 0) / values.length;
 
@@ -37,8 +38,8 @@ export class Calibration {
   /** The middle of all passages. Some models keep their vectors in a narrow cone around it. */
   readonly origin: Float32Array;
   readonly #usualRequest: Float32Array;
-  /** For each language that the model does not know, the direction in which its requests all lie. */
-  readonly #unknownLanguages: Float32Array[];
+  /** For each language that the model does not know, where its requests all lie. */
+  readonly #unknownLanguages: { mean: Float32Array; direction: Float32Array }[];
   readonly #smallTalk: Profile[];
   readonly #unrelated: number;
   readonly #span: number;
@@ -51,7 +52,8 @@ export class Calibration {
     const leastSpread = LEAST_SPREAD * spreadOf(english);
     this.#unknownLanguages = OTHER_LANGUAGES.map(({ length }) => foreign.splice(0, length))
       .filter((language) => spreadOf(language) < leastSpread)
-      .map((language) => this.#directionOf(meanOf(language)));
+      .map(meanOf)
+      .map((mean) => ({ mean, direction: this.#directionOf(mean) }));
 
     const profiles = passage.map((vector) => profileOf([vector]));
     const answers = profiles.slice(0, PAIRS.length);
@@ -68,7 +70,11 @@ export class Calibration {
   /** What a request is compared by, or nothing if it is in a language that the model does not know. */
   probeOf(vector: Float32Array): Int32Array | undefined {
     const direction = this.#directionOf(vector);
-    const isUnknown = this.#unknownLanguages.some((language) => dot(direction, language) >= IN_LANGUAGE);
+    const isUnknown = this.#unknownLanguages.some(
+      (language) =>
+        dot(direction, language.direction) >= IN_LANGUAGE &&
+        dot(vector, language.mean) > dot(vector, this.#usualRequest) + NEARER,
+    );
     return isUnknown ? undefined : inUnits(direction);
   }
 

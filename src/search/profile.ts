@@ -24,11 +24,16 @@ const paddedWidth = (width: number): number => Math.ceil(width / 32) * 32;
 /** Writes `vector` into `packed` at `bits` a component, and returns its scale. */
 function quantize(vector: Float32Array, bits: number, packed: Int32Array, start: number): number {
   let largest = 0;
-  for (let at = 0; at < vector.length; at++) largest = Math.max(largest, Math.abs(vector[at]));
+  for (let at = 0; at < vector.length; at++) if (Math.abs(vector[at]) > largest) largest = Math.abs(vector[at]);
   const scale = largest / (2 ** (bits - 1) - 1) || 1;
-  const [mask, perUnit] = [2 ** bits - 1, 1 / scale];
-  for (let at = 0, bit = 0; at < vector.length; at++, bit += bits)
-    packed[start + (bit >> 5)] |= ((((vector[at] * perUnit + 128.5) | 0) - 128) & mask) << (bit & 31);
+  const mask = (1 << bits) - 1;
+  const perUnit = 1 / scale;
+  for (let at = 0, word = start; at < vector.length; word++) {
+    let components = 0;
+    // Adding 256.5 rounds, and leaves the low bits as those of the signed number.
+    for (let bit = 0; bit < 32; bit += bits) components |= ((vector[at++] * perUnit + 256.5) & mask) << bit;
+    packed[word] = components;
+  }
   return scale;
 }
 
@@ -62,10 +67,19 @@ export function profileOf(vectors: readonly ScaledVector[]): Profile {
 
 /** A bit for each component, set where the document lies above `origin`. Near documents share most of their bits. */
 export function writeSigns({ packed, scales }: Profile, origin: Float32Array, into: Int32Array, start: number): void {
-  const [scale] = scales;
-  for (let at = 0; at < origin.length; at++) {
-    const component = (packed[at >> 2] << (24 - 8 * (at & 3))) >> 24;
-    into[start + (at >> 5)] |= Number(component * scale > origin[at]) << (at & 31);
+  const scale = scales[0];
+  for (let word = 0, at = 0; at < origin.length; word++) {
+    let signs = 0;
+    for (let bit = 0; bit < 32; bit += 4, at += 4) {
+      const four = packed[at >> 2];
+      const nibble =
+        +(((four << 24) >> 24) * scale > origin[at]) |
+        (+(((four << 16) >> 24) * scale > origin[at + 1]) << 1) |
+        (+(((four << 8) >> 24) * scale > origin[at + 2]) << 2) |
+        (+((four >> 24) * scale > origin[at + 3]) << 3);
+      signs |= nibble << bit;
+    }
+    into[start + word] = signs;
   }
 }
 
