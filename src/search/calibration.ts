@@ -30,6 +30,13 @@ function spreadOf(vectors: readonly ScaledVector[]): number {
   return ((1 - dot(mean, mean)) * vectors.length) / (vectors.length - 1);
 }
 
+/** The mean of a sample, less the share of it that is the sample's own noise. */
+function commonPartOf(vectors: readonly ScaledVector[]): Float32Array {
+  const mean = meanOf(vectors);
+  const noise = spreadOf(vectors) / vectors.length / (dot(mean, mean) || 1);
+  return mean.map((component) => component * Math.max(1 - noise, 0));
+}
+
 /**
  * Puts one model's similarities on the scale that all models share: 0 for unrelated texts, and 1 for a request and a
  * text that answers it in other words.
@@ -48,7 +55,7 @@ export class Calibration {
     const [english, foreign] = [request.slice(0, PAIRS.length), request.slice(PAIRS.length)];
     const passages = passage.slice(0, PAIRS.length);
     this.origin = meanOf(passages);
-    this.#usualRequest = meanOf(english);
+    this.#usualRequest = commonPartOf(english);
     const leastSpread = LEAST_SPREAD * spreadOf(english);
     this.#unknownLanguages = OTHER_LANGUAGES.map(({ length }) => foreign.splice(0, length))
       .filter((language) => spreadOf(language) < leastSpread)
