@@ -5,5 +5,6 @@ export { checkSkills } from './check-skills.ts';
 export * from './doctor/index.ts';
 export { type Fix, type FixOptions, type FixReport, fixSkills } from './fix-skills.ts';
 export { type NewSkill, newSkill, type NewSkillOptions } from './new-skill.ts';
+export { type PackOptions, type PackReport, packSkills } from './pack/pack-skills.ts';
 export { type PatchIssue, type PatchOptions, type PatchResult, patchSkill } from './patch-skill.ts';
 export * from './triggers/index.ts';

@@ -26,6 +26,11 @@ function placeOf({ location }: Pick<Entry, 'location'>) {
   };
 }
 
+/** Whether a skill is for those who work on its repository. */
+export function isInternal({ metadata }: { metadata: Record<string, unknown> }): boolean {
+  return /^true$/i.test(String(metadata.internal));
+}
+
 /** Whether a skill lies among a repository's test data. */
 export function isFixture(entry: Pick<Entry, 'location'>): boolean {
   return placeOf(entry).isFixture;

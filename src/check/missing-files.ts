@@ -18,10 +18,10 @@ const UPWARDS = ['../', '../../', '../../../', '../../../../'];
 /** `[text](url)` and `[text]({path})` are blanks for the model to fill in. A file has an ending or a folder. */
 const isBlank = (path: string): boolean => BLANK.test(path) || !/\.\w|\//.test(path);
 const BLANK =
-  /[{}<>$*…[\]]|\.{3}|^www\.|(?:^|\/)(?:path\/to\/|(?:your|my)[-_]|(?:foo|bar|xxx+|x|file|filename|name|url|link)\.\w+$)|YYYY|NNN/;
+  /[{}<>$*…[\]]|\.{3}|^www\.|(?:^|\/)(?:path\/to\/|(?:your|my)[-_]|(?:foo|bar|xxx+|x|(?:file|script)(?:[-_]?name)?|name|url|link)\.\w+$)|YYYY|NNN/;
 /** Words that make a path later in the sentence an example, a file that is yet to be made, or someone else's. */
 const NOT_OURS_BEFORE =
-  /\b(?:e\.g\.|such as|for (?:example|instance)|examples?:|like|(?:creat|generat|writ|sav|stor|produc|add|plac|mov|renam|put)(?:e|es|ed|s|ing)?|written|outputs?|(?:your|user's|the|target) (?:project|repo|repository|app)(?:'s)?)(?![\w-])(?:(?![.!?] )[^|])*$/i;
+  /\b(?:e\.g\.|such as|for (?:example|instance)|examples?:|like|(?:creat|captur|record|append|generat|writ|sav|stor|produc|add|plac|mov|renam|put)(?:e|es|ed|s|ing)?|written|outputs?|(?:your|user's|the|target) (?:project|repo|repository|app)(?:'s)?)(?![\w-])(?:(?![.!?] )[^|])*$/i;
 const NOT_OURS_AFTER =
   /^[^.|]{0,60}\b(?:(?:if|when) (?:it )?(?:exists|present|available)|exists|optional|(?:is|are|be) (?:created|generated|written)|in (?:your|the) (?:project|repo))/i;
 /** A skill that teaches how to write skills shows the files of other skills. */
@@ -56,7 +56,8 @@ export function missingFiles(reading: Reading, bundle: Bundle<unknown>, isAround
 
   const isDead = ({ path, base, isRun, offset }: CodePath): boolean => {
     const [first] = path.split('/');
-    if (base === 'plugin') return isAround('..') === true && !isAbove(path) && isOurs(offset, path) && !isAboutSkills;
+    if (base === 'plugin')
+      return isAround('../..') === true && !isAbove(path) && isOurs(offset, path) && !isAboutSkills;
     if (first === '..') {
       const isOfASkill = base || /\/(?:SKILL\.md$|references?\/)/.test(path);
       return Boolean(isOfASkill) && isAround(plain(path)) === false && isOurs(offset, path) && !isAboutSkills;

@@ -14,6 +14,7 @@ const summaries = {
   check: 'Find what will break a skill',
   test: 'Run trigger tests against the whole catalog',
   patch: 'Apply a proposed edit to a skill, with guards',
+  pack: 'Build zips, a web index and a Claude Code marketplace',
   doctor: "Show what each host's model will see",
   add: 'Install skills from a source',
   install: 'Install what the lock file names',

@@ -1,3 +1,4 @@
+import { isInternal } from '../catalog/copies.ts';
 import { assignIds, type Claim, slugOf } from '../catalog/ids.ts';
 import { folderNameOf } from '../catalog/layout.ts';
 import type { Skill } from '../catalog/skill.ts';
@@ -31,8 +32,7 @@ export async function identify(source: Source, entries: Entry[]): Promise<Identi
       const { header, diagnostics } = readSkill(bytes, { folder: folderNameOf(entry) });
       if (header) {
         const [name, description] = [detach(header.name), detach(header.description)];
-        const isInternal = /^true$/i.test(String(header.metadata.internal));
-        claims.push({ name, entry, rank: 0, path, header: { description }, source, isInternal });
+        claims.push({ name, entry, rank: 0, path, header: { description }, source, isInternal: isInternal(header) });
       } else faults.push({ ...diagnostics.find(({ severity }) => severity === 'error')!, path });
     } catch (error) {
       faults.push({ code: 'unreadable', severity: 'error', message: explain(error), path });

@@ -1,8 +1,10 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { describe, expect, test } from 'vitest';
 import { skillway } from '../support/command.js';
 import { folder, skillText } from '../support/folders.js';
+import { commitAll, git } from '../support/git.js';
 
 function project(files) {
   const cwd = folder(files);
@@ -53,6 +55,52 @@ describe('check', () => {
     ]);
     expect(github).toMatch(/^::warning file=a%2C b\/SKILL.md,line=2,col=7,title=name-mismatch::.*\n$/);
     expect(text).toContain('x<U+000A>::error::<U+001B>[2J');
+  });
+});
+
+describe('check in a repository', () => {
+  const files = {
+    'skills/kite/SKILL.md': skillText('kite', 'Posts to #sky', {
+      body: '[a](../../shared/a.md) [b](../../shared/b.md)',
+    }),
+    'shared/a.md': 'a',
+  };
+  const repository = () => {
+    const made = project(files);
+    git(made.cwd, 'init');
+    commitAll(made.cwd);
+    return made;
+  };
+
+  test('annotations and SARIF count from its root', async () => {
+    const { cwd, run } = repository();
+    const [github, sarif] = await Promise.all(
+      ['github', 'sarif'].map(
+        async (format) => (await run(`check . --format ${format}`, { cwd: join(cwd, 'skills') })).stdout,
+      ),
+    );
+    expect(github).toMatch(/^::error file=skills\/kite\/SKILL.md,line=3,/);
+    const [{ tool, results }] = JSON.parse(sarif).runs;
+    expect(results[0].locations[0].physicalLocation.artifactLocation.uri).toBe('skills/kite/SKILL.md');
+    expect(tool.driver.rules[0]).toMatchObject({
+      shortDescription: { text: 'An unquoted # cuts a value short.' },
+      fullDescription: { text: expect.stringContaining('hosts') },
+    });
+  });
+
+  test('one folder is checked by its URL, with the rest of the commit around it', async () => {
+    const source = `git+${pathToFileURL(repository().cwd)}#:skills/kite`;
+    const { run } = project();
+    const { status, stdout } = await run(['check', source, '--json']);
+    expect(status).toBe(1);
+    expect(JSON.parse(stdout).findings).toMatchObject([
+      { code: 'comment-cuts-value', path: 'skills/kite/SKILL.md', source: expect.stringContaining('file://') },
+      { code: 'missing-file', message: expect.stringContaining('shared/b.md') },
+    ]);
+    expect(await run(['check', source, '--fix'])).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('Clone'),
+    });
   });
 });
 

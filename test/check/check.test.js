@@ -69,6 +69,56 @@ describe('the default rules', () => {
     expect(findings).toMatchObject([{ code: 'missing-file', line: 7, column: 5, hint: 'Did you mean "docs/f.md"?' }]);
   });
 
+  test.each([
+    ['Read `references/gone.md` first.', 'references/gone.md'],
+    ['```sh\npython3 scripts/gone.py --fast\n```', 'scripts/gone.py'],
+    ['Run `bash ./scripts/gone.sh`.', 'scripts/gone.sh'],
+    ['```\nnode "${CLAUDE_SKILL_DIR}/tools/gone.js"\n```', 'tools/gone.js'],
+    ['Run `${CLAUDE_PLUGIN_ROOT}/bin/gone.sh`.', 'bin/gone.sh'],
+    ['See `../moon/references/gone.md`.', '../moon/references/gone.md'],
+    ['See [`references/gone.md`](references/gone.md).', 'references/gone.md'],
+    ['Run `scripts/fly.py`, `scripts/shared.py` and `${CLAUDE_PLUGIN_ROOT}/scripts/shared.py`.'],
+    ['See `../moon/references/phases.md`, or `references/phases.md` in `moon`.'],
+    ['Edit `src/index.ts`, `lib/scripts/a.py`, `scripts/*.py` and `references/<topic>.md`.'],
+    ['Save it as `references/notes.md`. Read `references/local.md` if it exists. Others, such as `scripts/a.py`.'],
+    ['```js\nimport "./scripts/a.js";\n```\n\nA bare scripts/a.py is prose.'],
+  ])('paths in code: %s', async (body, ...dead) => {
+    const root = folder({
+      'skills/kite/SKILL.md': skillText('kite', 'Flies.', { body }),
+      'skills/kite/scripts/fly.py': '#',
+      'skills/moon/references/phases.md': 'Full.',
+      'scripts/shared.py': '#',
+    });
+    const { findings } = await checkSkills(root);
+    expect(findings.map(({ code, message }) => [code, message.split('"')[1]])).toEqual(
+      dead.map((path) => ['missing-file', path]),
+    );
+  });
+
+  test.each([
+    ['triggers:\n  - a windy day', [], ['kite/SKILL.md:4:1 warning ignored-triggers']],
+    ['metadata:\n  trigger-phrases: a windy day', [], ['kite/SKILL.md:4:1 warning ignored-triggers']],
+    ['triggers: [flies, /kite]', [], []],
+    ['when_to_use: On a windy day.', [], []],
+    ['when_to_use: On a windy day.', ['claude-code'], []],
+    ['when_to_use: On a windy day.', ['codex'], ['kite/SKILL.md:4:1 warning ignored-triggers']],
+  ])('trigger fields: %j for %j', async (fields, hosts, expected) => {
+    expect(await check(kite({ fields }), { hosts })).toEqual(expected);
+  });
+
+  test("Codex's own manual-only switch counts for Codex alone", async () => {
+    const policy = { 'kite/agents/openai.yaml': 'policy:\n  allow_implicit_invocation: false\n' };
+    const offering = async (fields, hosts) => {
+      const { findings } = await checkSkills(folder({ ...kite({ fields }), ...policy }), { hosts });
+      return findings.flatMap((finding) => finding.hosts.map(({ id }) => id));
+    };
+    expect(await offering('disable-model-invocation: true', ['codex', 'claude-code', 'opencode'])).toEqual([
+      'opencode',
+    ]);
+    expect(await offering('', ['codex', 'claude-code'])).toEqual(['claude-code']);
+    expect(await offering('', [])).toEqual([]);
+  });
+
   test('a secret is never quoted, even when another finding is on its line', async () => {
     const { findings } = await checkSkills(
       folder(kite({ body: `${token} ${'-'.repeat(40)} [a](a.md) ${'-'.repeat(200)}` })),

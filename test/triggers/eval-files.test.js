@@ -81,7 +81,7 @@ test("plugin cases are read in both forms, from a skill's folder and from the pl
 });
 
 test.each([
-  ['evals/trigger-eval.json', '[{"query": "a",}]', /JSON/],
+  ['evals/trigger-eval.json', '[\r\n{"query": "a"}\r\n{}]', /JSON.* line 3, column 1/],
   ['evals/trigger-eval.json', '{"query": "a"}', /Write a list/],
   ['evals/trigger-eval.json', '[{"query": "a"}]', /Case 1 has no "should_trigger"/],
   ['evals/trigger-eval.json', '[{"query": "a", "should_trigger": "maybe"}]', /true or false/],
