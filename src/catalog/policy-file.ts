@@ -6,12 +6,14 @@ import type { Entry } from './source.ts';
 export const POLICY_FOLDER = 'agents';
 export const POLICY_FILE = `${POLICY_FOLDER}/openai.yaml`;
 
+export const meansManualOnly = (bytes: Uint8Array): boolean => forbidsModels(bytes, { lenient: true });
+
 /** A file that cannot be read says nothing. */
 export async function isManualBy<File extends { size: number }>(
   file: File | undefined,
   read: (file: File) => Promise<Uint8Array>,
 ): Promise<boolean> {
-  return !!file && file.size <= limits.frontmatterBytes && read(file).then(forbidsModels, () => false);
+  return !!file && file.size <= limits.frontmatterBytes && read(file).then(meansManualOnly, () => false);
 }
 
 /** Its version differs too, since its main file may be the same. */

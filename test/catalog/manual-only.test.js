@@ -27,6 +27,8 @@ it.each(
         ...files,
         'wipe/agents/openai.yaml': Buffer.from(`\ufeff${policy('False').replaceAll('\n', '\r\n')}`, 'utf16le'),
       }),
+    'file that is indented with tabs': () =>
+      folder({ ...files, 'wipe/agents/openai.yaml': policy(false).replaceAll('  ', '\t') }),
     memory: () => memorySource(files),
     git() {
       const root = folder(files);

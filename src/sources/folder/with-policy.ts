@@ -1,8 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { sep } from 'node:path';
-import { asManualOnly, POLICY_FILE, POLICY_FOLDER } from '../../catalog/policy-file.ts';
+import { asManualOnly, meansManualOnly, POLICY_FILE, POLICY_FOLDER } from '../../catalog/policy-file.ts';
 import type { Entry } from '../../catalog/source.ts';
-import { forbidsModels } from '../../format/policy-file.ts';
 import { limits } from '../../limits.ts';
 import { statOf } from './stamp.ts';
 
@@ -15,7 +14,7 @@ export function withPolicy<Found extends Entry>(entry: Found, home: string): Fou
 function forbids(file: string): boolean {
   const stats = statOf(file);
   try {
-    return !!stats?.isFile() && stats.size <= limits.frontmatterBytes && forbidsModels(readFileSync(file));
+    return !!stats?.isFile() && stats.size <= limits.frontmatterBytes && meansManualOnly(readFileSync(file));
   } catch {
     return false;
   }

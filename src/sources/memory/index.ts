@@ -3,7 +3,7 @@ import { digestOf } from '../../catalog/digest.ts';
 import { isExcludedPath } from '../../catalog/exclusions.ts';
 import { isWithheldAmong } from '../../catalog/ignore-rules.ts';
 import { isLoneFile, isMainFile, mainFileAmong } from '../../catalog/layout.ts';
-import { POLICY_FILE } from '../../catalog/policy-file.ts';
+import { meansManualOnly, POLICY_FILE } from '../../catalog/policy-file.ts';
 import { checkFileSize, checkSkillSize, fileNotFound } from '../../catalog/refusals.ts';
 import {
   type Entry,
@@ -15,7 +15,6 @@ import {
   type Source,
 } from '../../catalog/source.ts';
 import { SkillwayError } from '../../errors.ts';
-import { forbidsModels } from '../../format/policy-file.ts';
 
 /** Contents by POSIX path, laid out as in a folder: `{ 'tides/SKILL.md': '…', 'tides/harbours.csv': bytes }`. */
 export type MemoryFiles = Readonly<Record<string, string | Uint8Array>>;
@@ -48,7 +47,7 @@ export class MemorySource implements Source {
   async scan(): Promise<Scan> {
     const entries = Array.from(this.#skills, ([location, { version, files }]) => {
       const policy = files.get(POLICY_FILE);
-      return { location, version, ...(policy && forbidsModels(policy.bytes) && { manualOnly: true }) };
+      return { location, version, ...(policy && meansManualOnly(policy.bytes) && { manualOnly: true }) };
     });
     return { entries, diagnostics: [] };
   }
