@@ -64,7 +64,10 @@ export class HostWirer {
     const { host, config } = target;
     const { name, user, server } = this.#plan;
     const clash = clashOf(target, name, 'url' in server ? 'remote' : 'local', user);
-    if (clash) return void this.#wiring.leaveAlone(this.#fileOf(target), host.id, clash);
+    if (clash) {
+      this.#wiring.leaveAlone(this.#fileOf(target), host.id, clash);
+      return undefined;
+    }
     const { allowed, waiting, promptHook } = settingsOf(host, name, user);
     // That hook must be gone before the name can lead off this machine.
     if (promptHook && !this.#hookCallsTool(target) && !this.#wiring.takeSetting(promptHook, isToolHook)) return;
@@ -138,7 +141,10 @@ export class HostWirer {
     const { host } = target;
     const { name, user, hook } = this.#plan;
     const hooks = host.hooks?.value;
-    if (!hooks || !hook) return void takeHooks(this.#wiring, host, name, user);
+    if (!hooks || !hook) {
+      takeHooks(this.#wiring, host, name, user);
+      return undefined;
+    }
     const args = ['--host', host.id, ...hook.args];
     if (!('promptEvent' in hooks)) {
       const text = hookPlugin(name, args, hook.hasCopies);
