@@ -8,9 +8,12 @@ import { rename } from './rename.ts';
 export interface SalvageRules {
   /** Whether the old folder's file may be deleted, though the successor has other bytes or none at that path. */
   isSpent(path: string): boolean;
-  /** Whether the successor's file may give way to the old folder's. */
-  isOutdated(path: string): boolean;
+  /** Whether the successor's file for that path, which is now at `file`, may give way to the old folder's. */
+  isOutdated(path: string, file: string): boolean;
 }
+
+/** Ends the name of a successor's file while it waits in the old folder. */
+const DISPLACED = '.skillway-displaced';
 
 /**
  * Empties an old folder into its successor, one file at a time, so that it can be cut short and run again. A file is
@@ -23,12 +26,22 @@ export function salvage(old: string, successor: string, rules: SalvageRules): bo
     if (stats.isDirectory()) continue;
     const [from, to] = [join(old, path), join(successor, path)];
     ifPossible(() => {
+      if (path.endsWith(DISPLACED)) {
+        if (rules.isOutdated(path.slice(0, -DISPLACED.length), from)) unlinkSync(from);
+        return;
+      }
       const isReachable = hasOnlyFoldersAbove(successor, path);
       const there = isReachable ? lstatSync(to, { throwIfNoEntry: false }) : undefined;
       if ((there && haveSameBytes(from, stats, to, there)) || rules.isSpent(path)) return unlinkSync(from);
-      if (!isReachable || (there && !rules.isOutdated(path))) return;
-      if (there) rename(from, to);
-      else moveUnlessTaken(from, to, stats);
+      if (!isReachable) return;
+      if (!there) return moveUnlessTaken(from, to);
+      const displaced = from + DISPLACED;
+      if (!rules.isOutdated(path, to) || existsSync(displaced)) return;
+      // It can be saved again at any moment, so it is judged once more where no save can reach it.
+      rename(to, displaced);
+      if (!rules.isOutdated(path, displaced)) return moveUnlessTaken(displaced, to);
+      moveUnlessTaken(from, to);
+      unlinkSync(displaced);
     });
   }
   for (const path of [...folders.keys()].reverse()) ifPossible(() => rmdirSync(join(old, path)));
@@ -36,9 +49,9 @@ export function salvage(old: string, successor: string, rules: SalvageRules): bo
 }
 
 /** A rename would replace a file that has just been saved at `to`, where a hard link fails. */
-function moveUnlessTaken(from: string, to: string, stats: Stats): void {
+function moveUnlessTaken(from: string, to: string): void {
   mkdirSync(dirname(to), { recursive: true });
-  if (!stats.isFile()) return rename(from, to);
+  if (!lstatSync(from).isFile()) return rename(from, to);
   try {
     linkSync(from, to);
   } catch {

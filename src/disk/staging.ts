@@ -135,7 +135,7 @@ export class Staging {
           if (!existsSync(target)) throw error;
         }
       }
-      const rules = isDone ? rulesAfterSwap(old, target, record) : this.#rulesWithoutSwap(old, target, name);
+      const rules = isDone ? rulesAfterSwap(old, record) : this.#rulesWithoutSwap(old, target, name);
       if (salvage(old, target, rules)) return;
     }
     this.#keep(area, old, JSON.stringify(name));
@@ -143,11 +143,10 @@ export class Staging {
 
   /** The target is not ours, so all that is known of a file is whether it is an original. */
   #rulesWithoutSwap(old: string, target: string, name: string): SalvageRules {
-    const isOriginal = (folder: string, path: string): boolean =>
-      this.#options.isOriginal?.(name, path, join(folder, path)) ?? false;
+    const isOriginal = (path: string, file: string): boolean => this.#options.isOriginal?.(name, path, file) ?? false;
     return {
-      isSpent: (path) => stampAt(target, path) !== undefined && isOriginal(old, path),
-      isOutdated: (path) => isOriginal(target, path),
+      isSpent: (path) => stampAt(target, path) !== undefined && isOriginal(path, join(old, path)),
+      isOutdated: isOriginal,
     };
   }
 
@@ -175,10 +174,10 @@ export class Staging {
   }
 }
 
-function rulesAfterSwap(old: string, target: string, { givenUp, carried }: SwapRecord): SalvageRules {
+function rulesAfterSwap(old: string, { givenUp, carried }: SwapRecord): SalvageRules {
   return {
     isSpent: (path) => Object.hasOwn(givenUp, path) && givenUp[path] === digestAt(join(old, path)),
-    isOutdated: (path) => Object.hasOwn(carried, path) && carried[path] === stampAt(target, path),
+    isOutdated: (path, file) => Object.hasOwn(carried, path) && carried[path] === saveStampOf(lstatSync(file)),
   };
 }
 
