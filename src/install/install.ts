@@ -17,6 +17,9 @@ export interface InstallOptions extends RunOptions {
   prefer?: Side;
 }
 
+const LEFT_BEHIND =
+  'Git has the earlier files with the new lock, which counts as an edit. If it is none, run "skillway install --force".';
+
 /** Makes the installed skills those of the lock, keeping local edits. */
 export async function installSkills(options: InstallOptions = {}): Promise<Report> {
   const place = placeOf(options);
@@ -61,6 +64,7 @@ async function planLocked(
   const merge = await mergeFolder({ base: { ...from, files }, local, wanted, prefer: force ? 'source' : prefer });
   const step = stepOf(installed, wanted, merge);
   if (isCurrent && step.outcome.status === 'updated') step.outcome.status = 'restored';
+  if (installed.isLeftBehind && step.outcome.status === 'modified') step.outcome.message = LEFT_BEHIND;
   return frozen && step.outcome.edits?.length ? drift(installed, { edits: step.outcome.edits }) : step;
 }
 

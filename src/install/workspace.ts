@@ -41,7 +41,7 @@ export class Workspace {
   readonly #upstreams = new Map<string, Promise<Upstream>>();
   #lockedPlaces: Set<string> | undefined;
   /** The names of the committed skills, by the folder that holds them. */
-  readonly #tracked = new Map<string, Set<string>>();
+  readonly #tracked = new Map<string, Promise<Set<string>>>();
 
   constructor(place: Place, lock: Lock) {
     this.place = place;
@@ -61,7 +61,10 @@ export class Workspace {
       this.lock.skills.has(name + path) || this.ledger.has(name + path) || existsSync(join(folder, path, MAIN_FILE));
     const local = new LocalFolder(folder, isShared(name) ? isSkill : undefined);
     const locked = this.lock.skills.get(name);
-    const found = await findBase(local, locked, this.ledger.get(name), () => this.isTracked(name));
+    const found = await findBase(local, locked, this.ledger.get(name), {
+      isCommitted: () => this.isTracked(name),
+      unstaged: () => gitFiles(folder, '--modified'),
+    });
     return { name, local, locked, ...found };
   }
 
@@ -87,12 +90,10 @@ export class Workspace {
   /** Whether the skill's folder is in the git repository around it. */
   async isTracked(name: string): Promise<boolean> {
     const root = isInLibrary(name) ? this.place.library : this.place.skills;
-    const { askGit } = await import('../sources/git/run-git.ts');
-    if (!this.#tracked.has(root)) {
-      const paths = askGit(root, ['ls-files', '-z'])?.split('\0') ?? [];
-      this.#tracked.set(root, new Set(paths.flatMap((path) => [posix.dirname(path), `${sourceFolderOf(path)}/`])));
-    }
-    return this.#tracked.get(root)!.has(name);
+    const namesOf = (paths: string[]) =>
+      new Set(paths.flatMap((path) => [posix.dirname(path), `${sourceFolderOf(path)}/`]));
+    if (!this.#tracked.has(root)) this.#tracked.set(root, gitFiles(root).then(namesOf));
+    return (await this.#tracked.get(root)!).has(name);
   }
 
   /** Each source is opened once: at `commit`, or with none, as it now is. */
@@ -140,4 +141,10 @@ export class Workspace {
   async close(): Promise<void> {
     await Promise.allSettled([...this.#upstreams.values()].map(async (upstream) => (await upstream).close()));
   }
+}
+
+/** The tracked files in a folder, by their path in it. */
+async function gitFiles(folder: string, ...filters: string[]): Promise<string[]> {
+  const { askGit } = await import('../sources/git/run-git.ts');
+  return askGit(folder, ['ls-files', '-z', ...filters])?.split('\0') ?? [];
 }

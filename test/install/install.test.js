@@ -145,6 +145,30 @@ describe('a team that commits the skills too', () => {
     expect(git(clone.root, 'status', '--porcelain')).toBe('');
   });
 
+  test('undoes an update that is not committed, once the lock is put back', async () => {
+    const { here, publish } = await withTides();
+    commitAll(here.root);
+    publish(tides({ 9: 'New.' }));
+    await here.run('update');
+    git(here.root, 'restore', 'skillway-lock.json');
+    expect(await here.report('install')).toMatchObject({ exit: 0, tides: { status: 'updated' } });
+    expect(git(here.root, 'status', '--porcelain')).toBe('');
+  });
+
+  test('says how to catch up when only the lock was committed', async () => {
+    const { here, publish } = await withTides();
+    commitAll(here.root);
+    const clone = cloneOf(here);
+    await clone.run('install');
+    publish(tides({ 9: 'New.' }));
+    await here.run('update');
+    git(here.root, 'commit', '-qm', 'Lock', 'skillway-lock.json');
+    git(clone.root, 'pull', '-q');
+    expect((await clone.report('install')).tides.message).toContain('install --force');
+    await clone.run('install', '--force');
+    expect(clone.files('tides')).toEqual(here.files('tides'));
+  });
+
   test('mends a link that git checked out as a text file', async () => {
     const { here } = await withTides();
     commitAll(here.root);
