@@ -11,13 +11,13 @@ const KEY_FILE = /^id_(rsa|dsa|ecdsa|ed25519)([_-][^.]*)?$|\.(pem|key|p8|p12|pfx
 const CREDENTIAL_FILE = anyOf(
   // Environment variables. `vite.env.d.ts` is code.
   /^\.(env|envrc|dev\.vars)([._-].*)?$|^\.(Renviron|secrets?)$/,
-  /\.env(\.(local|dev|development|test|staging|prod|production))?$/,
+  /\.env$|(^|\.)env\.(local|dev|development|test|staging|prod|production)$/,
   // Sign-ins of command-line tools.
   /^[._]netrc$|^\.(git-credentials|pypirc|pgpass|my\.cnf|mylogin\.cnf|htpasswd|authinfo|s3cfg|boto|vault-token)$/,
   /^\.(dockercfg|terraformrc|databrickscfg|credentials\.json|claude\.json)$|^pgpass\.conf$|(^|\.)kubeconfig$/,
   /^(credentials\.tfrc|application_default_credentials|oauth_creds|client_secret([_-].*)?)\.json$|^token\.pickle$/,
   // State, vaults and histories.
-  /\.(tfstate(\.\d+)?|kdbx|keytab)$|^\.(bash|zsh|psql|mysql|python|node_repl)_history$/,
+  /\.(tfstate|kdbx|keytab)$|^\.(bash|zsh|psql|mysql|python|node_repl)_history$/,
 );
 
 /** Ordinary names that hold credentials in one tool's folder, as `folder/file`. */
@@ -26,14 +26,15 @@ const CREDENTIAL_FILE_IN_FOLDER = anyOf(
   /^(\.(codex|composer)\/auth\.json|\.(cargo|gem)\/credentials(\.toml)?|\.?huggingface\/token|gcloud\/\w+\.db)$/,
 );
 
-const BACKUP_ENDING = /(?<=.)\.(bak|backup|old|orig|save)$/i;
+/** What an editor, a script or a file manager adds to the name of a copy. */
+const BACKUP_ENDING = /(?<=.)(\.(bak|backup|old|orig|save|\d+)|( -)? copy( \d+)?| \(\d+\)){1,3}$/i;
 const TEMPLATE = /(^|[._-])(example|sample|template|tmpl|tpl|dist)([._-]|$)/i;
 
 /** Whether a file or folder holds credentials by its name alone. `parent` is the name of the folder that it is in. */
 export function isCredentialName(name: string, kind: 'file' | 'folder', parent = ''): boolean {
   if (kind === 'folder') return CREDENTIAL_FOLDER.test(name) && !TEMPLATE.test(name);
   const plain = name.replace(BACKUP_ENDING, '');
-  if (KEY_FILE.test(name) || CREDENTIAL_FILE_IN_FOLDER.test(`${parent}/${plain}`)) return true;
+  if (KEY_FILE.test(plain) || CREDENTIAL_FILE_IN_FOLDER.test(`${parent}/${plain}`)) return true;
   return CREDENTIAL_FILE.test(plain) && !TEMPLATE.test(name);
 }
 
@@ -46,7 +47,7 @@ export function isCredentialPath(path: string): boolean {
 
 /** A public certificate or a Keynote file can have such a name too. */
 export function isNamedLikeKey(name: string): boolean {
-  return KEY_FILE.test(name);
+  return KEY_FILE.test(name.replace(BACKUP_ENDING, ''));
 }
 
 /** Files that are as often plain settings, so only a filled-in password or token counts. */
@@ -59,15 +60,16 @@ const SECRET_SETTING = anyOf(
   /(?:passw(?:or)?d|_pass|secret|token|_auth|(?:api|access|secret)[_-]?key|authorization)["']?(?:[ \t]*[:=][ \t]*["']?| "|" value=")(?:Bearer )?([^\s"',]{4,200})/,
   /:\/\/[^\s/:@]{1,200}:([^\s/@]{4,200})@/,
 );
+/** A short word counts only where it stands apart, since a long random token can hold one by chance. */
 const PLACEHOLDER =
-  /^[$<{[%#(*!]|^(true|false|null|none|string)$|your|example|xxx|change|replace|placeholder|here$|\.\.\./i;
+  /^[$<{[%#(*!]|^(true|false|null|none|string)$|(?<![a-z\d])(your|x{3,}(?![a-z\d])|here$)|example|change|replace|placeholder|\.\.\./i;
 /** Design systems have `tokens.json` too, so a file of such a name needs the field of an OAuth token. */
 const OAUTH_FIELD = /(access|refresh|id|bot|api)[_-]?token/i;
 
-/** A PEM, OpenSSH or PGP key that starts a line or a JSON value, up to its first line of key material. */
+/** A PEM, OpenSSH or PGP key that starts a line or a JSON value, or follows a certificate, up to its first line of key material. */
 const PRIVATE_KEY = new RegExp(
   [
-    /(?:^[ \t]*|key":\s*")-----BEGIN [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:(?!-----)[^]){0,400}?[A-Za-z\d+/]{60}/,
+    /(?:^[ \t]*|key":\s*"|-----(?:\\n)?)-----BEGIN [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:(?!-----)[^]){0,400}?[A-Za-z\d+/]{60}/,
     /^Private-Lines: \d+\s+[A-Za-z\d+/]{40}|^AGE-SECRET-KEY-1[A-Z\d]{58}|^[ \t]*client-key-data: "?[A-Za-z\d+/]{60}/,
   ]
     .map(({ source }) => source)
@@ -77,7 +79,7 @@ const PRIVATE_KEY = new RegExp(
 const KEY_HINT = /PRIVATE KEY|Private-Lines|AGE-SECRET|client-key-data/;
 
 /** A key may follow a whole chain of certificates. */
-const CERTIFICATES = /^[^.]*$|\.(crt|cer|cert|bundle|asc|txt)$/i;
+const CERTIFICATES = /^[^.]*$|\.(crt|cer|cert|(ca-)?bundle|chain|ovpn|asc|txt)$/i;
 const MOST_BYTES = { certificates: 1024 * 1024, other: 16 * 1024 };
 
 /**
