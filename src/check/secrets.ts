@@ -28,6 +28,8 @@ const DOCUMENTED = [
   'pdFZKVeTuE8sk7oOcBrzbqgy',
   '4eC39HqLyjWDarjtT1zdp7dc',
 ];
+/** An escape such as `\n` or `%20` ends in a letter or a digit, but is no word. */
+const WITHIN_A_WORD = /[A-Za-z\d]$(?<!\\[nrt]|%[\dA-F]{2})/;
 const SHOWN = 4;
 
 /** A line that is safe to print, at its own length. */
@@ -42,7 +44,7 @@ function isExample(key: string): boolean {
 /** The first credential in a text. */
 export function secretIn(text: string): Observation[] {
   for (const { 0: secret, index } of text.matchAll(ANY)) {
-    if (isExample(secret) || /[A-Za-z\d]/.test(text.charAt(index - 1))) continue;
+    if (isExample(secret) || WITHIN_A_WORD.test(text.slice(Math.max(0, index - 3), index))) continue;
     const [kind] = Object.entries(KINDS).find(([, pattern]) => pattern.test(secret))!;
     const message = `This looks like ${kind}, and everyone who gets the skill can read it.`;
     const hint = 'Revoke it, and have the skill read it from the environment.';
