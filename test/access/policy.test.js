@@ -63,6 +63,15 @@ describe('rules', () => {
       'The policy\'s "deploy" matches no skill.',
     ]);
   });
+
+  test('that match only a copy of another skill are not', async () => {
+    const heard = [];
+    const text = '---\nname: tax\ndescription: Tax tables.\n---\n';
+    const policy = { version: 1, rules: [{ groups: '*', skills: ['a', 'b'] }] };
+    const skills = folder({ 'a/tax/SKILL.md': text, 'b/tax/SKILL.md': text });
+    await serve({ skills, policy, onError: ({ message }) => heard.push(message) }).ready;
+    expect(heard).toEqual([]);
+  });
 });
 
 describe('the file', () => {

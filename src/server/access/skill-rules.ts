@@ -51,6 +51,10 @@ export class SkillRules {
       for (const pattern of idle) if (pattern.expression.test(pathSubject(location))) idle.delete(pattern);
       if (pace.due) await pace.rest();
     }
+    // A copy is listed only where its original is hidden.
+    for (const pattern of idle)
+      if (catalog.where(({ location }) => pattern.expression.test(pathSubject(location))).list().length > 0)
+        idle.delete(pattern);
     return Array.from(new Map(Array.from(idle, (pattern) => [pattern.text, pattern])), ([text, pattern]) => {
       const holder = skills.find(({ location }) => excludesPartOf(pattern, location));
       const hint = holder
