@@ -30,6 +30,8 @@ export interface InspectOptions {
   folder?: string;
   /** Default: every rule is on, and every host matters. */
   judge?: Judge;
+  /** Skips the rules whose findings only the skill's author can act on. */
+  isForInstaller?: boolean;
 }
 
 export interface Inspection<File extends FileFacts = FileFacts> {
@@ -52,6 +54,7 @@ export async function inspect<File extends FileFacts>(
     isAround = isOnDisk ? neighbourhoodOf(mainFile) : () => undefined,
     folder,
     judge = createJudge({}),
+    isForInstaller,
   }: InspectOptions = {},
 ): Promise<Inspection<File>> {
   const inspection: Inspection<File> = { bundle, findings: [], concerns: new Map(), capabilities: [] };
@@ -74,11 +77,12 @@ export async function inspect<File extends FileFacts>(
         if (capabilities) inspection.capabilities.push(...capabilities(input));
       }
     };
-    if (own) apply(RULES.mainFile, { ...subject, reading: own, isAround, hasPolicy });
+    if (own && !isForInstaller) apply(RULES.mainFile, { ...subject, reading: own, isAround, hasPolicy });
     // Some hosts read a file that is not UTF-8 all the same, with its odd bytes replaced.
     if (isMainFile(nodePath.posix.basename(path)))
       apply(RULES.declaration, { ...subject, reading: own?.text ? own : readSkill(subject.text) });
     apply(RULES.file, subject);
+    if (!isForInstaller) apply(RULES.authorsFile, subject);
     if (own?.header) inspection.name = detach(own.header.name);
 
     if (observed.length > 0) {

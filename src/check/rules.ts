@@ -46,12 +46,14 @@ interface MainFile extends Declaration {
 }
 
 export const RULES: {
-  /** For the skill's own SKILL.md. */
+  /** For the skill's own SKILL.md. They concern its author alone. */
   mainFile: Rule<MainFile>[];
   /** For every SKILL.md, since some hosts also load the skills that are nested in a skill. */
   declaration: Rule<Declaration>[];
   /** For every file. */
   file: Rule<Subject>[];
+  /** For every file too, but of concern to its author alone. */
+  authorsFile: Rule<Subject>[];
 } = {
   mainFile: [
     { observe: ({ reading }) => readerObservations(reading) },
@@ -72,9 +74,9 @@ export const RULES: {
     { capabilities: ({ path, executable, text }) => scriptAt(path, executable, text) },
     { observe: ({ path, text }) => concernsIn(text, hiddenUnicodeIn(text, { controls: isProse(path) })) },
     { observe: ({ text }) => concernsIn(text, riskyWordingIn(text)) },
-    { observe: ({ text }) => secretIn(text) },
     { observe: ({ path, text, bundle }) => (isProse(path) ? withheldFilesIn(text, bundle) : []) },
   ],
+  authorsFile: [{ observe: ({ text }) => secretIn(text) }],
 };
 
 export const isProse = (path: string): boolean => /\.(?:mdx?|markdown)$/i.test(path);

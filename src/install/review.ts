@@ -20,8 +20,9 @@ let largeOnes: Promise<unknown> = Promise.resolve();
 
 /** Several skills are planned at once, and the rules hold a few copies of a file, so those with large files queue. */
 function inspectInTurn(bundle: Bundle): Promise<Inspection<BundleFile>> {
-  if ([...bundle.files.values()].every(({ size = 0 }) => size <= LARGE_FILE_BYTES)) return inspect(bundle);
-  const inspecting = largeOnes.then(() => inspect(bundle));
+  const start = () => inspect(bundle, { isForInstaller: true });
+  if ([...bundle.files.values()].every(({ size = 0 }) => size <= LARGE_FILE_BYTES)) return start();
+  const inspecting = largeOnes.then(start);
   largeOnes = inspecting.catch(() => {});
   return inspecting;
 }
