@@ -27,7 +27,8 @@ export function warnOfCrowding({ user, hosts: ids }: { user?: boolean; hosts?: s
     const offers = skills.flatMap(({ path, links, header }) => {
       const seen = [path, ...links].find((each) => folders.some((folder) => isWithin(folder, each)));
       if (!seen || !header || header.manualOnly) return [];
-      return { ...header, path: join(seen, MAIN_FILE), location: `${basename(seen)}/${MAIN_FILE}` };
+      const { name, description } = header;
+      return { name, description, path: join(seen, MAIN_FILE), location: `${basename(seen)}/${MAIN_FILE}` };
     });
     const { value: listing } = host.listing;
     const shown = listing.policy === 'names-only' ? 'name-only' : 'described';
