@@ -9,7 +9,7 @@ const CLOSEST_SECOND = 0.9;
 /** With meaning: the evidence that settles a request, and the meaning that does so on one shared word or none. */
 const SETTLING = { evidence: 1.45, meaningAlone: 1.2 };
 /** With meaning, the most that the second may have of the first's score: if the first is also the nearest, and if not. */
-const CLOSEST_FUSED = { nearest: 0.8, other: 0.7 };
+const CLOSEST_FUSED = { nearest: 0.8, other: 0.65 };
 
 /** Among few skills a shared word is seldom luck, so a lower score will do. From about 180 skills it is `CONVINCING`. */
 const leastScore = ({ size }: { size: number }): number => CONVINCING * Math.min(0.3 + 0.135 * Math.log(size), 1);

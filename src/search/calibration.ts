@@ -16,6 +16,8 @@ const UNIT = 2 ** 14;
  * cannot tell the reference pairs apart must not have its noise magnified.
  */
 const LEAST_SPAN = 0.25;
+/** The most that the reference passages may score on average for any request. */
+const MOST_UNRELATED = 0.3;
 /** A model does not know a language if unrelated requests in it are spread less than this share of the English ones. */
 const LEAST_SPREAD = 0.77;
 /** A request is in a language if it has this cosine to its direction, and is by `NEARER` more like it than like English. */
@@ -47,6 +49,7 @@ export class Calibration {
   readonly #usualRequest: Float32Array;
   /** For each language that the model does not know, where its requests all lie. */
   readonly #unknownLanguages: { mean: Float32Array; direction: Float32Array }[];
+  readonly #answers: Profile[];
   readonly #smallTalk: Profile[];
   readonly #unrelated: number;
   readonly #span: number;
@@ -63,11 +66,11 @@ export class Calibration {
       .map((mean) => ({ mean, direction: this.#directionOf(mean) }));
 
     const profiles = passage.map((vector) => profileOf([vector]));
-    const answers = profiles.slice(0, PAIRS.length);
+    this.#answers = profiles.slice(0, PAIRS.length);
     this.#smallTalk = profiles.slice(PAIRS.length);
     const table = english.map((vector) => {
       const probe = inUnits(this.#directionOf(meanOf([vector])));
-      return answers.map((answer) => roughSimilarity(probe, answer));
+      return this.#answers.map((answer) => roughSimilarity(probe, answer));
     });
     this.#unrelated = average(table.flatMap((row, own) => row.toSpliced(own, 1)));
     const leastSpan = LEAST_SPAN * UNIT * Math.sqrt(Math.max(spreadOf(passages), 0.01));
@@ -85,13 +88,17 @@ export class Calibration {
     return isUnknown ? undefined : inUnits(direction);
   }
 
-  scoreOf(similarity: number): number {
-    return (similarity - this.#unrelated) / this.#span;
+  /** Gives the function that turns a similarity to this request into a score. */
+  scaleFor(probe: Int32Array): (similarity: number) => number {
+    // A request with no content can lie near everything. Then unrelated texts must not score high.
+    const toAnything = average(this.#answers.map((answer) => roughSimilarity(probe, answer)));
+    const zero = Math.max(this.#unrelated, toAnything - MOST_UNRELATED * this.#span);
+    return (similarity) => (similarity - zero) / this.#span;
   }
 
-  /** How near a request is to the things that people say which need no skill. */
+  /** The similarity of a request to the nearest of the things that people say which need no skill. */
   smallTalkIn(probe: Int32Array): number {
-    return this.scoreOf(Math.max(...this.#smallTalk.map((profile) => roughSimilarity(probe, profile))));
+    return Math.max(...this.#smallTalk.map((profile) => roughSimilarity(probe, profile)));
   }
 
   /** What sets a request apart from requests in general, at length 1. */

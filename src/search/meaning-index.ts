@@ -49,9 +49,10 @@ export class MeaningIndex {
   nearnessOf(vector: Float32Array): Nearness | undefined {
     const probe = this.#calibration.probeOf(vector);
     if (!probe) return undefined;
+    const scaled = this.#calibration.scaleFor(probe);
     return {
-      smallTalk: this.#calibration.smallTalkIn(probe),
-      scoreOf: (id) => this.#profiles[id] && this.#calibration.scoreOf(similarity(probe, this.#profiles[id])),
+      smallTalk: scaled(this.#calibration.smallTalkIn(probe)),
+      scoreOf: (id) => this.#profiles[id] && scaled(similarity(probe, this.#profiles[id])),
       nearest: (count, accept) =>
         this.#nearestBySigns(probe, count * OVERSAMPLING, accept)
           .map((id) => ({ id, score: roughSimilarity(probe, this.#profiles[id]!) }))
