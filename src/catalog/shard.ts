@@ -68,7 +68,7 @@ function read(input: ShardInput): SkillRecord & { body: string } {
     return { location, version: isTooLarge ? version : undefined, body: '', diagnostics };
   }
   const { header, body, diagnostics, faults } = readSkill(content, { folder: folderNameOf(input) });
-  if (!header) return { location, version, body, diagnostics: faults.map(({ edits: _, ...fault }) => fault) };
+  if (!header) return { location, version, body, diagnostics: faults.map((fault) => ({ ...fault, edits: undefined })) };
   const { fields: _, ...recorded } = header;
   const own = input.isWholeDownload ? diagnostics.filter(({ code }) => code !== 'name-mismatch') : diagnostics;
   return { location, version, header: recorded, body, diagnostics: own };
