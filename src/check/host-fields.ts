@@ -3,13 +3,14 @@ import { POLICY_FILE } from '../catalog/policy-file.ts';
 import { hintsOf } from '../catalog/search-document.ts';
 import { fieldPosition } from '../format/read-document.ts';
 import type { Reading } from '../format/read-skill.ts';
-import { isMapping } from '../format/yaml.ts';
 import { type Host, hostsOfferingManualOnly } from '../hosts/index.ts';
 import type { Observation } from './finding.ts';
 
 const MANUAL_FIELD = 'disable-model-invocation';
 const MAY_HOLD_TRIGGERS = /^(?:trigger|when)/i;
 const WHEN_TO_USE = /^when[-_ ]?to[-_ ]?use$/i;
+/** A slash command, a file or a pattern of files, or a setting. */
+const IS_NO_REQUEST = /^(?:$|\/|\S*(?:\*\S*|\.\w+)$|(?:(?:manual|auto|always|explicit)\w*|true|false)$)/;
 
 /** `hasPolicy` says that the skill's policy file, which is Codex's own switch, keeps it from models. */
 export function manualOnly(reading: Reading, hasPolicy: boolean): Observation[] {
@@ -36,21 +37,17 @@ export function manualOnly(reading: Reading, hasPolicy: boolean): Observation[] 
 export function ignoredTriggers(reading: Reading): Observation[] {
   const { header } = reading;
   if (!header || header.manualOnly) return [];
-  const { frontmatter } = header;
-  for (const fields of [frontmatter, frontmatter.metadata].filter(isMapping)) {
+  for (const fields of [header.fields, header.metadata]) {
     for (const field of Object.keys(fields).filter((key) => MAY_HOLD_TRIGGERS.test(key))) {
-      const hints = hintsOf({
-        ...header,
-        frontmatter: { [WHEN_TO_USE.test(field) ? 'triggers' : field]: fields[field] },
-      });
-      const seen = `${header.name} ${header.description}`.toLowerCase();
-      // A slash command is typed by a person, and a word such as "manual" or "auto" is a setting.
-      const phrases = hints.flatMap((hint) => hint.split(/[,\n]/)).map((phrase) => phrase.trim().toLowerCase());
-      const lost = phrases.find(
-        (phrase) => !/^(?:$|\/|(?:manual|auto|always|explicit)\w*$)/.test(phrase) && !seen.includes(phrase),
-      );
+      const { name, description } = header;
+      const frontmatter = { [WHEN_TO_USE.test(field) ? 'triggers' : field]: fields[field] };
+      const seen = `${name} ${description}`.toLowerCase();
+      const lost = hintsOf({ name, description, frontmatter })
+        .flatMap((hint) => hint.split(/[,\n]/))
+        .map((phrase) => phrase.trim().toLowerCase())
+        .find((phrase) => !IS_NO_REQUEST.test(phrase) && !seen.includes(phrase));
       if (!lost) continue;
-      const isAtTop = fields === frontmatter;
+      const isAtTop = fields === header.fields;
       const isReadBySome = isAtTop && field === 'when_to_use';
       return [
         {

@@ -18,12 +18,13 @@ const UPWARDS = ['../', '../../', '../../../', '../../../../'];
 /** `[text](url)` and `[text]({path})` are blanks for the model to fill in. A file has an ending or a folder. */
 const isBlank = (path: string): boolean => BLANK.test(path) || !/\.\w|\//.test(path);
 const BLANK =
-  /[{}<>$*…[\]]|\.{3}|^www\.|(?:^|\/)(?:path\/to\/|(?:your|my)[-_]|(?:foo|bar|xxx+|x|(?:file|script)(?:[-_]?name)?|name|url|link)\.\w+$)|YYYY|NNN/;
+  /[{}<>$*…[\]]|\.{3}|^www\.|(?:^|\/)(?:path\/to\/|(?:your|my)[-_]|(?:foo|bar|x|(?:file|script)(?:[-_]?name)?|name|url|link)\.\w+$)|YYYY|NNN|xxx/;
 /** Words that make a path later in the sentence an example, a file that is yet to be made, or someone else's. */
 const NOT_OURS_BEFORE =
-  /\b(?:e\.g\.|such as|for (?:example|instance)|examples?:|like|(?:creat|captur|record|append|generat|writ|sav|stor|produc|add|plac|mov|renam|put)(?:e|es|ed|s|ing)?|written|outputs?|(?:your|user's|the|target) (?:project|repo|repository|app)(?:'s)?)(?![\w-])(?:(?![.!?] )[^|])*$/i;
+  /\b(?:e\.g\.|such as|for (?:example|instance)|examples?:|like|its|pending|planned|todo|(?:creat|captur|record|append|generat|writ|sav|stor|produc|add|plac|mov|renam|put)(?:e|es|ed|s|ing)?|written|outputs?|(?:your|user's|the|target) (?:project|repo|repository|app))(?![\w-])/i;
 const NOT_OURS_AFTER =
   /^[^.|]{0,60}\b(?:(?:if|when) (?:it )?(?:exists|present|available)|exists|optional|(?:is|are|be) (?:created|generated|written)|in (?:your|the) (?:project|repo))/i;
+const SENTENCE_BREAK = /(?<!e\.g)[.!?]\s|\||\n[ \t]*(?:[-*>#\r\n]|\d+\.|```.*|$|(?=python|node|bash|uv |\.\/))/;
 /** A skill that teaches how to write skills shows the files of other skills. */
 const ABOUT_SKILLS = /(?:^|-)(?:skills?|plugins?)(?:-|$)/;
 
@@ -38,10 +39,9 @@ export function missingFiles(reading: Reading, bundle: Bundle<unknown>, isAround
     // Another rule says why.
     return !(namedIn(typed, bundle.withheld).length > 0 && body.includes(typed));
   };
-  const isOurs = (offset: number, path: string): boolean => {
-    const [before, after] = lineAround(body, offset, offset + path.length);
-    return !NOT_OURS_BEFORE.test(before) && !NOT_OURS_AFTER.test(after);
-  };
+  const isOurs = (offset: number, path: string): boolean =>
+    !NOT_OURS_BEFORE.test(sentenceBefore(body, offset)) &&
+    !NOT_OURS_AFTER.test(lineAround(body, offset + path.length)[1]);
   const above = new Map<string, string[]>();
   /** Authors also count from the root of their plugin or repository, or from the folder of all their skills. */
   const isAbove = (path: string): boolean => {
@@ -54,6 +54,7 @@ export function missingFiles(reading: Reading, bundle: Bundle<unknown>, isAround
     return above.get(first)!.some((up) => isAround(up + path));
   };
 
+  let hasScripts: boolean | undefined;
   const isDead = ({ path, base, isRun, offset }: CodePath): boolean => {
     const [first] = path.split('/');
     if (base === 'plugin')
@@ -62,16 +63,22 @@ export function missingFiles(reading: Reading, bundle: Bundle<unknown>, isAround
       const isOfASkill = base || /\/(?:SKILL\.md$|references?\/)/.test(path);
       return Boolean(isOfASkill) && isAround(plain(path)) === false && isOurs(offset, path) && !isAboutSkills;
     }
-    if (isAboutSkills || !isOurs(offset, path)) return false;
-    if (base) return true;
-    if (!has(first) && !(first === 'scripts' ? isRun && claimsScripts(body) : path.endsWith('.md'))) return false;
-    return !files.some((file) => file.endsWith(`/${path}`)) && !isAbove(path) && !isOfASibling(path, offset);
+    if (isAboutSkills) return false;
+    if (base) return isOurs(offset, path);
+    if (!has(first) && !(first === 'scripts' ? isRun && (hasScripts ??= claimsScripts(body)) : path.endsWith('.md')))
+      return false;
+    return (
+      isOurs(offset, path) &&
+      !files.some((file) => file.endsWith(`/${path}`)) &&
+      !isAbove(path) &&
+      !isOfASibling(path, offset)
+    );
   };
   /** As in "see `references/x.md` of the moon skill". */
   const isOfASibling = (path: string, offset: number): boolean => {
-    const line = lineAround(body, offset).join('');
-    if (/[\w`*] skill\b/i.test(line.replace(/\b(?:this|the) skill/gi, ''))) return true;
-    const names = line.match(/(?<=[`*:[])[a-z\d]+(?:-[a-z\d]+)*(?=[`*\]])/g) ?? [];
+    const sentence = sentenceBefore(body, offset) + lineAround(body, offset)[1];
+    if (/(?<!\bthis|\bthe) skill\b/i.test(sentence)) return true;
+    const names = sentence.match(/(?<=[`*:[/])[a-z\d-]+(?=[`*\]]|\/`)/g) ?? [];
     return names.some((name) => isAround(`../${name}/${path}`));
   };
   const isAboutSkills = ABOUT_SKILLS.test(header?.name ?? '');
@@ -100,6 +107,14 @@ export function missingFiles(reading: Reading, bundle: Bundle<unknown>, isAround
     }));
 }
 
+/** The start of the sentence or table cell that an offset is in. A wrapped line goes on, unless it is a command. */
+function sentenceBefore(body: string, offset: number): string {
+  return body
+    .slice(Math.max(0, offset - 200), offset)
+    .split(SENTENCE_BREAK)
+    .at(-1)!;
+}
+
 /** A link may lead to a neighbour. A path within the folder can be one too, where the skill is a lone file. */
 function isDeadLink(path: string, isAround: Neighbourhood): boolean {
   return path.startsWith('..') ? isAround(path) === false : !isAround(path);
@@ -109,7 +124,8 @@ function isDeadLink(path: string, isAround: Neighbourhood): boolean {
 const claimsScripts = (body: string): boolean =>
   /\b(?:bundled|included|helper|provided|skill's) scripts?\b|^#+ .{0,20}\bscripts\b/im.test(body);
 
-const plain = (path: string): string => posix.normalize(path).normalize().replace(/\/$/, '');
+const plain = (path: string): string =>
+  /[^ -~]|\.\/|\/[./]|\/$|^$/.test(path) ? posix.normalize(path).normalize().replace(/\/$/, '') : path;
 const nameOf = (path: string): string => path.split(/[\\/]/).at(-1)!.toLowerCase();
 const withFolders = (path: string): string[] =>
   path.split('/').map((_, depth, steps) => steps.slice(0, depth + 1).join('/'));

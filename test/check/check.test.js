@@ -79,6 +79,7 @@ describe('the default rules', () => {
     ['See [`references/gone.md`](references/gone.md).', 'references/gone.md'],
     ['Run `scripts/fly.py`, `scripts/shared.py` and `${CLAUDE_PLUGIN_ROOT}/scripts/shared.py`.'],
     ['See `../moon/references/phases.md`, or `references/phases.md` in `moon`.'],
+    ['The table is in `kit:moon` ->\n`references/phases.md`. Errors are in `references/Sxxxx.md`.'],
     ['Edit `src/index.ts`, `lib/scripts/a.py`, `scripts/*.py` and `references/<topic>.md`.'],
     ['Save it as `references/notes.md`. Read `references/local.md` if it exists. Others, such as `scripts/a.py`.'],
     ['```js\nimport "./scripts/a.js";\n```\n\nA bare scripts/a.py is prose.'],
@@ -98,7 +99,7 @@ describe('the default rules', () => {
   test.each([
     ['triggers:\n  - a windy day', [], ['kite/SKILL.md:4:1 warning ignored-triggers']],
     ['metadata:\n  trigger-phrases: a windy day', [], ['kite/SKILL.md:4:1 warning ignored-triggers']],
-    ['triggers: [flies, /kite]', [], []],
+    ['triggers: [flies, /kite, "**/*.go"]', [], []],
     ['when_to_use: On a windy day.', [], []],
     ['when_to_use: On a windy day.', ['claude-code'], []],
     ['when_to_use: On a windy day.', ['codex'], ['kite/SKILL.md:4:1 warning ignored-triggers']],

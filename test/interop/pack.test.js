@@ -33,7 +33,7 @@ it('Claude Code validates the marketplace, and installs its plugin', async () =>
     return stdout;
   };
   for (const path of [out, join(out, 'plugins/harbour')])
-    expect(await claude('validate', path)).not.toMatch(/warning/i);
+    expect(await claude('validate', path)).toMatch(/Validation passed$/m);
   await claude('marketplace', 'add', out);
   await claude('install', 'harbour@harbour');
   const [{ installPath }] = JSON.parse(await claude('list', '--json'));

@@ -1,4 +1,5 @@
-import { Zip, ZipDeflate } from 'fflate';
+import { type Zippable, zipSync } from 'fflate';
+import { SkillwayError } from '../../errors.ts';
 
 /** The earliest day that a zip can hold. A zip's times are local, so this gives the same bytes in every time zone. */
 const NO_TIME = new Date(1980, 0, 1, 12);
@@ -12,18 +13,13 @@ export interface PackedFile {
 }
 
 /** A zip that depends on nothing but its arguments. zlib's output differs between builds of Node, and fflate's does not. */
-export function zipOf(files: readonly PackedFile[], folder = ''): Buffer {
-  const chunks: Uint8Array[] = [];
-  const zip = new Zip((error, chunk) => {
-    if (error) throw error;
-    chunks.push(chunk);
-  });
+export function zipOf(files: readonly PackedFile[], folder = ''): Uint8Array {
+  const members: Zippable = {};
   for (const { path, bytes, executable } of files) {
-    const attrs = (REGULAR_FILE | (executable ? 0o755 : 0o644)) << 16;
-    const member = Object.assign(new ZipDeflate(folder + path), { mtime: NO_TIME, os: UNIX, attrs });
-    zip.add(member);
-    member.push(bytes, true);
+    // The library keeps the members in a plain object.
+    if (path === '__proto__') throw new SkillwayError('unsafe-path', 'A file named __proto__ cannot be packed.');
+    members[folder + path] = [bytes, { attrs: (REGULAR_FILE | (executable ? 0o755 : 0o644)) << 16 }];
   }
-  zip.end();
-  return Buffer.concat(chunks);
+  // Its streaming writer sets a flag in one of a member's two headers only, and the `skills` CLI refuses that.
+  return zipSync(members, { mtime: NO_TIME, os: UNIX });
 }
