@@ -1,7 +1,7 @@
 // The library is compiled file by file. The command and the workers are bundled, so that they start sooner.
 import { execSync } from 'node:child_process';
 import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, join, resolve } from 'node:path';
+import { basename, join, posix, relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
@@ -32,6 +32,7 @@ await Promise.all([
     chunkNames: 'chunks/[name]-[hash]',
   }),
   buildHook(),
+  buildCheck(),
   buildWorker('worker', 'src/catalog/worker.ts'),
   buildWorker('check-worker', 'src/authoring/check-worker.ts'),
   buildEmbedder(),
@@ -46,16 +47,30 @@ function writeBuiltModule(name, value) {
 
 /** The hook reads only this machine, so the code of remote sources and of providers is left out. */
 function buildHook() {
-  const isLeftOut = ({ kind, path }) => kind === 'dynamic-import' && !path.includes('/vectors/');
-  const leaveOut = (plugin) => plugin.onResolve({ filter: /./ }, (what) => ({ external: isLeftOut(what) }));
+  return buildSingleFile('hook', ({ path }) => (path.includes('/vectors/') ? undefined : { external: true }));
+}
+
+/** `check` seldom needs a remote source, and loads one from the compiled library. */
+function buildCheck() {
+  return buildSingleFile('check', ({ path, resolveDir }) => {
+    const file = relative('src', resolve(resolveDir, path)).replaceAll(sep, '/');
+    const isRemote = path.startsWith('.') && /^sources\/(?!folder\/)/.test(file);
+    return isRemote ? { external: true, path: posix.join('..', file.replace(/\.ts$/, '.js')) } : undefined;
+  });
+}
+
+/** One command as one CommonJS file. `resolveLazy` may leave a dynamic import out of it. */
+function buildSingleFile(name, resolveLazy) {
+  const setup = (plugin) =>
+    plugin.onResolve({ filter: /./ }, (what) => (what.kind === 'dynamic-import' ? resolveLazy(what) : undefined));
   return build({
     ...bundle,
-    entryPoints: { hook: 'src/cli/hook-main.ts' },
+    entryPoints: { [name]: `src/cli/${name}-main.ts` },
     format: 'cjs',
     outExtension: { '.js': '.cjs' },
     banner: {},
     define: { 'import.meta.url': '__filename' },
-    plugins: [{ name: 'leave-out', setup: leaveOut }],
+    plugins: [{ name: 'leave-out', setup }],
   });
 }
 

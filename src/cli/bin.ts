@@ -1,5 +1,6 @@
 #!/usr/bin/env node
-// Every prompt waits for the hook, so it has a bundle of its own: one CommonJS file, which Node loads soonest.
+// Every prompt waits for `hook`, and every commit for `check`. So each is one CommonJS file, which Node loads soonest.
 const { createRequire } = process.getBuiltinModule('node:module');
-if (process.argv[2] === 'hook') createRequire(import.meta.url)('./hook.cjs');
+const command = process.argv[2];
+if (command === 'hook' || command === 'check') createRequire(import.meta.url)(`./${command}.cjs`);
 else await import('./main.ts');

@@ -1,21 +1,13 @@
 // What the commands share about naming sources, opening them and reporting on them.
 import { existsSync } from 'node:fs';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { isLibraryFolder } from '../catalog/usual-folders.ts';
 import { type Diagnostic, explain, SkillwayError } from '../errors.ts';
 import { namedSources, sourcesOf } from '../install/connect/named-sources.ts';
 import { isRemoteSource } from '../skills/hook/listing-copy.ts';
-import { defaultSources, openSkills, type OpenOptions, type Skills, userSources } from '../skills/index.ts';
+import { openSkills, type OpenOptions, type Skills } from '../skills/index.ts';
 import { collect } from './options.ts';
 import { colour, count, nearPath, oneLine, say, showStatus } from './output.ts';
-
-export interface SourceOptions {
-  from?: string[];
-  user?: boolean;
-  cache?: boolean;
-  /** For a command that works on the project's own skills, and so not on a library or what `connect --from` named. */
-  ownOnly?: boolean;
-}
+import { resolveSources, type SourceOptions } from './resolve-sources.ts';
 
 const ERRORS_SHOWN = 3;
 
@@ -33,11 +25,6 @@ export function withSources(command: Command): Command {
     )
     .option('--user', "add the hosts' folders for this user")
     .option('--no-cache', 'neither read nor write the index cache');
-}
-
-export function resolveSources(given: readonly string[] = [], { user, ownOnly }: SourceOptions = {}): string[] {
-  const usual = [...(given.length > 0 ? [] : defaultSources()), ...(user ? userSources() : [])];
-  return [...given, ...usual.filter((folder) => !(ownOnly && isLibraryFolder(folder)))];
 }
 
 /** Opens the catalog that the options name for the time of `work`. */

@@ -1,12 +1,13 @@
 import { type Command, Option } from 'commander';
 import { checkSkills } from '../../authoring/check-skills.ts';
-import type { FixOptions, FixReport } from '../../authoring/index.ts';
+import { type FixOptions, type FixReport, fixSkills } from '../../authoring/fix-skills.ts';
 import { asGithub } from '../check/github.ts';
 import { asSarif } from '../check/sarif.ts';
 import { colouredDiff } from '../check/terminal.ts';
 import { asText, summary } from '../check/text.ts';
 import { listOption } from '../options.ts';
 import { print, printJson, say, showStatus } from '../output.ts';
+import { resolveSources } from '../resolve-sources.ts';
 
 interface Options extends FixOptions {
   fix?: boolean;
@@ -31,16 +32,14 @@ export function define(command: Command): void {
     )
     .option('--json', 'the same as --format json')
     .action(async (paths: string[], options: Options) => {
-      const report = await run(await pathsToCheck(paths, options), options);
+      const report = await run(pathsToCheck(paths, options), options);
       const errors = report.findings.filter(({ severity }) => severity === 'error');
       show(report, options.quiet ? errors : report.findings, options);
       if (errors.length > 0) process.exitCode = 1;
     });
 }
 
-async function pathsToCheck(given: string[], { user }: Options): Promise<string[]> {
-  if (given.length > 0 && !user) return given;
-  const { resolveSources } = await import('../catalog.ts');
+function pathsToCheck(given: string[], { user }: Options): string[] {
   const paths = resolveSources(given, { user, ownOnly: true });
   return paths.length > 0 ? paths : ['.'];
 }
@@ -51,7 +50,6 @@ async function run(paths: string[], options: Options): Promise<FixReport> {
   };
   try {
     if (!options.fix) return { ...(await checkSkills(paths, { ...options, onProgress })), fixes: [] };
-    const { fixSkills } = await import('../../authoring/fix-skills.ts');
     return await fixSkills(paths, { ...options, onProgress });
   } finally {
     showStatus('');

@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
 import { hasNativeRuntime } from '../../embeddings/index.ts';
 import { SkillwayError } from '../../errors.ts';
-import { type SourceOptions, useCatalog, withSources } from '../catalog.ts';
+import { useCatalog, withSources } from '../catalog.ts';
+import { type SourceOptions } from '../resolve-sources.ts';
 import { type EmbeddingsFlag, embeddingsOption, onRequest, progressDisplay, sayNotice } from '../embeddings.ts';
 import { count, oneLine, print, printJson, showStatus } from '../output.ts';
 

@@ -2,7 +2,8 @@ import { type Command, Option } from 'commander';
 import { SkillwayError } from '../../errors.ts';
 import { skillsPrompt } from '../../format/skills-prompt.ts';
 import type { Skill } from '../../skills/index.ts';
-import { positiveInteger, type SourceOptions, useCatalog, withSources } from '../catalog.ts';
+import { positiveInteger, useCatalog, withSources } from '../catalog.ts';
+import { type SourceOptions } from '../resolve-sources.ts';
 import { colour, count, fitLine, print, printJson, say } from '../output.ts';
 
 interface Options extends SourceOptions {

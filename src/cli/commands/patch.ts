@@ -3,7 +3,8 @@ import type { Command } from 'commander';
 import { usualMainFile } from '../../authoring/find-skill.ts';
 import { checkPatchSize, type PatchOptions, type PatchResult, patchSkill } from '../../authoring/patch-skill.ts';
 import { SkillwayError } from '../../errors.ts';
-import { resolveSources, type SourceOptions, useCatalog, withSources } from '../catalog.ts';
+import { useCatalog, withSources } from '../catalog.ts';
+import { resolveSources, type SourceOptions } from '../resolve-sources.ts';
 import { colouredDiff, visible } from '../check/terminal.ts';
 import { colour, nearPath, print, printJson, say } from '../output.ts';
 

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { rankWithVerdict } from '../../routing/index.ts';
-import { positiveInteger, type SourceOptions, useCatalog, withSources } from '../catalog.ts';
+import { positiveInteger, useCatalog, withSources } from '../catalog.ts';
+import { type SourceOptions } from '../resolve-sources.ts';
 import { embedIfQuick, type EmbeddingsFlag, embeddingsOption, onRequest } from '../embeddings.ts';
 import { colour, fitLine, print, printJson, say } from '../output.ts';
 

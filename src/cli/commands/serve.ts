@@ -13,7 +13,7 @@ import { besideSources, nativeFolders } from '../../skills/hook/native.ts';
 import { usualSources } from '../../skills/sources.ts';
 import { folderSource } from '../../sources/folder/index.ts';
 import { useTokenFor } from '../../sources/token-source.ts';
-import { resolveSources } from '../catalog.ts';
+import { resolveSources } from '../resolve-sources.ts';
 import { count } from '../output.ts';
 import { followCatalog } from '../serve/follow.ts';
 import { jsonMessages, type Messages, textMessages } from '../serve/messages.ts';

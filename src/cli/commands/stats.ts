@@ -3,7 +3,8 @@ import { namedSources } from '../../install/connect/named-sources.ts';
 import { openUsage, type ReportOptions, type SkillUsage, type Top, usagePlace } from '../../usage/index.ts';
 import type { UsageReport } from '../../usage/index.ts';
 import { DAYS_KEPT } from '../../usage/tally.ts';
-import { positiveInteger, resolveSources, type SourceOptions, useCatalog, withSources } from '../catalog.ts';
+import { positiveInteger, useCatalog, withSources } from '../catalog.ts';
+import { resolveSources, type SourceOptions } from '../resolve-sources.ts';
 import { colour, count, fitLine, print, printJson, say } from '../output.ts';
 import { placeOrSwitch } from '../options.ts';
 
