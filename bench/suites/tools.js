@@ -31,16 +31,15 @@ export default async function ({ report }) {
       few: [few, call, echo],
       many: [many, call, echo],
       bm25: await searching(bm25, 'query', ({ query }) => query),
-      'regex of words': await searching(regex, 'pattern', ({ words }) => words),
-      'regex with groups and anchors': await searching(regex, 'pattern', ({ expression }) => expression),
-      'regex with a counted repeat': await searching(regex, 'pattern', ({ words }) => words.replace('.*', '.{0,20}')),
     });
-    // These need RE2 and a scan of the tools, and checking them is warm-up enough.
-    const [, , repeated] = await searching(regex, 'pattern', ({ words }) => words.replace('.*', '(.\\w+)*.'));
-    cost['regex with a repeated group'] = await regex.cost(repeated.length, call, repeated);
+    // A pattern scans the tools and takes longer, so checking that each one finds a tool is warm-up enough.
+    for (const kind of ['words', 'expression']) {
+      const [, , calls] = await searching(regex, 'pattern', (search) => search[kind]);
+      cost[`regex, ${kind}`] = await regex.cost(calls.length, call, calls);
+    }
     report({ work: 'Echo tool class, of 20', unit, ours: cost.few, peer: 'Official SDK', theirs: cost.sdk });
     report({ work: 'Echo tool class, of 2,000', unit, ours: cost.many, peer: 'Ours of 20', theirs: cost.few });
     for (const kind of Object.keys(cost).filter((kind) => /^(bm25|regex)/.test(kind)))
-      report({ work: `search_tools among 2,000, ${kind}`, unit, ours: cost[kind], peer: 'Our echo', theirs: cost.few });
+      report({ work: `search_tools among 2,000, ${kind}`, unit, ours: cost[kind] });
   });
 }

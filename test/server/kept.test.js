@@ -91,10 +91,12 @@ test('lists, completions and web names follow the catalog', async () => {
     await client.request({ method: 'tools/list' }),
     await client.request({ method: 'resources/list' }),
     await client.complete({ ref, argument: { name: 'name', value: 'tid' } }),
-    ...(await Promise.all(['/llms.txt', '/api/skills', '/api/skills/west-tides', '/api/console/names?q=t'].map(web))),
+    ...(await Promise.all(
+      ['/llms.txt', '/api/skills', '/api/skills/west-tides', '/api/console/search?q=tides'].map(web),
+    )),
   ];
   for (const answer of await answers()) expect(JSON.stringify(answer)).not.toContain('west/tides');
-  writeFiles(root, { 'west/tides/SKILL.md': skillText('tides') });
+  writeFiles(root, { 'west/tides/SKILL.md': skillText('tides', 'Explains western tides.') });
   await skills.refresh();
   for (const answer of await answers()) expect(JSON.stringify(answer)).toContain('west/tides');
 });

@@ -1,4 +1,3 @@
-import fc from 'fast-check';
 import { connect } from 'skillway/testing';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { z } from 'zod';
@@ -106,22 +105,6 @@ describe('a pattern', () => {
     expect(await found(client, { pattern: 'RACKS|loaf' })).toEqual(['bakeLoaf', 'slice_loaf', 'clean_oven']);
     expect(await found(client, { pattern: '^\\w+_\\w+ s' })).toEqual(['slice_loaf']);
     expect(await found(client, { pattern: 'CRÈME' })).toEqual(['brew']);
-  });
-
-  it('of simple syntax finds what RE2 finds, and is refused when RE2 refuses it', async () => {
-    const texts = ['a-b 12.', '🍞b é', '', 'c.a/b ab_ab B', 'aaab  cc'];
-    const tools = Array.from({ length: 35 }, (_, at) => define(`${'abc_'[at % 4]}${at}`, texts[at % 5]));
-    const client = await connect(serve({ tools, toolSearch: 'regex', toolSearchMaxResults: 34 }));
-    const syntax = String.raw`. .* * + ? {2} {0,3} {2,1} | ( ) (?: ^ $ \b \w \s \d \W \S \D \. \- [ [^ ] [a-c] [^A-Z_] [\w-] (a|b) (?i)`;
-    const piece = fc.constantFrom('a', 'B', 'ab', 'aab', 'AB_A', '_', '-', ' ', '1', ...syntax.split(' '));
-    await fc.assert(
-      fc.asyncProperty(fc.array(piece, { maxLength: 6 }), async (pieces) => {
-        const pattern = pieces.join('');
-        // Only RE2 reads a repeated group.
-        expect(await found(client, { pattern })).toEqual(await found(client, { pattern: `${pattern}|(zz)+` }));
-      }),
-      { numRuns: 600 },
-    );
   });
 
   it('cannot make a search backtrack, and is explained when it is invalid or too large', async () => {

@@ -11,7 +11,6 @@ import {
 import type { Replay } from '../mcp/call.ts';
 import { NOT_JSON } from '../mcp/failures.ts';
 import { isLongAnswer, jsonSlices } from '../mcp/long-answer.ts';
-import { resultJson } from '../mcp/written-list.ts';
 import { EventStream } from './event-stream.ts';
 import { type Asker, isSameAsker } from './session.ts';
 
@@ -168,7 +167,7 @@ function openAnswer(response: JSONRPCResponse, replay?: Replay): OpenAnswer {
     if ('error' in response)
       return { head: head('error', JSON.stringify(response.error)), errorCode: response.error.code };
     return {
-      head: head('result', resultJson(response.result)),
+      head: head('result', JSON.stringify(response.result)),
       replay: response.result.isError ? undefined : replay,
     };
   } catch {

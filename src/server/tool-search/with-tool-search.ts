@@ -1,8 +1,7 @@
 import * as z from 'zod';
 import { explain, SkillwayError } from '../../errors.ts';
-import type { Definitions, RequestContext, ToolDefinition } from '../definitions.ts';
+import type { Definitions, ToolDefinition } from '../definitions.ts';
 import { describeTool, jsonSchemasOf, toolError, unknownTool } from '../mcp/tools.ts';
-import { listResult, type WrittenItem, writtenItem } from '../mcp/written-list.ts';
 import type { Finder, ToolText } from './ranking.ts';
 import type { ToolSearchOptions } from './settings.ts';
 
@@ -43,15 +42,7 @@ function searchTool(
   limit: number,
 ): ToolDefinition<Record<string, string>> {
   const texts = tools.map(textOf);
-  const kept = Array.from<WrittenItem | undefined>({ length: tools.length });
   let finder: Promise<Finder> | undefined;
-
-  async function describe(id: number, context: RequestContext): Promise<WrittenItem> {
-    const described = writtenItem(await describeTool(tools[id], context));
-    // A description that is a function may differ by caller.
-    if (typeof tools[id].description !== 'function') kept[id] = described;
-    return described;
-  }
 
   return {
     name: SEARCH_TOOL,
@@ -63,17 +54,18 @@ function searchTool(
     async handler(given, context) {
       const find = await (finder ??= load().then((build) => build(texts)));
       try {
-        const found = [];
-        for (const id of await find(given[input], limit)) found.push(kept[id] ?? (await describe(id, context)));
-        return found.length > 0 ? listResult(found) : { content: [], structuredContent: { result: [] } };
+        const ids = await find(given[input], limit);
+        const result = await Promise.all(ids.map((id) => describeTool(tools[id], context)));
+        return { content: result.length > 0 ? textBlocks(JSON.stringify(result)) : [], structuredContent: { result } };
       } catch (error) {
         if (!SkillwayError.is(error, 'invalid-pattern')) throw error;
-        const nothing = listResult([]);
-        return { ...nothing, content: [...nothing.content, { type: 'text', text: explain(error) }] };
+        return { content: textBlocks('[]', explain(error)), structuredContent: { result: [] } };
       }
     },
   };
 }
+
+const textBlocks = (...texts: string[]) => texts.map((text) => ({ type: 'text' as const, text }));
 
 function textOf(tool: ToolDefinition): ToolText {
   const { name, title, description } = tool;
