@@ -36,7 +36,7 @@ export function clearlyLeads<S extends Routable>(
 
 /** How much speaks for the first skill of a ranking by meaning. Small talk and chores resemble many skills a little. */
 export function evidenceFor({ candidates: [best], smallTalk = 0, coverage = 0 }: Ranking<unknown>): number {
-  return (best?.meaning ?? 0) + 0.6 * (best?.words ?? 0) * Math.sqrt(coverage) - 0.6 * Math.max(0, smallTalk - 0.7);
+  return (best?.meaning ?? 0) + 0.6 * (best?.words ?? 0) * Math.sqrt(coverage) - 0.8 * Math.max(0, smallTalk - 0.7);
 }
 
 /** Whether no candidate is much nearer in meaning than the first. */
