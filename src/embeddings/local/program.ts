@@ -11,7 +11,8 @@ export function startProgram(name: 'download' | 'run-model'): ChildProcess {
   const child = fork(programFile(name), {
     // Node's options may load hooks or open a debugger's port, which are meant for the parent.
     execArgv: [],
-    env: { ...process.env, NODE_OPTIONS: undefined },
+    // Extra certificates can triple Node's start-up, and only the download needs them.
+    env: { ...process.env, NODE_OPTIONS: undefined, ...(name === 'run-model' && { NODE_EXTRA_CA_CERTS: undefined }) },
     serialization: 'advanced',
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
   });
