@@ -16,15 +16,17 @@ export async function publisherOf(folder: string, given?: string): Promise<strin
   const isFile = statSync(path).isFile();
   const git = async (...args: string[]): Promise<string> =>
     (await runGit(['-C', isFile ? dirname(path) : path, ...args], { timeout: GIT_TIMEOUT_MS })).trim();
-  const remotes = await git('remote').catch((error: unknown) => {
-    if (SkillwayError.is(error, 'git-failed') || SkillwayError.is(error, 'git-missing')) return '';
+  const prefix = await git('rev-parse', '--show-prefix').catch((error: unknown) => {
+    if (SkillwayError.is(error, 'git-failed') || SkillwayError.is(error, 'git-missing')) return undefined;
     throw error;
   });
-  if (!remotes) return basename(path) || path;
-  const names = remotes.split('\n');
+  if (prefix === undefined) return basename(path) || path;
+  const inside = `${prefix}${isFile ? basename(path) : ''}`.replace(/\/$/, '').normalize();
+  const names = (await git('remote')).split('\n');
+  // With no remote, the path still tells `eng/skills` from `legal/skills`.
+  if (!names[0]) return inside || basename(path);
   const url = await git('config', '--get', `remote.${names.includes('origin') ? 'origin' : names[0]}.url`);
-  const inside = `${await git('rev-parse', '--show-prefix')}${isFile ? basename(path) : ''}`.replace(/\/$/, '');
-  return [repositoryOf(url), inside.normalize()].filter(Boolean).join('#');
+  return [repositoryOf(url), inside].filter(Boolean).join('#');
 }
 
 export function checkedName(given: string): string {

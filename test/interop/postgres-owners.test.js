@@ -64,7 +64,7 @@ describe('publishers', () => {
     ])
       expect(await nameFor(remote)).toBe('git.test/acme/tools#team/skills');
     expect(await nameFor('https://git.test/acme/tools', '.')).toBe('git.test/acme/tools');
-    expect(await nameFor(undefined)).toBe('skills');
+    expect(await nameFor(undefined)).toBe('team/skills');
     await expect(put(to, ' ', { tides: 'Tides.' })).rejects.toMatchObject({ code: 'usage' });
   });
 
