@@ -26,8 +26,13 @@ import { unfetched } from './unfetched.ts';
 /** These outrank the repository's attributes and the user's `autocrlf`, so files come out as they were committed. */
 const EXACT_BYTES = '* -text -eol -crlf -ident -filter -working-tree-encoding\n';
 
+/** Git then streams a large file, where it would hold it whole, and maps only a part of a pack at a time. */
+const LITTLE_MEMORY = ['core.bigFileThreshold=16m', 'core.packedGitWindowSize=16m', 'core.packedGitLimit=64m'].flatMap(
+  (setting) => ['-c', setting],
+);
+
 /** Nothing crosses a network from a local repository, so packing it well is wasted work. */
-const QUICK_PACKING = '--upload-pack=git -c pack.window=0 -c pack.compression=0 upload-pack';
+const QUICK_PACKING = `--upload-pack=git ${LITTLE_MEMORY.join(' ')} -c pack.window=0 -c pack.compression=0 upload-pack`;
 
 export const FULL_COMMIT = /^([0-9a-f]{40}|[0-9a-f]{64})$/i;
 const ANY_COMMIT = /^[0-9a-f]{7,64}$/i;
@@ -239,7 +244,7 @@ export class Checkout {
   }
 
   #git(args: string[], options: RunOptions): Promise<string> {
-    return runGit(['--git-dir', join(this.#home, PARTS.git), ...args], options);
+    return runGit([...LITTLE_MEMORY, '--git-dir', join(this.#home, PARTS.git), ...args], options);
   }
 
   /** For work that needs no remote: unless it ends well, the copy may be damaged. */
