@@ -1,4 +1,5 @@
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import { LRUCache } from 'lru-cache';
 import pMap from 'p-map';
 import { type Bundle, type BundleFile, openBundle, pinBundle } from '../catalog/bundle.ts';
 import { digestOf } from '../catalog/digest.ts';
@@ -28,6 +29,9 @@ const INCOMPLETE = new Set(['link-leaves-skill', 'lfs-pointer', 'submodule']);
 /** Files over this size are read one at a time, so that the memory in use does not grow with their number. */
 const PARALLEL_UP_TO_BYTES = 1 << 20;
 
+/** A file is inspected, searched for the paths that it names, and written. Most need be read only once for all three. */
+const RECENT_BYTES = 32 << 20;
+
 /** The location from which a source's shared files are read, as if its root were one skill. */
 export const SOURCE_ROOT = '.';
 
@@ -45,6 +49,11 @@ export class Upstream {
   readonly root: string | undefined;
   readonly #listings = new Map<string, Promise<SkillListing>>();
   readonly #listed = new Map<string | undefined, ReadonlyMap<string, ListedFile>>();
+  readonly #recent = new LRUCache<string, Uint8Array>({
+    maxSize: RECENT_BYTES,
+    maxEntrySize: PARALLEL_UP_TO_BYTES,
+    sizeCalculation: (bytes) => bytes.length + 1,
+  });
   readonly #source: Source;
   readonly #omissions: Diagnostic[];
   readonly #place: Place;
@@ -161,6 +170,13 @@ export class Upstream {
   }
 
   async read(location: string | undefined, path: string, size = 0): Promise<Uint8Array> {
+    const key = `${location}\0${path}`;
+    const bytes = this.#recent.get(key) ?? (await this.#read(location, path, size));
+    this.#recent.set(key, bytes);
+    return bytes;
+  }
+
+  async #read(location: string | undefined, path: string, size: number): Promise<Uint8Array> {
     const entry = this.#entryAt(location);
     if (!entry) throw fileNotFound(path);
     const listed = this.#listed.get(location)?.get(path);

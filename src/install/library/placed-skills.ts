@@ -32,6 +32,8 @@ export function findPlacedSkills(roots: readonly string[]): PlacedSkill[] {
   const skills = new Map<string, PlacedSkill>();
   function visit(root: string, path: string, isLink: boolean, depth: number): void {
     if (!statOf(path)?.isDirectory() || depth > limits.folderDepth) return;
+    const target = isLink ? skills.get(realpathSync.native(path)) : undefined;
+    if (target) return void target.links.push(path);
     let children: Dirent[] = [];
     ifPossible(() => (children = readdirSync(path, { withFileTypes: true })));
     const main = path === root ? undefined : mainFileAmong(children.map(({ name }) => name));
