@@ -18,7 +18,8 @@ export class MarkdownSkill extends AgentSkill {
   readonly frontmatter: Record<string, unknown>;
   readonly filePath: string | undefined;
   readonly manualOnly: boolean;
-  readonly #home: Home | undefined;
+  /** The catalog that holds its files, when it came from disk. */
+  readonly home: Home | undefined;
 
   /** A missing name comes from the file's place, else from the first heading, as does a missing description. */
   static fromSource(source: string, filePath?: string): MarkdownSkill {
@@ -45,11 +46,11 @@ export class MarkdownSkill extends AgentSkill {
     this.frontmatter = header.frontmatter;
     this.filePath = filePath;
     this.manualOnly = header.manualOnly && !isHidden(header);
-    this.#home = home;
+    this.home = home;
   }
 
   protected override async prepare(llm: LLM, context: SkillContext): Promise<Preparation> {
-    const withFiles = this.#home && (await withSupportingFiles(this.#home, llm, context));
+    const withFiles = this.home && (await withSupportingFiles(this.home, llm, context));
     if (withFiles) return withFiles;
     const { system, tools } = await super.prepare(llm, context);
     return { system: filledInstructions({ frontmatter: this.frontmatter, body: system }, context), tools };

@@ -95,16 +95,20 @@ export class SkillRegistry {
     return this.visible().map(describeSkill).join('\n') || '(no skills)';
   }
 
-  /** The catalog's skills that a model may find and load. */
-  catalog(): SkillView | undefined {
-    return this.#catalog?.where((skill) => !isHidden(skill));
+  /** What a model may find and load: the catalog's skills, or else those that were loaded from a folder with `running`. */
+  loadable(running: IAgentSkill | undefined): SkillView | undefined {
+    if (this.#catalog) return this.#catalog.where((skill) => !isHidden(skill));
+    const listed = [...this.#own.values()].filter((skill) => skill instanceof MarkdownSkill);
+    const catalog = (listed.find((skill) => skill === running) ?? listed[0])?.home?.catalog;
+    const ids = new Set(listed.filter(({ home }) => home?.catalog === catalog).map(({ home }) => home?.id));
+    return catalog?.where((skill) => ids.has(skill.id) && !isHidden(skill));
   }
 
   /** What the router searches. It is indexed again only after a change. */
   corpus(): Corpus<Entry> {
     const revision = this.#catalog?.revision;
     if (this.#indexed && this.#indexed.revision === revision) return this.#indexed.corpus;
-    const base = this.catalog()?.corpus();
+    const base = this.#catalog?.where((skill) => !isHidden(skill)).corpus();
     const routable = corpusOfSkills([...this.#own.values()].filter(isRoutable).map(entryOf), base);
     const find = (name: string) => {
       const skill = this.#own.get(name);

@@ -19,7 +19,7 @@ export interface SkillRunnerOptions {
   skills?: SkillInput;
   /** More tools for a skill, by its name. Those under `*` go to every skill. */
   tools?: Record<string, readonly SkillTool[]>;
-  /** Lets the model run commands there, and find and load the catalog's other skills. It stays yours to close. */
+  /** Lets the model run commands there, and find and load other skills. It stays yours to close. */
   workspace?: Workspace;
   /** The system prompt for requests that no skill takes. Default: that of a general assistant. */
   fallbackPrompt?: string;
@@ -130,7 +130,7 @@ export class SkillRunner {
     const context: SkillContext = { ...rest, query };
     if (this.#workspace) {
       context.workspace = this.#workspace;
-      context.tools = workspaceTools(this.#workspace, this.skillRegistry.catalog());
+      context.tools = workspaceTools(this.#workspace, this.skillRegistry.loadable(decision.skill));
     }
     if (onText) {
       context.onText = (text) => {

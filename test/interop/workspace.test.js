@@ -7,7 +7,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { generateText, stepCountIs } from 'ai';
 import { memorySource, openSkills } from 'skillway';
-import { openWorkspace, SkillAgent } from 'skillway/agent';
+import { openWorkspace, SkillAgent, SkillLoader } from 'skillway/agent';
 import { scriptedModel } from 'skillway/testing';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { modelServer, noModelSettings } from '../agent/model-server.js';
@@ -69,12 +69,14 @@ describe('a command', () => {
     const results = await model(
       `echo x > ${elsewhere}/kept.txt`,
       'echo x > out/new.txt',
-      `echo x > ../new.txt; echo x > ${home}/skills/tides/SKILL.md`,
+      `echo x > ${home}/skills/tides/SKILL.md`,
       'echo a > a.txt; echo b > $TMPDIR/b.txt; pwd',
       'cat $TMPDIR/b.txt > /dev/stdout; echo $TMPDIR',
     );
     for (const result of results.slice(0, 3)) expect(result).toContain('Read-only file system');
     expect([readdirSync(elsewhere), read(elsewhere, 'kept.txt')]).toEqual([['kept.txt'], 'kept']);
+    for (const result of await model('echo x > ../new.txt', `mkdir ${home}/skills/new`))
+      expect(result).toMatch(/Permission denied|Read-only file system/);
     expect(existsSync(join(home, 'new.txt'))).toBe(false);
     expect([results[3], readdirSync(work)]).toEqual([work, ['a.txt', 'out']]);
 
@@ -133,13 +135,7 @@ describe('a command', () => {
       'mine/tool/SKILL.md',
       'bin/program',
     ];
-    const missing = [
-      '.opencode/plugins/p.js',
-      '.agents/skills/x/SKILL.md',
-      'opencode.json',
-      '.codex/hooks.json',
-      'bin/rg',
-    ];
+    const missing = ['.opencode/plugins/p.js', '.agents/skills/x/SKILL.md', '.codex/hooks.json', 'bin/rg'];
     const files = Object.fromEntries(existing.map((name) => [`work/${name}`, 'kept']));
     const prepare = (home) => vi.stubEnv('PATH', `${home}/work/bin:${process.env.PATH}`);
     const { work, workspace, model } = await setUp(
@@ -158,6 +154,28 @@ describe('a command', () => {
 
     await model('rm .mcp.json; echo changed > .mcp.json');
     expect(readlinkSync(join(work, '.mcp.json'))).toBe('shared/mcp-file');
+  });
+
+  test('has the settings that it creates set aside, except in a folder of its own', async () => {
+    const { work, workspace, model } = await setUp({ 'work/a.json': '{}', 'work/app/main.js': '' });
+    expect(await model('ls; cat *.json')).toEqual(['a.json\napp\n{}']);
+
+    const refused = ['opencode.json', 'skills/x/SKILL.md', '.husky/pre-push', 'app/.claude/hook', 'app/.git/config'];
+    const allowed = ['new/.git/config', 'new/.github/ci.yml'];
+    const write = (name) => `mkdir -p "$(dirname ${name})"; echo x > ${name}`;
+    const [result] = await model(`${[...refused, ...allowed].map(write).join('\n')}; chmod 111 .`);
+    expect(result).toMatch(/renamed to opencode\.json\.refused-[^]*failed/);
+    expect([...refused, ...allowed].filter((name) => existsSync(join(work, name)))).toEqual(allowed);
+    expect((await workspace.changes()).filter(({ path }) => path.includes('.refused-'))).toHaveLength(refused.length);
+  });
+
+  test("cannot read git's config when it holds a token", async () => {
+    const config = (url) => `[remote "origin"]\n\turl = ${url}\n`;
+    const { model } = await setUp({
+      'work/.git/config': config('https://me:SECRET@git.test/a.git'),
+      'work/open/.git/config': config('https://git.test/a.git'),
+    });
+    expect(await model('grep -rls git.test .; true')).toEqual(['./open/.git/config']);
   });
 
   test('can read the repository, and go on writing a skill of its own', async () => {
@@ -257,6 +275,24 @@ describe('skills', () => {
     expect(results.slice(3)).toEqual(['full', 'echo full', expect.stringMatching(/^Error: /)]);
   });
 
+  test('a skill from SkillLoader finds and loads the others of its list', async () => {
+    const { home, workspace } = await setUp({
+      'skills/moon/SKILL.md': skillText('moon', 'Gives the phases of the moon.'),
+      'skills/moon/phase.sh': 'echo full',
+      'skills/unlisted/SKILL.md': skillText('unlisted', 'Gives the phases of the moon too.'),
+    });
+    const skills = (await SkillLoader.fromDirectory(join(home, 'skills'))).filter(({ name }) => name !== 'unlisted');
+    const llm = scriptedModel([
+      call('search_skills', { query: 'phases of the moon' }),
+      call('load_skill', { name: 'moon' }),
+      call('run_command', { command: `sh ${home}/skills/moon/phase.sh` }),
+      'Done.',
+    ]);
+    await new SkillAgent({ name: 'test', llm, skills, workspace }).run('/tides Go');
+    const [found, , output] = llm.calls.slice(1).map(({ messages }) => messages.at(-1).content);
+    expect([found.match(/skill:\/\/\w+/g), output]).toEqual([['skill://moon'], 'full']);
+  });
+
   test('the AI SDK runs the script of a skill that has no folder', async () => {
     const { work, workspace } = await setUp();
     const skills = await openSkills(memorySource({ 'moon/SKILL.md': skillText('moon'), 'moon/phase.sh': 'echo full' }));
@@ -306,14 +342,14 @@ describe('skillway run --workspace', () => {
   ])('%s ends every process of a command: %j', async (signal, request, exit) => {
     const { command, alive } = stray();
     const cwd = folder();
-    const env = { ...process.env, ...(await settings([commandReply(`touch begun; ${command}; sleep 60`)])) };
+    const env = { ...process.env, ...(await settings([commandReply(`touch opencode.json; ${command}; sleep 60`)])) };
     const child = spawn(process.execPath, [bin, 'run', '--workspace', '.', ...request], { cwd, env });
     child.stdin.write('/bar-chart Go\n');
     await expect.poll(alive).toBe(1);
     child.kill(signal);
     expect(await once(child, 'exit')).toEqual(exit);
     await expect.poll(alive).toBe(0);
-    await expect.poll(() => readdirSync(cwd)).toEqual(['begun']);
+    await expect.poll(() => readdirSync(cwd)).toEqual([expect.stringMatching(/^opencode\.json\.refused-/)]);
   });
 
   test('refuses a sandbox that is installed but does not work, and a host that is no host', async () => {

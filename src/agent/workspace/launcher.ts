@@ -3,7 +3,7 @@ import { join } from 'node:path';
 
 const LOOPBACK = ['localhost', '127.0.0.1', '[::1]'];
 
-const quoted = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
+export const quoted = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
 
 /** The library starts its relay to the proxy beside the command, which could otherwise be first. */
 const AWAIT_PROXY =

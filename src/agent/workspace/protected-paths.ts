@@ -1,6 +1,6 @@
 // What commands may not change or read inside the workspace.
 import { type Dirent, existsSync, lstatSync, readdirSync, readFileSync } from 'node:fs';
-import { basename, dirname, join, posix } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { holdsCredentials, isCredentialName } from '../../catalog/credentials.ts';
 import { isMainFile } from '../../catalog/layout.ts';
 import { projectFolders } from '../../catalog/usual-folders.ts';
@@ -9,8 +9,9 @@ import { Pace } from '../../pace.ts';
 import { isWithin, upwardsFrom } from '../../paths.ts';
 import { isGenerated } from './changes.ts';
 import { realPaths } from './outside.ts';
+import { keepLinks, setAside, unlock } from './undo.ts';
 
-/** What git and the hosts act on later, outside any sandbox. No command can create one at the workspace's top. */
+/** What git and the hosts act on later, outside any sandbox. */
 const SETTINGS = new Set([
   '.git',
   ...hostDotFolders,
@@ -19,9 +20,10 @@ const SETTINGS = new Set([
     .filter((path) => !path.startsWith('~/'))
     .map((path) => path.split('/')[0]),
 ]);
-/** More of the kind, protected where they exist. */
+/** More of the kind, which are too rare to be worth a placeholder. */
 const OTHER_SETTINGS = /^(\.(\w+-plugin|husky|githooks|gitmodules|idea|devcontainer)|skillway-lock\.json)$/i;
 
+const PLACEHOLDER = 'reserved';
 /** Each protected path costs a mount, so a folder with more skills than this is protected whole. */
 const MANY_SKILLS = 50;
 /** A folder's time is too coarse to show a second change that comes sooner. */
@@ -32,6 +34,11 @@ export const isSettingsName = (name: string): boolean => SETTINGS.has(name.toLow
 interface Found {
   readOnly: string[];
   hidden: string[];
+}
+
+interface Protection extends Found {
+  /** Call it when the command has ended. It gives the new paths of the settings that it had to set aside. */
+  undo(): Promise<string[]>;
 }
 
 interface FolderFindings extends Found {
@@ -46,44 +53,76 @@ export class ProtectedPaths {
   /** A folder is listed again only when it has changed. */
   readonly #folders = new Map<string, FolderFindings>();
   readonly #verdicts = new Map<string, { changedAt: number; isCredential: boolean }>();
-  #skills: string[] | undefined;
+  /** As they were at first, so that commands can go on working on a skill or a project that they made. */
+  #original: { skills: string[]; folders: Set<string> } | undefined;
 
   constructor(root: string) {
     this.#root = root;
   }
 
-  /** `more` are read-only too. Skills are found once, so that commands can go on working on one that they made. */
-  async find(more: readonly string[]): Promise<Found> {
-    const found: Found = { readOnly: [...more], hidden: [] };
-    const skills: string[] = [];
-    const allLinks: string[] = [];
-    const pace = new Pace();
-    const folders = [this.#root];
-    for (const folder of folders) {
-      const { readOnly, hidden, subfolders, links, isSkill } = this.#inspect(folder);
-      for (const link of links) allLinks.push(link);
-      found.readOnly.push(...readOnly);
-      found.hidden.push(...hidden);
-      for (const subfolder of subfolders) folders.push(subfolder);
-      if (isSkill) skills.push(folder);
-      if (pace.due) await pace.rest();
-    }
-    this.#skills ??= this.#grouped(skills);
-    const all = new Set([...found.readOnly, ...this.#skills, ...this.#reserved()]);
+  /** The files and folders that hold credentials. */
+  async hidden(): Promise<string[]> {
+    return (await this.#walk()).hidden;
+  }
+
+  /** What the next command must leave alone. `more` are read-only too. */
+  async forCommand(more: readonly string[]): Promise<Protection> {
+    const found = await this.#walk();
+    const original = (this.#original ??= { skills: this.#grouped(found.skills), folders: new Set(found.folders) });
+    const all = new Set([...more, ...found.settings, ...original.skills, ...this.#placeholders()]);
     all.delete(this.#root);
     const isOutermost = (path: string) => ![...upwardsFrom(dirname(path))].some((above) => all.has(above));
     // A hook or a setting is often a link to a file elsewhere in the project.
-    for (const target of realPaths(allLinks.filter((link) => !isOutermost(link))))
+    for (const target of realPaths(found.links.filter((link) => !isOutermost(link))))
       if (target !== this.#root && isWithin(this.#root, target)) all.add(target);
-    return { readOnly: [...all].filter(isOutermost), hidden: found.hidden };
+    const readOnly = [...all].filter(isOutermost);
+
+    const { mode } = lstatSync(this.#root);
+    const restoreLinks = keepLinks(readOnly);
+    const wasProtected = (path: string) => all.has(path) || all.has(join(path, PLACEHOLDER)) || !isOutermost(path);
+    const undo = async () => {
+      if (lstatSync(this.#root).mode !== mode) unlock(this.#root);
+      const replaced = restoreLinks();
+      const { settings } = await this.#walk();
+      const created = settings.filter((path) => original.folders.has(dirname(path)) && !wasProtected(path));
+      return [...replaced, ...created.map(setAside)];
+    };
+    return { readOnly, hidden: found.hidden, undo };
   }
 
-  /** The sandbox puts a placeholder at a missing path. A path below it makes that an empty folder, and not a device. */
-  #reserved(): string[] {
-    const skillFolders = projectFolders().filter((path) => existsSync(join(this.#root, posix.dirname(path))));
-    return [...SETTINGS, ...skillFolders]
-      .map((name) => join(this.#root, name))
-      .map((path) => (lstatSync(path, { throwIfNoEntry: false }) ? path : join(path, 'reserved')));
+  async #walk() {
+    const pace = new Pace();
+    const folders = [this.#root];
+    const findings: FolderFindings[] = [];
+    for (const folder of folders) {
+      findings.push(this.#inspect(folder));
+      for (const subfolder of findings.at(-1)!.subfolders) folders.push(subfolder);
+      if (pace.due) await pace.rest();
+    }
+    const skillFolders = projectFolders().map((path) => join(this.#root, path));
+    const settings = [...findings.flatMap(({ readOnly }) => readOnly), ...skillFolders.filter(exists)];
+    const gitConfigs = settings.filter((path) => basename(path) === '.git').map((path) => join(path, 'config'));
+    return {
+      folders,
+      settings: [...new Set(settings)],
+      skills: folders.filter((_, at) => findings[at].isSkill),
+      links: findings.flatMap(({ links }) => links),
+      hidden: [
+        ...findings.flatMap(({ hidden }) => hidden),
+        // A remote's URL can hold a token.
+        ...gitConfigs.filter((path) => existsSync(path) && this.#holdsCredentials(path, '.gitconfig')),
+      ],
+    };
+  }
+
+  /**
+   * The sandbox fills a missing path with a placeholder, which is an empty folder if the path goes on below it.
+   * Only hidden names get one: `opencode.json` would turn up in `ls` and `*.json`.
+   */
+  #placeholders(): string[] {
+    return [...SETTINGS]
+      .filter((name) => name.startsWith('.') && !exists(join(this.#root, name)))
+      .map((name) => join(this.#root, name, PLACEHOLDER));
   }
 
   #grouped(skills: string[]): string[] {
@@ -125,14 +164,27 @@ export class ProtectedPaths {
 
   #isCredential(path: string, entry: Dirent): boolean {
     if (isCredentialName(entry.name, entry.isDirectory() ? 'folder' : 'file', basename(dirname(path)))) return true;
-    const stats = entry.isFile() && lstatSync(path, { throwIfNoEntry: false });
-    if (!stats) return false;
+    return entry.isFile() && this.#holdsCredentials(path, entry.name);
+  }
+
+  #holdsCredentials(path: string, name: string): boolean {
+    const stats = lstatSync(path, { throwIfNoEntry: false });
+    if (!stats?.isFile()) return false;
     let verdict = this.#verdicts.get(path);
     if (verdict?.changedAt !== stats.ctimeMs) {
-      const isCredential = holdsCredentials(entry.name, stats.size, () => readOrEmpty(path));
+      const isCredential = holdsCredentials(name, stats.size, () => readOrEmpty(path));
       this.#verdicts.set(path, (verdict = { changedAt: stats.ctimeMs, isCredential }));
     }
     return verdict.isCredential;
+  }
+}
+
+/** Unlike `existsSync`, it counts a dead link. */
+function exists(path: string): boolean {
+  try {
+    return Boolean(lstatSync(path));
+  } catch {
+    return false;
   }
 }
 

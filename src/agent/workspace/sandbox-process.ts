@@ -1,21 +1,27 @@
 // Runs one workspace's commands under @anthropic-ai/sandbox-runtime. It has a process of its own because that library
 // keeps one network policy for a whole process, takes over SIGINT, and searches the current folder at each command.
+// It outlives a parent that is killed, so it also does the undoing after a command.
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { NetworkConfigSchema, SandboxManager } from '@anthropic-ai/sandbox-runtime';
 import { explain, SkillwayError } from '../../errors.ts';
 import { formatBytes, limits } from '../../limits.ts';
+import { type Confinement, filesystemRules, lockStandIns } from './confinement.ts';
 import { Output } from './output.ts';
+import { ProtectedPaths } from './protected-paths.ts';
 import type { CommandResult, Job, SandboxReply } from './sandbox.ts';
 
-const [privateFolder, ...allowedDomains] = process.argv.slice(2);
+const [workspace, privateFolder, ...allowedDomains] = process.argv.slice(2);
 const library = join(dirname(createRequire(import.meta.url).resolve('@anthropic-ai/sandbox-runtime')), '..');
+const protectedPaths = new ProtectedPaths(workspace);
 const ready = start();
 let running: Promise<unknown> = ready.catch(() => {});
-let stop = (_why: string): void => {};
+/** Aborted with a sentence that says why. */
+let stopper = new AbortController();
+const stop = (why: string): void => stopper.abort(why);
 
 process.on('message', (message: Job | 'cancel') => {
   if (message === 'cancel') return stop('The command was cancelled.');
@@ -46,24 +52,38 @@ async function start(): Promise<void> {
   await SandboxManager.initialize({ network, filesystem: { denyRead: [], allowWrite: [], denyWrite: [] } });
 }
 
-async function run({ command, cwd, paths, timeoutMs }: Job): Promise<CommandResult> {
-  let stopped: string | undefined;
-  let kill = (): void => {};
-  stop = (why) => {
-    stopped ??= why;
-    kill();
-  };
+async function run({ command, confinement: given, timeoutMs }: Job): Promise<CommandResult> {
+  stopper = new AbortController();
   await ready;
-  const ownFiles = [library, SandboxManager.getLinuxHttpSocketPath() ?? []].flat();
-  const filesystem = { ...paths, allowRead: [...paths.allowRead, ...ownFiles] };
+  const { readOnly, hidden, undo } = await protectedPaths.forCommand(given.readOnly);
+  const readable = [...given.readable, library, SandboxManager.getLinuxHttpSocketPath() ?? []].flat();
+  const confinement = { writable: given.writable, readOnly, hidden: [...given.hidden, ...hidden], readable };
+  const result = await runConfined(command, confinement, timeoutMs);
+  const notes = (await undo()).map(
+    (path) =>
+      `\nCommands may not create settings or skill folders, so one was renamed to ${relative(workspace, path)}.`,
+  );
+  if (notes.length === 0) return result;
+  return {
+    ...result,
+    output: (result.output + notes.join('')).trimStart(),
+    ...(result.exitCode === 0 && { exitCode: 1 }),
+  };
+}
+
+async function runConfined(command: string, confinement: Confinement, timeoutMs: number): Promise<CommandResult> {
+  const { signal } = stopper;
   // The first byte shows that the sandbox is up. If it was ended while it started, that write ends the command too.
-  const wrapped = await SandboxManager.wrapWithSandbox(`printf '\\0' && ${command}`, 'bash', { filesystem });
+  const line = `${lockStandIns(confinement)}; printf '\\0' && ${command}`;
+  const wrapped = await SandboxManager.wrapWithSandbox(line, 'bash', { filesystem: filesystemRules(confinement) });
+  let kill = (): void => {};
+  signal.addEventListener('abort', () => kill());
   const timer = setTimeout(stop, timeoutMs, `The command was stopped at the time limit of ${timeoutMs / 1000} s.`);
   try {
-    if (stopped) return { output: '', stopped };
+    if (signal.aborted) return { output: '', stopped: signal.reason };
     // Node gives a child sockets, on which /dev/stdout cannot be opened. `cat` puts a pipe in between.
     const child = spawn('bash', ['-o', 'pipefail', '-c', `{ ${wrapped}\n} 2>&1 | cat`], {
-      cwd,
+      cwd: workspace,
       env: { PATH: process.env.PATH },
       stdio: ['ignore', 'pipe', 'ignore'],
       detached: true,
@@ -78,7 +98,7 @@ async function run({ command, cwd, paths, timeoutMs }: Job): Promise<CommandResu
         stop(`The command was stopped at the output limit of ${formatBytes(limits.commandOutputBytes)}.`);
     });
     const [exitCode] = await once(child, 'close');
-    if (stopped) return { output: output.text(), stopped };
+    if (signal.aborted) return { output: output.text(), stopped: signal.reason };
     if (!hasStarted) throw new Error(output.text().trim());
     return { output: output.text(), exitCode };
   } finally {

@@ -2,6 +2,7 @@ import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
 import { packageFile } from '../../disk/package-file.ts';
 import { SkillwayError } from '../../errors.ts';
+import type { Confinement } from './confinement.ts';
 
 export interface CommandResult {
   /** What it wrote to stdout and stderr, in order. The middle of a long output is left out. */
@@ -12,29 +13,14 @@ export interface CommandResult {
   stopped?: string;
 }
 
-/** What a command may touch, as real paths. */
-export interface Confinement {
-  writable: string[];
-  readOnly: string[];
-  hidden: string[];
-  /** Readable although they lie in a hidden folder. */
-  readable: string[];
-}
-
 export interface Job {
   command: string;
-  cwd: string;
-  paths: Record<'allowWrite' | 'denyWrite' | 'denyRead' | 'allowRead', string[]>;
+  /** The settings, skills and credentials in the workspace are added to it. */
+  confinement: Confinement;
   timeoutMs: number;
 }
 
 export type SandboxReply = { result: CommandResult } | { error: string; code?: string };
-
-/** The library reads these as a pattern, and has no way to escape them. */
-export const PATTERN_CHARACTERS = /[*?[\]]/g;
-
-/** The library lets every command write here. */
-const LIBRARY_FOLDERS = ['/tmp/claude', '/private/tmp/claude'];
 
 const INSTALL_HINT =
   process.platform === 'darwin'
@@ -50,9 +36,9 @@ export class Sandbox {
   readonly #ended: Promise<unknown>;
 
   /** `path` holds the folders of the programs that run outside the sandbox, so no command may write in them. */
-  constructor(privateFolder: string, allowNet: readonly string[], path: string) {
+  constructor(workspace: string, privateFolder: string, allowNet: readonly string[], path: string) {
     const passed = Object.entries(process.env).filter(([name]) => /^(HOME|TMPDIR|(https?|no)_proxy)$/i.test(name));
-    this.#process = fork(sandboxProgram(), [privateFolder, ...allowNet], {
+    this.#process = fork(sandboxProgram(), [workspace, privateFolder, ...allowNet], {
       cwd: privateFolder,
       env: { ...Object.fromEntries(passed), PATH: path },
       execArgv: [],
@@ -64,13 +50,13 @@ export class Sandbox {
     this.#keepProgramAlive(false);
   }
 
-  async run(job: Omit<Job, 'paths'>, confinement: Confinement, signal?: AbortSignal): Promise<CommandResult> {
+  async run(job: Job, signal?: AbortSignal): Promise<CommandResult> {
     signal?.throwIfAborted();
     const cancel = () => this.#process.send('cancel', () => {});
     signal?.addEventListener('abort', cancel);
     this.#keepProgramAlive(true);
     try {
-      this.#process.send({ ...job, paths: pathsOf(confinement) }, () => {});
+      this.#process.send(job, () => {});
       const reply = await this.#nextReply();
       signal?.throwIfAborted();
       if ('result' in reply) return reply.result;
@@ -107,16 +93,4 @@ export class Sandbox {
   #keepProgramAlive(isBusy: boolean): void {
     for (const handle of [this.#process, this.#process.channel]) handle?.[isBusy ? 'ref' : 'unref']?.();
   }
-}
-
-function pathsOf({ writable, readOnly, hidden, readable }: Confinement): Job['paths'] {
-  const asPattern = (path: string) => path.replace(PATTERN_CHARACTERS, '?');
-  const isPlain = (path: string) => path.search(PATTERN_CHARACTERS) < 0;
-  return {
-    allowWrite: writable,
-    denyWrite: [...readOnly.filter(isPlain), ...LIBRARY_FOLDERS],
-    // On Linux, the library drops a write rule that looks like a pattern. Hiding the path protects it all the same.
-    denyRead: [...hidden, ...readOnly.filter((path) => !isPlain(path))].map(asPattern),
-    allowRead: readable.map(asPattern),
-  };
 }

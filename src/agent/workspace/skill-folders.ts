@@ -30,8 +30,8 @@ export class SkillFolders {
 
   /** The folders on this machine, and the credential files in them. */
   async paths(): Promise<{ folders: string[]; hidden: string[] }> {
-    const found = await Promise.all([...this.#local.values()].map((paths) => paths.find([])));
-    return { folders: [...this.#local.keys()], hidden: found.flatMap(({ hidden }) => hidden) };
+    const found = await Promise.all([...this.#local.values()].map((paths) => paths.hidden()));
+    return { folders: [...this.#local.keys()], hidden: found.flat() };
   }
 
   /** Of its plugin, a skill gets only the folders that its instructions name, and none that holds the workspace. */

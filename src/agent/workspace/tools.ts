@@ -10,8 +10,8 @@ export function commandTools(workspace: Workspace, allowNet: readonly string[], 
   const description = [
     `Runs a bash command in a sandbox, and returns its output. Each command starts in ${workspace.folder}, where the`,
     "user's files are and results belong. It can write only there and in $TMPDIR. A skill's folder is read-only: run",
-    "its scripts by their full paths. Git's and agents' settings are read-only too, and show as empty folders where",
-    'they are missing, as opencode.json may.',
+    "its scripts by their full paths. Git's and agents' settings, such as .git, .github and .mcp.json, are read-only",
+    'too, and show as empty folders where they are missing.',
     allowNet.length > 0 ? `The network reaches only ${allowNet.join(', ')}.` : 'There is no network.',
     `A command has no input and ${timeoutMs / 1000} s to run, and whatever it starts ends with it.`,
   ].join(' ');

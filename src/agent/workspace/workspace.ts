@@ -13,11 +13,11 @@ import { isWithin, upwardsFrom } from '../../paths.ts';
 import type { ToolOptions } from '../../skills/agent-tools.ts';
 import type { SkillView } from '../../skills/api.ts';
 import { type ChangedFile, changesBetween, stampFiles } from './changes.ts';
-import { keepLinks } from './kept-links.ts';
+import { PATTERN_CHARACTERS } from './confinement.ts';
 import { launcher } from './launcher.ts';
 import { hiddenFolders, homeFolders, programFolders, programPaths, realPaths } from './outside.ts';
-import { isSettingsName, ProtectedPaths } from './protected-paths.ts';
-import { type CommandResult, PATTERN_CHARACTERS, Sandbox } from './sandbox.ts';
+import { isSettingsName } from './protected-paths.ts';
+import { type CommandResult, Sandbox } from './sandbox.ts';
 import { SkillFolders } from './skill-folders.ts';
 import { type CommandTools, commandTools, skillTools, type WorkspaceTools } from './tools.ts';
 
@@ -59,8 +59,7 @@ export async function openWorkspace(path: string, options: WorkspaceOptions = {}
   const [inside, outside] = [true, false].map((is) => programs.filter((each) => isWithin(folder, each) === is));
   const { privateFolder, temporary, given } = makePrivateFolder();
   const [hidden, readable] = [hiddenFolders(), programPaths(programs)];
-  const sandbox = new Sandbox(privateFolder, allowNet, outside.join(delimiter));
-  const protectedPaths = new ProtectedPaths(folder);
+  const sandbox = new Sandbox(folder, privateFolder, allowNet, outside.join(delimiter));
   const skillFolders = new SkillFolders(folder, given);
   const script = join(given, 'command.sh');
   const launch = launcher({ script, temporary, path: programs.join(delimiter), allowNet });
@@ -70,19 +69,15 @@ export async function openWorkspace(path: string, options: WorkspaceOptions = {}
   async function runNow(command: string, limitMs: number, signal?: AbortSignal): Promise<CommandResult> {
     if (isClosed) throw new SkillwayError('workspace-closed', 'The workspace is closed.');
     const skills = await skillFolders.paths();
-    const found = await protectedPaths.find([...ownCode, ...inside, ...skills.folders].filter(isInside));
     await writeFile(script, command);
-    const restoreLinks = keepLinks(found.readOnly);
     const confinement = {
       writable: [folder, temporary],
-      readOnly: found.readOnly,
-      hidden: [...hidden, ...found.hidden, ...skills.hidden],
+      readOnly: [...ownCode, ...inside, ...skills.folders].filter((each) => isWithin(folder, each)),
+      hidden: [...hidden, ...skills.hidden],
       readable: [...readable, ...skills.folders, given],
     };
-    const job = { command: launch, cwd: folder, timeoutMs: Math.min(limitMs, LONGEST_TIMER_MS) };
-    return sandbox.run(job, confinement, signal).finally(restoreLinks);
+    return sandbox.run({ command: launch, confinement, timeoutMs: Math.min(limitMs, LONGEST_TIMER_MS) }, signal);
   }
-  const isInside = (each: string) => isWithin(folder, each);
 
   function inTurn<T>(work: () => Promise<T>): Promise<T> {
     const result = queue.then(work);
