@@ -69,7 +69,7 @@ function buildSingleFile(name, resolveLazy) {
     format: 'cjs',
     outExtension: { '.js': '.cjs' },
     banner: {},
-    define: { 'import.meta.url': '__filename' },
+    define: { 'import.meta.url': '__filename', 'import.meta.dirname': '__dirname' },
     plugins: [{ name: 'leave-out', setup }],
   });
 }
@@ -95,6 +95,8 @@ async function buildEmbedder() {
   });
   for (const name of ['ort-wasm-simd-threaded.mjs', 'ort-wasm-simd-threaded.wasm'])
     copyFileSync(fileURLToPath(import.meta.resolve(`onnxruntime-web/${name}`)), `dist/embedder/${name}`);
+  // The folder also works as a copy beside a user's bundle.
+  writeFileSync('dist/embedder/package.json', '{ "type": "module" }\n');
   writeFileSync('dist/embedder/licenses.txt', licencesOf(metafile, '.'));
 }
 

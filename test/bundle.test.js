@@ -1,4 +1,5 @@
 // A program that esbuild has bundled, run where no package is installed.
+import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { expect, test } from 'vitest';
@@ -13,6 +14,13 @@ const PROGRAM = `
   import { createServer } from 'skillway/server';
   import { scriptedModel } from 'skillway/testing';
 
+  async function embed(source, model) {
+    const skills = await openSkills(source + '/job-7', { embeddings: model });
+    await skills.embed();
+    if (skills.searchMode.by !== 'meaning') throw new Error('It searches by words.');
+    await skills.close();
+  }
+
   async function main(source, model) {
     const skills = await openSkills(source);
     const server = createServer({ skills: source });
@@ -24,7 +32,7 @@ const PROGRAM = `
       served: (await listSkills(client)).length,
       page: await (await fetch(consoleUrl)).text(),
       answer: (await new SkillRunner({ llm: scriptedModel('Done.'), skills }).run('/job-7 Go')).output,
-      embeddings: await failure(openSkills(source, { embeddings: model })),
+      embeddings: await failure(embed(source, model)),
       workspace: await failure(openWorkspace('work')),
     }));
     await client.close();
@@ -40,7 +48,7 @@ test.each([
   ['cjs', 'app.cjs', ''],
 ])('a bundle in %s opens, serves and runs a catalog large enough for the worker', async (format, name, js) => {
   const jobs = Array.from({ length: 450 }, (_, n) => [`job-${n}/SKILL.md`, skillText(`job-${n}`)]);
-  const cwd = folder();
+  const cwd = folder({ 'package.json': '{ "type": "commonjs" }' });
   await build({
     stdin: { contents: PROGRAM, resolveDir: import.meta.dirname },
     outfile: join(cwd, name),
@@ -58,7 +66,10 @@ test.each([
     served: 450,
     page: expect.stringMatching(/^<!doctype html>/i),
     answer: 'Done.',
-    embeddings: expect.stringContaining('--external:skillway'),
+    embeddings: expect.stringContaining(`node_modules/skillway/dist/embedder to ${join(cwd, 'embedder')}`),
     workspace: expect.stringContaining('--external:skillway'),
   });
+
+  cpSync(join(import.meta.dirname, '../dist/embedder'), join(cwd, 'embedder'), { recursive: true });
+  expect(JSON.parse((await runProgram(process.execPath, args, { cwd })).stdout).embeddings).toBe('none');
 });

@@ -1,9 +1,15 @@
 import { type ChildProcess, fork } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { packageFile } from '../../disk/package-file.ts';
 
-/** The bundle of a file in `../programs`. */
+/** The built form of a file in `../programs`. A user's bundle finds it in a copy of its folder. */
 export function programFile(name: 'download' | 'run-model'): string {
-  return packageFile(`dist/embedder/${name}.js`, 'A local embedding model');
+  // A CommonJS bundle has an empty `import.meta`.
+  const copy = join(import.meta.dirname ?? __dirname, 'embedder');
+  if (existsSync(join(copy, `${name}.js`))) return join(copy, `${name}.js`);
+  const remedy = `Copy the folder node_modules/skillway/dist/embedder to ${copy}.`;
+  return packageFile(`dist/embedder/${name}.js`, 'A local embedding model', remedy);
 }
 
 /** Starts a program that talks to us by messages. It ends when we do, and does not keep us from ending. */
