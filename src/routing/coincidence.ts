@@ -99,8 +99,9 @@ export function isOtherSense<S extends Routable>(corpus: Corpus<S>, query: strin
   const isProduct = isCapitalized(word, skill.description);
   const isName = isProduct || stemsOf(skill.name).has(word);
   // What follows a verb is its object, and a word that ends in "ed" or "ing" is a verb itself.
-  const beginsCompound = usesOf(word, query).some(
-    ({ before, after }) =>
+  const beginsCompound = usesIn(query).some(
+    ({ stem, before, after }) =>
+      stem === word &&
       (ARTICLE.test(before) || (isName && !BEFORE_VERB.test(before))) &&
       !/ed$|ing$/.test(after) &&
       strays.has(analyze(after)[0]?.stem),
@@ -116,8 +117,8 @@ function followsStray(word: string, text: string, strays: ReadonlySet<string>): 
   return analyze(text).some(({ stem }, at, words) => at > 0 && strays.has(stem) && words[at + 1]?.stem === word);
 }
 
-/** The words that stand directly beside each use of a stem, in lower case, or '' where there is none. */
-export function usesOf(stem: string, text: string): { before: string; after: string }[] {
+/** Each subject word of a text, with the words directly beside it, in lower case, or '' where there is none. */
+export function usesIn(text: string): { stem: string; before: string; after: string }[] {
   const runs = text
     .slice(0, READ)
     .toLowerCase()
@@ -126,7 +127,7 @@ export function usesOf(stem: string, text: string): { before: string; after: str
     run
       .split(/ +/)
       .flatMap((word, at, words) =>
-        stemsOf(word).has(stem) ? { before: words[at - 1] ?? '', after: words[at + 1] ?? '' } : [],
+        subjectsOf(word).map(({ stem }) => ({ stem, before: words[at - 1] ?? '', after: words[at + 1] ?? '' })),
       ),
   );
 }

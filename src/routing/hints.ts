@@ -1,6 +1,6 @@
 import { hintsOf } from '../catalog/search-document.ts';
 import { analyze, isVague, type Word } from '../search/index.ts';
-import { isOtherSense, usesOf } from './coincidence.ts';
+import { isOtherSense, usesIn } from './coincidence.ts';
 import type { Candidate, Corpus, Routable } from './corpus.ts';
 import { stemsOf } from './topic.ts';
 
@@ -30,8 +30,9 @@ function phrasesOf(hint: string, separator: RegExp | string, query: string): str
     .map((phrase) => phrase.trim());
   const firstVerb = phrases.length > 1 && /\s(?:asks?|asked|wants?|needs?) to (\w+)$/i.exec(phrases[0])?.[1];
   if (!firstVerb) return phrases;
+  const objectless = new Set(usesIn(query).flatMap(({ stem, after }) => (NO_OBJECT.test(after) ? stem : [])));
   const standsAlone = (verb: string): boolean =>
-    [...stemsOf(verb)].some((stem) => !isVague(stem) && usesOf(stem, query).some(({ after }) => NO_OBJECT.test(after)));
+    [...stemsOf(verb)].some((stem) => !isVague(stem) && objectless.has(stem));
   return [firstVerb, ...phrases.slice(1)].filter((phrase) => phrase.includes(' ') || standsAlone(phrase));
 }
 
