@@ -44,10 +44,14 @@ export async function checkFolders(
 
 async function startWorkers(job: Omit<Share, 'hand'>, known: Map<string, Verdict>): Promise<Worker[]> {
   const [threads, built] = await Promise.all([import('node:worker_threads'), import('#built/check-worker')]);
-  return Array.from({ length: job.hands }, (_, hand) =>
-    new threads.Worker(built.default, { eval: true, workerData: { ...job, hand }, execArgv: [] })
-      .on('message', (verdicts: [string, Verdict][]) => verdicts.forEach(([path, each]) => known.set(path, each)))
-      // This thread then checks those skills itself, and meets the same failure if it is a real one.
-      .on('error', () => {}),
-  );
+  return Array.from({ length: job.hands }, (_, hand) => {
+    const worker = new threads.Worker(built.default, { eval: true, workerData: { ...job, hand }, execArgv: [] });
+    worker.on('message', (verdicts: [string, Verdict][]) => {
+      // It has met this thread, so all that it would go on to check is done.
+      if (known.has(verdicts.at(-1)![0])) void worker.terminate();
+      for (const [path, verdict] of verdicts) known.set(path, verdict);
+    });
+    // This thread then checks those skills itself, and meets the same failure if it is a real one.
+    return worker.on('error', () => {});
+  });
 }
