@@ -17,7 +17,7 @@ import {
 } from './declaration.ts';
 import { LogLevel } from './logger.ts';
 import { aProvider, type ProviderEntry } from './providers/provider.ts';
-import { TOOL_VALIDATIONS, type ToolValidation } from './skills/metadata.ts';
+import { TOOL_VALIDATIONS, type ToolValidation } from './skills/validation-report.ts';
 
 /** Each list takes decorated classes, function forms and plain definitions. */
 export interface Members {

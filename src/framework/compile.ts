@@ -3,11 +3,11 @@ import type { Definitions, ToolDefinition } from '../server/definitions.ts';
 import type { SourceInput } from '../skills/api.ts';
 import type { AppDeclaration, Members, ServerMetadata } from './app.ts';
 import { type Class, type Declaration, declarationOf } from './declaration.ts';
-import type { HandlerDeclaration, Home } from './home.ts';
+import type { HandlerDeclaration, AppServices } from './app-services.ts';
 import { stderrLogger } from './logger.ts';
 import type { PromptDeclaration } from './prompts/prompt-context.ts';
 import { Container } from './providers/container.ts';
-import { Wiring } from './providers/wiring.ts';
+import { ProviderGraph } from './providers/provider-graph.ts';
 import type { RegistryEntry } from './registry.ts';
 import type { ResourceDeclaration } from './resources/resource-context.ts';
 import { AppRegistry, PromptRegistry, ResourceRegistry, type Scope, ToolRegistry } from './scope.ts';
@@ -16,7 +16,8 @@ import type { SkillDeclaration } from './skills/metadata.ts';
 import { SkillInstance } from './skills/skill-instance.ts';
 import { SkillRegistry } from './skills/skill-registry.ts';
 import { enforce, servedTools } from './skills/tool-validation.ts';
-import { type ToolDeclaration, visibilityOf } from './tools/metadata.ts';
+import { visibilityOf } from './tools/metadata.ts';
+import type { ToolDeclaration } from './tools/tool.ts';
 
 export interface Compiled {
   definitions: Definitions;
@@ -37,8 +38,8 @@ export interface CompileOptions {
 interface Owner {
   name: string;
   members: Members;
-  wiring: Wiring;
-  home: Home;
+  graph: ProviderGraph;
+  services: AppServices;
 }
 
 /** Checks all that can be known at start, and only then makes the providers. */
@@ -46,13 +47,13 @@ export async function compile(metadata: ServerMetadata, options: CompileOptions)
   const { enabled, validation } = metadata.skillsConfig ?? {};
   const logger = stderrLogger(metadata.logging?.level);
   const container = new Container(logger, () => scope);
-  const ownerOf = (name: string, members: Members, above?: Wiring): Owner => {
-    const wiring = new Wiring(members.providers, above);
-    return { name, members, wiring, home: container.homeOf(wiring) };
+  const ownerOf = (name: string, members: Members, above?: ProviderGraph): Owner => {
+    const graph = new ProviderGraph(members.providers, above);
+    return { name, members, graph, services: container.servicesOf(graph) };
   };
   const root = ownerOf(metadata.info.name, metadata);
   const apps = (metadata.apps ?? []).map((app) => declarationOf<AppDeclaration>(app, 'app')!.metadata);
-  const owners = [root, ...apps.map((app) => ownerOf(app.id ?? app.name, app, root.wiring))];
+  const owners = [root, ...apps.map((app) => ownerOf(app.id ?? app.name, app, root.graph))];
 
   const tools = bindAll<ToolDeclaration>(owners, 'tool');
   const prompts = bindAll<PromptDeclaration>(owners, 'prompt');
@@ -84,13 +85,13 @@ export async function compile(metadata: ServerMetadata, options: CompileOptions)
     prompts: new PromptRegistry('prompt', prompts),
     resources: new ResourceRegistry('resource', resources),
     skills: new SkillRegistry(instances, { tools: served, validation, logger, publish }),
-    providers: container.shared(root.wiring),
+    providers: container.shared(root.graph),
   };
 
   enforce(await scope.skills.validateAllTools(), logger);
   await requireFiles(instances, validation === 'strict');
   try {
-    await container.start(owners.map(({ wiring }) => wiring));
+    await container.start(owners.map(({ graph }) => graph));
   } catch (error) {
     await container.close();
     throw error;
@@ -109,16 +110,16 @@ type Bound<Found extends HandlerDeclaration<Declaration['kind'], any, any>> = Re
   definition: ReturnType<Found['bind']>;
 };
 
-/** A plain definition needs no home, and is its own metadata. */
+/** A plain definition needs nothing of its app, and is its own metadata. */
 function bindAll<Found extends ToolDeclaration | PromptDeclaration | ResourceDeclaration>(
   owners: Owner[],
   kind: Found['kind'],
 ): Bound<Found>[] {
-  return owners.flatMap(({ name: owner, members, home }) =>
+  return owners.flatMap(({ name: owner, members, services }) =>
     (members[`${kind as 'tool' | 'prompt' | 'resource'}s`] ?? []).map((listed) => {
       const declaration = declarationOf<Found>(listed, kind);
       const definition =
-        declaration?.bind(home, typeof listed === 'function' ? (listed as Class) : undefined) ?? listed;
+        declaration?.bind(services, typeof listed === 'function' ? (listed as Class) : undefined) ?? listed;
       const metadata = declaration?.metadata ?? listed;
       return { name: metadata.name, fullName: `${owner}:${metadata.name}`, metadata, definition } as Bound<Found>;
     }),

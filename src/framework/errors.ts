@@ -1,5 +1,5 @@
 import { SkillwayError } from '../errors.ts';
-import type { SkillValidationReport, SkillValidationResult } from './skills/tool-validation.ts';
+import type { SkillValidationReport, SkillValidationResult } from './skills/validation-report.ts';
 
 /** A decorator or a function form was given options that cannot work. */
 export class InvalidOptionsError extends SkillwayError {

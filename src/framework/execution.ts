@@ -4,10 +4,10 @@ import { SkillwayError } from '../errors.ts';
 import type { RequestContext } from '../server/definitions.ts';
 import { type Class, type Declaration, declarationOf } from './declaration.ts';
 import { InvalidOptionsError } from './errors.ts';
-import { noApp, noProviders, type Providers } from './home.ts';
+import { noApp, noProviders } from './app-services.ts';
 import type { Logger } from './logger.ts';
 import { type CurrentRequest, currentRequest, type InjectionToken } from './providers/token.ts';
-import type { Scope } from './scope.ts';
+import type { Providers, Scope } from './scope.ts';
 
 /** The server supplies all of this. A context that you construct yourself, as in a test, may leave any of it out. */
 export interface ContextInit<Metadata = unknown> {

@@ -20,12 +20,14 @@ export * from './errors.ts';
 export { ExecutionContextBase } from './execution-context-base.ts';
 export type { ContextInit } from './execution.ts';
 export { type Logger, LogLevel } from './logger.ts';
-export { PromptContext, type PromptMetadata, type PromptOutput } from './prompts/prompt-context.ts';
+export type { PromptMetadata } from './prompts/metadata.ts';
+export { PromptContext, type PromptOutput } from './prompts/prompt-context.ts';
 export { Prompt, prompt } from './prompts/prompt.ts';
 export { Provider, type ProviderEntry, type ProviderOptions, ProviderScope } from './providers/provider.ts';
 export { CurrentRequest, type InjectionToken, Token } from './providers/token.ts';
 export type { RegistryEntry, RegistryEvent } from './registry.ts';
-export { ResourceContext, type ResourceMetadata, type ResourceTemplateMetadata } from './resources/resource-context.ts';
+export type { ResourceMetadata, ResourceTemplateMetadata } from './resources/metadata.ts';
+export { ResourceContext } from './resources/resource-context.ts';
 export { Resource, resource, ResourceTemplate } from './resources/resource.ts';
 export {
   AppRegistry,
@@ -37,12 +39,12 @@ export {
 } from './scope.ts';
 export { type BuildOptions, buildServer, type DeclaredServer, serve, type ServeOptions } from './serve.ts';
 export type * from './skills/content.ts';
-export type { InstructionSource, SkillMetadata, SkillToolInput, ToolValidation } from './skills/metadata.ts';
+export type { InstructionSource, SkillMetadata, SkillToolInput } from './skills/metadata.ts';
 export { SkillContext } from './skills/skill-context.ts';
 export { SkillInstance } from './skills/skill-instance.ts';
 export { SkillRegistry, type SkillSearchOptions, type SkillSearchResult } from './skills/skill-registry.ts';
 export { Skill, skill, skillDir } from './skills/skill.ts';
-export type { SkillValidationReport, SkillValidationResult } from './skills/tool-validation.ts';
+export type { SkillValidationReport, SkillValidationResult, ToolValidation } from './skills/validation-report.ts';
 export type { ToolInput, ToolMetadata, ToolOutput } from './tools/metadata.ts';
 export { ToolContext } from './tools/tool-context.ts';
 export { Tool, tool } from './tools/tool.ts';

@@ -1,11 +1,16 @@
 import type { AppOptions, ServerMetadata } from './app.ts';
-import type { Providers } from './home.ts';
 import type { Logger } from './logger.ts';
-import type { PromptMetadata } from './prompts/prompt-context.ts';
+import type { PromptMetadata } from './prompts/metadata.ts';
+import type { InjectionToken } from './providers/token.ts';
 import { Registry, type RegistryEntry } from './registry.ts';
-import type { ResourceMetadata, ResourceTemplateMetadata } from './resources/resource-context.ts';
+import type { ResourceMetadata, ResourceTemplateMetadata } from './resources/metadata.ts';
 import type { SkillRegistry } from './skills/skill-registry.ts';
 import { type ToolMetadata, visibilityOf } from './tools/metadata.ts';
+
+export interface Providers {
+  get<T>(token: InjectionToken<T>): T;
+  getScope(): Scope;
+}
 
 /** All that one running server has declared. */
 export interface Scope {

@@ -1,9 +1,8 @@
 import type { GetPromptResult, InputRequiredResult } from '@modelcontextprotocol/server';
 import type { Awaitable, PromptDefinition } from '../../server/definitions.ts';
 import { type ContextInit, Execution, metadataFor, suppliedInit } from '../execution.ts';
-import type { HandlerDeclaration } from '../home.ts';
-
-export type PromptMetadata = Omit<PromptDefinition, 'handler' | 'document'>;
+import type { HandlerDeclaration } from '../app-services.ts';
+import type { PromptMetadata } from './metadata.ts';
 
 export type PromptDeclaration = HandlerDeclaration<'prompt', PromptMetadata, PromptDefinition>;
 

@@ -14,9 +14,10 @@ import {
   presentation,
 } from '../declaration.ts';
 import { construct, Execution } from '../execution.ts';
-import { noApp } from '../home.ts';
+import { noApp } from '../app-services.ts';
 import { jsonOf } from '../json.ts';
-import { PromptContext, type PromptDeclaration, type PromptMetadata, type PromptOutput } from './prompt-context.ts';
+import { PromptContext, type PromptDeclaration, type PromptOutput } from './prompt-context.ts';
+import type { PromptMetadata } from './metadata.ts';
 
 type Arguments = NonNullable<PromptMetadata['arguments']>;
 

@@ -1,12 +1,12 @@
 import { explain, SkillwayError } from '../../errors.ts';
 import type { RequestContext } from '../../server/definitions.ts';
 import { ProviderNotAvailableError } from '../errors.ts';
-import type { Home, Providers } from '../home.ts';
+import type { AppServices } from '../app-services.ts';
 import type { Logger } from '../logger.ts';
-import type { Scope } from '../scope.ts';
+import type { Providers, Scope } from '../scope.ts';
 import { Lifetime } from './lifetime.ts';
 import { currentRequest, type InjectionToken, nameOf } from './token.ts';
-import { REQUEST_BINDING, type Wiring } from './wiring.ts';
+import { REQUEST_BINDING, type ProviderGraph } from './provider-graph.ts';
 
 /** Holds one server's dependencies, and those of each request in flight. */
 export class Container {
@@ -22,8 +22,8 @@ export class Container {
   }
 
   /** Makes all that callers share. */
-  async start(wirings: readonly Wiring[]): Promise<void> {
-    for (const binding of wirings.flatMap(({ bindings }) => bindings).filter(({ perRequest }) => !perRequest)) {
+  async start(graphs: readonly ProviderGraph[]): Promise<void> {
+    for (const binding of graphs.flatMap(({ bindings }) => bindings).filter(({ perRequest }) => !perRequest)) {
       await this.#shared.prepare(binding);
       try {
         this.#shared.get(binding);
@@ -38,16 +38,16 @@ export class Container {
   }
 
   /** Looks tokens up outside any request. */
-  shared(wiring: Wiring): Providers {
-    return this.#providers(wiring, undefined);
+  shared(graph: ProviderGraph): Providers {
+    return this.#providers(graph, undefined);
   }
 
-  homeOf(wiring: Wiring): Home {
-    const shared = this.shared(wiring);
-    const asyncBindings = wiring.bindings.filter(
-      (binding) => binding.perRequest && binding.form === 'async factory' && wiring.find(binding.token) === binding,
+  servicesOf(graph: ProviderGraph): AppServices {
+    const shared = this.shared(graph);
+    const asyncBindings = graph.bindings.filter(
+      (binding) => binding.perRequest && binding.form === 'async factory' && graph.find(binding.token) === binding,
     );
-    if (!wiring.bindings.some(({ perRequest }) => perRequest))
+    if (!graph.bindings.some(({ perRequest }) => perRequest))
       return { logger: this.#logger, during: (_, work) => work(shared) };
     return {
       logger: this.#logger,
@@ -55,7 +55,7 @@ export class Container {
         this.#inRequest(request, async (lifetime) => {
           // `get` cannot wait, so these are made before anyone asks.
           for (const binding of asyncBindings) await lifetime.prepare(binding);
-          return work(this.#providers(wiring, lifetime));
+          return work(this.#providers(graph, lifetime));
         }),
     };
   }
@@ -76,11 +76,11 @@ export class Container {
     }
   }
 
-  #providers(wiring: Wiring, request: Lifetime | undefined): Providers {
+  #providers(graph: ProviderGraph, request: Lifetime | undefined): Providers {
     return {
       getScope: this.#getScope,
       get: <T>(token: InjectionToken<T>): T => {
-        const binding = wiring.find(token);
+        const binding = graph.find(token);
         if (!binding || (binding.perRequest && !request)) throw new ProviderNotAvailableError([nameOf(token)]);
         return (request ?? this.#shared).get(binding) as T;
       },

@@ -1,7 +1,7 @@
 import { types } from 'node:util';
 import { explain, SkillwayError } from '../../errors.ts';
 import type { Logger } from '../logger.ts';
-import type { Binding } from './wiring.ts';
+import type { Binding } from './provider-graph.ts';
 
 type Outcome = { value: unknown } | { error: unknown };
 

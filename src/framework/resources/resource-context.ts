@@ -1,10 +1,8 @@
 import type { ResourceDefinition, ResourceTemplateDefinition } from '../../server/definitions.ts';
 import { ExecutionContextBase } from '../execution-context-base.ts';
 import { type ContextInit, metadataFor, suppliedInit } from '../execution.ts';
-import type { HandlerDeclaration } from '../home.ts';
-
-export type ResourceMetadata = Omit<ResourceDefinition, 'handler'>;
-export type ResourceTemplateMetadata = Omit<ResourceTemplateDefinition, 'handler'>;
+import type { HandlerDeclaration } from '../app-services.ts';
+import type { ResourceMetadata, ResourceTemplateMetadata } from './metadata.ts';
 
 export type ResourceDeclaration = HandlerDeclaration<
   'resource',

@@ -13,13 +13,9 @@ import {
   presentation,
 } from '../declaration.ts';
 import { construct, Execution } from '../execution.ts';
-import { noApp } from '../home.ts';
-import {
-  ResourceContext,
-  type ResourceDeclaration,
-  type ResourceMetadata,
-  type ResourceTemplateMetadata,
-} from './resource-context.ts';
+import { noApp } from '../app-services.ts';
+import { ResourceContext, type ResourceDeclaration } from './resource-context.ts';
+import type { ResourceMetadata, ResourceTemplateMetadata } from './metadata.ts';
 import { toResult } from './resource-result.ts';
 
 type Names<List> = List extends `${infer First},${infer Rest}`

@@ -6,9 +6,10 @@ import { excess, MAX_COMPATIBILITY_LENGTH, MAX_DESCRIPTION_LENGTH } from '../../
 import { isMapping } from '../../format/yaml.ts';
 import { formatBytes, limits } from '../../limits.ts';
 import type { ToolDefinition } from '../../server/definitions.ts';
-import { aText, type Class, declarationOf, namedList, unsupported } from '../declaration.ts';
-import type { ToolDeclaration } from '../tools/metadata.ts';
+import { aText, checkOptions, type Class, declarationOf, namedList, unsupported } from '../declaration.ts';
+import type { ToolMetadata } from '../tools/metadata.ts';
 import type { SkillContent, SkillToolRef } from './content.ts';
+import { TOOL_VALIDATIONS, type ToolValidation } from './validation-report.ts';
 
 /** A `file` is relative to the file that declares the skill, else to the working directory. */
 export type InstructionSource = string | { file: string } | { url: string; timeout?: number };
@@ -16,11 +17,6 @@ export type InstructionSource = string | { file: string } | { url: string; timeo
 type ToolItself = string | Class | ToolDefinition;
 
 export type SkillToolInput = ToolItself | SkillToolRef | ({ tool: ToolItself } & Omit<SkillToolRef, 'name'>);
-
-export const TOOL_VALIDATIONS = ['strict', 'warn', 'ignore'] as const;
-
-/** What a missing required tool does at start: stop it, log a warning, or nothing. */
-export type ToolValidation = (typeof TOOL_VALIDATIONS)[number];
 
 type Worked = 'id' | 'instructions' | 'tools' | 'resolvedReferences' | 'resolvedExamples';
 
@@ -56,7 +52,7 @@ export type SkillDocuments = Pick<SkillContent, 'resolvedReferences' | 'resolved
 function toolNameOf(tool: unknown): string | undefined {
   if (typeof tool === 'string') return tool;
   if (isMapping(tool) && 'handler' in tool) return String(tool.name);
-  return declarationOf<ToolDeclaration>(tool, 'tool')?.metadata.name;
+  return declarationOf<{ kind: 'tool'; metadata: ToolMetadata }>(tool, 'tool')?.metadata.name;
 }
 
 function toolRefOf(input: unknown): unknown {
@@ -85,7 +81,7 @@ const aToolRef = z.strictObject(
   { error: ({ code }) => (code === 'invalid_type' ? 'must be a name, a tool, or { name, purpose, required }' : null) },
 );
 
-export const skillOptions = z
+const skillOptions = z
   .strictObject({
     id: aSlug,
     tools: namedList(z.preprocess(toolRefOf, aToolRef)),
@@ -133,6 +129,11 @@ export const skillOptions = z
       'must be text, { file } or { url } of http or https',
     ),
   });
+
+export function declareSkill(metadata: SkillMetadata, subject: string, baseDir?: string): SkillDeclaration {
+  checkOptions(skillOptions, metadata, subject);
+  return { kind: 'skill', metadata, baseDir };
+}
 
 const aDocument = z.looseObject({
   filename: z.string().refine(isDocumentPath, 'must be a relative path that a skill may serve, such as "api.md"'),

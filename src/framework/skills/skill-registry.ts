@@ -4,18 +4,11 @@ import { checkOptions, formSubject } from '../declaration.ts';
 import type { Logger } from '../logger.ts';
 import { Registry } from '../registry.ts';
 import type { SkillContent } from './content.ts';
-import { documentOptions, type SkillDocuments, type SkillMetadata, type ToolValidation } from './metadata.ts';
+import { declareSkill, documentOptions, type SkillDocuments, type SkillMetadata } from './metadata.ts';
 import { SkillInstance } from './skill-instance.ts';
 import { skillText } from './skill-text.ts';
-import { declareSkill } from './skill.ts';
-import {
-  availabilityOf,
-  enforce,
-  type ServedTools,
-  type SkillValidationReport,
-  type ToolAvailability,
-  validateTools,
-} from './tool-validation.ts';
+import { availabilityOf, enforce, type ServedTools, type ToolAvailability, validateTools } from './tool-validation.ts';
+import type { SkillValidationReport, ToolValidation } from './validation-report.ts';
 
 export interface SkillFilter {
   includeHidden?: boolean;

@@ -1,8 +1,8 @@
 import type { Definitions, SkillDefinition } from '../../server/definitions.ts';
-import { checkOptions, declared, type Decorator, decorator, formSubject } from '../declaration.ts';
-import { noApp } from '../home.ts';
+import { declared, type Decorator, decorator, formSubject } from '../declaration.ts';
+import { noApp } from '../app-services.ts';
 import { CodeSource } from './code-source.ts';
-import { type SkillDeclaration, type SkillMetadata, skillOptions } from './metadata.ts';
+import { declareSkill, type SkillMetadata } from './metadata.ts';
 import { callerFolder, locate } from './places.ts';
 import { SkillInstance } from './skill-instance.ts';
 import { enforce, servedTools, validateTools } from './tool-validation.ts';
@@ -28,9 +28,4 @@ export function skill(options: SkillMetadata): SkillDefinition {
 /** A folder of one skill or of many, for an app's `skills`. It is found as a `{ file }` is, wherever the server starts. */
 export async function skillDir(path: string): Promise<string> {
   return locate(path, callerFolder(skillDir));
-}
-
-export function declareSkill(metadata: SkillMetadata, subject: string, baseDir?: string): SkillDeclaration {
-  checkOptions(skillOptions, metadata, subject);
-  return { kind: 'skill', metadata, baseDir };
 }

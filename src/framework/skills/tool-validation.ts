@@ -2,8 +2,8 @@ import type { Definitions, ToolDefinition } from '../../server/definitions.ts';
 import { SkillValidationError } from '../errors.ts';
 import type { Logger } from '../logger.ts';
 import type { SkillToolRef } from './content.ts';
-import type { ToolValidation } from './metadata.ts';
 import type { SkillInstance } from './skill-instance.ts';
+import type { SkillValidationReport, SkillValidationResult, ToolValidation } from './validation-report.ts';
 
 /** The tools that a client can call, by name. Those of the catalog itself need no describing. */
 export type ServedTools = ReadonlyMap<string, { definition?: ToolDefinition; hidden?: boolean }>;
@@ -33,25 +33,6 @@ export function availabilityOf(refs: SkillToolRef[], tools: ServedTools): ToolAv
     missingTools: names.filter((name) => !tools.has(name)),
     isComplete: refs.every(({ name, required }) => !required || tools.has(name)),
   };
-}
-
-export interface SkillValidationResult {
-  skillId: string;
-  skillName: string;
-  status: 'valid' | 'warning' | 'failed';
-  /** Required ones only. */
-  missingTools: string[];
-  /** Callable, though not in `tools/list`. */
-  hiddenTools: string[];
-  validationMode: ToolValidation;
-}
-
-export interface SkillValidationReport {
-  results: SkillValidationResult[];
-  isValid: boolean;
-  totalSkills: number;
-  failedCount: number;
-  warningCount: number;
 }
 
 const STATUS_IF_MISSING = { strict: 'failed', warn: 'warning', ignore: 'valid' } as const;

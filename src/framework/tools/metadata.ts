@@ -1,9 +1,8 @@
 import type { Tool } from '@modelcontextprotocol/server';
 import * as z from 'zod';
 import { isMapping } from '../../format/yaml.ts';
-import type { Schema, ToolDefinition } from '../../server/definitions.ts';
+import type { Schema } from '../../server/definitions.ts';
 import { aText, presentation } from '../declaration.ts';
-import type { HandlerDeclaration } from '../home.ts';
 
 /** A plain object of zod fields, or a whole Standard Schema that can give its JSON Schema. */
 export type ObjectSchema = z.ZodRawShape | Schema;
@@ -46,8 +45,6 @@ export interface ToolMetadata<In = ObjectSchema, Out = OutputSchema | undefined>
   /** The same as `visibility: 'hidden'`. */
   hideFromDiscovery?: boolean;
 }
-
-export type ToolDeclaration = HandlerDeclaration<'tool', ToolMetadata, ToolDefinition>;
 
 const isWhole = (schema: object): schema is Schema => '~standard' in schema;
 

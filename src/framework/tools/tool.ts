@@ -5,11 +5,10 @@ import { jsonSchemasOf } from '../../server/mcp/tools.ts';
 import { aFunction, checkOptions, declared, type Decorator, decorator, formSubject } from '../declaration.ts';
 import { InvalidOptionsError } from '../errors.ts';
 import { construct, Execution } from '../execution.ts';
-import { noApp } from '../home.ts';
+import { type HandlerDeclaration, noApp } from '../app-services.ts';
 import {
   type ObjectSchema,
   type OutputSchema,
-  type ToolDeclaration,
   type ToolInput,
   type ToolMetadata,
   toolOptions,
@@ -18,6 +17,8 @@ import {
 } from './metadata.ts';
 import { ToolContext } from './tool-context.ts';
 import { resultRule } from './tool-result.ts';
+
+export type ToolDeclaration = HandlerDeclaration<'tool', ToolMetadata, ToolDefinition>;
 
 export interface ToolOptions<In, Out, Result> extends ToolMetadata<In, Out> {
   execute: (input: ToolInput<In>, context: ToolContext<ToolInput<In>>) => Awaitable<Result>;

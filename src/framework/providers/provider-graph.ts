@@ -14,14 +14,14 @@ export const REQUEST_BINDING: Binding = {
 };
 
 /** Which provider answers each token in an app, or in the server above it. Building one checks every chain. */
-export class Wiring {
+export class ProviderGraph {
   /** The server's first. */
   readonly bindings: readonly Binding[];
   readonly #byToken: Map<InjectionToken, Binding>;
   readonly #own: Binding[];
-  readonly #parent: Wiring | undefined;
+  readonly #parent: ProviderGraph | undefined;
 
-  constructor(entries: readonly ProviderEntry[] = [], parent?: Wiring) {
+  constructor(entries: readonly ProviderEntry[] = [], parent?: ProviderGraph) {
     this.#parent = parent;
     this.#own = entries.map((entry) => ({ ...recipeOf(entry), needs: [] }));
     this.bindings = [...(parent?.bindings ?? []), ...this.#own];

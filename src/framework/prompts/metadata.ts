@@ -1,0 +1,3 @@
+import type { PromptDefinition } from '../../server/definitions.ts';
+
+export type PromptMetadata = Omit<PromptDefinition, 'handler' | 'document'>;

@@ -1,0 +1,4 @@
+import type { ResourceDefinition, ResourceTemplateDefinition } from '../../server/definitions.ts';
+
+export type ResourceMetadata = Omit<ResourceDefinition, 'handler'>;
+export type ResourceTemplateMetadata = Omit<ResourceTemplateDefinition, 'handler'>;
