@@ -18,11 +18,11 @@ import { ServedCatalog } from './catalog/served-catalog.ts';
 import { FILES_TEMPLATE } from './catalog/skill-resources.ts';
 import { serveSkillsExtension } from './catalog/skills-extension.ts';
 import { resolveSkillUri } from '../catalog/uri.ts';
-import { Call, type Channel } from './mcp/call.ts';
+import { Call, type CallServices } from './mcp/call.ts';
 import { notificationOf, notifierOf } from './mcp/changes.ts';
-import { answer, type OfferMethod } from './mcp/handlers.ts';
+import { handleRequest, type FeatureMethod } from './mcp/handlers.ts';
 import { indexBy } from './mcp/index-by.ts';
-import { Offer } from './mcp/offer.ts';
+import { Features } from './mcp/features.ts';
 
 export interface AddSkillsOptions extends CatalogOptions {
   /** Set to false on stdio, so that `load_skill` gives a skill's folder. Default: true, which shows no path. */
@@ -65,46 +65,46 @@ export function addSkills(mcp: McpServer, skills: Skills, { remote = true, ...op
   server.registerCapabilities({ tools: changing, prompts: {}, resources: changing, completions: {} });
 
   const catalog = new ServedCatalog(async () => skills, options, { bus });
-  const offer = new Offer({}, catalog);
-  const channel: Channel = {
+  const features = new Features({}, catalog);
+  const services: CallServices = {
     remote,
     notify,
     onError: (error) => server.onerror?.(error instanceof Error ? error : new Error(String(error))),
-    callTool: (name, input, call) => offer.callTool(name, input, call),
+    callTool: (name, input, call) => features.callTool(name, input, call),
   };
-  const callOf = (context: ServerContext) => new Call(context, channel);
-  const ours = (method: OfferMethod, { params }: JSONRPCRequest, context: ServerContext): Promise<Result> =>
-    answer(method, params as never, { offer, server, call: callOf(context) });
+  const callOf = (context: ServerContext) => new Call(context, services);
+  const ours = (method: FeatureMethod, { params }: JSONRPCRequest, context: ServerContext): Promise<Result> =>
+    handleRequest(method, params as never, features, callOf(context), server);
 
   serveSkillsExtension(server, catalog, callOf);
   forwardListChanges(bus, new WeakRef(server));
   abandoned.register(server, catalog);
 
-  const claims: Partial<Record<OfferMethod, (request: unknown) => boolean>> = {
-    'tools/call': (request) => isSpecType.CallToolRequest(request) && offer.tools.has(request.params.name),
-    'prompts/get': (request) => isSpecType.GetPromptRequest(request) && offer.prompts.has(request.params.name),
+  const claims: Partial<Record<FeatureMethod, (request: unknown) => boolean>> = {
+    'tools/call': (request) => isSpecType.CallToolRequest(request) && features.tools.has(request.params.name),
+    'prompts/get': (request) => isSpecType.GetPromptRequest(request) && features.prompts.has(request.params.name),
     'resources/read': (request) =>
       isSpecType.ReadResourceRequest(request) && !!resolveSkillUri(request.params.uri, skills),
     'completion/complete'(request) {
       const ref = isSpecType.CompleteRequest(request) && request.params.ref;
-      return ref && (ref.type === 'ref/prompt' ? offer.prompts.has(ref.name) : ref.uri === FILES_TEMPLATE);
+      return ref && (ref.type === 'ref/prompt' ? features.prompts.has(ref.name) : ref.uri === FILES_TEMPLATE);
     },
   };
   for (const [method, isOurs] of Object.entries(claims)) {
     server.use(method, (request, context, next) =>
-      isOurs(request) ? ours(method as OfferMethod, request, context) : next(request, context).catch(unclaimed),
+      isOurs(request) ? ours(method as FeatureMethod, request, context) : next(request, context).catch(unclaimed),
     );
   }
 
   for (const [method, [field, key]] of Object.entries(LISTS)) {
     server.use(method, async (request, context, next) => {
       const cursor = request.params?.cursor;
-      if (typeof cursor === 'string' && isSkillCursor(cursor)) return ours(method as OfferMethod, request, context);
+      if (typeof cursor === 'string' && isSkillCursor(cursor)) return ours(method as FeatureMethod, request, context);
       const theirs: Result = await next(request, context).catch((error: unknown) =>
         isUnhandled(error) ? {} : Promise.reject(error),
       );
       if (theirs.nextCursor) return theirs;
-      const added = await ours(method as OfferMethod, { ...request, params: {} }, context);
+      const added = await ours(method as FeatureMethod, { ...request, params: {} }, context);
       return { ...theirs, ...added, [field]: joined(theirs[field], added[field], key) };
     });
   }

@@ -18,8 +18,8 @@ import { extrasOf } from './extras.ts';
 import type { HttpFace } from './http/http-face.ts';
 import { notifierOf } from './mcp/changes.ts';
 import { serveConnection } from './mcp/connection.ts';
-import { Offer } from './mcp/offer.ts';
-import type { Core } from './mcp/sdk-server.ts';
+import { Features } from './mcp/features.ts';
+import type { ServerRuntime } from './runtime.ts';
 import { StdioTransport } from './mcp/stdio-transport.ts';
 import { Activity } from './observe/activity.ts';
 
@@ -91,12 +91,12 @@ export function createServer(options: ServerOptions = {}): SkillServer {
   }
 
   /** Throws for a fault in any definition. Each grant's part of them is worked out when it is first needed. */
-  function offersOf(given: Definitions): Core['offerTo'] {
+  function featuresOf(given: Definitions): ServerRuntime['featuresFor'] {
     const extended = extras.extend(given);
     const answering = { nativeFolders: options.nativeFolders ?? [], prepared: ready };
     const hook = catalog ? [hookTool(catalog, answering, (ids) => activity.suggested(ids))] : [];
-    const whole = new Offer({ ...extended, unlistedTools: [...(extended.unlistedTools ?? []), ...hook] }, catalog);
-    const part = perGrant((grant) => new Offer(extras.extend(given, grant), catalog));
+    const whole = new Features({ ...extended, unlistedTools: [...(extended.unlistedTools ?? []), ...hook] }, catalog);
+    const part = perGrant((grant) => new Features(extras.extend(given, grant), catalog));
     return (caller) => {
       const grant = policy?.grantOf(caller);
       return grant ? part(grant) : whole;
@@ -110,14 +110,14 @@ export function createServer(options: ServerOptions = {}): SkillServer {
     return Promise.race([opening, setTimeout(longest, undefined, { ref: false })]);
   }
 
-  let core: Core;
+  let runtime: ServerRuntime;
   try {
-    core = {
+    runtime = {
       info: options.info ?? { name: 'skillway', version },
       instructions: () => [catalog?.instructions, options.instructions].filter(Boolean).join('\n\n') || undefined,
       beforeHandshake,
       catalog,
-      offerTo: offersOf(definitions),
+      featuresFor: featuresOf(definitions),
       access,
       activity,
       stateCodec: createRequestStateCodec({
@@ -136,7 +136,7 @@ export function createServer(options: ServerOptions = {}): SkillServer {
 
   function offerPromptFiles(textsDiffer: boolean): void {
     try {
-      core.offerTo = offersOf(definitions);
+      runtime.featuresFor = featuresOf(definitions);
     } catch (error) {
       return onError(error);
     }
@@ -167,7 +167,7 @@ export function createServer(options: ServerOptions = {}): SkillServer {
 
   function httpFace(): Promise<HttpFace> {
     requireOpen();
-    return (http ??= import('./http/http-face.ts').then(({ openHttp }) => openHttp(core, options)));
+    return (http ??= import('./http/http-face.ts').then(({ openHttp }) => openHttp(runtime, options)));
   }
 
   async function failEarly(): Promise<void> {
@@ -184,7 +184,7 @@ export function createServer(options: ServerOptions = {}): SkillServer {
     requireOpen();
     if (options.policy !== undefined)
       throw new SkillwayError('bad-setting', 'A policy holds only over HTTP, where callers sign in.');
-    const connection = serveConnection(core, transport, () => {
+    const connection = serveConnection(runtime, transport, () => {
       connections.delete(connection);
       onEnd?.();
     });
@@ -198,7 +198,7 @@ export function createServer(options: ServerOptions = {}): SkillServer {
     closed,
     notify,
     update(changed) {
-      core.offerTo = offersOf({ ...definitions, ...changed });
+      runtime.featuresFor = featuresOf({ ...definitions, ...changed });
       definitions = { ...definitions, ...changed };
       if (changed.tools) notify.toolsChanged();
       if (changed.prompts) notify.promptsChanged();

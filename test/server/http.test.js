@@ -65,6 +65,7 @@ test('bad requests get the status and code that the protocol gives them', async 
   ]);
   expect(await outcome(rpc('modern', 'ping'))).toEqual([404, -32601]);
   expect(await outcome(rpc('modern', 'resources/read', { uri: 'skill://no/SKILL.md' }))).toEqual([200, -32602]);
+  expect(await outcome(rpc('modern', 'tools/list', { cursor: 1 }))).toEqual([200, -32602]);
   expect(await outcome({ method: 'DELETE' })).toEqual([405, -32000]);
 });
 
@@ -183,6 +184,17 @@ describe.each(eras)('%s', (era) => {
     expect((await Promise.all(answers)).map(({ id, result }) => id + textOf(result))).toEqual(['1a', '1b', '1c']);
   });
 
+  test('a handler that fails runs once', async () => {
+    let runs = 0;
+    const handler = () => {
+      runs++;
+      throw new Error('Out of tea.');
+    };
+    const url = await listen({ prompts: [{ name: 'tea', handler }] });
+    const response = await fetch(url, rpc(era, 'prompts/get', { name: 'tea' }));
+    expect([response.status, (await response.json()).error.code, runs]).toEqual([200, -32603, 1]);
+  });
+
   test('a result that is not JSON is an error, not a hang', async () => {
     const url = await listen({ tools: [{ name: 'big', handler: () => ({ ...say('x'), _meta: { n: 1n } }) }] });
     expect((await post(url, era, 'tools/call', { name: 'big' })).error.message).toContain('JSON');
@@ -200,7 +212,7 @@ describe.each(eras)('%s', (era) => {
     await server.closed;
   });
 
-  describe('replayed answers', () => {
+  describe('cached answers', () => {
     const requests = [
       ['resources/read', { uri: 'skill://tea/SKILL.md' }],
       ['resources/read', { uri: 'skill://tea/brew.md' }],

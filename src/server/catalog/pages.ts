@@ -7,7 +7,7 @@ import { Call } from '../mcp/call.ts';
 import { invalidParams } from '../mcp/failures.ts';
 import { eachSkill } from './each-skill.ts';
 import { listOf } from './kept.ts';
-import { placeOf } from './place-of.ts';
+import { lowerBound } from './lower-bound.ts';
 
 export interface PageSize {
   skills: number;
@@ -32,7 +32,7 @@ export interface PageRequest<Item> {
  * One page of a list that has some items for each skill. A cursor names a place by skill id and holds no state, so
  * it outlives a reload and any replica can take it.
  */
-export async function pageOf<Item>(
+export async function pageOfSkills<Item>(
   catalog: SkillView,
   itemsOf: (view: SkillView, skill: Skill, pace: Pace) => Promise<Item[]>,
   { cursor, size, leading = [] }: PageRequest<Item>,
@@ -41,7 +41,7 @@ export async function pageOf<Item>(
   const [skills, view] = [listOf(catalog), catalog.steady()];
   size ??= { skills: Math.max(LEAST_SKILLS_A_PAGE, Math.ceil(skills.length / PAGES_A_LIST)), bytes: PAGE_BYTES };
   const [fromId, fromItem] = cursor ? decodeCursor(cursor) : ['', 0];
-  const first = placeOf(skills, fromId);
+  const first = lowerBound(skills, fromId);
   const pace = new Pace(context.signal);
   const items: Item[] = [];
   let bytes = 0;

@@ -11,7 +11,7 @@ import type { ServedCatalog } from './served-catalog.ts';
 export async function readerOf(catalog: ServedCatalog, context: RequestContext): Promise<ToolCall> {
   const { cache, usage } = catalog;
   const [skills, onTheWeb] = [await catalog.view(context), await catalog.view(context, 'http')];
-  const site = Call.siteOf(context);
+  const site = Call.exchangeOf(context)?.site;
 
   function howToFetch(skill: Skill): string | undefined {
     if (!site || onTheWeb.get(skill.id)?.id !== skill.id) return undefined;

@@ -12,11 +12,11 @@ import { loadSkill, modelInstructions, type UsageListener } from '../../skills/m
 import { type Caller, perGrant, type Policy } from '../access/policy.ts';
 import type { CatalogOptions } from '../api.ts';
 import type { Awaitable, RequestContext } from '../definitions.ts';
-import type { Change } from '../mcp/changes.ts';
+import type { ChangeEvent } from '../mcp/changes.ts';
 import { type Face, viewsByFace } from './faces.ts';
 import { perRevision } from './kept.ts';
 import { type PublicSearchMode, publicSearchMode } from './search-mode.ts';
-import { MANIFEST } from './skill-resources.ts';
+import { MANIFEST } from './served-files.ts';
 
 const RESOURCE_INSTRUCTIONS = [
   'Skills are expert instructions for particular tasks. Before you start a task, call list_resources, compare the',
@@ -36,8 +36,8 @@ const MOST_SKILLS_AWAITED = 2000;
 /** It calls `onWaiting` if a source is down, and it waits for that source however long it takes. */
 export type Opener = (onProgress: NonNullable<OpenOptions['onProgress']>, onWaiting: () => void) => Promise<Skills>;
 
-export interface Surroundings {
-  bus: { publish(change: Change): void };
+interface Dependencies {
+  bus: { publish(change: ChangeEvent): void };
   policy?: Policy;
   usage?: UsageListener;
 }
@@ -55,7 +55,7 @@ export class ServedCatalog {
   /** Where skills from other machines are copied for a local caller. */
   readonly cache: string | false;
   readonly #budget: number | undefined;
-  readonly #bus: Surroundings['bus'];
+  readonly #bus: Dependencies['bus'];
   readonly #policy: Policy | undefined;
   readonly #grantedViews = perGrant((grant) => viewsByFace(this.#skills!.where(grant.sees)));
   readonly #listingOf = perRevision((view) => listing(view, this.#budget, LISTING_ROOM));
@@ -72,7 +72,7 @@ export class ServedCatalog {
   constructor(
     open: Opener,
     options: CatalogOptions & Pick<OpenOptions, 'cache'>,
-    { bus, policy, usage }: Surroundings,
+    { bus, policy, usage }: Dependencies,
   ) {
     this.skillTools = oneOf('skillTools', options.skillTools, ['all', 'resources']);
     this.supportingFiles = oneOf('supportingFiles', options.supportingFiles, ['template', 'resources']);

@@ -6,6 +6,9 @@ import type { SkillView } from '../../skills/api.ts';
 import { perSkill } from './kept.ts';
 import { servedForm } from './served-form.ts';
 
+/** FastMCP's listing of a skill's files. It is no file itself, and a real file of that name is served instead. */
+export const MANIFEST = '_manifest';
+
 interface Description {
   frontmatter: Record<string, unknown>;
   files: SkillFile[];

@@ -14,16 +14,15 @@ import { Pace } from '../../pace.ts';
 import type { SkillView } from '../../skills/api.ts';
 import { type UsageListener } from '../../skills/model-tools.ts';
 import type { Completer, RequestContext } from '../definitions.ts';
-import { Call, type Replay } from '../mcp/call.ts';
+import { Call } from '../mcp/call.ts';
+import { allowCaching } from './answer-cache.ts';
 import { completeId } from './complete-id.ts';
 import { listOf } from './kept.ts';
 import { mediaTypeOf, pacedContents } from './media-types.ts';
-import { pageOf, type PageRequest } from './pages.ts';
+import { pageOfSkills, type PageRequest } from './pages.ts';
 import type { ServedCatalog } from './served-catalog.ts';
-import { describeServed, openServed } from './served-files.ts';
+import { describeServed, MANIFEST, openServed } from './served-files.ts';
 
-/** FastMCP's listing of a skill's files. It is no file itself, and a real file of that name is served instead. */
-export const MANIFEST = '_manifest';
 export const FILES_TEMPLATE = 'skill://{skill}/{+path}';
 
 export function skillTemplates({ supportingFiles }: ServedCatalog): ResourceTemplateType[] {
@@ -57,7 +56,7 @@ export async function listSkillResources(
     const paths = catalog.supportingFiles === 'resources' ? await view.paths(skill.id) : [];
     return resourcesOf(skill, paths);
   };
-  const { items, nextCursor } = await pageOf(await catalog.view(context), itemsOf, request, context);
+  const { items, nextCursor } = await pageOfSkills(await catalog.view(context), itemsOf, request, context);
   return { resources: items, nextCursor };
 }
 
@@ -94,7 +93,7 @@ export const isSkillUri = (uri: string): boolean => uri.startsWith(skillUri(''))
 
 /**
  * The bytes served at a URI, and a file name that tells their type. `usage` hears of a main file as a load. With a
- * `context`, its answer may be replayed.
+ * `context`, its answer may be cached.
  */
 export async function readSkillUri(
   view: SkillView,
@@ -112,26 +111,11 @@ export async function readSkillUri(
     const { bytes, isCurrent } = await openServed(view, skill.id, path);
     const counting = path === MAIN_FILE ? usage : undefined;
     counting?.loaded(skill.id);
-    if (context) Call.allowReplay(context, whileUnchanged({ view, revision, skill, isCurrent, usage: counting }));
+    if (context) allowCaching(context, { skill, view, revision, isCurrent, usage: counting });
     return { name: path, bytes };
   } catch (error) {
     throw notFoundAs(uri, error);
   }
-}
-
-interface Reading {
-  view: SkillView;
-  /** The view's, from before `skill` was found. */
-  revision: number;
-  skill: Skill;
-  isCurrent: () => boolean;
-  /** Hears of each replay as a load. */
-  usage: UsageListener | undefined;
-}
-
-/** Made apart from its caller's scope, so that a kept answer does not also keep the file's bytes. */
-export function whileUnchanged({ view, revision, skill, isCurrent, usage }: Reading): Replay {
-  return { skill, isCurrent: () => view.revision === revision && isCurrent(), onReplay: () => usage?.loaded(skill.id) };
 }
 
 /** Undefined when the skill has a real file of that name. */

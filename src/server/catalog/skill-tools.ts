@@ -2,8 +2,11 @@ import {
   isInputRequiredResult,
   ResourceNotFoundError,
   type CallToolResult,
+  type InputRequiredResult,
+  type ListResourcesResult,
   type ReadResourceResult,
   type Resource,
+  type ResourceTemplateType,
 } from '@modelcontextprotocol/server';
 import { MAIN_FILE } from '../../catalog/source.ts';
 import { resolveSkillUri, skillUri } from '../../catalog/uri.ts';
@@ -15,12 +18,12 @@ import { fileResult, pictureIn } from '../../skills/pictures.ts';
 import type { RequestContext, ToolDefinition } from '../definitions.ts';
 import { Call } from '../mcp/call.ts';
 import { checkUri } from '../mcp/failures.ts';
-import type { Offer } from '../mcp/offer.ts';
 import { toolError } from '../mcp/tools.ts';
+import { allowCaching } from './answer-cache.ts';
 import type { PageSize } from './pages.ts';
 import { readerOf } from './reader-of.ts';
 import type { ServedCatalog } from './served-catalog.ts';
-import { isSkillUri, readSkillUri, whileUnchanged } from './skill-resources.ts';
+import { isSkillUri, readSkillUri } from './skill-resources.ts';
 
 /** A page is measured without its indentation, and a small item takes six lines. */
 const TOOL_PAGE: PageSize = { skills: 100, bytes: limits.toolResultBytes * 0.6 };
@@ -28,9 +31,14 @@ const TOOL_PAGE: PageSize = { skills: 100, bytes: limits.toolResultBytes * 0.6 }
 /** Without this, Claude Code shows its model only a tool's name. */
 const ALWAYS_LOAD = { 'anthropic/alwaysLoad': true };
 
-type Resources = Pick<Offer, 'listResources' | 'templates' | 'readDefined'>;
+/** All resources of the server, which the tools list and read beside the skills. */
+interface Resources {
+  listResources(cursor: string | undefined, context: RequestContext, size: PageSize): Promise<ListResourcesResult>;
+  templates(): ResourceTemplateType[];
+  readDefined(uri: string, context: RequestContext): Promise<ReadResourceResult | InputRequiredResult>;
+}
 
-export function skillTools(catalog: ServedCatalog, resources: Resources): ToolDefinition[] {
+export function catalogTools(catalog: ServedCatalog, resources: Resources): ToolDefinition[] {
   const resourceTools = [readTool(catalog, resources), listTool(resources)];
   return catalog.skillTools === 'resources'
     ? resourceTools
@@ -63,8 +71,7 @@ function loadTool(catalog: ServedCatalog): ToolDefinition<InputOf<typeof loadSki
       // Only an id means the same skill to every caller. Taken first, so that an edit during the load spoils the answer.
       const main = skill && skill.id === input.name && (await skills.open(skill.id, MAIN_FILE));
       const text = await loadSkill.run(input, reader);
-      if (main)
-        Call.allowReplay(context, whileUnchanged({ view: skills, revision, skill, isCurrent: main.isCurrent, usage }));
+      if (main) allowCaching(context, { skill, view: skills, revision, isCurrent: main.isCurrent, usage });
       return textResult(text);
     },
   };
@@ -97,10 +104,10 @@ async function readLinked(
   const view = forModels(await catalog.view(context));
   const target = await followUri(view, uri);
   if (!target) return undefined;
-  // An answer that is replayed is checked against one skill, and a link to a sibling rests on two.
-  const replayFor = resolveSkillUri(uri, view)?.skill === target.skill ? context : undefined;
+  // A cached answer is checked against one skill, and a link to a sibling rests on two.
+  const cacheFor = resolveSkillUri(uri, view)?.skill === target.skill ? context : undefined;
   const usage = offset ? undefined : catalog.usage;
-  return (await readSkillUri(view, skillUri(target.skill.id, target.file), replayFor, usage))?.bytes;
+  return (await readSkillUri(view, skillUri(target.skill.id, target.file), cacheFor, usage))?.bytes;
 }
 
 function resultOf(content: string | Uint8Array, offset: number | undefined): CallToolResult {

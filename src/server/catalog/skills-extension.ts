@@ -25,8 +25,8 @@ import type { Call } from '../mcp/call.ts';
 import { invalidParams, protocolFailure } from '../mcp/failures.ts';
 import { listOf } from './kept.ts';
 import { mediaTypeOf } from './media-types.ts';
-import { pageOf } from './pages.ts';
-import { placeOf } from './place-of.ts';
+import { pageOfSkills } from './pages.ts';
+import { lowerBound } from './lower-bound.ts';
 import type { ServedCatalog } from './served-catalog.ts';
 import { describeServed } from './served-files.ts';
 import { notFoundAs } from './skill-resources.ts';
@@ -61,7 +61,7 @@ export function serveSkillsExtension(
   }
 
   serve(SKILLS_LIST_METHOD, paged, async (view, { cursor }, call) => {
-    const { items, nextCursor } = await pageOf(view, listedEntries, { cursor }, call);
+    const { items, nextCursor } = await pageOfSkills(view, listedEntries, { cursor }, call);
     return { skills: items, nextCursor };
   });
 
@@ -116,5 +116,5 @@ async function childrenOf(view: SkillView, uri: string): Promise<Resource[]> {
 
 /** "0" is the character after "/". */
 function urisUnder(skills: readonly Skill[], prefix: string): string[] {
-  return skills.slice(placeOf(skills, `${prefix}/`), placeOf(skills, `${prefix}0`)).map(({ uri }) => uri);
+  return skills.slice(lowerBound(skills, `${prefix}/`), lowerBound(skills, `${prefix}0`)).map(({ uri }) => uri);
 }

@@ -3,40 +3,30 @@ import { routePath } from 'hono/route';
 import { SkillwayError } from '../../errors.ts';
 import { listOf } from '../catalog/kept.ts';
 import type { ServedCatalog } from '../catalog/served-catalog.ts';
-import type { Core } from '../mcp/sdk-server.ts';
+import type { ServerRuntime } from '../runtime.ts';
 import { METRICS_TYPE, serverMetrics } from '../observe/metrics.ts';
-import type { Monitor, Visit } from '../observe/monitor.ts';
+import type { Monitor } from '../observe/monitor.ts';
 import { webCatalog } from '../web/index.ts';
+import type { AppEnv } from './app-env.ts';
 import { consoleRoutes } from './console-routes.ts';
-import type { Endpoint } from './endpoint.ts';
+import type { McpEndpoint } from './endpoint.ts';
 import { errorResponse } from './error-response.ts';
 import type { Guard } from './guard.ts';
-
-export type AppEnv = { Bindings: { visit: Visit } };
-export type App = Hono<AppEnv>;
-
-/** What the routes of one server share. */
-export interface Site {
-  endpoint: Endpoint;
-  guard: Guard;
-  monitor: Monitor;
-}
 
 /** All that is served without sign-in: the console's page and files, health, and where clients look for an issuer. */
 const OPEN_PATHS = /^\/(|(skills|problems|usage|connect)\/?|console\/[^/]+|healthz|\.well-known\/(oauth|openid)-.*)$/;
 
 const hostOf = (request: HonoRequest): string => request.header('host') ?? new URL(request.url).host;
 
-function healthOf({ catalog, access }: Core): ServedCatalog['health'] {
+function healthOf({ catalog, access }: ServerRuntime): ServedCatalog['health'] {
   const health = catalog?.health ?? 'ok';
   return health === 'ok' && access.problems.length > 0 ? 'degraded' : health;
 }
 
 /** Every route, behind the Host and Origin checks and sign-in. It is loaded when a request first needs it. */
-export function createApp(core: Core, site: Site): App {
-  const { access, catalog, activity } = core;
-  const { endpoint, guard, monitor } = site;
-  const app: App = new Hono({ strict: false });
+export function createApp(runtime: ServerRuntime, endpoint: McpEndpoint, guard: Guard, monitor: Monitor): Hono<AppEnv> {
+  const { access, catalog, activity } = runtime;
+  const app = new Hono<AppEnv>({ strict: false });
 
   app.use(async (c, next) => {
     const { visit } = c.env;
@@ -44,7 +34,7 @@ export function createApp(core: Core, site: Site): App {
     visit.target = c.req.path;
     await next();
     // Its caller was told less. Any other failure is the caller's own, or reaches `onError` below.
-    if (SkillwayError.is(c.error) && c.res.status === 503) core.onError(c.error);
+    if (SkillwayError.is(c.error) && c.res.status === 503) runtime.onError(c.error);
     monitor.answered(visit, c.res.status);
   });
   app.use(async ({ req, env }, next) => {
@@ -66,7 +56,7 @@ export function createApp(core: Core, site: Site): App {
 
   app.all('/mcp', ({ req, env }) => endpoint.fetch(req.raw, env.visit));
   app.get('/healthz', (c) => {
-    const status = healthOf(core);
+    const status = healthOf(runtime);
     // A degraded server still answers from what it holds, so it should stay in rotation.
     return c.json({ status, searchMode: catalog?.searchMode }, status === 'ok' || status === 'degraded' ? 200 : 503);
   });
@@ -77,7 +67,7 @@ export function createApp(core: Core, site: Site): App {
   app.get('/metrics', async (c) => {
     const { authInfo } = c.env.visit;
     if (!access.mayReadUsage(authInfo)) return errorResponse(403, 'The policy does not let this caller read usage.');
-    const health = healthOf(core);
+    const health = healthOf(runtime);
     const isOpen = health === 'ok' || health === 'degraded';
     const skills = isOpen ? await catalog?.view({ authInfo, remote: true }) : undefined;
     const text = serverMetrics({
@@ -94,13 +84,13 @@ export function createApp(core: Core, site: Site): App {
       '/',
       webCatalog(({ env }) => catalog.view({ authInfo: env.visit.authInfo, remote: true }, 'http')),
     );
-    app.route('/', consoleRoutes(core, catalog, site));
+    app.route('/', consoleRoutes(runtime, catalog, endpoint.listeners, guard));
   }
   app.notFound((c) =>
     c.text(`Not found. The MCP endpoint is at /mcp${catalog ? ', and the console at /' : ''}.\n`, 404),
   );
   app.onError((error) => {
-    core.onError(error);
+    runtime.onError(error);
     return errorResponse(500, 'Internal server error.');
   });
   return app;

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
-import type { Post } from './endpoint.ts';
 import { EVENT_END, EVENT_HEADERS, EVENT_START, OPENING } from './event-stream.ts';
+import type { Post } from './post.ts';
 
 /**
  * Serves a batch's requests one after another, each as if it had come alone, and only as fast as the answers are read.

@@ -1,13 +1,19 @@
 import { Hono } from 'hono';
 import type { ServedCatalog } from '../catalog/served-catalog.ts';
 import { consoleApp, type ConsoleCaller, Survey } from '../console/index.ts';
-import type { Core } from '../mcp/sdk-server.ts';
+import type { ServerRuntime } from '../runtime.ts';
 import type { Visit } from '../observe/monitor.ts';
-import type { AppEnv, Site } from './app.ts';
+import type { AppEnv } from './app-env.ts';
+import type { Guard } from './guard.ts';
+import type { Listeners } from './listeners.ts';
 
 /** The console, with each request held to what its caller may see. */
-export function consoleRoutes(core: Core, catalog: ServedCatalog, { endpoint, guard }: Site): Hono<AppEnv> {
-  const { listeners } = endpoint;
+export function consoleRoutes(
+  runtime: ServerRuntime,
+  catalog: ServedCatalog,
+  listeners: Listeners,
+  guard: Guard,
+): Hono<AppEnv> {
   const endings = new WeakMap<Visit, () => void>();
   let survey: Survey | undefined;
 
@@ -15,11 +21,11 @@ export function consoleRoutes(core: Core, catalog: ServedCatalog, { endpoint, gu
     const { authInfo } = visit;
     const caller = { authInfo, remote: true };
     const [skills, whole] = [await catalog.view(caller, 'http'), await catalog.ready];
-    const usage = core.access.mayReadUsage(authInfo) ? core.activity.usage : undefined;
+    const usage = runtime.access.mayReadUsage(authInfo) ? runtime.activity.usage : undefined;
     return {
       skills,
       survey: (survey ??= new Survey(whole)),
-      diagnostics: () => core.access.diagnosticsFor(caller, whole),
+      diagnostics: () => runtime.access.diagnosticsFor(caller, whole),
       // What people searched for is not for everyone who can reach a public server.
       mayReadQueries: Boolean(authInfo) || guard.isLocal,
       usage,

@@ -6,85 +6,68 @@ import {
   isJSONRPCResponse,
   LATEST_PROTOCOL_VERSION,
   ProtocolErrorCode,
-  readRequestBody,
   type McpHttpHandler,
   type McpServerFactory,
   type ProtocolEra,
 } from '@modelcontextprotocol/server';
-import { limits } from '../../limits.ts';
 import { Turns } from '../../pace.ts';
 import { subjectOf } from '../access/identity.ts';
+import { AnswerCache, cacheKey } from '../catalog/answer-cache.ts';
 import { notificationOf, Subscriptions } from '../mcp/changes.ts';
-import { MODERN_REVISION, sdkServer, type Core } from '../mcp/sdk-server.ts';
+import { MODERN_REVISION, sdkServer } from '../mcp/sdk-server.ts';
 import type { Visit } from '../observe/monitor.ts';
 import { noteMessage } from '../observe/operations.ts';
+import type { ServerRuntime } from '../runtime.ts';
 import { serveBatch } from './batch.ts';
-import { bodyTooLarge, errorResponse } from './error-response.ts';
+import { errorResponse } from './error-response.ts';
 import { EventStream } from './event-stream.ts';
 import { shapeFault } from './json-shape.ts';
 import { Listeners } from './listeners.ts';
-import { ordinaryRequest, type HeaderValues } from './ordinary-request.ts';
-import { Replays, replayKey } from './replay.ts';
+import { ordinaryRequest } from './ordinary-request.ts';
+import { headersOf, type Post, serveWebPost } from './post.ts';
 import { SESSION_HEADER, withSession } from './session.ts';
-import { closingOf, SharedTransport } from './shared-transport.ts';
+import { closingOf, type Exchange, SharedTransport } from './shared-transport.ts';
 import { siteAddress } from './site-address.ts';
 
-/** The methods whose handlers may allow a replay. */
-const REPLAYABLE = new Set(['resources/read', 'tools/call']);
-/** A request that names one skill or file is short, and a key costs as much as the request is long. */
-const LONGEST_REPLAYED = 16 * 1024;
-
-/** One POST to the endpoint, from `node:http` or from a web `Request`. */
-export interface Post {
-  headers: HeaderValues;
-  body: string;
-  /** It has been admitted. */
-  visit: Visit;
-  /** The body is `head`, then `tail`: kept bytes go out without being copied. */
-  json(status: number, head: string | Buffer, tail: string): void;
-  respond(response: Response): void;
-  onGone(cancel: () => void): void;
-  /** The same POST as a web request. Its body is not read. */
-  toRequest(): Request;
-}
-
 /**
- * Streamable HTTP without stored sessions. Ordinary requests go to one long-lived SDK server for each protocol generation;
- * handshakes, listening and every refusal go to the SDK's own handler.
+ * Streamable HTTP without stored sessions. A request is answered by the first of these that can:
+ * 1. The answer cache, for a repeated read of a skill.
+ * 2. One long-lived SDK server for each protocol generation, for any other ordinary request.
+ * 3. The SDK's own handler, which builds a server for the request: for handshakes, listening and every refusal.
  */
-export class Endpoint {
+export class McpEndpoint {
   readonly listeners: Listeners;
-  readonly #core: Core;
+  readonly #runtime: ServerRuntime;
   readonly #sdk: McpHttpHandler;
   readonly #shared: Record<ProtocolEra, SharedTransport>;
   readonly #subscriptions = new Subscriptions();
-  readonly #replays = new Replays();
+  readonly #cache = new AnswerCache();
   readonly #factory: McpServerFactory = ({ authInfo, requestInfo }) => {
-    const { headerTools } = this.#core.offerTo({ authInfo, remote: true });
+    const { headerTools } = this.#runtime.featuresFor({ authInfo, remote: true });
     const checkedTool = headerTools.get(requestInfo?.headers.get('mcp-name') ?? '');
-    const siteOf = () => requestInfo && siteAddress(headersOf(requestInfo), this.#core.access.publicEndpoint);
-    return sdkServer(this.#core, {
+    const site = requestInfo && siteAddress(headersOf(requestInfo), this.#runtime.access.publicEndpoint);
+    return sdkServer(this.#runtime, {
       remote: true,
       subscriptions: this.#subscriptions,
       checkedTool,
-      siteOf,
+      exchangeOf: () => ({ site }),
       turns: new Turns(),
     });
   };
 
-  private constructor(core: Core) {
-    this.#core = core;
-    this.listeners = new Listeners(core);
+  private constructor(runtime: ServerRuntime) {
+    this.#runtime = runtime;
+    this.listeners = new Listeners(runtime);
     this.#sdk = createMcpHandler(this.#factory);
     this.#shared = {
       legacy: new SharedTransport({ classification: { era: 'legacy' } }),
       modern: new SharedTransport({ classification: { era: 'modern', revision: MODERN_REVISION } }),
     };
-    core.bus.subscribe(() => this.#replays.clear());
+    runtime.bus.subscribe(() => this.#cache.clear());
   }
 
-  static async open(core: Core): Promise<Endpoint> {
-    const endpoint = new Endpoint(core);
+  static async open(runtime: ServerRuntime): Promise<McpEndpoint> {
+    const endpoint = new McpEndpoint(runtime);
     await Promise.all([endpoint.#connect('legacy'), endpoint.#connect('modern')]);
     await introduceAnyClient(endpoint.#shared.legacy);
     return endpoint;
@@ -92,12 +75,11 @@ export class Endpoint {
 
   #connect(era: ProtocolEra): Promise<void> {
     const transport = this.#shared[era];
-    return sdkServer(this.#core, {
+    return sdkServer(this.#runtime, {
       remote: true,
       modern: era === 'modern',
       subscriptions: this.#subscriptions,
-      siteOf: (id) => transport.siteOf(id),
-      allowReplay: (id, replay) => transport.allowReplay(id, replay),
+      exchangeOf: (id) => transport.exchangeOf(id),
     }).connect(transport);
   }
 
@@ -116,7 +98,7 @@ export class Endpoint {
     const { visit } = post;
     noteMessage(visit, body);
     // A batch counts as its requests, the first of which was counted at the door.
-    const overLimit = Array.isArray(body) && body.length > 1 && this.#core.access.charge(visit, body.length - 1);
+    const overLimit = Array.isArray(body) && body.length > 1 && this.#runtime.access.charge(visit, body.length - 1);
     if (overLimit) return post.respond(overLimit);
     if (visit.operation === 'subscriptions/listen') return this.#listen(post, body);
     const isOrdinary = (request: unknown) => ordinaryRequest(request, post.headers)?.era === 'legacy';
@@ -127,33 +109,36 @@ export class Endpoint {
 
   #serve(post: Post, body: unknown): void {
     const { visit } = post;
-    const { access, offerTo } = this.#core;
+    const { access, featuresFor } = this.#runtime;
     const caller = { authInfo: visit.authInfo, remote: true };
     const ordinary = ordinaryRequest(body, post.headers);
-    const hasParamHeaders = offerTo(caller).headerTools.has(String(post.headers['mcp-name']));
+    const hasParamHeaders = featuresFor(caller).headerTools.has(String(post.headers['mcp-name']));
     if (!ordinary || hasParamHeaders) return this.#handOver(post, body);
 
     const { request, era } = ordinary;
-    const mayReplay = REPLAYABLE.has(request.method) && post.body.length <= LONGEST_REPLAYED;
     const site = siteAddress(post.headers, access.publicEndpoint);
-    const key = mayReplay ? replayKey(request, era, site) : undefined;
     const tail = closingOf(request.id);
-    const kept = key && this.#replays.take(key, access.policy?.grantOf(caller));
-    if (kept) return post.json(200, kept, tail);
-    const cancel = this.#shared[era].dispatch(request, {
+    const key = cacheKey(request, post.body.length, era, site);
+    const cached = key && this.#cache.get(key, access.policy?.grantOf(caller));
+    if (cached) return post.json(200, cached, tail);
+
+    const exchange: Exchange = {
       authInfo: visit.authInfo,
       session: post.headers[SESSION_HEADER],
       site,
-      refused: () => this.#handOver(post, body),
+      isAccepted: false,
       reply: (answer) => {
         if (!('head' in answer)) return post.respond(answer);
-        const { head, errorCode, replay } = answer;
+        const { head, errorCode, isFailure } = answer;
+        // The 2026 revision gives each refusal its own HTTP status, which the SDK's handler knows. None of our code
+        // has run for the request, so it is safe to ask again.
+        if (era === 'modern' && isFailure && !exchange.isAccepted) return this.#handOver(post, body);
         visit.errorCode = errorCode;
         const lacking = era === 'modern' && errorCode === ProtocolErrorCode.MissingRequiredClientCapability;
-        post.json(lacking ? 400 : 200, key && replay ? this.#replays.offer(key, head, replay) : head, tail);
+        post.json(lacking ? 400 : 200, key && !isFailure ? this.#cache.store(key, exchange, head) : head, tail);
       },
-    });
-    post.onGone(cancel);
+    };
+    post.onGone(this.#shared[era].dispatch(request, exchange));
   }
 
   async fetch(request: Request, visit: Visit): Promise<Response> {
@@ -162,27 +147,7 @@ export class Endpoint {
         return this.listeners.refusal() ?? this.#changeStream(request.signal, visit);
     }
     if (request.method !== 'POST') return this.#sdk.fetch(request);
-    const read = await readRequestBody(request, limits.httpBodyBytes);
-    if (read.tooLarge) return bodyTooLarge();
-    return new Promise((respond) => {
-      this.post({
-        headers: headersOf(request),
-        body: read.text,
-        visit,
-        json: (status, head, tail) =>
-          respond(new Response(head.toString() + tail, { status, headers: { 'content-type': 'application/json' } })),
-        respond,
-        onGone(cancel) {
-          const abort = () => {
-            cancel();
-            respond(new Response(null, { status: 499 }));
-          };
-          if (request.signal.aborted) abort();
-          else request.signal.addEventListener('abort', abort, { once: true });
-        },
-        toRequest: () => request,
-      });
-    });
+    return serveWebPost(request, visit, (post) => this.post(post));
   }
 
   /** Gives requests in flight `graceMs` to finish, and cancels the rest. */
@@ -235,11 +200,6 @@ export class Endpoint {
   }
 }
 
-function headersOf({ url, headers }: Request): Record<string, string> {
-  const { host, protocol } = new URL(url);
-  return { host, 'x-forwarded-proto': protocol.slice(0, -1), ...Object.fromEntries(headers) };
-}
-
 /**
  * What a 2025 client declared is not remembered. So the shared server is told that it may ask for
  * anything, and a client that cannot answer says so itself.
@@ -250,10 +210,10 @@ function introduceAnyClient(transport: SharedTransport): Promise<unknown> {
     clientInfo: { name: 'any', version: '0' },
     capabilities: { elicitation: { form: {}, url: {} }, sampling: { tools: {} }, roots: {} },
   };
-  return new Promise((reply, refused) => {
+  return new Promise((reply) => {
     transport.dispatch(
       { jsonrpc: '2.0', id: 0, method: 'initialize', params },
-      { authInfo: undefined, reply, refused },
+      { authInfo: undefined, site: undefined, reply },
     );
   });
 }

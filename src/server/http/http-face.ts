@@ -1,17 +1,18 @@
 import { once } from 'node:events';
 import { createServer, type Server, type ServerResponse } from 'node:http';
 import { isIPv6, type AddressInfo, type Socket } from 'node:net';
+import type { Hono } from 'hono';
 import { explain, SkillwayError } from '../../errors.ts';
 import { limits } from '../../limits.ts';
 import type { FetchOptions, Listening, ListenOptions, ServerOptions } from '../api.ts';
-import type { Core } from '../mcp/sdk-server.ts';
+import type { ServerRuntime } from '../runtime.ts';
 import { Monitor, Visit } from '../observe/monitor.ts';
-import type { App } from './app.ts';
-import { Endpoint } from './endpoint.ts';
+import type { AppEnv } from './app-env.ts';
+import { McpEndpoint } from './endpoint.ts';
 import { Guard, isLoopback } from './guard.ts';
 import { type NodeRequest, restore, unmounted } from './mount.ts';
 import { nodeListener, serveWeb } from './node-listener.ts';
-import { oneAtATime } from './pipelining.ts';
+import { queuePerConnection } from './pipelining.ts';
 import { refuseUnparsed } from './refuse-unparsed.ts';
 
 /** How long requests in flight may take to finish when the server stops. */
@@ -27,19 +28,19 @@ export interface HttpFace {
   close(): Promise<void>;
 }
 
-export async function openHttp(core: Core, { allowedHosts = [], log }: ServerOptions): Promise<HttpFace> {
-  const { signIn, policy } = core.access;
+export async function openHttp(runtime: ServerRuntime, { allowedHosts = [], log }: ServerOptions): Promise<HttpFace> {
+  const { signIn, policy } = runtime.access;
   const closing = new AbortController();
-  const [endpoint] = await Promise.all([Endpoint.open(core), signIn.open(core.onError, closing.signal)]);
+  const [endpoint] = await Promise.all([McpEndpoint.open(runtime), signIn.open(runtime.onError, closing.signal)]);
   const guard = new Guard(allowedHosts);
   if (signIn.publicEndpoint) guard.allow(signIn.publicEndpoint.hostname);
-  const site = { endpoint, guard, monitor: new Monitor(log) };
+  const monitor = new Monitor(log);
   const servers: Server[] = [];
   const sockets = new Set<Socket>();
-  let app: Promise<App> | undefined;
+  let app: Promise<Hono<AppEnv>> | undefined;
 
   async function fetch(request: Request, visit: Visit): Promise<Response> {
-    app ??= import('./app.ts').then(({ createApp }) => createApp(core, site));
+    app ??= import('./app.ts').then(({ createApp }) => createApp(runtime, endpoint, guard, monitor));
     return (await app).fetch(request, { visit });
   }
 
@@ -71,7 +72,7 @@ export async function openHttp(core: Core, { allowedHosts = [], log }: ServerOpt
         );
       guard.allow(name);
       if ((isPublic || !isLoopback(host)) && allowedHosts.length === 0) guard.allowAnyHost();
-      const listener = oneAtATime(nodeListener(core, site, fetch));
+      const listener = queuePerConnection(nodeListener(runtime, endpoint, guard, monitor, fetch));
       const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS, maxHeaderSize: limits.httpHeaderBytes }, listener);
       server.on('clientError', refuseUnparsed);
       server.on('connection', (socket) => sockets.add(socket.on('close', () => sockets.delete(socket))));
@@ -82,10 +83,10 @@ export async function openHttp(core: Core, { allowedHosts = [], log }: ServerOpt
           hint: 'Choose another with --port.',
         });
       });
-      servers.push(server.on('error', core.onError));
+      servers.push(server.on('error', runtime.onError));
       const bound = (server.address() as AddressInfo).port;
       const root = `http://${name}:${bound}/`;
-      return { url: `${root}mcp`, port: bound, consoleUrl: core.catalog && root, signIn: signIn.isOn };
+      return { url: `${root}mcp`, port: bound, consoleUrl: runtime.catalog && root, signIn: signIn.isOn };
     },
     async close() {
       closing.abort();

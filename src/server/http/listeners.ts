@@ -1,26 +1,26 @@
 import type { AuthInfo } from '@modelcontextprotocol/server';
 import { LONGEST_TIMER_MS, limits } from '../../limits.ts';
 import { millisecondsLeft } from '../access/identity.ts';
-import type { Change } from '../mcp/changes.ts';
-import type { Core } from '../mcp/sdk-server.ts';
+import type { ChangeEvent } from '../mcp/changes.ts';
+import type { ServerRuntime } from '../runtime.ts';
 import { errorResponse } from './error-response.ts';
 
 export interface Listener {
   authInfo: AuthInfo | undefined;
-  hear(change: Change): void;
+  hear(change: ChangeEvent): void;
   /** Ends its stream. */
   end(): void;
 }
 
 /** The open streams of changes. Each hears only of what its caller may see, and only while its token is good. */
 export class Listeners {
-  readonly #core: Core;
+  readonly #runtime: ServerRuntime;
   /** The function that ends each. */
   readonly #open = new Set<() => void>();
   #isClosed = false;
 
-  constructor(core: Core) {
-    this.#core = core;
+  constructor(runtime: ServerRuntime) {
+    this.#runtime = runtime;
   }
 
   /** The answer for one more, when there is no room. */
@@ -37,8 +37,8 @@ export class Listeners {
   /** Returns the function to call when the stream has gone. */
   add(listener: Listener): () => void {
     const { authInfo } = listener;
-    const { access } = this.#core;
-    const unsubscribe = this.#core.bus.subscribe((change) => {
+    const { access } = this.#runtime;
+    const unsubscribe = this.#runtime.bus.subscribe((change) => {
       if (millisecondsLeft(authInfo) > 0 && this.#concerns(change, authInfo)) listener.hear(change);
     });
     const remove = (): void => {
@@ -65,11 +65,11 @@ export class Listeners {
     for (const end of this.#open) end();
   }
 
-  #concerns(change: Change, authInfo: AuthInfo | undefined): boolean {
+  #concerns(change: ChangeEvent, authInfo: AuthInfo | undefined): boolean {
     const caller = { authInfo, remote: true };
-    const grant = this.#core.access.policy?.grantOf(caller);
+    const grant = this.#runtime.access.policy?.grantOf(caller);
     if (!grant) return true;
     if (change.skills) return change.skills.some(grant.sees);
-    return change.kind !== 'resource_updated' || this.#core.offerTo(caller).hasResource(change.uri, caller);
+    return change.kind !== 'resource_updated' || this.#runtime.featuresFor(caller).hasResource(change.uri, caller);
   }
 }

@@ -1,88 +1,51 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
-import { limits } from '../../limits.ts';
-import type { Core } from '../mcp/sdk-server.ts';
-import { Visit } from '../observe/monitor.ts';
-import type { Site } from './app.ts';
-import { bodyTooLarge, errorResponse } from './error-response.ts';
+import { type Monitor, Visit } from '../observe/monitor.ts';
+import type { ServerRuntime } from '../runtime.ts';
+import type { McpEndpoint } from './endpoint.ts';
+import { errorResponse } from './error-response.ts';
+import type { Guard } from './guard.ts';
+import { type Post, serveNodePost } from './post.ts';
 
 type Fetch = (request: Request) => Response | Promise<Response>;
 
 /**
- * Takes MCP's POSTs on bare `node:http`, since web requests and responses would cost more than the work itself. They
- * pass the same checks as in the app, which `fetch` leads to.
+ * Serves MCP's POSTs on bare `node:http`, since building a web request and response costs more than answering. Every
+ * other request goes to the app through `fetch`, and so does a POST that the app would refuse before sign-in.
  */
 export function nodeListener(
-  { access, catalog, onError }: Core,
-  { endpoint, guard, monitor }: Site,
+  { access, catalog, onError }: ServerRuntime,
+  endpoint: McpEndpoint,
+  guard: Guard,
+  monitor: Monitor,
   fetch: (request: Request, visit: Visit) => Promise<Response>,
 ): RequestListener {
+  function serve(post: Post): void {
+    try {
+      endpoint.post(post);
+    } catch (error) {
+      onError(error);
+      post.respond(errorResponse(400, 'The request could not be read.'));
+    }
+  }
+
   return (request, response) => {
     const { method, url, headers } = request;
     const visit = new Visit(request.socket.remoteAddress);
-    const serve = (answer: Fetch) => void serveWeb(answer, request, response).catch(onError);
+    const answerWith = (answer: Fetch) => void serveWeb(answer, request, response).catch(onError);
     if (method !== 'POST' || url !== '/mcp' || catalog?.isWaiting || guard.refusal(headers.host, headers.origin))
-      return serve((web) => fetch(web, visit));
+      return answerWith((web) => fetch(web, visit));
 
+    const record = (status: number): void => monitor.answered(visit, status);
     const respond = (answer: Response): void => {
-      monitor.answered(visit, answer.status);
-      serve(() => answer);
+      record(answer.status);
+      answerWith(() => answer);
     };
-    const post = (body: string | undefined): void => {
-      if (body === undefined) return respond(bodyTooLarge());
-      try {
-        endpoint.post({
-          headers,
-          body,
-          visit,
-          respond,
-          json: (status, head, tail) => {
-            writeJson(response, status, head, tail);
-            monitor.answered(visit, status);
-          },
-          onGone: (cancel) => response.on('close', cancel),
-          toRequest: () => webRequest(request, response),
-        });
-      } catch (error) {
-        onError(error);
-        respond(errorResponse(400, 'The request could not be read.'));
-      }
-    };
-    const enter = (refusal: Response | undefined) => (refusal ? respond(refusal) : readBody(request, post));
+    const enter = (refusal: Response | undefined): void =>
+      refusal ? respond(refusal) : serveNodePost(request, response, { visit, respond, onJson: record }, serve);
     const admitted = access.admit(visit, headers.authorization, headers.host ?? '');
     if (admitted instanceof Promise) admitted.then(enter, onError);
     else enter(admitted);
   };
-}
-
-function writeJson(response: ServerResponse, status: number, head: string | Buffer, tail: string): void {
-  const length = Buffer.byteLength(head) + Buffer.byteLength(tail);
-  response.writeHead(status, ['content-type', 'application/json', 'content-length', `${length}`]);
-  if (typeof head === 'string') response.end(head + tail);
-  else {
-    response.write(head);
-    response.end(tail);
-  }
-}
-
-/** Gives undefined as soon as the body is known to be too large. */
-function readBody(request: IncomingMessage, done: (body: string | undefined) => void): void {
-  if (Number(request.headers['content-length']) > limits.httpBodyBytes) return done(undefined);
-  const chunks: Buffer[] = [];
-  let size = 0;
-  const onEnd = () => done((chunks.length === 1 ? chunks[0] : Buffer.concat(chunks)).toString());
-  request.on('end', onEnd).on('data', function onData(chunk: Buffer) {
-    chunks.push(chunk);
-    if ((size += chunk.length) <= limits.httpBodyBytes) return;
-    request.off('data', onData).off('end', onEnd);
-    done(undefined);
-  });
-}
-
-function webRequest(request: IncomingMessage, response: ServerResponse): Request {
-  const gone = new AbortController();
-  response.on('close', () => gone.abort());
-  const headers = Object.entries(request.headers).map(([name, value]) => [name, String(value)]);
-  return new Request('http://localhost/mcp', { method: 'POST', headers, signal: gone.signal });
 }
 
 export async function serveWeb(fetch: Fetch, request: IncomingMessage, response: ServerResponse): Promise<void> {

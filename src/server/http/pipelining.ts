@@ -8,7 +8,7 @@ const MOST_WAITING = 32;
  * Serves the requests of a connection one after another, and other connections between them. Node itself starts all
  * that it has read at once, which can be thousands.
  */
-export function oneAtATime(listener: RequestListener): RequestListener {
+export function queuePerConnection(listener: RequestListener): RequestListener {
   const connections = new WeakMap<Socket, RequestListener>();
   return (request, response) => {
     let enqueue = connections.get(request.socket);

@@ -8,7 +8,7 @@ import {
   type RequestId,
   type TransportSendOptions,
 } from '@modelcontextprotocol/server';
-import type { Replay } from '../mcp/call.ts';
+import type { HttpExchange } from '../mcp/call.ts';
 import { NOT_JSON } from '../mcp/failures.ts';
 import { isLongAnswer, jsonSlices } from '../mcp/long-answer.ts';
 import { EventStream } from './event-stream.ts';
@@ -18,24 +18,19 @@ import { type Asker, isSameAsker } from './session.ts';
 interface OpenAnswer {
   head: string;
   errorCode?: number;
-  /** Set when the answer may be replayed. */
-  replay?: Replay;
+  /** Whether it is an error, or the result of a tool that failed. */
+  isFailure: boolean;
 }
 
-export interface Exchange extends Asker {
-  /** The server's address, as this caller reaches it. */
-  site?: string;
+export interface Exchange extends Asker, HttpExchange {
   /** Called once: with the answer, or with a stream if it is long or something is sent before it. */
   reply(answer: OpenAnswer | Response): void;
-  /** Called instead when the SDK turns the request down before any handler has run. */
-  refused(): void;
 }
 
 interface Pending {
   exchange: Exchange;
   callerId: RequestId;
   stream?: EventStream;
-  replay?: Replay;
   /** The ids under which this caller was asked something. */
   asked?: string[];
 }
@@ -52,7 +47,6 @@ export class SharedTransport extends PerRequestHTTPServerTransport {
   /** The server's own requests, under ids that no other caller can guess. */
   readonly #asked = new Map<RequestId, RequestId>();
   #lastId = 0;
-  #dispatching: RequestId | undefined;
 
   get busy(): boolean {
     return this.#pending.size > 0;
@@ -62,14 +56,12 @@ export class SharedTransport extends PerRequestHTTPServerTransport {
   dispatch(request: JSONRPCRequest, exchange: Exchange): () => void {
     const id = ++this.#lastId;
     this.#pending.set(id, { exchange, callerId: request.id });
-    this.#dispatching = id;
     this.onmessage?.({ ...request, id }, { authInfo: exchange.authInfo });
-    this.#dispatching = undefined;
     return () => this.#cancel(id);
   }
 
-  siteOf(id: RequestId): string | undefined {
-    return this.#pending.get(id)?.exchange.site;
+  exchangeOf(id: RequestId): HttpExchange | undefined {
+    return this.#pending.get(id)?.exchange;
   }
 
   /** Cancels a request that its caller still waits for. It gets no answer, only a stream that ends. */
@@ -87,21 +79,15 @@ export class SharedTransport extends PerRequestHTTPServerTransport {
     if (id !== undefined) this.onmessage?.({ ...response, id });
   }
 
-  allowReplay(id: RequestId, replay: Replay): void {
-    const pending = this.#pending.get(id);
-    if (pending) pending.replay = replay;
-  }
-
   override async send(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void> {
     const id = 'method' in message ? options?.relatedRequestId : message.id;
     const pending = id === undefined ? undefined : this.#pending.get(id);
     if (id === undefined || !pending) return;
     if ('method' in message) return this.#stream(id, pending, message);
     this.#forget(id, pending);
-    if (id === this.#dispatching) return pending.exchange.refused();
     const long = !pending.stream && isLongAnswer(message) && longAnswer({ ...message, id: pending.callerId });
     if (long) return pending.exchange.reply(long);
-    const answer = openAnswer(message, pending.replay);
+    const answer = openAnswer(message);
     if (!pending.stream) return pending.exchange.reply(answer);
     pending.stream.send(answer.head + closingOf(pending.callerId));
     pending.stream.end();
@@ -161,16 +147,13 @@ function longAnswer(response: JSONRPCResponse): Response | undefined {
   }
 }
 
-function openAnswer(response: JSONRPCResponse, replay?: Replay): OpenAnswer {
-  const head = (field: string, json: string) => `{"${field}":${json},"jsonrpc":"2.0","id":`;
+function openAnswer(response: JSONRPCResponse): OpenAnswer {
+  const head = (field: string, value: unknown) => `{"${field}":${JSON.stringify(value)},"jsonrpc":"2.0","id":`;
   try {
     if ('error' in response)
-      return { head: head('error', JSON.stringify(response.error)), errorCode: response.error.code };
-    return {
-      head: head('result', JSON.stringify(response.result)),
-      replay: response.result.isError ? undefined : replay,
-    };
+      return { head: head('error', response.error), errorCode: response.error.code, isFailure: true };
+    return { head: head('result', response.result), isFailure: Boolean(response.result.isError) };
   } catch {
-    return { head: head('error', JSON.stringify({ code: ProtocolErrorCode.InternalError, message: NOT_JSON })) };
+    return { head: head('error', { code: ProtocolErrorCode.InternalError, message: NOT_JSON }), isFailure: true };
   }
 }

@@ -9,52 +9,47 @@ import {
   type ServerContext,
   type ServerNotifier,
 } from '@modelcontextprotocol/server';
-import type { Skill } from '../../catalog/skill.ts';
 import { COPY_MARK } from '../../client/copy-mark.ts';
 import { limits } from '../../limits.ts';
 import type { RequestContext } from '../definitions.ts';
 
-/** The terms on which an answer may be given again. */
-export interface Replay {
-  /** The answer is about this skill alone, and is the same for everyone who may see it. */
-  skill: Skill;
-  isCurrent(): boolean;
-  /** Does what the handler would have done beside answering. */
-  onReplay(): void;
+/** One HTTP request, as the endpoint and its handler both see it. */
+export interface HttpExchange {
+  /** The server's address, as this caller reaches it. */
+  site: string | undefined;
+  /** Set once the SDK has found the request valid and has called our handler. */
+  isAccepted?: boolean;
 }
 
-/** What the requests on one SDK server have in common. */
-export interface Channel {
+/** What the calls on one SDK server have in common. */
+export interface CallServices {
   remote: boolean;
   notify: ServerNotifier;
   onError: (error: unknown) => void;
   callTool(name: string, input: unknown, call: Call): Promise<CallToolResult | InputRequiredResult>;
   /** What a 2025 client declared when it connected. */
   clientCapabilities?: () => ClientCapabilities | undefined;
-  /** The address at which a request's caller reaches the web catalog, where one is served. */
-  siteOf?: (id: RequestId) => string | undefined;
-  /** Set where answers can be kept. */
-  allowReplay?: (id: RequestId, replay: Replay) => void;
+  exchangeOf?: (id: RequestId) => HttpExchange | undefined;
 }
 
 /** The context of one request, over the SDK's own. */
 export class Call implements RequestContext {
   readonly #sdk: ServerContext;
-  readonly #channel: Channel;
+  readonly #services: CallServices;
   #depth = 0;
 
-  constructor(sdk: ServerContext, channel: Channel) {
+  constructor(sdk: ServerContext, services: CallServices) {
     this.#sdk = sdk;
-    this.#channel = channel;
+    this.#services = services;
   }
 
-  /** Lets an identical request get this answer again. */
-  static allowReplay(context: RequestContext, replay: Replay): void {
-    if (#sdk in context) context.#channel.allowReplay?.(context.#sdk.mcpReq.id, replay);
+  static exchangeOf(context: RequestContext): HttpExchange | undefined {
+    return #sdk in context ? context.#services.exchangeOf?.(context.#sdk.mcpReq.id) : undefined;
   }
 
-  static siteOf(context: RequestContext): string | undefined {
-    return #sdk in context ? context.#channel.siteOf?.(context.#sdk.mcpReq.id) : undefined;
+  /** Whether a tool made this call, and not the client. */
+  static isNested(context: RequestContext): boolean {
+    return #depth in context && context.#depth > 0;
   }
 
   static isForCopy(context: RequestContext): boolean {
@@ -63,7 +58,7 @@ export class Call implements RequestContext {
 
   /** Tells the server's owner. */
   static report(context: RequestContext, error: unknown): void {
-    if (#channel in context) context.#channel.onError(error);
+    if (#services in context) context.#services.onError(error);
   }
 
   get signal(): AbortSignal {
@@ -75,12 +70,12 @@ export class Call implements RequestContext {
   }
 
   get remote(): boolean {
-    return this.#channel.remote;
+    return this.#services.remote;
   }
 
   get clientCapabilities(): ClientCapabilities | undefined {
     const envelope: Record<string, ClientCapabilities | undefined> | undefined = this.#sdk.mcpReq.envelope;
-    return envelope?.[CLIENT_CAPABILITIES_META_KEY] ?? this.#channel.clientCapabilities?.();
+    return envelope?.[CLIENT_CAPABILITIES_META_KEY] ?? this.#services.clientCapabilities?.();
   }
 
   get inputResponses(): Record<string, unknown> | undefined {
@@ -92,7 +87,7 @@ export class Call implements RequestContext {
   }
 
   get notify(): ServerNotifier {
-    return this.#channel.notify;
+    return this.#services.notify;
   }
 
   // Handlers seldom await progress and logs, so a caller that has gone must not make them reject.
@@ -100,19 +95,18 @@ export class Call implements RequestContext {
     const { _meta, notify } = this.#sdk.mcpReq;
     if (_meta?.progressToken === undefined) return;
     const params = { progressToken: _meta.progressToken, progress, total, message };
-    await notify({ method: 'notifications/progress', params }).catch(this.#channel.onError);
+    await notify({ method: 'notifications/progress', params }).catch(this.#services.onError);
   }
 
   log(level: LoggingLevel, data: unknown, logger?: string): Promise<void> {
-    return this.#sdk.mcpReq.log(level, data, logger).catch(this.#channel.onError);
+    return this.#sdk.mcpReq.log(level, data, logger).catch(this.#services.onError);
   }
 
   async callTool(name: string, input?: Record<string, unknown>): Promise<CallToolResult | InputRequiredResult> {
     if (this.#depth === limits.toolCallDepth)
       throw new Error(`Tools call each other past the limit of ${limits.toolCallDepth} deep, at "${name}".`);
-    // That the inner answer may be replayed says nothing of the outer one.
-    const inner = new Call(this.#sdk, { ...this.#channel, allowReplay: undefined });
+    const inner = new Call(this.#sdk, this.#services);
     inner.#depth = this.#depth + 1;
-    return this.#channel.callTool(name, input, inner);
+    return this.#services.callTool(name, input, inner);
   }
 }

@@ -5,7 +5,7 @@ import { limits } from '../../limits.ts';
 import { checkUri } from './failures.ts';
 
 /** With `skills`, it is told only to callers who may see one of them. */
-export type Change = ServerEvent & { skills?: readonly Skill[] };
+export type ChangeEvent = ServerEvent & { skills?: readonly Skill[] };
 
 export function notifierOf(bus: ServerEventBus): ServerNotifier {
   return {

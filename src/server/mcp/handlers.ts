@@ -7,11 +7,11 @@ import {
 import type { Awaitable } from '../definitions.ts';
 import type { Call } from './call.ts';
 import { invalidParams, protocolFailure } from './failures.ts';
-import type { Offer } from './offer.ts';
+import type { Features } from './features.ts';
 import { describePrompt, runPrompt } from './prompts.ts';
 import { describeTool, jsonSchemasOf, runTool, unknownTool } from './tools.ts';
 
-export type OfferMethod =
+export type FeatureMethod =
   | 'tools/list'
   | 'tools/call'
   | 'prompts/list'
@@ -21,47 +21,45 @@ export type OfferMethod =
   | 'resources/read'
   | 'completion/complete';
 
-interface Scene {
-  offer: Offer;
-  call: Call;
-  server: Server;
-}
-
-type Handler<Method extends OfferMethod> = (
+type Handler<Method extends FeatureMethod> = (
   params: RequestTypeMap[Method]['params'],
-  scene: Scene,
+  features: Features,
+  call: Call,
+  server: Server,
 ) => Awaitable<HandlerResultTypeMap[Method]>;
 
-/** The core methods, answered from an offer. */
-const handlers: { [Method in OfferMethod]: Handler<Method> } = {
-  'tools/list': async (_, { offer, call }) => ({
-    tools: await Promise.all(offer.listedTools.map((tool) => describeTool(tool, call))),
+/** The methods for tools, prompts and resources. */
+const handlers: { [Method in FeatureMethod]: Handler<Method> } = {
+  'tools/list': async (_, features, call) => ({
+    tools: await Promise.all(features.listedTools.map((tool) => describeTool(tool, call))),
   }),
-  async 'tools/call'({ name, arguments: input }, { offer, call, server }) {
-    const tool = offer.tools.get(name);
+  async 'tools/call'({ name, arguments: input }, features, call, server) {
+    const tool = features.tools.get(name);
     if (!tool) throw invalidParams(unknownTool(name));
     const result = await runTool(tool, input, call);
     if (isInputRequiredResult(result)) return result;
     return server.projectCallToolResult(result, tool.outputSchema && jsonSchemasOf(tool).outputSchema);
   },
-  'prompts/list': (_, { offer }) => ({ prompts: Array.from(offer.prompts.values(), describePrompt) }),
-  'prompts/get': ({ name, arguments: args = {} }, { offer, call }) => runPrompt(offer.prompt(name), args, call),
-  'resources/list': (params, { offer, call }) => offer.listResources(params?.cursor, call),
-  'resources/templates/list': (_, { offer }) => ({ resourceTemplates: offer.templates() }),
-  'resources/read': ({ uri }, { offer, call }) => offer.readResource(uri, call),
-  'completion/complete': (params, { offer, call }) => offer.complete(params, call),
+  'prompts/list': (_, features) => ({ prompts: Array.from(features.prompts.values(), describePrompt) }),
+  'prompts/get': ({ name, arguments: args = {} }, features, call) => runPrompt(features.prompt(name), args, call),
+  'resources/list': (params, features, call) => features.listResources(params?.cursor, call),
+  'resources/templates/list': (_, features) => ({ resourceTemplates: features.templates() }),
+  'resources/read': ({ uri }, features, call) => features.readResource(uri, call),
+  'completion/complete': (params, features, call) => features.complete(params, call),
 };
 
-export const offerMethods = Object.keys(handlers) as OfferMethod[];
+export const featureMethods = Object.keys(handlers) as FeatureMethod[];
 
-export async function answer<Method extends OfferMethod>(
+export async function handleRequest<Method extends FeatureMethod>(
   method: Method,
   params: RequestTypeMap[Method]['params'],
-  scene: Scene,
+  features: Features,
+  call: Call,
+  server: Server,
 ): Promise<HandlerResultTypeMap[Method]> {
   try {
-    return await handlers[method](params, scene);
+    return await handlers[method](params, features, call, server);
   } catch (error) {
-    throw protocolFailure(error, scene.call);
+    throw protocolFailure(error, call);
   }
 }

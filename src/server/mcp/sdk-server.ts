@@ -2,45 +2,20 @@ import {
   isInputRequiredResult,
   McpServer,
   SUPPORTED_PROTOCOL_VERSIONS,
-  type Implementation,
-  type RequestStateCodec,
   type ServerContext,
-  type ServerEventBus,
-  type ServerNotifier,
 } from '@modelcontextprotocol/server';
 import type { Turns } from '../../pace.ts';
-import type { Access } from '../access/access.ts';
 import { subjectOf } from '../access/identity.ts';
-import type { Caller } from '../access/policy.ts';
-import type { ServedCatalog } from '../catalog/served-catalog.ts';
 import { serveSkillsExtension } from '../catalog/skills-extension.ts';
 import type { Awaitable, ToolDefinition } from '../definitions.ts';
-import type { Activity } from '../observe/activity.ts';
-import { Call, type Channel } from './call.ts';
+import type { ServerRuntime } from '../runtime.ts';
+import { Call, type CallServices } from './call.ts';
 import type { Subscriptions } from './changes.ts';
-import { answer, offerMethods } from './handlers.ts';
-import type { Offer } from './offer.ts';
+import { handleRequest, featureMethods } from './handlers.ts';
 
 export const MODERN_REVISION = '2026-07-28';
 
-/** What every connection of one server shares. */
-export interface Core {
-  info: Implementation;
-  instructions: () => string | undefined;
-  /** What the handshake of a lasting connection waits for. It does not reject. */
-  beforeHandshake: () => Promise<unknown>;
-  catalog: ServedCatalog | undefined;
-  /** The only way to a tool, prompt or resource. Replaced when the definitions change. */
-  offerTo: (caller: Caller) => Offer;
-  access: Access;
-  activity: Activity;
-  bus: ServerEventBus;
-  notify: ServerNotifier;
-  stateCodec: RequestStateCodec<string>;
-  onError: (error: unknown) => void;
-}
-
-export interface Link extends Pick<Channel, 'remote' | 'allowReplay' | 'siteOf'> {
+interface SdkServerOptions extends Pick<CallServices, 'remote' | 'exchangeOf'> {
   subscriptions: Subscriptions;
   /** For a server that is bound to the 2026 revision by its transport. */
   modern?: boolean;
@@ -50,12 +25,12 @@ export interface Link extends Pick<Channel, 'remote' | 'allowReplay' | 'siteOf'>
   turns?: Turns;
 }
 
-/** An SDK server that answers from `core`. Building one costs the same however much is offered. */
-export function sdkServer(core: Core, link: Link): McpServer {
-  const { remote, allowReplay, siteOf, subscriptions, modern, checkedTool, turns } = link;
-  const mcp = new McpServer(core.info, {
-    instructions: core.instructions(),
-    requestState: { verify: (state, context) => core.stateCodec.verify(state, context) },
+/** An SDK server that answers from `runtime`. Building one costs the same however much is offered. */
+export function sdkServer(runtime: ServerRuntime, options: SdkServerOptions): McpServer {
+  const { remote, exchangeOf, subscriptions, modern, checkedTool, turns } = options;
+  const mcp = new McpServer(runtime.info, {
+    instructions: runtime.instructions(),
+    requestState: { verify: (state, context) => runtime.stateCodec.verify(state, context) },
     supportedProtocolVersions: modern ? [MODERN_REVISION] : SUPPORTED_PROTOCOL_VERSIONS,
   });
   const { server } = mcp;
@@ -69,27 +44,28 @@ export function sdkServer(core: Core, link: Link): McpServer {
     completions: {},
     logging: {},
   });
-  const channel: Channel = {
+  const services: CallServices = {
     remote,
-    allowReplay,
-    siteOf,
-    notify: core.notify,
-    onError: core.onError,
-    callTool: (name, input, call) => core.offerTo(call).callTool(name, input, call),
+    exchangeOf,
+    notify: runtime.notify,
+    onError: runtime.onError,
+    callTool: (name, input, call) => runtime.featuresFor(call).callTool(name, input, call),
     clientCapabilities: remote ? undefined : () => server.getClientCapabilities(),
   };
 
   function callOf(context: ServerContext): Awaitable<Call> {
-    const call = new Call(context, channel);
+    const exchange = exchangeOf?.(context.mcpReq.id);
+    if (exchange) exchange.isAccepted = true;
+    const call = new Call(context, services);
     return turns?.take()?.then(() => (call.signal.throwIfAborted(), call)) ?? call;
   }
 
-  for (const method of offerMethods) {
+  for (const method of featureMethods) {
     server.setRequestHandler(method, async ({ params }, context) => {
       const call = await callOf(context);
-      const result = await answer(method, params, { offer: core.offerTo(call), call, server });
+      const result = await handleRequest(method, params, runtime.featuresFor(call), call, server);
       if (!isInputRequiredResult(result) || result.requestState === undefined) return result;
-      return { ...result, requestState: await core.stateCodec.mint(result.requestState, context) };
+      return { ...result, requestState: await runtime.stateCodec.mint(result.requestState, context) };
     });
   }
   server.setRequestHandler('resources/subscribe', ({ params }, { http }) => {
@@ -100,6 +76,6 @@ export function sdkServer(core: Core, link: Link): McpServer {
     subscriptions.remove(params.uri, subjectOf(http?.authInfo));
     return {};
   });
-  if (core.catalog) serveSkillsExtension(server, core.catalog, callOf);
+  if (runtime.catalog) serveSkillsExtension(server, runtime.catalog, callOf);
   return mcp;
 }

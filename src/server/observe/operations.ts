@@ -3,12 +3,12 @@ import {
   SKILLS_GET_METHOD,
   SKILLS_LIST_METHOD,
 } from '@modelcontextprotocol/server/ext/skills';
-import { offerMethods } from '../mcp/handlers.ts';
+import { featureMethods } from '../mcp/handlers.ts';
 import type { Visit } from './monitor.ts';
 
 /** Any other method stays under the route's name, so that no caller can make new series of metrics. */
 const METHODS = new Set<unknown>([
-  ...offerMethods,
+  ...featureMethods,
   SKILLS_LIST_METHOD,
   SKILLS_GET_METHOD,
   RESOURCES_DIRECTORY_READ_METHOD,

@@ -1,6 +1,6 @@
 import { readFrontmatter } from '../../format/read-frontmatter.ts';
 
-export interface Markdown {
+interface PromptMarkdown {
   /** With every scalar as typed. */
   fields: Record<string, unknown>;
   body: string;
@@ -9,7 +9,7 @@ export interface Markdown {
 }
 
 /** A document whose frontmatter is optional, read as leniently as a skill's. Its line ends become `\n`. */
-export function splitMarkdown(written: string): Markdown {
+export function splitMarkdown(written: string): PromptMarkdown {
   const text = written.replace(/\r\n?/g, '\n');
   const { fences, repaired, faults } = readFrontmatter(text);
   const isAtTop = text.trimStart().startsWith('---');

@@ -7,7 +7,7 @@ import { mediaTypeOf, resourceContents } from '../catalog/media-types.ts';
 import type { PromptDefinition } from '../definitions.ts';
 import { type FileArgument, readArguments } from './arguments.ts';
 import { firstLine, splitMarkdown } from './markdown.ts';
-import { ALL_ARGUMENTS, filler, partsOf, slotsOf } from './template.ts';
+import { ALL_ARGUMENTS, filler, templateParts, slotsOf } from './template.ts';
 import { promptUri } from './prompt-resources.ts';
 
 /** Reads a file of the prompts' folder by its POSIX path there. Throws for one that may not be served. */
@@ -36,7 +36,7 @@ export function readPrompt(path: string, readFile: ReadFile): PromptDefinition {
       .replaceAll('/', '-')
       .normalize();
   let room: number = limits.fileBytes;
-  const messages = partsOf(body).map(({ role, ...part }): PromptMessage => {
+  const messages = templateParts(body).map(({ role, ...part }): PromptMessage => {
     if ('text' in part) return { role, content: { type: 'text', text: part.text } };
     const embedded = posix.join(posix.dirname(path), unescape(part.embeds));
     const bytes = readFile(embedded, limits.fileBytes);

@@ -14,7 +14,7 @@ const FENCE = /^(`{3,}(?!.*`)|~{3,})/;
 
 export const ALL_ARGUMENTS = 'arguments';
 
-export function partsOf(body: string): Part[] {
+export function templateParts(body: string): Part[] {
   const parts: Part[] = [];
   let role: Part['role'] = 'user';
   let lines: string[] = [];

@@ -6,7 +6,7 @@ import { estimateTokens } from '../../format/estimate-tokens.ts';
 import { Pace } from '../../pace.ts';
 import { rankWithVerdict } from '../../routing/index.ts';
 import { listOf } from '../catalog/kept.ts';
-import { placeOf } from '../catalog/place-of.ts';
+import { lowerBound } from '../catalog/lower-bound.ts';
 import { publicSearchMode } from '../catalog/search-mode.ts';
 import { describeServed, openServed } from '../catalog/served-files.ts';
 import { skillAt, webNameOf } from './names.ts';
@@ -20,7 +20,7 @@ export const api = new Hono<WebEnv>()
     const all = listOf(c.var.view);
     // The cursor is the last id shown, so it outlives a reload and any replica can take it.
     const cursor = c.req.query('cursor') ?? '';
-    const at = placeOf(all, cursor);
+    const at = lowerBound(all, cursor);
     const first = all[at]?.id === cursor ? at + 1 : at;
     const page = all.slice(first, first + limitOf(c, PAGE));
     return sendJson(c, {

@@ -17,7 +17,7 @@ import {
   skillTemplateCompleters,
   skillTemplates,
 } from '../catalog/skill-resources.ts';
-import { skillTools } from '../catalog/skill-tools.ts';
+import { catalogTools } from '../catalog/skill-tools.ts';
 import type { Completer, Definitions, PromptDefinition, RequestContext, ToolDefinition } from '../definitions.ts';
 import type { Call } from './call.ts';
 import { checkUri, invalidParams } from './failures.ts';
@@ -27,8 +27,8 @@ import { jsonSchemasOf, runTool, toolError, unknownTool } from './tools.ts';
 
 const MOST_COMPLETIONS = 100;
 
-/** All that a server offers a caller at one moment, its catalog included, indexed so that no lookup grows with it. */
-export class Offer {
+/** The tools, prompts and resources that one caller may use, the catalog's included, indexed by name. */
+export class Features {
   readonly catalog: ServedCatalog | undefined;
   readonly listedTools: readonly ToolDefinition[];
   readonly tools: ReadonlyMap<string, ToolDefinition>;
@@ -42,7 +42,7 @@ export class Offer {
   constructor(definitions: Definitions, catalog?: ServedCatalog) {
     const { tools = [], unlistedTools = [], internalTools = [], prompts = [], resources } = definitions;
     this.catalog = catalog;
-    this.listedTools = [...(catalog ? skillTools(catalog, this) : []), ...tools];
+    this.listedTools = [...(catalog ? catalogTools(catalog, this) : []), ...tools];
     this.tools = indexBy([...this.listedTools, ...unlistedTools], ({ name }) => name, 'tool');
     this.#allTools = indexBy([...this.tools.values(), ...internalTools], ({ name }) => name, 'tool');
     this.prompts = indexBy([...(catalog ? [skillPrompt(catalog)] : []), ...prompts], ({ name }) => name, 'prompt');
