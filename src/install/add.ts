@@ -15,13 +15,14 @@ import { withNeeds } from './needs.ts';
 import type { Report } from './outcome.ts';
 import { nameIn, type Place, placeOf } from './place.ts';
 import { planRemoval } from './remove.ts';
-import { findLock, type Job, run } from './run.ts';
+import { findLock, type Job, run, type RunOptions } from './run.ts';
 import { refusalOf, type Step } from './step.ts';
-import type { UpdateOptions } from './update.ts';
 import { Upstream } from './upstream.ts';
 import type { Installed, Workspace } from './workspace.ts';
 
-export interface AddOptions extends UpdateOptions {
+export interface AddOptions extends RunOptions, Pick<AdvanceOptions, 'prefer' | 'diff'> {
+  /** Default: all that the source has. */
+  skills?: readonly string[];
   /** The hosts to link for. Default: Claude Code, and each other host that has its folder here. */
   hosts?: readonly string[];
   /** Install into the library, which no host lists. */

@@ -3,7 +3,6 @@
 import { posix } from 'node:path';
 import { IGNORE_FILE, isIgnoredAmong } from '../catalog/ignore-rules.ts';
 import type { NewFile } from '../client/replace-folder.ts';
-import type { LocalFolder } from './local-folder.ts';
 
 export const isIgnoreFile = (path: string): boolean => posix.basename(path) === IGNORE_FILE;
 
@@ -21,7 +20,7 @@ export interface Guarded {
 
 /** `written` holds at least the `.gitignore` files that a change writes. What `shipped` has is no secret. */
 export function guardIgnored(
-  local: LocalFolder,
+  local: { files: ReadonlyMap<string, unknown>; ignoreFiles(): ReadonlyMap<string, Uint8Array> },
   removals: readonly string[],
   written: readonly NewFile[] = [],
   shipped: Pick<ReadonlySet<string>, 'has'> = new Set(),

@@ -3,7 +3,6 @@ import type { Finding } from '../check/finding.ts';
 import type { Diagnostic } from '../errors.ts';
 import type { Edit } from './local-folder.ts';
 import type { Conflict } from './merge-folder.ts';
-import type { Power } from './review.ts';
 
 /**
  * - `modified`: at the wanted version already, with local edits.
@@ -61,4 +60,11 @@ export function failure(name: string, error: unknown): Outcome {
   const { code, hint } = error as { code?: unknown; hint?: string };
   const message = hint ? `${error.message} ${hint}` : error.message;
   return { name, status: 'failed', code: typeof code === 'string' ? code : undefined, message };
+}
+
+/** A new or changed capability, as it is put to the user. */
+export interface Power extends Pick<Capability, 'kind' | 'path'> {
+  change: 'new' | 'changed' | 'removed';
+  /** Lines that start with `+`, `-` or a space. Absent for a binary file, and where only its mode changed. */
+  diff?: string;
 }

@@ -5,15 +5,8 @@ import { compare, type Widening } from '../check/compare.ts';
 import type { Finding } from '../check/finding.ts';
 import { inspect, type Inspection } from '../check/inspect.ts';
 import { isSameFile } from './lock.ts';
-import type { Outcome } from './outcome.ts';
+import type { Outcome, Power } from './outcome.ts';
 import { linesChanged, shownText } from './show-changes.ts';
-
-/** A new or changed capability, as it is put to the user. */
-export interface Power extends Pick<Capability, 'kind' | 'path'> {
-  change: 'new' | 'changed' | 'removed';
-  /** Lines that start with `+`, `-` or a space. Absent for a binary file, and where only its mode changed. */
-  diff?: string;
-}
 
 const LARGE_FILE_BYTES = 1024 * 1024;
 let largeOnes: Promise<unknown> = Promise.resolve();

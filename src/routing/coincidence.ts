@@ -1,5 +1,6 @@
 import { analyze, isVague, subjectsOf } from '../search/index.ts';
-import type { Corpus, Routable } from './corpus.ts';
+import type { Corpus } from './corpus.ts';
+import type { Routable } from './candidate.ts';
 import { stemsOf, topicOf } from './topic.ts';
 
 /** Dates, numbers, names and places: what a skill is given to work on, whatever the skill. */

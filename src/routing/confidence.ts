@@ -1,5 +1,6 @@
 import { isCoincidence, isMisread } from './coincidence.ts';
-import type { Candidate, Corpus, Ranking, Routable } from './corpus.ts';
+import type { Corpus, Ranking } from './corpus.ts';
+import type { Candidate, Routable } from './candidate.ts';
 import { isOnTopic } from './topic.ts';
 
 /** A score that chance seldom reaches in a large catalog. */

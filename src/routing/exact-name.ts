@@ -1,4 +1,4 @@
-import type { Routable, Weighed } from './corpus.ts';
+import type { Routable, Weighed } from './candidate.ts';
 
 const LONGEST_NAME = 200;
 /** How far a skill that is named is put ahead of the best other one. */

@@ -1,7 +1,8 @@
 import { hintsOf } from '../catalog/search-document.ts';
 import { analyze, isVague, type Word } from '../search/index.ts';
 import { isOtherSense, usesIn } from './coincidence.ts';
-import type { Candidate, Corpus, Routable } from './corpus.ts';
+import type { Corpus } from './corpus.ts';
+import type { Candidate, Routable } from './candidate.ts';
 import { stemsOf } from './topic.ts';
 
 const COMMAS = /[,，、;；\n]/;

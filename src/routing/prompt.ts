@@ -1,6 +1,7 @@
 import { hintsOf } from '../catalog/search-document.ts';
 import { SkillwayError } from '../errors.ts';
-import { idOf, type Routable } from './corpus.ts';
+import { idOf } from './corpus.ts';
+import type { Routable } from './candidate.ts';
 import type { Turn } from './model.ts';
 import { clip, tokensIn } from './tokens.ts';
 

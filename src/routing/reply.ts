@@ -1,4 +1,5 @@
-import { idOf, type Routable } from './corpus.ts';
+import { idOf } from './corpus.ts';
+import type { Routable } from './candidate.ts';
 import { NO_SKILL } from './prompt.ts';
 
 /** Quotes, emphasis and closing punctuation around a name. */

@@ -1,6 +1,7 @@
 import { assertQueryFits } from '../search/index.ts';
 import { clearlyLeads, isConvincing, isNearest, leadsInMeaning } from './confidence.ts';
-import { type Candidate, type Corpus, type Ranking, type Routable, withoutParts } from './corpus.ts';
+import { type Corpus, type Ranking, withoutParts } from './corpus.ts';
+import type { Candidate, Routable } from './candidate.ts';
 import { isFollowUp } from './follow-up.ts';
 import { hintSettles } from './hints.ts';
 import type { Thinker, Turn } from './model.ts';

@@ -1,6 +1,6 @@
 import { searchDocumentOf } from '../catalog/search-document.ts';
 import { analyze, isVague, subjectsOf, type Word } from '../search/index.ts';
-import type { Routable } from './corpus.ts';
+import type { Routable } from './candidate.ts';
 
 /** Shared words over the root of all a query's subject words: one of five will do, or two of twenty. */
 const ON_TOPIC = 0.44;

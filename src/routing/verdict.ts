@@ -1,15 +1,8 @@
 import { analyze, isSmallTalk, isVague, subjectsOf } from '../search/index.ts';
 import { isCoincidence, sharesOnlyAHomonym } from './coincidence.ts';
 import { evidenceFor, isConvincing } from './confidence.ts';
-import {
-  type Candidate,
-  type Corpus,
-  type Ranking,
-  type RankOptions,
-  type Routable,
-  type Weighed,
-  withoutParts,
-} from './corpus.ts';
+import { type Corpus, type Ranking, type RankOptions, withoutParts } from './corpus.ts';
+import type { Candidate, Routable, Weighed } from './candidate.ts';
 import { isHinted } from './hints.ts';
 import { isOnTopic, isSpelledOut, topicOf } from './topic.ts';
 

@@ -1,7 +1,8 @@
 import type { Skill } from '../catalog/skill.ts';
 import { explain, SkillwayError } from '../errors.ts';
+import type { AgentTool, AgentTools, ModelOutput, ToolOptions } from './agent-tool-types.ts';
 import type { SkillView } from './api.ts';
-import type { FlatJsonSchema, FlatSchema } from './flat-schema.ts';
+import type { FlatJsonSchema } from './flat-schema.ts';
 import { listing, skillLine } from './listing.ts';
 import {
   loadSkill,
@@ -12,31 +13,6 @@ import {
   type ToolCall,
 } from './model-tools.ts';
 import { pictureIn } from './pictures.ts';
-
-export interface ToolOptions {
-  /** What the tools and instructions may cost, in tokens. A catalog that fits is listed. Default: 1,500. */
-  budget?: number;
-}
-
-/** A tool as the AI SDK takes it. */
-export interface AgentTool<Input> {
-  description: string;
-  inputSchema: FlatSchema<Input>;
-  execute: (input: Input, options?: { abortSignal?: AbortSignal }) => Promise<string>;
-}
-
-type ModelOutput =
-  | { type: 'text'; value: string }
-  | { type: 'content'; value: { type: 'image-data'; data: string; mediaType: string }[] };
-
-export type AgentTools = {
-  search_skills: AgentTool<{ query: string; limit?: number }>;
-  load_skill: AgentTool<{ name: string; arguments?: string; offset?: number }>;
-  read_resource: AgentTool<{ uri: string; offset?: number }> & {
-    /** Shows the model a picture as an image. */
-    toModelOutput: (result: { output: string }) => ModelOutput;
-  };
-};
 
 export function agentTools(
   skills: SkillView,

@@ -5,7 +5,7 @@ import type { EmbedOptions, SearchMode, VectorOptions } from '../catalog/vectors
 import type { EmbeddingsOption } from '../embeddings/model-choice.ts';
 import type { Diagnostic } from '../errors.ts';
 import type { Candidate, Corpus, Decision, RouteOptions } from '../routing/index.ts';
-import type { AgentTools, ToolOptions } from './agent-tools.ts';
+import type { AgentTools, ToolOptions } from './agent-tool-types.ts';
 
 /** A folder, a main file, a URL, or a source object. */
 export type SourceInput = string | URL | Source;

@@ -16,7 +16,8 @@ import {
   type RouteOptions,
   withoutParts,
 } from '../routing/index.ts';
-import { type AgentTools, agentTools, instructionsWith, type ToolOptions } from './agent-tools.ts';
+import { agentTools, instructionsWith } from './agent-tools.ts';
+import type { AgentTools, ToolOptions } from './agent-tool-types.ts';
 import type { SearchHit, SearchOptions, SkillView } from './api.ts';
 import { closestId } from './closest-id.ts';
 import { findInPlugin } from './plugin-name.ts';

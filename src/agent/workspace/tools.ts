@@ -1,12 +1,18 @@
-import { type AgentTool, type AgentTools, agentTools, type ToolOptions } from '../../skills/agent-tools.ts';
-import type { SkillView } from '../../skills/api.ts';
+import type { AgentTool, AgentTools, ToolOptions } from '../../skills/agent-tool-types.ts';
 import { flatSchema } from '../../skills/flat-schema.ts';
-import type { Workspace } from './workspace.ts';
+import type { CommandResult } from './sandbox.ts';
+
+export interface CommandRunner {
+  /** Its real path. */
+  readonly folder: string;
+  /** Runs a bash command. Commands run one at a time. One that fails or passes a limit still resolves. */
+  run(command: string, options?: { signal?: AbortSignal }): Promise<CommandResult>;
+}
 
 export type CommandTools = { run_command: AgentTool<{ command: string }> };
 export type WorkspaceTools = AgentTools & CommandTools;
 
-export function commandTools(workspace: Workspace, allowNet: readonly string[], timeoutMs: number): CommandTools {
+export function commandTools(workspace: CommandRunner, allowNet: readonly string[], timeoutMs: number): CommandTools {
   const description = [
     `Runs a bash command in a sandbox, and returns its output. Each command starts in ${workspace.folder}, where the`,
     "user's files are and results belong. It can write only there and in $TMPDIR. A skill's folder is read-only: run",
@@ -26,9 +32,4 @@ export function commandTools(workspace: Workspace, allowNet: readonly string[], 
       },
     },
   };
-}
-
-/** The catalog's tools, with a `load_skill` that opens the skill's folder to commands. */
-export function skillTools(workspace: Workspace, skills: SkillView, options?: ToolOptions): AgentTools {
-  return agentTools(skills, options, (skill) => workspace.folderOf(skill, skills));
 }

@@ -10,7 +10,8 @@ import { explain, SkillwayError } from '../../errors.ts';
 import { expandHome } from '../../hosts/index.ts';
 import { limits, LONGEST_TIMER_MS } from '../../limits.ts';
 import { isWithin, upwardsFrom } from '../../paths.ts';
-import type { ToolOptions } from '../../skills/agent-tools.ts';
+import type { ToolOptions } from '../../skills/agent-tool-types.ts';
+import { agentTools } from '../../skills/agent-tools.ts';
 import type { SkillView } from '../../skills/api.ts';
 import { type ChangedFile, changesBetween, stampFiles } from './changes.ts';
 import { PATTERN_CHARACTERS } from './confinement.ts';
@@ -19,7 +20,7 @@ import { hiddenFolders, homeFolders, programFolders, programPaths, realPaths } f
 import { isSettingsName } from './protected-paths.ts';
 import { type CommandResult, Sandbox } from './sandbox.ts';
 import { SkillFolders } from './skill-folders.ts';
-import { type CommandTools, commandTools, skillTools, type WorkspaceTools } from './tools.ts';
+import { type CommandRunner, type CommandTools, commandTools, type WorkspaceTools } from './tools.ts';
 
 export interface WorkspaceOptions {
   /** Hosts that commands may reach, such as `pypi.org`, `*.github.com` or `127.0.0.1:8080`. Default: none. */
@@ -29,11 +30,7 @@ export interface WorkspaceOptions {
 }
 
 /** A folder in which commands run, confined by the operating system. */
-export interface Workspace {
-  /** Its real path. */
-  readonly folder: string;
-  /** Runs a bash command. Commands run one at a time. One that fails or passes a limit still resolves. */
-  run(command: string, options?: { signal?: AbortSignal }): Promise<CommandResult>;
+export interface Workspace extends CommandRunner {
   /** `run_command` as an AI SDK tool. With `skills`, also their tools, and a skill that is loaded becomes readable. */
   tools(): CommandTools;
   tools(skills: SkillView, options?: ToolOptions): WorkspaceTools;
@@ -90,7 +87,7 @@ export async function openWorkspace(path: string, options: WorkspaceOptions = {}
     run: (command, { signal } = {}) => inTurn(() => runNow(command, timeoutMs, signal)),
     tools: (skills?: SkillView, toolOptions?: ToolOptions) =>
       ({
-        ...(skills && skillTools(workspace, skills, toolOptions)),
+        ...(skills && agentTools(skills, toolOptions, (skill) => workspace.folderOf(skill, skills))),
         ...commandTools(workspace, allowNet, timeoutMs),
       }) as WorkspaceTools,
     folderOf: (skill, skills) => skillFolders.add(skill, skills),

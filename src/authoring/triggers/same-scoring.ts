@@ -1,7 +1,9 @@
 import { SkillwayError } from '../../errors.ts';
-import type { Baseline } from './baseline.ts';
 
-type Scoring = Pick<Baseline, 'scoring' | 'embeddings'>;
+interface Scoring {
+  scoring: string;
+  embeddings?: string;
+}
 
 export function requireSameScoring(baseline: Scoring, run: Scoring): void {
   const ranking = ({ embeddings }: Scoring): string => embeddings ?? 'words alone';

@@ -2,7 +2,7 @@ import type { Capability } from '../../check/capabilities.ts';
 import type { Finding } from '../../check/finding.ts';
 import type { Edit } from '../../install/local-folder.ts';
 import type { Outcome } from '../../install/outcome.ts';
-import type { Power } from '../../install/review.ts';
+import type { Power } from '../../install/outcome.ts';
 import { visible } from '../check/terminal.ts';
 import { type colour, oneLine } from '../output.ts';
 
