@@ -2,9 +2,9 @@ import type { Diagnostic } from '../errors.ts';
 import type { Grant } from './access/policy.ts';
 import type { ExtraOptions } from './api.ts';
 import type { Definitions } from './definitions.ts';
-import { PromptLibrary } from './prompt-files/prompt-library.ts';
-import { withPromptResources } from './prompt-files/prompt-resources.ts';
-import { withPromptTools } from './prompt-files/prompt-tools.ts';
+import { PromptLibrary } from '../prompt-files/prompt-library.ts';
+import { withPromptResources } from './prompts/prompt-resources.ts';
+import { withPromptTools } from './prompts/prompt-tools.ts';
 import { toolSearchSettings } from './tool-search/settings.ts';
 import { withToolSearch } from './tool-search/with-tool-search.ts';
 

@@ -4,7 +4,7 @@ import { explain } from '../../errors.ts';
 import { decode } from '../../format/decode.ts';
 import { formatBytes, limits } from '../../limits.ts';
 import { proxiedFetch } from '../../proxy.ts';
-import { splitMarkdown } from '../../server/prompt-files/markdown.ts';
+import { splitMarkdown } from '../../prompt-files/markdown.ts';
 import { SkillInstructionFetchError } from '../errors.ts';
 import type { SkillDeclaration } from './metadata.ts';
 import { locate } from './places.ts';

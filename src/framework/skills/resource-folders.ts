@@ -5,7 +5,7 @@ import { checkFileSize, fileNotFound } from '../../catalog/refusals.ts';
 import { type Entry, type FileContent, type Listing, MAIN_FILE, type ReadOptions } from '../../catalog/source.ts';
 import { explain, SkillwayError } from '../../errors.ts';
 import { decode } from '../../format/decode.ts';
-import { firstLine, splitMarkdown } from '../../server/prompt-files/markdown.ts';
+import { firstLine, splitMarkdown } from '../../prompt-files/markdown.ts';
 import { folderSource, type FolderSource } from '../../sources/folder/index.ts';
 import type { SkillExampleInfo, SkillReferenceInfo } from './content.ts';
 import type { SkillDeclaration } from './metadata.ts';

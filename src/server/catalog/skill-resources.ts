@@ -18,7 +18,7 @@ import { Call } from '../mcp/call.ts';
 import { allowCaching } from './answer-cache.ts';
 import { completeId } from './complete-id.ts';
 import { listOf } from './kept.ts';
-import { mediaTypeOf, pacedContents } from './media-types.ts';
+import { mediaTypeOf, pacedContents } from '../../catalog/media-types.ts';
 import { pageOfSkills, type PageRequest } from './pages.ts';
 import type { ServedCatalog } from './served-catalog.ts';
 import { describeServed, MANIFEST, openServed } from './served-files.ts';

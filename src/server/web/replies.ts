@@ -5,7 +5,7 @@ import { digestOf } from '../../catalog/digest.ts';
 import { explain, SkillwayError } from '../../errors.ts';
 import { Pace } from '../../pace.ts';
 import type { SkillView } from '../../skills/api.ts';
-import { mediaTypeOf } from '../catalog/media-types.ts';
+import { mediaTypeOf } from '../../catalog/media-types.ts';
 import { forCaller } from '../catalog/source-failures.ts';
 import { LongBody } from './long-body.ts';
 

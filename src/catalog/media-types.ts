@@ -3,7 +3,7 @@ import { extname } from 'node:path/posix';
 import { StringDecoder } from 'node:string_decoder';
 import type { BlobResourceContents, TextResourceContents } from '@modelcontextprotocol/server';
 import mime from 'mime';
-import type { Pace } from '../../pace.ts';
+import type { Pace } from '../pace.ts';
 
 const SLICE_BYTES = 256 * 1024;
 

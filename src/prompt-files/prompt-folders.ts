@@ -1,16 +1,15 @@
 import { lstatSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { isExcludedName, isExcludedPath } from '../../catalog/exclusions.ts';
-import { checkFileSize } from '../../catalog/refusals.ts';
-import { type Diagnostic, explain, SkillwayError } from '../../errors.ts';
-import { limits } from '../../limits.ts';
-import { isWithin } from '../../paths.ts';
-import { statOf } from '../../sources/folder/stamp.ts';
-import type { PromptDefinition } from '../definitions.ts';
-import { type ReadFile, readPrompt } from './read-prompt.ts';
+import { isExcludedName, isExcludedPath } from '../catalog/exclusions.ts';
+import { checkFileSize } from '../catalog/refusals.ts';
+import { type Diagnostic, explain, SkillwayError } from '../errors.ts';
+import { limits } from '../limits.ts';
+import { isWithin } from '../paths.ts';
+import { statOf } from '../sources/folder/stamp.ts';
+import { type FilePrompt, type ReadFile, readPrompt } from './read-prompt.ts';
 
 export interface PromptReading {
-  prompts: PromptDefinition[];
+  prompts: FilePrompt[];
   /** One for each file that is not served. */
   diagnostics: Diagnostic[];
   /** The folders and the links in them, each with the real folder that it leads to, if any. */

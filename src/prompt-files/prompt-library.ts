@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import type { Diagnostic } from '../../errors.ts';
-import { Watcher } from '../../sources/folder/watcher.ts';
-import type { PromptDefinition } from '../definitions.ts';
+import type { Diagnostic } from '../errors.ts';
+import { Watcher } from '../sources/folder/watcher.ts';
 import { type PromptReading, readPromptFolders, requireFolders } from './prompt-folders.ts';
+import type { FilePrompt } from './read-prompt.ts';
 
 export interface LibraryOptions {
   /** The names of the server's other prompts. */
@@ -27,7 +27,7 @@ export class PromptLibrary {
     this.#read();
   }
 
-  get prompts(): PromptDefinition[] {
+  get prompts(): FilePrompt[] {
     return this.#reading.prompts;
   }
 

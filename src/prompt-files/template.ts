@@ -1,6 +1,6 @@
 // A prompt's body is cut into messages and slots before any argument is seen, so an argument can only be text.
-import { SkillwayError } from '../../errors.ts';
-import { formatBytes, limits } from '../../limits.ts';
+import { SkillwayError } from '../errors.ts';
+import { formatBytes, limits } from '../limits.ts';
 
 export type Part = { role: 'user' | 'assistant' } & ({ text: string } | { embeds: string });
 

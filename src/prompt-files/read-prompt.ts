@@ -1,14 +1,24 @@
-import type { PromptMessage } from '@modelcontextprotocol/server';
+import type { GetPromptResult, PromptArgument, PromptMessage } from '@modelcontextprotocol/server';
 import { posix } from 'node:path';
 import { unescape } from 'node:querystring';
-import { decode } from '../../format/decode.ts';
-import { formatBytes, limits } from '../../limits.ts';
+import { decode } from '../format/decode.ts';
+import { formatBytes, limits } from '../limits.ts';
 import { mediaTypeOf, resourceContents } from '../catalog/media-types.ts';
-import type { PromptDefinition } from '../definitions.ts';
 import { type FileArgument, readArguments } from './arguments.ts';
 import { firstLine, splitMarkdown } from './markdown.ts';
 import { ALL_ARGUMENTS, filler, templateParts, slotsOf } from './template.ts';
-import { promptUri } from './prompt-resources.ts';
+import { promptUri } from './prompt-uri.ts';
+
+/** A prompt that was read from a file. A server takes it as a prompt definition. */
+export interface FilePrompt {
+  name: string;
+  title: string | undefined;
+  description: string | undefined;
+  /** The file's text. */
+  document: string;
+  arguments: (PromptArgument & { complete?: (typed: string) => string[] })[];
+  handler(args: Record<string, string>): GetPromptResult;
+}
 
 /** Reads a file of the prompts' folder by its POSIX path there. Throws for one that may not be served. */
 export type ReadFile = (path: string, maxBytes: number) => Uint8Array;
@@ -17,7 +27,7 @@ export type ReadFile = (path: string, maxBytes: number) => Uint8Array;
 const IMAGE = /^image\/(png|jpeg|gif|webp)$/;
 
 /** One Markdown file as a prompt. Throws when it is not one, with `line` and `column` as the cause where known. */
-export function readPrompt(path: string, readFile: ReadFile): PromptDefinition {
+export function readPrompt(path: string, readFile: ReadFile): FilePrompt {
   const document = decode(readFile(path, limits.mainFileBytes));
   if (document === undefined || document.includes('\0'))
     throw new Error('The file is not UTF-8 text. Save it as UTF-8.');

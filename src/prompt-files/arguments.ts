@@ -1,4 +1,4 @@
-import { isMapping } from '../../format/yaml.ts';
+import { isMapping } from '../format/yaml.ts';
 
 export interface FileArgument {
   name: string;

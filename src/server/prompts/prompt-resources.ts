@@ -1,10 +1,5 @@
+import { promptUri } from '../../prompt-files/prompt-uri.ts';
 import type { Definitions, PromptDefinition, ResourceDefinition } from '../definitions.ts';
-
-const DOCUMENT = 'PROMPT.md';
-
-export function promptUri(name: string, path = DOCUMENT): string {
-  return `prompt://${[name, ...path.split('/')].map(encodeURIComponent).join('/')}`;
-}
 
 /** A prompt as the catalog and `list_prompts` show it. */
 export function summaryOf({ name, description, arguments: args = [] }: PromptDefinition) {

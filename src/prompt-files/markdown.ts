@@ -1,4 +1,4 @@
-import { readFrontmatter } from '../../format/read-frontmatter.ts';
+import { readFrontmatter } from '../format/read-frontmatter.ts';
 
 interface PromptMarkdown {
   /** With every scalar as typed. */
