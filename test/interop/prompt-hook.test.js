@@ -29,7 +29,7 @@ const library = {
   'skills/photo-resize/scripts/main.py': 'print("thumbnails written")\n',
 };
 /** It shares no word with its skill. */
-const paraphrase = 'these pictures are too big to email, make them smaller';
+const paraphrase = 'shrink these pictures so that they take less space';
 
 const manySkills = Object.fromEntries(
   Array.from({ length: 559 }, (_, at) => {
