@@ -4,7 +4,7 @@ import { folderNameOf } from '../catalog/layout.ts';
 import { MAIN_FILE } from '../catalog/source.ts';
 import { compare, type Widening } from '../check/compare.ts';
 import { type Inspection, inspect } from '../check/inspect.ts';
-import { explain, SkillwayError } from '../errors.ts';
+import { SkillwayError } from '../errors.ts';
 import { decode } from '../format/decode.ts';
 import { readJson } from '../format/json.ts';
 import { applySkillPatch } from '../format/patch/apply-patch.ts';

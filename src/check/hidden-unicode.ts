@@ -1,8 +1,11 @@
 import type { Sighting } from './concerns.ts';
 
-/** A quick first look, by UTF-16 units. Tags and the later variation selectors all start with U+DB40. */
+/**
+ * A quick first look, by UTF-16 units. Tags and the later variation selectors all start with U+DB40. Plain ASCII is ruled
+ * out first, since V8 tests a class of this many ranges by a slow call.
+ */
 const CANDIDATE =
-  /[^\ufe0f-\ufefe\t\n\r -~\xa0-\xac\xae-\u034e\u0350-\u061b\u061d-\u115e\u1161-\u180d\u180f-\u200a\u2010-\u2029\u202f-\u205f\u2070-\u3163\u3165-\udb3f\udb41-\ufdff\uff00-\uff9f\uffa1-\uffff]/g;
+  /[^\n -~](?<![\ufe0f-\ufefe\t\r\xa0-\xac\xae-\u034e\u0350-\u061b\u061d-\u115e\u1161-\u180d\u180f-\u200a\u2010-\u2029\u202f-\u205f\u2070-\u3163\u3165-\udb3f\udb41-\ufdff\uff00-\uff9f\uffa1-\uffff])/g;
 
 /** Where these characters do their proper job: in a flag, after an ideograph, between letters or emoji that join. */
 const PROPER =
@@ -10,7 +13,7 @@ const PROPER =
 const HIDDEN =
   /(?![\t\n\r])[\p{Cc}\u180e\u200b-\u200d\u202a-\u202e\u2060-\u206f\u3164\ufeff\uffa0\u{e0000}-\u{e01ef}]|(?<=[\ufe00-\ufe0f])[\ufe00-\ufe0f]/u;
 /** Direction marks, fillers and the soft hyphen have work to do in other scripts, and none within plain ASCII. */
-const OUT_OF_PLACE = /(?<=\p{ASCII})[\xad\u034f\u061c\u115f\u1160\u200e\u200f]{1,100}(?=\p{ASCII})/u;
+const OUT_OF_PLACE = /(?<=\p{ASCII})[\u034f\xad\u061c\u115f\u1160\u200e\u200f]{1,100}(?=\p{ASCII})/u;
 const SCAN = new RegExp(`${PROPER.source}|(${HIDDEN.source}|${OUT_OF_PLACE.source})`, 'gu');
 
 /** Characters that a model reads and a reviewer does not see. Control characters have their uses in scripts and data. */

@@ -89,7 +89,7 @@ describe('check in a repository', () => {
   });
 
   test('one folder is checked by its URL, with the rest of the commit around it', async () => {
-    const source = `git+${pathToFileURL(repository().cwd)}#:skills/kite`;
+    const source = `git+${pathToFileURL(repository().cwd).href}#:skills/kite`;
     const { run } = project();
     const { status, stdout } = await run(['check', source, '--json']);
     expect(status).toBe(1);
