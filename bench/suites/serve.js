@@ -1,7 +1,7 @@
 // Requests over HTTP on loopback, from 16 connections: the server process's CPU time (user and system) a request,
 // after 6,000 requests of warm-up, as the median of rounds taken in turns. Every answer is checked to be a result.
-// Reads go round 1,000 main files that all three servers serve; first reads are of files that no request has touched.
-// mcp-lite speaks only the 2025 protocol, so it is compared in that; all else is in the 2026 revision.
+// Reads go round 1,000 main files that both servers serve; first reads are of files that no request has touched.
+// All requests are in the 2026 revision of the protocol.
 import { firstSkills } from '../inputs.js';
 import { compare, onHttp, peer, search, skillway, using } from '../servers/drive.js';
 import { inTurns } from '../timing.js';
@@ -12,12 +12,8 @@ const ourServer = (folder) => onHttp(skillway(folder, '--http', '--port', '0'));
 
 async function reads({ skills, requests, report }) {
   const folder = skills();
-  const starting = [
-    ourServer(folder),
-    onHttp(peer('sdk-skills', folder, '--http')),
-    onHttp(peer('mcp-lite-skills', folder)),
-  ];
-  await using(starting, async (ours, sdk, lite) => {
+  const starting = [ourServer(folder), onHttp(peer('sdk-skills', folder, '--http'))];
+  await using(starting, async (ours, sdk) => {
     const all = (await sdk.ask('resources/list')).resources
       .map(({ uri }) => ({ uri }))
       .filter(({ uri }) => uri.split('/').length === 4);
@@ -28,11 +24,8 @@ async function reads({ skills, requests, report }) {
     const warm = await compare(4000, {
       ours: [ours, read, spread],
       sdk: [sdk, read, spread],
-      oursLegacy: [ours, read, spread, 'legacy'],
-      lite: [lite, read, spread, 'legacy'],
     });
     report({ work: 'resources/read, warm', unit, ours: warm.ours, peer: 'SDK loadSkills', theirs: warm.sdk });
-    report({ work: 'resources/read, warm, 2025', unit, ours: warm.oursLegacy, peer: 'mcp-lite', theirs: warm.lite });
 
     const firstReads = (server, parts) => () => server.cost(parts.at(-1).length, read, parts.pop());
     const first = await inTurns(untouched.length, {
@@ -72,10 +65,13 @@ async function toolCalls({ skills, requests, report }) {
       many: [many, call, echo],
       'load_skill, repeated': [catalog, call, loads],
       'search_skills on 300 skills': [catalog, call, requests().map(search)],
+      tmcpLoad: [tmcpCatalog, call, loads],
       tmcpSearch: [tmcpCatalog, call, requests().map(search)],
     });
     for (const work of ['Echo tool, of 20', 'load_skill, repeated', 'search_skills on 300 skills'])
       report({ work, unit, ours: cost[work], peer: "tmcp's echo tool", theirs: cost.tmcp });
+    const load = 'load_skill, repeated';
+    report({ work: load, unit, ours: cost[load], peer: 'tmcp, with the same load', theirs: cost.tmcpLoad });
     const work = 'search_skills on 300 skills';
     report({ work, unit, ours: cost[work], peer: 'tmcp, with the same search', theirs: cost.tmcpSearch });
     report({
