@@ -106,6 +106,37 @@ describe('problems', () => {
     ]);
   });
 
+  it('finds a reworded skill and every one of many copies, but not the skills of one template', async () => {
+    const skills = {
+      'journal-entry': 'Prepares journal entries with debits and credits.',
+      bookkeeping: 'Prepares journal entries with proper debits and credits.',
+    };
+    for (const name of 'abcdefg') skills[`sums-${name}`] = 'Adds up the columns of a spreadsheet.';
+    for (const name of ['almanac', 'barometer', 'compass', 'dinghy', 'ensign'])
+      skills[name] =
+        `Automates ${name} tasks through the gateway. Always look up the current schemas of ${name} first.`;
+    const files = Object.entries(skills).map(([name, text]) => [`${name}/SKILL.md`, skillText(name, text)]);
+    const { problems } = await (await siteOf(folder(Object.fromEntries(files)))).json('problems?code=near-duplicate');
+    const named = new Set(problems.flatMap(({ skill, other }) => [skill, other.id]));
+    expect(named).toEqual(new Set(Object.keys(skills).slice(0, 9)));
+  });
+
+  it('gives as the reason why a skill is not served only what is the reason', async () => {
+    const misnamed = skillText('tides');
+    const root = folder({
+      'a/water/SKILL.md': misnamed,
+      'b/water/SKILL.md': misnamed,
+      'flags/SKILL.md': '---\nname: signals\n---\n',
+    });
+    const { json } = await siteOf(root);
+    const { problems } = await json('problems');
+    expect(problems.map(({ code, place }) => [code, place])).toEqual([
+      ['missing-description', 'flags/SKILL.md'],
+      ['name-mismatch', 'a/water/SKILL.md'],
+    ]);
+    expect(await json('overview')).toMatchObject({ blocking: 1 });
+  });
+
   it("keeps paths and addresses out of a source's own words", async () => {
     const diagnostics = [
       { code: 'unreadable', path: '/srv/my skills/locked', message: "EACCES: denied, scandir '/srv/my skills/locked'" },
@@ -153,6 +184,12 @@ it('finds skills by part of a name, the manual-only too', async () => {
   expect((await json('search?q=/IDE')).namesakes.map(({ id }) => id)).toEqual(['tides', 'tide-tables']);
   expect((await json('search?q=Tide+Tables')).best).toBe('tide-tables');
   expect((await json('search')).namesakes).toEqual([]);
+});
+
+it('shows no text of the prompt hook for a command, which the hook passes over', async () => {
+  const { json } = await siteOf(folder(tides));
+  expect(await json('search?q=tides')).toMatchObject({ hookText: expect.stringContaining('tides') });
+  expect(await json('search?q=/tides')).toMatchObject({ best: 'tides', hookText: '' });
 });
 
 it('says nothing of a hidden skill, even one with the same name', async () => {

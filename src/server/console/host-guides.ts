@@ -39,7 +39,8 @@ export function hostGuides(site: string | undefined, needsToken: boolean): HostG
 }
 
 function configText(config: McpConfig, url: string, needsToken: boolean): string {
-  const entry = entryFor({ url, tokenVariable: needsToken ? TOKEN_VARIABLE : undefined }, config);
+  const server = { url, tokenVariable: needsToken ? TOKEN_VARIABLE : undefined };
+  const entry = { ...entryFor(server, config), ...config.waiting?.entryFields };
   if (config.format === 'json') return JSON.stringify({ [config.key]: { [SERVER_NAME]: entry } }, undefined, 2);
   const lines = Object.entries(entry).map(([field, value]) => `${field} = ${JSON.stringify(value)}`);
   return [`[${config.key}.${SERVER_NAME}]`, ...lines].join('\n');

@@ -1,9 +1,13 @@
 import { hintsOf } from '../../catalog/search-document.ts';
 import type { Skill } from '../../catalog/skill.ts';
 import type { Corpus } from '../../routing/index.ts';
+import { subjectsOf } from '../../search/index.ts';
 
-/** Near-duplicates each get this share of the other's score on its own description. */
-const DUPLICATE_SHARE = 0.8;
+/** A search for a skill's description gives its near-duplicate this share of the skill's own score. */
+const CLOSE_SCORE = 0.8;
+/** The two descriptions also have this share of their words in common. That alone is true of any two from a template. */
+const COMMON_WORDS = 0.7;
+const LONGEST_DESCRIPTION = 1024;
 const MOST_REQUESTS = 5;
 /** A request that an author quotes in a description: two words or more. */
 const QUOTED = /["“]([^\s"“”][^"“”\n]* [^"“”\n]*)["”]/g;
@@ -18,7 +22,7 @@ export interface Overlap {
 /** The skill's closest competitor, judged by words alone so that a whole catalog can be gone through. */
 export function overlapOf(skill: Skill, corpus: Corpus<Skill>): Overlap | undefined {
   if (!corpus.offers(skill)) return undefined;
-  const twin = rivalsOf(skill, corpus).find((rival) => rivalsOf(rival, corpus).includes(skill));
+  const twin = rivalsOf(skill, corpus).find((rival) => shareOfCommonWords(skill, rival) >= COMMON_WORDS);
   if (twin) return { rival: twin };
   for (const request of claimedRequests(skill)) {
     const [first, ...others] = corpus.search(request, { limit: 3 });
@@ -29,9 +33,16 @@ export function overlapOf(skill: Skill, corpus: Corpus<Skill>): Overlap | undefi
 }
 
 function rivalsOf(skill: Skill, corpus: Corpus<Skill>): Skill[] {
-  const hits = corpus.search(skill.description.slice(0, 1024), { limit: 4 });
+  const hits = corpus.search(skill.description.slice(0, LONGEST_DESCRIPTION), { limit: 4 });
   const own = hits.find((hit) => hit.skill === skill)?.score ?? 0;
-  return hits.flatMap((hit) => (hit.skill !== skill && hit.score >= DUPLICATE_SHARE * own ? hit.skill : []));
+  return hits.flatMap((hit) => (hit.skill !== skill && hit.score >= CLOSE_SCORE * own ? hit.skill : []));
+}
+
+function shareOfCommonWords(...pair: [Skill, Skill]): number {
+  const [first, second] = pair.map(
+    ({ description }) => new Set(subjectsOf(description.slice(0, LONGEST_DESCRIPTION)).map(({ stem }) => stem)),
+  );
+  return (2 * [...first].filter((stem) => second.has(stem)).length) / (first.size + second.size);
 }
 
 function claimedRequests(skill: Skill): string[] {

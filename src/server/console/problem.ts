@@ -85,6 +85,8 @@ const REWORDED: Record<string, Partial<Problem>> = {
     hint: 'Rename or remove one of them.',
   },
   shadowed: { message: 'An earlier source has a skill of this name.', hint: 'Rename or remove one of them.' },
+  'bad-manifest': { consequence: undefined },
+  'remote-plugins': { consequence: 'Their skills are not served.', hint: 'Add each repository to the sources.' },
   'source-down': {
     message: 'The source cannot be read now.',
     consequence: 'Its last good state is served.',
@@ -97,11 +99,24 @@ const REWORDED: Record<string, Partial<Problem>> = {
   },
 };
 
-/** What the catalog noted in loading, or the server in reading its settings. */
-export function loadingProblem(view: SkillView, diagnostic: Diagnostic): NotedProblem & { owner?: Skill } {
+/** These name a source's folder or address, which is no skill's place. */
+const OF_A_SOURCE = new Set([...OF_A_WHOLE_SOURCE, 'nothing-published', 'out-of-watches']);
+
+const isRemarkOnHeader = ({ code, severity, line }: Diagnostic): boolean =>
+  severity === 'warning' && (line !== undefined || code === 'duplicate-name');
+
+/**
+ * What the catalog noted in loading, or the server in reading its settings. A remark on the header of a skill that is
+ * left out for another reason, such as a copy, is no problem.
+ */
+export function loadingProblem(
+  view: SkillView,
+  diagnostic: Diagnostic,
+): (NotedProblem & { owner?: Skill }) | undefined {
   const { code, path, line, column } = diagnostic;
-  const isOfServer = path === '' || OF_A_WHOLE_SOURCE.has(code);
+  const isOfServer = path === '' || OF_A_SOURCE.has(code);
   const owner = isOfServer || code === 'shadowed' ? undefined : ownerOf(view, path);
+  if (!owner && !isOfServer && isRemarkOnHeader(diagnostic)) return undefined;
   const severity = owner ? diagnostic.severity : 'error';
 
   function describe(): Problem {

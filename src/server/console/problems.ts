@@ -37,7 +37,7 @@ export async function loadingProblems(
   const pace = new Pace();
   for (const diagnostic of await caller.diagnostics()) {
     const problem = loadingProblem(caller.skills, diagnostic);
-    if (!(problem.owner && findingsOf(problem.owner)?.some(({ code }) => code === problem.code)))
+    if (problem && !(problem.owner && findingsOf(problem.owner)?.some(({ code }) => code === problem.code)))
       problems.push(problem);
     if (pace.due) await pace.rest();
   }

@@ -3,6 +3,7 @@ import { sift } from '../../pace.ts';
 import { rankWithVerdict } from '../../routing/index.ts';
 import type { SearchMode } from '../../catalog/vectors/meaning.ts';
 import type { SearchHit, SkillView } from '../../skills/api.ts';
+import { HOOK_DEADLINE_MS, suggestForPrompt } from '../../skills/hook/answer.ts';
 import { hookContext } from '../../skills/hook/context.ts';
 import { listOf } from '../catalog/kept.ts';
 import { rowOf, type SkillRow } from './skill-list.ts';
@@ -18,7 +19,7 @@ export interface SearchPage {
   results: SearchRow[];
   /** The ids of the results that fit: the first few, or none. */
   suggestions: string[];
-  /** What the prompt hook would add to a prompt of these words. Empty when no skill fits. */
+  /** What the prompt hook would add to a prompt of these words. Empty when no skill fits, or they are a command. */
   hookText: string;
   /** Says so if meaning played no part in the ranking. */
   wordsOnly?: string;
@@ -38,7 +39,11 @@ const WHY_WORDS_ONLY: Record<NonNullable<SearchMode['why']>, string> = {
 export async function searchPage(view: SkillView, query: string): Promise<SearchPage> {
   const { why } = view.searchMode;
   const corpus = view.corpus();
-  const { hits, suggestions } = await rankWithVerdict(corpus, query, { limit: MOST_RESULTS });
+  // Started together, the two share one embedding of the query.
+  const [{ hits, suggestions }, hooked] = await Promise.all([
+    rankWithVerdict(corpus, query, { limit: MOST_RESULTS }),
+    suggestForPrompt({ prompt: query }, view, { timeLeft: HOOK_DEADLINE_MS, prepared: Promise.resolve() }),
+  ]);
   const name = query.trim().replace(/^\//, '');
   const exact = view.get(name) ?? view.get(name.toLowerCase());
   const named = exact && /\s/.test(name) ? [exact] : await namedLike(view, name.toLowerCase());
@@ -51,7 +56,7 @@ export async function searchPage(view: SkillView, query: string): Promise<Search
       matchedWords: corpus.matchedWords(query, skill),
     })),
     suggestions: suggestions.map(({ skill }) => skill.id),
-    hookText: hookContext(suggestions.map(({ skill }) => skill)),
+    hookText: hookContext(hooked.map(({ skill }) => skill)),
     wordsOnly: why && `Ranked by words alone: ${WHY_WORDS_ONLY[why]}.`,
     namesakes: namesakes.map(rowOf),
     best: (exact ?? suggestions[0]?.skill ?? namesakes[0] ?? hits[0]?.skill)?.id,

@@ -1,6 +1,6 @@
 import { abortable } from '../../abortable.ts';
 import { suggestByWords } from '../../routing/index.ts';
-import type { SkillView } from '../api.ts';
+import type { SearchHit, SkillView } from '../api.ts';
 import { hookContext } from './context.ts';
 import { newToConversation } from './conversation.ts';
 import { nativeFileOf } from './native.ts';
@@ -45,7 +45,7 @@ export async function answerPrompt(
   options: AnswerOptions,
 ): Promise<{ output: string; ids: string[] }> {
   const { server, nativeFolders } = options;
-  const fitting = (await suggestInTime(skills, requestOf(input), options)).map(({ skill }) => skill);
+  const fitting = (await suggestForPrompt(input, skills, options)).map(({ skill }) => skill);
   const fresh = input.session_id ? newToConversation(input.session_id, fitting) : fitting;
   const additionalContext = hookContext(fresh, { server, nativeFile: (skill) => nativeFileOf(skill, nativeFolders) });
   const hookSpecificOutput = { hookEventName: input.hook_event_name ?? 'UserPromptSubmit', additionalContext };
@@ -53,7 +53,12 @@ export async function answerPrompt(
 }
 
 /** By meaning if the model answers in time. A provider must never see a prompt, so with one it goes by words. */
-async function suggestInTime(skills: SkillView, request: string, { timeLeft, prepared }: AnswerOptions) {
+export async function suggestForPrompt(
+  input: HookInput,
+  skills: SkillView,
+  { timeLeft, prepared }: Pick<AnswerOptions, 'timeLeft' | 'prepared'>,
+): Promise<SearchHit[]> {
+  const request = requestOf(input);
   if (!request) return [];
   const signal = AbortSignal.timeout(Math.max(0, Math.floor(timeLeft - WORDS_RESERVE_MS)));
   if (!skills.searchMode.usesProvider) {
