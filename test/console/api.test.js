@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { checkSkills } from 'skillway/authoring';
+import { getStaticTOMLValue, parseTOML } from 'toml-eslint-parser';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { openUsage } from '../../src/usage/index.ts';
 import { serveCommand } from '../server/faces.js';
@@ -242,7 +243,9 @@ describe('host guides', () => {
       const args = [...command.split(' ').slice(1), '--no-verify'];
       expect(await skillway(args, { cwd, env: { SKILLWAY_TOKEN: 'secret' } })).toMatchObject({ status: 0 });
       expect(config.text).toContain(`${url}/team/mcp`);
-      expect(readFileSync(join(cwd, config.file), 'utf8').replace(/\s/g, '')).toBe(config.text.replace(/\s/g, ''));
+      // The command also writes hooks and permissions.
+      const parse = config.file.endsWith('.toml') ? (text) => getStaticTOMLValue(parseTOML(text)) : JSON.parse;
+      expect(parse(readFileSync(join(cwd, config.file), 'utf8'))).toMatchObject(parse(config.text));
     }
   });
 

@@ -53,13 +53,13 @@ function Guide({ name, command, config, variables, version }: HostGuide & { vers
       )}
       <p>
         {config
-          ? 'Run this in your project. It tries the server, then writes the entry.'
+          ? 'Run this in your project. It tries the server, then writes the entry and, where the host has one, the prompt hook.'
           : `${name} reads skills from a folder. Run this in your project, with the names of the skills that you want in place of SKILL-NAME.`}
       </p>
       <Snippet label="Shell" text={command} />
       {config && (
         <>
-          <p>Or add the entry yourself.</p>
+          <p>Or add just the entry yourself.</p>
           <Snippet label={config.file} text={config.text} />
           <p class="muted">
             Then start {name}

@@ -39,9 +39,13 @@ export function hostGuides(site: string | undefined, needsToken: boolean): HostG
 }
 
 function configText(config: McpConfig, url: string, needsToken: boolean): string {
+  const { format, key, waiting } = config;
   const server = { url, tokenVariable: needsToken ? TOKEN_VARIABLE : undefined };
-  const entry = { ...entryFor(server, config), ...config.waiting?.entryFields };
-  if (config.format === 'json') return JSON.stringify({ [config.key]: { [SERVER_NAME]: entry } }, undefined, 2);
-  const lines = Object.entries(entry).map(([field, value]) => `${field} = ${JSON.stringify(value)}`);
-  return [`[${config.key}.${SERVER_NAME}]`, ...lines].join('\n');
+  const entry = { ...entryFor(server, config), ...(waiting && 'entryFields' in waiting && waiting.entryFields) };
+  const settings = waiting && 'setting' in waiting ? { [waiting.setting]: waiting.value } : {};
+  if (format === 'json') return JSON.stringify({ ...settings, [key]: { [SERVER_NAME]: entry } }, undefined, 2);
+  const linesOf = (fields: object): string[] =>
+    Object.entries(fields).map(([field, value]) => `${field} = ${JSON.stringify(value)}`);
+  const atTop = linesOf(settings).map((line) => `${line} # Put this line above every [table].`);
+  return [...atTop, `[${key}.${SERVER_NAME}]`, ...linesOf(entry)].join('\n');
 }
