@@ -1,41 +1,53 @@
 // The console in Chromium. Every test also fails on a script error, a breach of the policy, or a request elsewhere.
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
-import { chromium } from 'playwright-core';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 import { consoleSite } from '../console/site.js';
 import { opened } from '../support/catalog.js';
+import { launchChromium } from '../support/chromium.js';
 import { folder, skillText } from '../support/folders.js';
 import { peerEnv } from './peers.js';
 
-export let browser;
+let browser;
+
+/** A new tab costs a process, so tests with the same options share one. */
+const tabs = new Map();
+/** Where a tab waits between tests. Unlike `about:blank`, an address on the same host keeps its process. */
+const blank = createServer((_, response) => response.end());
 
 beforeAll(async () => {
-  const executablePath = peerEnv.PATH.split(delimiter)
-    .flatMap((each) => ['chromium', 'chromium-browser'].map((name) => join(each, name)))
-    .find((path) => existsSync(path));
-  if (!executablePath) throw new Error('There is no chromium on PATH.');
-  const args = ['--disable-background-networking', '--disable-component-update', '--no-pings'];
-  browser = await chromium.launch({ executablePath, args, env: { ...process.env, ...peerEnv } });
+  await once(blank.listen(0, '127.0.0.1'), 'listening');
+  browser = await launchChromium(peerEnv);
 });
 
-afterAll(() => browser?.close());
+afterAll(async () => {
+  await browser?.close();
+  blank.close();
+});
 
 export async function visit(url, options) {
-  const context = await browser.newContext(options);
-  context.setDefaultTimeout(15_000);
-  const page = await context.newPage();
+  const key = JSON.stringify(options);
+  if (!tabs.has(key)) tabs.set(key, await browser.newPage(options));
+  const page = tabs.get(key);
+  page.setDefaultTimeout(15_000);
+  const { origin } = new URL(url);
   const faults = [];
-  page.on('pageerror', (error) => faults.push(error.message));
-  page.on('dialog', (dialog) => faults.push(dialog.message()) && dialog.dismiss());
-  page.on('console', (line) => /Content.Security.Policy|Trusted/i.test(line.text()) && faults.push(line.text()));
-  page.on('request', (sent) => new URL(sent.url()).origin === new URL(url).origin || faults.push(sent.url()));
+  const listeners = Object.entries({
+    pageerror: (error) => faults.push(error.message),
+    dialog: (dialog) => faults.push(dialog.message()) && dialog.dismiss(),
+    console: (line) => /Content.Security.Policy|Trusted/i.test(line.text()) && faults.push(line.text()),
+    request: (sent) => new URL(sent.url()).origin === origin || faults.push(sent.url()),
+  });
+  for (const [event, listener] of listeners) page.on(event, listener);
   onTestFinished(async () => {
-    await context.close();
+    for (const [event, listener] of listeners) page.off(event, listener);
+    // A later test's server may get the same port.
+    await page.evaluate(() => [sessionStorage, localStorage].forEach((storage) => storage.clear()));
+    await page.goto(`http://127.0.0.1:${blank.address().port}`);
     expect(faults).toEqual([]);
   });
   await page.goto(url);
-  return page;
+  return Object.assign(page, { faults });
 }
 
 export async function open(files, { hash = '', browsing, ...options } = {}) {

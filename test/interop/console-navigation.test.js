@@ -44,6 +44,8 @@ describe.each([
     await expect.poll(() => page.evaluate(() => document.activeElement.className)).toBe('pane');
     await page.keyboard.press('PageDown');
     await expect.poll(() => page.locator('.pane').evaluate((pane) => pane.scrollTop)).toBeGreaterThan(300);
+    await page.reload();
+    await expect.poll(() => page.locator('.pane').evaluate((pane) => pane.scrollTop)).toBeGreaterThan(300);
     await page.goBack();
     await focused(page).toBe('The table');
     await isInView(page.getByRole('link', { name: 'The table' })).toBe(true);

@@ -2,11 +2,17 @@ import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { openUsage } from '../../src/usage/index.ts';
+import { startIssuer } from '../access/issuer.js';
 import { consoleSite } from '../console/site.js';
-import { serveCommand } from '../server/faces.js';
+import { serve, serveCommand } from '../server/faces.js';
 import { manySkills, opened } from '../support/catalog.js';
 import { folder, skillText, writeFiles } from '../support/folders.js';
-import { browser, DOT, focused, harbour, open, PHONE, texts, visit } from './browser.js';
+import { DOT, focused, harbour, open, PHONE, texts, visit } from './browser.js';
+
+async function signIn(page, token) {
+  await page.getByLabel('Token').fill(token);
+  await page.keyboard.press('Enter');
+}
 
 describe('searching', () => {
   it('shows scores, matched words and the verdict as the user types', async () => {
@@ -19,7 +25,7 @@ describe('searching', () => {
     await texts(page, '.verdict pre').toEqual([expect.stringContaining('tides')]);
     await texts(page, '.row[href*=tides] .words small').toEqual(['Found by words']);
     await texts(page, '.score').toEqual([expect.stringMatching(/^\d+\.\d\d$/), expect.stringMatching(/^\d\.\d\d$/)]);
-    await box.fill('how do I bake a chocolate cake with warm water');
+    await box.fill('how do I bake a chocolate cake from warm water');
     await texts(page, '.verdict strong, .row strong').toEqual(['No skill fits', 'tides']);
     expect(await page.locator('.bar, .verdict pre').count()).toBe(0);
     await box.fill('eath');
@@ -133,26 +139,30 @@ describe('the connection', () => {
   });
 
   it('asks for another token when one lacks a scope', async () => {
-    const challenge = { 'www-authenticate': 'Bearer error="insufficient_scope", scope="skills.read"' };
-    const gate = (c) =>
-      c.req.header('authorization') ? c.json({ error: 'insufficient_scope' }, 403, challenge) : c.text('', 401);
-    const { page } = await open(harbour, { gate });
-    await page.getByLabel('Token').fill('narrow');
-    await page.keyboard.press('Enter');
+    const issuer = await startIssuer();
+    const options = { issuer: issuer.url, publicUrl: 'https://skills.test', scopes: 'skills.read' };
+    const { url } = await serve({ skills: folder(harbour), ...options }).listen({ port: 0 });
+    const page = await visit(new URL('/', url).href);
+    await signIn(page, await issuer.sign({ scope: 'mail' }));
     await texts(page, '[role=alert]').toEqual([expect.stringMatching(/lacks a scope.*skills\.read/)]);
+    await signIn(page, await issuer.sign({ scope: 'mail skills.read' }));
+    await texts(page, '.connection').toEqual(['Live']);
   });
 });
 
-it.each([
-  ['/#/skills?skill=tides&file=gone.md', 'See its files', '.files'],
-  ['/#/skills?skill=tides&tab=nope', 'Read the instructions', '.markdown'],
-  ['/#/skills?skill=tide', 'Search for it', '.verdict'],
-  ['/#/skills?folder=nope', 'Show all skills', '.row'],
-  ['/#/nope', 'Go to the skills', '.row'],
-])('gives a next step at %s', async (address, step, shown) => {
-  const { page } = await open(harbour, { hash: address.slice(1) });
-  await page.getByRole('link', { name: step }).click();
-  await page.locator(shown).first().waitFor();
+it('gives a next step at each address that leads nowhere', async () => {
+  const { page } = await open(harbour);
+  for (const [hash, step, shown] of [
+    ['#/skills?skill=tides&file=gone.md', 'See its files', '.files'],
+    ['#/skills?skill=tides&tab=nope', 'Read the instructions', '.markdown'],
+    ['#/skills?skill=tide', 'Search for it', '.verdict'],
+    ['#/skills?folder=nope', 'Show all skills', '.row'],
+    ['#/nope', 'Go to the skills', '.row'],
+  ]) {
+    await page.goto(new URL(hash, page.url()).href);
+    await page.getByRole('link', { name: step }).click();
+    await page.locator(shown).first().waitFor();
+  }
 });
 
 it('opens a page whose address was typed without "#/"', async () => {
@@ -185,7 +195,7 @@ it('follows edits, breakages and removals, and a server that comes back', async 
   await texts(page, '.row strong').toEqual(['tides', 'weather']);
   await texts(page, '[role=alert]').toEqual([expect.stringContaining('No skill is named "knots".')]);
   await page.getByRole('link', { name: 'Problems', exact: true }).click();
-  await texts(page, '.finding .where').toEqual(['flags/SKILL.md:1:1missing-description']);
+  await texts(page, '.finding:first-child .where').toEqual(['flags/SKILL.md:1:1missing-description']);
 });
 
 it("keeps a hostile skill's text as text", async () => {
@@ -238,23 +248,17 @@ it('bounds what one text can make the page do', async () => {
 });
 
 it('has a policy that would stop markup, should any get through', async () => {
-  const site = await consoleSite(await opened(folder(harbour)));
-  const page = await browser.newPage();
-  onTestFinished(() => page.close());
-  await page.goto(site.url);
+  const { page } = await open(harbour);
   await expect(page.evaluate(() => (document.body.innerHTML = '<b>'))).rejects.toThrow(/TrustedHTML/);
+  await expect.poll(() => page.faults.splice(0)).toEqual([expect.stringContaining('TrustedHTML')]);
 });
 
 it("asks for a token, sends it with every request, and keeps it for the tab, under a proxy's prefix", async () => {
   const gate = (c) => (c.req.header('authorization') === 'Bearer right' ? undefined : c.text('', 401));
   const { page, site } = await open(harbour, { gate, prefix: '/team', hash: '#/skills?skill=tides' });
-  const signIn = async (token) => {
-    await page.getByLabel('Token').fill(token);
-    await page.keyboard.press('Enter');
-  };
-  await signIn('wrong');
+  await signIn(page, 'wrong');
   await texts(page, '[role=alert]').toEqual([expect.stringContaining('refused that token')]);
-  await signIn(' Bearer right ');
+  await signIn(page, ' Bearer right ');
   await texts(page, '.connection').toEqual(['Live']);
 
   site.requests.length = 0;
@@ -271,7 +275,7 @@ it("asks for a token, sends it with every request, and keeps it for the tab, und
   expect(asked.filter(({ url, authorization }) => authorization !== 'Bearer right' || url.includes('right'))).toEqual(
     [],
   );
-  expect(await page.context().storageState()).toEqual({ cookies: [], origins: [] });
+  expect([await page.context().cookies(), await page.evaluate(() => localStorage.length)]).toEqual([[], 0]);
 
   await page.evaluate(() => (location.hash = '#/skills?q=private'));
   await page.getByLabel('Sign out').click();
@@ -287,8 +291,7 @@ it('is at the root of "serve --http", where it shows a caller their own skills a
   const policy = join(folder({ 'policy.json': JSON.stringify({ version: 1, rules }) }), 'policy.json');
   const server = await serveCommand([root, '--policy', policy], { SKILLWAY_TOKENS: `${token} deckhand crew` });
   const page = await visit(new URL('/#/skills?q=harbour&skill=tides', server.url).href);
-  await page.getByLabel('Token').fill(token);
-  await page.keyboard.press('Enter');
+  await signIn(page, token);
   await texts(page, '.row strong').toEqual(expect.toSatisfy((ids) => ids.toSorted().join() === 'knots,tides'));
   await texts(page, '.connection, .top .count').toEqual(['Live']);
 

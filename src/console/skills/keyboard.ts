@@ -31,12 +31,14 @@ export function walkList(event: KeyboardEvent & { currentTarget: HTMLElement }):
   const list = target.closest('.list');
   if (list && (key === 'Home' || key === 'End')) {
     event.preventDefault();
-    // The rows at the other end are fetched and drawn only once they are in view.
-    return void whileLoading(() => {
+    const jump = (): void => {
       list.scrollTo(0, key === 'Home' ? 0 : list.scrollHeight);
       const row = rows().at(key === 'Home' ? 0 : -1);
       row?.focus({ preventScroll: true });
-    });
+    };
+    jump();
+    // The rows at the other end are fetched and drawn only once they are in view.
+    return void whileLoading(jump);
   }
   const stops = [searchBox()!, ...rows()];
   const at = stops.indexOf(target);

@@ -11,9 +11,10 @@ interface ReadingPosition {
 }
 
 const SCROLLERS = ['html', '.list', '.pane'];
+const KEY = 'skillway.positions.v1';
 
-/** By history entry. Each entry's state is its key. */
-const positions = new Map<string, ReadingPosition>();
+/** By history entry. Each entry's state is its key. They outlast a reload in the tab's session storage. */
+const positions = new Map<string, ReadingPosition>(JSON.parse(sessionStorage.getItem(KEY) ?? '[]'));
 let present: ReadingPosition = { tops: {} };
 let isSettling = false;
 
@@ -34,11 +35,13 @@ export function useReadingPosition(): void {
     addEventListener('scroll', rememberScrolling, options);
     // A tap does not focus a link in every browser.
     for (const type of ['click', 'focusin']) addEventListener(type, rememberLink, options);
+    addEventListener('pagehide', () => sessionStorage.setItem(KEY, JSON.stringify([...positions])), options);
     history.scrollRestoration = 'manual';
     return () => {
       listening.abort();
       stopFollowing();
       positions.clear();
+      sessionStorage.removeItem(KEY);
     };
   }, []);
 }
