@@ -6,10 +6,10 @@ import { type PolicyDocument, readSettingsFile } from './options.ts';
 
 const VERSION = 1;
 
-export type Rule = ReturnType<typeof rulesIn>[number];
+export type ParsedRule = ReturnType<typeof rulesIn>[number];
 
 /** Throws unless all of the policy is understood: a misspelt key would otherwise change who sees what. */
-export function readPolicy(policy: string | PolicyDocument): Rule[] {
+export function readPolicy(policy: string | PolicyDocument): ParsedRule[] {
   if (typeof policy !== 'string') return rulesIn(policy, 'The policy');
   // Text that is copied from a web page brings no-break spaces.
   const text = readSettingsFile(policy, 'policy').replaceAll('\u00a0', ' ');

@@ -7,7 +7,7 @@ import type { Definitions, RequestContext } from '../definitions.ts';
 import { grantedResources } from './granted-resources.ts';
 import { groupsOf } from './identity.ts';
 import { matches, namePattern, pathPattern, type Pattern } from './patterns.ts';
-import type { Rule } from './policy-file.ts';
+import type { ParsedRule } from './policy-file.ts';
 import { SkillRules } from './skill-rules.ts';
 
 /** Past this many sets of rules, the least recently used grant is built again when it is next needed. */
@@ -25,7 +25,7 @@ export interface Grant {
   narrow(definitions: Definitions): Definitions;
 }
 
-type CompiledRule = Pick<Rule, 'groups' | 'usage'> & Record<'tools' | 'prompts' | 'resources', Pattern[]>;
+type CompiledRule = Pick<ParsedRule, 'groups' | 'usage'> & Record<'tools' | 'prompts' | 'resources', Pattern[]>;
 
 export interface PolicyListener {
   onWarning(warning: SkillwayError): void;
@@ -42,7 +42,7 @@ export class Policy {
   #skillRules!: SkillRules;
   #catalog: SkillView | undefined;
 
-  constructor(rules: readonly Rule[], listener: PolicyListener) {
+  constructor(rules: readonly ParsedRule[], listener: PolicyListener) {
     this.#listener = listener;
     this.replace(rules);
   }
@@ -57,7 +57,7 @@ export class Policy {
     return this.#skillRules.suspensions;
   }
 
-  replace(rules: readonly Rule[]): void {
+  replace(rules: readonly ParsedRule[]): void {
     this.#rules = rules.map(({ groups, usage, tools, prompts, resources }) => ({
       groups: groups.map((group) => group.normalize()),
       usage,
