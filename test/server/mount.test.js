@@ -45,6 +45,31 @@ test.each(Object.entries(mounts))('under a path in %s, MCP, the web catalog and 
   expect((await fetch(new URL(script, page.url))).headers.get('content-type')).toContain('javascript');
 });
 
+test('every link that a mounted server gives out leads to it', async () => {
+  const files = { 'tides/SKILL.md': skillText('tides'), 'tides/scripts/now.sh': 'date' };
+  const server = start({ skills: memorySource(files) });
+  async function archiveAt(url) {
+    const client = await connectTo(url);
+    onTestFinished(() => client.close());
+    const { content } = await client.callTool({ name: 'load_skill', arguments: { name: 'tides' } });
+    return /curl -fsS '(.*?)'/.exec(content[0].text)?.[1];
+  }
+  const site = (await listen(mounts['a route handler'](server))) + basePath;
+  const index = await (await fetch(`${site}/llms.txt`)).text();
+  const { skills } = await (await fetch(`${site}/api/skills`)).json();
+  const links = [
+    skills[0].href,
+    /\]\((.*?)\)/.exec(index)[1],
+    /get (\S+)/.exec(index)[1],
+    await archiveAt(`${site}/mcp`),
+  ];
+  for (const link of links) {
+    const response = await fetch(new URL(link, site));
+    expect([response.status, response.url]).toEqual([200, expect.stringContaining(encodeURI(site))]);
+  }
+  expect(await archiveAt(`${await listen(server.middleware)}/lone`)).toBeUndefined();
+});
+
 test("with no basePath, MCP works at any path: in Hono's mount, a route handler and node:http", async () => {
   const server = start();
   const hono = new Hono().mount('/a/b', server.fetch);

@@ -1,5 +1,6 @@
 // The server's routes inside another application.
 import type { IncomingMessage } from 'node:http';
+import { BASE_PATH_HEADER } from '../web/base-path.ts';
 
 /** A request as Express hands it on. */
 export interface NodeRequest extends IncomingMessage {
@@ -14,15 +15,19 @@ export interface NodeRequest extends IncomingMessage {
 export function unmounted(request: Request, basePath = ''): Request | Response {
   const url = new URL(request.url);
   const base = new URL(`/${basePath}`.replace(/\/+/g, '/'), url).pathname.replace(/\/$/, '');
-  let path = `${url.pathname}/`.startsWith(`${base}/`) ? url.pathname.slice(base.length) : url.pathname;
+  const isUnderBase = `${url.pathname}/`.startsWith(`${base}/`);
+  let path = isUnderBase ? url.pathname.slice(base.length) : url.pathname;
   // An MCP client says so in this header, and is served at whatever path the application sends here.
   if (request.headers.get('accept')?.includes('text/event-stream') && !path.includes('/api/console/')) path = '/mcp';
   // The console's addresses are relative to a final slash, which Next.js would redirect away again.
   else if (path === '') return new Response(null, { status: 307, headers: { location: `${base}/index.html` } });
   else if (path === '/index.html') path = '/';
   if (path === url.pathname) return request;
+  const headers = new Headers(request.headers);
+  // A lone route for MCP leads to none of the other routes, so no link to them can be given.
+  headers.set(BASE_PATH_HEADER, base && isUnderBase ? base : 'none');
   url.pathname = path;
-  const { method, headers, body, signal } = request;
+  const { method, body, signal } = request;
   return new Request(url, { method, headers, body, signal, duplex: 'half' });
 }
 

@@ -9,6 +9,7 @@ import { listOf } from '../catalog/kept.ts';
 import { lowerBound } from '../catalog/lower-bound.ts';
 import { publicSearchMode } from '../catalog/search-mode.ts';
 import { describeServed, openServed } from '../catalog/served-files.ts';
+import { linkTo } from './base-path.ts';
 import { skillAt, webNameOf } from './names.ts';
 import { sendFile, sendJson, type WebEnv } from './replies.ts';
 
@@ -24,7 +25,7 @@ export const api = new Hono<WebEnv>()
     const first = all[at]?.id === cursor ? at + 1 : at;
     const page = all.slice(first, first + limitOf(c, PAGE));
     return sendJson(c, {
-      skills: page.map(summaryOf),
+      skills: page.map((skill) => summaryOf(c, skill)),
       total: all.length,
       nextCursor: first + page.length < all.length ? page.at(-1)!.id : undefined,
     });
@@ -41,7 +42,7 @@ export const api = new Hono<WebEnv>()
     ]);
     return sendJson(c, {
       results: hits.map(({ skill, score, foundBy }) => ({
-        ...summaryOf(skill),
+        ...summaryOf(c, skill),
         score,
         foundBy,
         matchedWords: corpus.matchedWords(query, skill),
@@ -59,7 +60,7 @@ export const api = new Hono<WebEnv>()
     const { frontmatter, metadata, allowedTools, body } = skill;
     const tokens = estimateTokens(body);
     const provenance = publicProvenance(skill.provenance);
-    return sendJson(c, { ...summaryOf(skill), provenance, frontmatter, metadata, allowedTools, body, tokens }, pace);
+    return sendJson(c, { ...summaryOf(c, skill), provenance, frontmatter, metadata, allowedTools, body, tokens }, pace);
   })
   .get('/api/skills/:name/files', async (c) => {
     const { view } = c.var;
@@ -72,9 +73,9 @@ export const api = new Hono<WebEnv>()
   });
 
 /** Fields are picked one by one, since a skill also knows its path on this machine. */
-function summaryOf(skill: Skill) {
+function summaryOf({ req }: Context, skill: Skill) {
   const { id, name, description, uri, origin, manualOnly } = skill;
-  return { id, name, description, uri, origin, manualOnly, href: `/api/skills/${webNameOf(skill)}` };
+  return { id, name, description, uri, origin, manualOnly, href: linkTo(req.raw, `/api/skills/${webNameOf(skill)}`) };
 }
 
 function limitOf(c: Context, { usual, most }: { usual: number; most: number }): number {

@@ -13,6 +13,7 @@ import { listOf, perSkill } from '../catalog/kept.ts';
 import { servedForm, type ServedForm } from '../catalog/served-form.ts';
 import { forCaller } from '../catalog/source-failures.ts';
 import { type ArchiveFile, writeArchive } from './archive.ts';
+import { linkTo } from './base-path.ts';
 import { skillAt, webNameOf } from './names.ts';
 import { sendFile, sendLong, type WebEnv } from './replies.ts';
 
@@ -41,9 +42,10 @@ export const wellKnown = new Hono<WebEnv>()
   })
   .get('/llms.txt', (c) =>
     sendLong(c, 'text/plain; charset=utf-8', async (write, pace) => {
-      write(LLMS_OPENING);
+      const folder = linkTo(c.req.raw, DISCOVERY_FOLDER);
+      write(llmsOpening(linkTo(c.req.raw, '/api/search')));
       for (const skill of listOf(c.var.view)) {
-        if (!skill.manualOnly) write(llmsLine(skill));
+        if (!skill.manualOnly) write(llmsLine(skill, folder));
         if (pace.due) await pace.rest();
       }
     }),
@@ -98,11 +100,11 @@ const entryOf = perSkill(async (view, skill, files, pace) => {
   return entry('archive', name + ARCHIVE, `sha256:${hash.digest('hex')}`);
 });
 
-const LLMS_OPENING = `# Agent Skills
+const llmsOpening = (search: string): string => `# Agent Skills
 
 > Instructions for particular tasks. Read the one that fits; its own links lead to its other files.
 
-To search them, get /api/search?q=WORDS.
+To search them, get ${search}?q=WORDS.
 
 ## Skills
 
@@ -111,7 +113,7 @@ To search them, get /api/search?q=WORDS.
 /** Any run of white space or control characters but a lone space, which is most of them and needs no change. */
 const GAP = /[\s\p{Cc}]{2,}|[^\S ]|\p{Cc}/gu;
 
-function llmsLine(skill: Skill): string {
+function llmsLine(skill: Skill, folder: string): string {
   const description = skill.description.replace(GAP, ' ').replace(/[\\[\]<]/g, '\\$&');
-  return `- [${skill.id}](${DISCOVERY_FOLDER}/${webNameOf(skill)}/${MAIN_FILE}): ${description}\n`;
+  return `- [${skill.id}](${folder}/${webNameOf(skill)}/${MAIN_FILE}): ${description}\n`;
 }
