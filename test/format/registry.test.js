@@ -39,7 +39,7 @@ test('a source of your own is refreshed, and asked for resources that it did not
     load: async () => ({ ...skills[0], body: 'Hoist.', resources: [] }),
     readResource: async (_, path) => (path === 'jib.md' ? 'Trim.' : null),
     async refresh() {
-      skills.push({ name: 'sails', description: 'Sets sails.' });
+      skills.push({ name: 'sails', description: 'Sets sails.', resources: [{ name: 'Jib', path: 'jib.md' }] });
       this.fingerprint = '2';
     },
   };
@@ -47,5 +47,6 @@ test('a source of your own is refreshed, and asked for resources that it did not
   expect([registry.systemPrompt(), await registry.loadSkill('sails')]).toEqual([null, null]);
   await registry.refresh();
   expect(registry.snapshot()).toEqual({ skills, warnings: [], fingerprint: '2' });
-  expect(await registry.read({ name: 'sails', resource: 'jib.md' })).toEqual({ ok: true, content: 'Trim.' });
+  for (const resource of ['jib.md', 'Jib'])
+    expect(await registry.read({ name: 'sails', resource })).toEqual({ ok: true, content: 'Trim.' });
 });

@@ -19,7 +19,7 @@ export interface SkillDescriptor {
   description: string;
   location?: string;
   /** What the model may ask the read tool for. */
-  resources?: readonly (string | { name: string })[];
+  resources?: readonly (string | { name: string; path?: string })[];
 }
 
 export interface SkillSource {
@@ -114,7 +114,9 @@ export async function createSkillRegistry(sources: readonly SkillSource[]): Prom
       const skill = await loadSkill(args?.name);
       const result = handleSkillRead(skill ? [skill] : [], args);
       if (result.ok || result.code !== 'RESOURCE_NOT_FOUND') return result;
-      const found = await sourceOf(args.name)?.readResource?.(args.name, args.resource!);
+      const listed = state.snapshot.skills.find(({ name }) => name === args.name)?.resources ?? [];
+      const link = listed.filter((each) => typeof each !== 'string').find(({ name }) => name === args.resource);
+      const found = await sourceOf(args.name)?.readResource?.(args.name, link?.path ?? args.resource!);
       return found == null ? result : { ok: true, content: typeof found === 'string' ? found : found.content };
     },
   };
