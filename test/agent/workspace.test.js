@@ -20,6 +20,7 @@ test('a folder that must not be written is refused', async () => {
     [join(root, '.ssh'), 'credentials'],
     [join(root, '[old]'), 'no path with'],
     ['', 'no folder'],
+    ...['.git/hooks', '.agents/skills/tides/scripts'].map((path) => [join(folder(), path), 'settings']),
   ];
   for (const [path, why] of refusals)
     await expect(openWorkspace(path)).rejects.toMatchObject({

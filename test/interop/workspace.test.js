@@ -133,6 +133,8 @@ describe('a command', () => {
       'shared/mcp-file',
       'shared/hook',
       'mine/tool/SKILL.md',
+      'mine/lone.skill.md',
+      'tools/hooks/pre-commit',
       'bin/program',
     ];
     const missing = ['.opencode/plugins/p.js', '.agents/skills/x/SKILL.md', '.codex/hooks.json', 'bin/rg'];
@@ -141,6 +143,7 @@ describe('a command', () => {
     const { work, workspace, model } = await setUp(
       {
         ...files,
+        'work/.git/config': '[core]\n\thooksPath = tools/hooks\n',
         'work/.git/hooks/pre-push': { symlink: '../../shared/hook' },
         'work/.mcp.json': { symlink: 'shared/mcp-file' },
       },
@@ -291,6 +294,15 @@ describe('skills', () => {
     await new SkillAgent({ name: 'test', llm, skills, workspace }).run('/tides Go');
     const [found, , output] = llm.calls.slice(1).map(({ messages }) => messages.at(-1).content);
     expect([found.match(/skill:\/\/\w+/g), output]).toEqual([['skill://moon'], 'full']);
+  });
+
+  test('a skill runs in a workspace that lies in its own folder', async () => {
+    const home = folder({ 'moon/SKILL.md': skillText('moon'), 'moon/phase.sh': 'echo full' });
+    vi.stubEnv('HOME', home);
+    const [workspace, skills] = [await openWorkspace(join(home, 'moon/out')), await openSkills(home)];
+    onTestFinished(() => workspace.close());
+    await workspace.run(`sh ${await workspace.folderOf(skills.require('moon'), skills)}/phase.sh > moon.txt`);
+    expect(read(home, 'moon/out/moon.txt')).toBe('full\n');
   });
 
   test('the AI SDK runs the script of a skill that has no folder', async () => {

@@ -37,7 +37,7 @@ export async function stampFiles(root: string, mostFiles = Infinity): Promise<Fi
   return stamps;
 }
 
-function statOf(path: string) {
+export function statOf(path: string) {
   try {
     return lstatSync(path);
   } catch {

@@ -1,13 +1,13 @@
 // What commands may not change or read inside the workspace.
 import { type Dirent, existsSync, lstatSync, readdirSync, readFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { holdsCredentials, isCredentialName } from '../../catalog/credentials.ts';
-import { isMainFile } from '../../catalog/layout.ts';
+import { isLoneFile, isMainFile } from '../../catalog/layout.ts';
 import { projectFolders } from '../../catalog/usual-folders.ts';
 import { hostDotFolders, hosts } from '../../hosts/index.ts';
 import { Pace } from '../../pace.ts';
 import { isWithin, upwardsFrom } from '../../paths.ts';
-import { isGenerated } from './changes.ts';
+import { isGenerated, statOf } from './changes.ts';
 import { realPaths } from './outside.ts';
 import { keepLinks, setAside, unlock } from './undo.ts';
 
@@ -29,7 +29,17 @@ const MANY_SKILLS = 50;
 /** A folder's time is too coarse to show a second change that comes sooner. */
 const SETTLED_MS = 2000;
 
-export const isSettingsName = (name: string): boolean => SETTINGS.has(name.toLowerCase()) || OTHER_SETTINGS.test(name);
+const isSettingsName = (name: string): boolean => SETTINGS.has(name.toLowerCase()) || OTHER_SETTINGS.test(name);
+
+/** Hosts keep ordinary projects beside their settings too, as in `.claude/worktrees`. */
+export function isInSettings(folder: string): boolean {
+  const holdsCode = (path: string) =>
+    /^(skills?|library|plugins?|hooks)$/i.test(basename(path)) && isSettingsName(basename(dirname(path)));
+  return (
+    isSettingsName(basename(folder)) ||
+    [...upwardsFrom(folder)].some((path) => basename(path) === '.git' || holdsCode(path))
+  );
+}
 
 interface Found {
   readOnly: string[];
@@ -45,7 +55,8 @@ interface FolderFindings extends Found {
   changedAt: number;
   subfolders: string[];
   links: string[];
-  isSkill: boolean;
+  /** The folder itself if it is a skill, and its skills of one file. */
+  skills: string[];
 }
 
 export class ProtectedPaths {
@@ -100,17 +111,21 @@ export class ProtectedPaths {
       if (pace.due) await pace.rest();
     }
     const skillFolders = projectFolders().map((path) => join(this.#root, path));
-    const settings = [...findings.flatMap(({ readOnly }) => readOnly), ...skillFolders.filter(exists)];
-    const gitConfigs = settings.filter((path) => basename(path) === '.git').map((path) => join(path, 'config'));
+    const named = findings.flatMap(({ readOnly }) => readOnly);
+    const gitConfigs = named
+      .filter((path) => basename(path) === '.git')
+      .map((path) => join(path, 'config'))
+      .filter((path) => statOf(path)?.isFile());
+    const hooks = gitConfigs.flatMap(hooksFolderIn).filter((path) => isWithin(this.#root, path));
     return {
       folders,
-      settings: [...new Set(settings)],
-      skills: folders.filter((_, at) => findings[at].isSkill),
+      settings: [...new Set([...named, ...[...skillFolders, ...hooks].filter(statOf)])],
+      skills: findings.flatMap(({ skills }) => skills),
       links: findings.flatMap(({ links }) => links),
       hidden: [
         ...findings.flatMap(({ hidden }) => hidden),
         // A remote's URL can hold a token.
-        ...gitConfigs.filter((path) => existsSync(path) && this.#holdsCredentials(path, '.gitconfig')),
+        ...gitConfigs.filter((path) => this.#holdsCredentials(path, '.gitconfig')),
       ],
     };
   }
@@ -121,7 +136,7 @@ export class ProtectedPaths {
    */
   #placeholders(): string[] {
     return [...SETTINGS]
-      .filter((name) => name.startsWith('.') && !exists(join(this.#root, name)))
+      .filter((name) => name.startsWith('.') && !statOf(join(this.#root, name)))
       .map((name) => join(this.#root, name, PLACEHOLDER));
   }
 
@@ -139,7 +154,7 @@ export class ProtectedPaths {
       hidden: [],
       subfolders: [],
       links: [],
-      isSkill: false,
+      skills: [],
     };
     try {
       const changedAt = lstatSync(folder).ctimeMs;
@@ -152,7 +167,8 @@ export class ProtectedPaths {
         else if (entry.name === '.git' && existsSync(join(path, 'hooks'))) found.subfolders.push(join(path, 'hooks'));
         if (entry.isSymbolicLink()) found.links.push(path);
         if (isSettingsName(entry.name)) found.readOnly.push(path);
-        found.isSkill ||= isMainFile(entry.name);
+        if (isMainFile(entry.name)) found.skills.push(folder);
+        else if (isLoneFile(entry.name)) found.skills.push(path);
       }
       if (Date.now() - changedAt > SETTLED_MS) this.#folders.set(folder, { ...found, changedAt });
       return found;
@@ -168,8 +184,8 @@ export class ProtectedPaths {
   }
 
   #holdsCredentials(path: string, name: string): boolean {
-    const stats = lstatSync(path, { throwIfNoEntry: false });
-    if (!stats?.isFile()) return false;
+    const stats = statOf(path);
+    if (!stats) return false;
     let verdict = this.#verdicts.get(path);
     if (verdict?.changedAt !== stats.ctimeMs) {
       const isCredential = holdsCredentials(name, stats.size, () => readOrEmpty(path));
@@ -179,13 +195,10 @@ export class ProtectedPaths {
   }
 }
 
-/** Unlike `existsSync`, it counts a dead link. */
-function exists(path: string): boolean {
-  try {
-    return Boolean(lstatSync(path));
-  } catch {
-    return false;
-  }
+/** A repository's `core.hooksPath`. */
+function hooksFolderIn(config: string): string[] {
+  const path = /^[ \t]*hooksPath[ \t]*=[ \t]*"?([^"#;\r\n]+)/im.exec(Buffer.from(readOrEmpty(config)).toString())?.[1];
+  return path ? [resolve(config, '../..', path.trim())] : [];
 }
 
 function readOrEmpty(path: string): Uint8Array {

@@ -18,11 +18,11 @@ export class SkillFolders {
     this.#copiesFolder = copiesFolder;
   }
 
-  /** A skill that has no folder on this machine is copied to one. */
+  /** A skill is copied if it has no folder on this machine, or if that folder holds the workspace, which must stay writable. */
   async add(skill: Skill, skills: SkillView): Promise<string> {
     const local = localFolderOf(skill);
-    if (!local) return copySkill(skill, skills, this.#copiesFolder);
-    const folder = await realpath(local);
+    const folder = local && (await realpath(local));
+    if (!folder || isWithin(folder, this.#workspace)) return copySkill(skill, skills, this.#copiesFolder);
     this.#open(folder);
     await this.#addFromPlugin(skill, skills);
     return folder;

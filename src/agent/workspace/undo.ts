@@ -2,8 +2,8 @@
 import { randomUUID } from 'node:crypto';
 import { chmodSync, existsSync, lstatSync, mkdirSync, readlinkSync, renameSync, symlinkSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { statOf } from './changes.ts';
 
-const statOf = (path: string) => lstatSync(path, { throwIfNoEntry: false });
 const targetOf = (path: string): string | undefined =>
   statOf(path)?.isSymbolicLink() ? readlinkSync(path) : undefined;
 

@@ -17,7 +17,7 @@ import { type ChangedFile, changesBetween, stampFiles } from './changes.ts';
 import { PATTERN_CHARACTERS } from './confinement.ts';
 import { launcher } from './launcher.ts';
 import { hiddenFolders, homeFolders, programFolders, programPaths, realPaths } from './outside.ts';
-import { isSettingsName } from './protected-paths.ts';
+import { isInSettings } from './protected-paths.ts';
 import { type CommandResult, Sandbox } from './sandbox.ts';
 import { SkillFolders } from './skill-folders.ts';
 import { type CommandRunner, type CommandTools, commandTools, type WorkspaceTools } from './tools.ts';
@@ -123,11 +123,7 @@ function workspaceFolder(path: string): string {
   }
   if (homeFolders().some((home) => isWithin(folder, home))) throw refuse('it holds the home folder');
   if (names.some(isMainFile)) throw refuse('it is a skill, and skills are read-only');
-  if (
-    isSettingsName(basename(folder)) ||
-    isCredentialName(basename(folder), 'folder') ||
-    hiddenFolders().includes(folder)
-  )
+  if (isInSettings(folder) || isCredentialName(basename(folder), 'folder') || hiddenFolders().includes(folder))
     throw refuse('it holds settings or credentials');
   if (folder.search(PATTERN_CHARACTERS) >= 0) throw refuse('the sandbox takes no path with *, ?, [ or ] in it');
   return folder;
