@@ -48,7 +48,7 @@ interface Found {
 
 interface Protection extends Found {
   /** Call it when the command has ended. It gives the new paths of the settings that it had to set aside. */
-  undo(): Promise<string[]>;
+  undo: () => Promise<string[]>;
 }
 
 interface FolderFindings extends Found {
