@@ -61,23 +61,26 @@ describe.each(['update', 'remove'])('a file that is saved at any step of %s is s
   });
 });
 
-test.each([true, false])('a second save, while the first is moved over, stays too (by rename: %s)', async (byRename) => {
-  for (let delay = 1; delay <= 12; delay++) {
-    const { source, here, commands } = await installed();
-    change(source, release(1));
-    const file = here.skill('tides', 'same.md');
-    let since;
-    const interrupt = ({ name, path }) => {
-      if (since !== undefined) return void (++since === delay && save(file, 'second', byRename));
-      if (name !== 'renameSync' || path !== here.skill('tides')) return;
-      save(file, 'first', true);
-      since = -1;
-    };
-    await withInterruptions(here.root, interrupt, commands.update);
-    expect(here.files('tides')['same.md'], `delay ${delay}`).toBe(since >= delay ? 'second' : 'first');
-    expect(Object.keys(here.files('tides')).sort()).toEqual(['SKILL.md', 'deep/moving.md', 'same.md']);
-  }
-});
+test.each([true, false])(
+  'a second save, while the first is moved over, stays too (by rename: %s)',
+  async (byRename) => {
+    for (let delay = 1; delay <= 12; delay++) {
+      const { source, here, commands } = await installed();
+      change(source, release(1));
+      const file = here.skill('tides', 'same.md');
+      let since;
+      const interrupt = ({ name, path }) => {
+        if (since !== undefined) return void (++since === delay && save(file, 'second', byRename));
+        if (name !== 'renameSync' || path !== here.skill('tides')) return;
+        save(file, 'first', true);
+        since = -1;
+      };
+      await withInterruptions(here.root, interrupt, commands.update);
+      expect(here.files('tides')['same.md'], `delay ${delay}`).toBe(since >= delay ? 'second' : 'first');
+      expect(Object.keys(here.files('tides')).sort()).toEqual(['SKILL.md', 'deep/moving.md', 'same.md']);
+    }
+  },
+);
 
 describe('after a kill between the two renames', () => {
   async function killed() {
