@@ -7,7 +7,7 @@ const partOf = (file) => relative(source, file).split(sep)[0];
 
 /** The table in the architecture page is the rule. */
 const rows = new Map(
-  [...readFileSync(join(source, '../docs/architecture.md'), 'utf8').matchAll(/^\| (\d) \| (.*?) \|/gm)].flatMap(
+  [...readFileSync(join(source, '../docs/architecture.md'), 'utf8').matchAll(/^\| (\d+) \| (.*?) \|/gm)].flatMap(
     ([, row, names]) => [...names.matchAll(/`([\w.-]+)\/?`/g)].map(([, name]) => [name, Number(row)]),
   ),
 );

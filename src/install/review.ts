@@ -1,6 +1,5 @@
 // What the user is told about a version of a skill, before it is installed.
 import type { Bundle, BundleFile } from '../catalog/bundle.ts';
-import type { Capability } from '../check/capabilities.ts';
 import { compare, type Widening } from '../check/compare.ts';
 import type { Finding } from '../check/finding.ts';
 import { inspect, type Inspection } from '../check/inspect.ts';

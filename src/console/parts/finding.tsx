@@ -1,5 +1,5 @@
 import { CircleX, TriangleAlert } from 'lucide-preact';
-import type { Problem } from '../../server/console/problem.ts';
+import type { Problem } from '../../survey/problem.ts';
 import { skillLink } from '../state/route.ts';
 
 export function SeverityIcon({ severity }: Pick<Problem, 'severity'>) {

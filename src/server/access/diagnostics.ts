@@ -3,8 +3,8 @@ import { OF_A_WHOLE_SOURCE } from '../../catalog/source.ts';
 import type { Diagnostic } from '../../errors.ts';
 import { sift } from '../../pace.ts';
 import type { Skills } from '../../skills/api.ts';
-import { listOf, perRevision } from '../catalog/kept.ts';
-import { rootsOf } from '../catalog/source-roots.ts';
+import { listOf, perRevision } from '../../skills/per-revision.ts';
+import { rootsOf } from '../../catalog/source-roots.ts';
 import type { Grant } from './policy.ts';
 
 /** These tell of a second skill. */

@@ -6,7 +6,7 @@ import type { RequestContext } from '../definitions.ts';
 import { Call } from '../mcp/call.ts';
 import { invalidParams } from '../mcp/failures.ts';
 import { eachSkill } from './each-skill.ts';
-import { listOf } from './kept.ts';
+import { listOf } from '../../skills/per-revision.ts';
 import { lowerBound } from './lower-bound.ts';
 
 export interface PageSize {

@@ -14,7 +14,7 @@ import type { CatalogOptions } from '../api.ts';
 import type { Awaitable, RequestContext } from '../definitions.ts';
 import type { ChangeEvent } from '../mcp/changes.ts';
 import { type Face, viewsByFace } from './faces.ts';
-import { perRevision } from './kept.ts';
+import { perRevision } from '../../skills/per-revision.ts';
 import { type PublicSearchMode, publicSearchMode } from './search-mode.ts';
 import { MANIFEST } from './served-files.ts';
 

@@ -4,7 +4,7 @@ import { presentSkill } from '../../skills/present-skill.ts';
 import type { PromptDefinition } from '../definitions.ts';
 import { invalidParams } from '../mcp/failures.ts';
 import { completeId } from './complete-id.ts';
-import { listOf } from './kept.ts';
+import { listOf } from '../../skills/per-revision.ts';
 import { readerOf } from './reader-of.ts';
 import type { ServedCatalog } from './served-catalog.ts';
 

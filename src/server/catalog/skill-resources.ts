@@ -17,7 +17,7 @@ import type { Completer, RequestContext } from '../definitions.ts';
 import { Call } from '../mcp/call.ts';
 import { allowCaching } from './answer-cache.ts';
 import { completeId } from './complete-id.ts';
-import { listOf } from './kept.ts';
+import { listOf } from '../../skills/per-revision.ts';
 import { mediaTypeOf, pacedContents } from '../../catalog/media-types.ts';
 import { pageOfSkills, type PageRequest } from './pages.ts';
 import type { ServedCatalog } from './served-catalog.ts';

@@ -2,7 +2,7 @@ import type { Diagnostic } from '../../errors.ts';
 import type { SkillView } from '../../skills/api.ts';
 import type { Usage } from '../../usage/index.ts';
 import type { Awaitable } from '../definitions.ts';
-import type { Survey } from './survey.ts';
+import type { Survey } from '../../survey/survey.ts';
 
 /** All that the console may know about the catalog, on behalf of one request. */
 export interface ConsoleCaller {

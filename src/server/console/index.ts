@@ -2,7 +2,7 @@ import { type Context, Hono } from 'hono';
 import { etag } from 'hono/etag';
 import { SkillwayError } from '../../errors.ts';
 import { version } from '../../version.ts';
-import { listOf } from '../catalog/kept.ts';
+import { listOf } from '../../skills/per-revision.ts';
 import type { Awaitable } from '../definitions.ts';
 import { skillAt } from '../web/names.ts';
 import { sendFailure, sendJson } from '../web/replies.ts';
@@ -11,17 +11,17 @@ import { changeStream } from './change-stream.ts';
 import { hostGuides } from './host-guides.ts';
 import { neighboursOf } from './neighbours.ts';
 import { sendPageFile } from './page-files.ts';
-import { blocksSkills } from './problem.ts';
+import { blocksSkills } from '../../survey/problem.ts';
 import { loadingProblems, problemPage } from './problems.ts';
 import { reviewSkill } from './review.ts';
 import { searchPage } from './search.ts';
-import { filtered, groupsOf, rowOf } from './skill-list.ts';
+import { filtered, skillGroupsOf, rowOf } from './skill-list.ts';
 import { usagePage } from './usage.ts';
 
 const LONGEST_PAGE = 500;
 
 export type { ConsoleCaller };
-export { Survey } from './survey.ts';
+export { Survey } from '../../survey/survey.ts';
 
 export interface ConsoleOptions {
   /** Called for the routes under `/api/console` only. Where it gives no caller, they do not exist. */
@@ -56,7 +56,7 @@ const routes: Record<string, (c: Context, caller: ConsoleCaller) => Awaitable<Re
       isWatched: skills.isWatched,
     } satisfies Overview);
   },
-  groups: async (c, { skills }) => sendJson(c, await groupsOf(skills, c.req.query())),
+  groups: async (c, { skills }) => sendJson(c, await skillGroupsOf(skills, c.req.query())),
   async skills(c, { skills }) {
     const { offset, limit } = pageOf(c);
     return sendJson(c, { skills: (await filtered(skills, c.req.query())).slice(offset, offset + limit).map(rowOf) });

@@ -2,7 +2,7 @@ import type { Skill } from '../../catalog/skill.ts';
 import type { Finding } from '../../check/finding.ts';
 import type { Diagnostic } from '../../errors.ts';
 import { Pace } from '../../pace.ts';
-import { listOf } from '../catalog/kept.ts';
+import { listOf } from '../../skills/per-revision.ts';
 import type { ConsoleCaller } from './caller.ts';
 import {
   findingProblem,
@@ -11,7 +11,7 @@ import {
   overlapProblem,
   type Problem,
   worstFirst,
-} from './problem.ts';
+} from '../../survey/problem.ts';
 
 interface ProblemKind extends Pick<Diagnostic, 'code' | 'severity'> {
   count: number;

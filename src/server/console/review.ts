@@ -3,11 +3,11 @@ import type { Capability } from '../../check/capabilities.ts';
 import { estimateTokens } from '../../format/estimate-tokens.ts';
 import { skillLine } from '../../skills/listing.ts';
 import type { ConsoleCaller } from './caller.ts';
-import { overlapOf } from './overlaps.ts';
-import { findingProblem, overlapProblem, type Problem, worstFirst } from './problem.ts';
+import { overlapOf } from '../../survey/overlaps.ts';
+import { findingProblem, overlapProblem, type Problem, worstFirst } from '../../survey/problem.ts';
 import { loadingProblems } from './problems.ts';
-import { sourceNamesIn } from './source-names.ts';
-import { inspectServed } from './survey.ts';
+import { sourceNamesIn } from '../../survey/source-names.ts';
+import { inspectServed } from '../../survey/survey.ts';
 
 export interface Review {
   /** The main file's path in its source. */

@@ -5,7 +5,7 @@ import type { SearchMode } from '../../catalog/vectors/meaning.ts';
 import type { SearchHit, SkillView } from '../../skills/api.ts';
 import { HOOK_DEADLINE_MS, suggestForPrompt } from '../../skills/hook/answer.ts';
 import { hookContext } from '../../skills/hook/context.ts';
-import { listOf } from '../catalog/kept.ts';
+import { listOf } from '../../skills/per-revision.ts';
 import { rowOf, type SkillRow } from './skill-list.ts';
 
 const MOST_RESULTS = 25;

@@ -2,8 +2,8 @@ import { posix } from 'node:path';
 import type { Skill } from '../../catalog/skill.ts';
 import { sift } from '../../pace.ts';
 import type { SkillView } from '../../skills/api.ts';
-import { listOf } from '../catalog/kept.ts';
-import { sourceNamesIn } from './source-names.ts';
+import { listOf } from '../../skills/per-revision.ts';
+import { sourceNamesIn } from '../../survey/source-names.ts';
 
 /** More than the two lines that a row has room for. */
 const DESCRIPTION_LENGTH = 300;
@@ -49,7 +49,7 @@ export async function filtered(view: SkillView, { source, folder }: ListFilter):
   );
 }
 
-export async function groupsOf(view: SkillView, { source, folder = '' }: ListFilter): Promise<SkillGroups> {
+export async function skillGroupsOf(view: SkillView, { source, folder = '' }: ListFilter): Promise<SkillGroups> {
   const sourceOf = sourceNamesIn(view);
   const [sources, folders] = [new Map<string, number>(), new Map<string, number>()];
   const count = (groups: Map<string, number>, name: string) => groups.set(name, (groups.get(name) ?? 0) + 1);

@@ -1,7 +1,7 @@
 import { Hono, type HonoRequest } from 'hono';
 import { routePath } from 'hono/route';
 import { SkillwayError } from '../../errors.ts';
-import { listOf } from '../catalog/kept.ts';
+import { listOf } from '../../skills/per-revision.ts';
 import type { ServedCatalog } from '../catalog/served-catalog.ts';
 import type { ServerRuntime } from '../runtime.ts';
 import { METRICS_TYPE, serverMetrics } from '../observe/metrics.ts';

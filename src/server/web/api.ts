@@ -5,7 +5,7 @@ import { SkillwayError } from '../../errors.ts';
 import { estimateTokens } from '../../format/estimate-tokens.ts';
 import { Pace } from '../../pace.ts';
 import { rankWithVerdict } from '../../routing/index.ts';
-import { listOf } from '../catalog/kept.ts';
+import { listOf } from '../../skills/per-revision.ts';
 import { lowerBound } from '../catalog/lower-bound.ts';
 import { publicSearchMode } from '../catalog/search-mode.ts';
 import { describeServed, openServed } from '../catalog/served-files.ts';

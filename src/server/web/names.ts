@@ -3,7 +3,7 @@ import { flatId } from '../../catalog/ids.ts';
 import type { Skill } from '../../catalog/skill.ts';
 import { MAX_SKILL_NAME_LENGTH } from '../../format/specification.ts';
 import type { SkillView } from '../../skills/api.ts';
-import { listOf, perRevision } from '../catalog/kept.ts';
+import { listOf, perRevision } from '../../skills/per-revision.ts';
 
 /** What stands for a skill in a URL or an index: one valid skill name, even for an id with a prefix. */
 export function webNameOf({ id }: Skill): string {

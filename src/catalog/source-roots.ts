@@ -1,4 +1,4 @@
-import type { Skill } from '../../catalog/skill.ts';
+import type { Skill } from './skill.ts';
 
 /** The folders on this machine that these skills' locations start from, the longest first. */
 export function rootsOf(skills: readonly Skill[]): string[] {

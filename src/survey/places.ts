@@ -1,7 +1,7 @@
 import { basename, dirname, isAbsolute, sep } from 'node:path';
-import { isMainFile } from '../../catalog/layout.ts';
-import type { SkillView } from '../../skills/api.ts';
-import { listOf, perRevision } from '../catalog/kept.ts';
+import { isMainFile } from '../catalog/layout.ts';
+import type { SkillView } from '../skills/api.ts';
+import { listOf, perRevision } from '../skills/per-revision.ts';
 import { rootsOf } from '../catalog/source-roots.ts';
 
 /** How Node's errors quote a path. */
@@ -10,7 +10,7 @@ const QUOTED_PATH = /(?<=')(?:\/|[A-Z]:\\|\\\\).*(?=')/s;
 const rootsIn = perRevision((view) => rootsOf(listOf(view)));
 
 /** Turns a path on this machine into a POSIX path in its source. */
-export function placeOf(view: SkillView, path: string): string {
+export function pathInSource(view: SkillView, path: string): string {
   if (path.includes('://')) return '';
   if (!isAbsolute(path)) return path;
   const root = rootsIn(view).find((each) => (path + sep).startsWith(each));
@@ -21,6 +21,6 @@ export function placeOf(view: SkillView, path: string): string {
 
 /** The text, with places in the sources for the paths on this machine. */
 export function withPlaces(view: SkillView, text: string): string {
-  const unquoted = text.replace(QUOTED_PATH, (path) => placeOf(view, path));
+  const unquoted = text.replace(QUOTED_PATH, (path) => pathInSource(view, path));
   return rootsIn(view).reduce((rest, root) => (root === sep ? rest : rest.replaceAll(root, '')), unquoted);
 }

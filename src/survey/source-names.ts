@@ -1,7 +1,7 @@
 import { sep } from 'node:path';
-import { publicProvenance } from '../../catalog/provenance.ts';
-import type { Skill } from '../../catalog/skill.ts';
-import { listOf, perRevision } from '../catalog/kept.ts';
+import { publicProvenance } from '../catalog/provenance.ts';
+import type { Skill } from '../catalog/skill.ts';
+import { listOf, perRevision } from '../skills/per-revision.ts';
 import { rootsOf } from '../catalog/source-roots.ts';
 
 /** What to call each skill's source, without giving away a path on this machine. */

@@ -1,14 +1,14 @@
 // One row of the Problems page or of a skill's findings: what is wrong, what follows from it, and what to do.
-import type { Skill } from '../../catalog/skill.ts';
-import { MAIN_FILE, OF_A_WHOLE_SOURCE } from '../../catalog/source.ts';
-import { isConcern } from '../../check/codes.ts';
-import type { Finding } from '../../check/finding.ts';
-import { fromDiagnostic } from '../../check/left-out.ts';
-import type { Diagnostic } from '../../errors.ts';
-import type { SkillView } from '../../skills/api.ts';
-import { ownerOf } from '../../skills/links.ts';
+import type { Skill } from '../catalog/skill.ts';
+import { MAIN_FILE, OF_A_WHOLE_SOURCE } from '../catalog/source.ts';
+import { isConcern } from '../check/codes.ts';
+import type { Finding } from '../check/finding.ts';
+import { fromDiagnostic } from '../check/left-out.ts';
+import type { Diagnostic } from '../errors.ts';
+import type { SkillView } from '../skills/api.ts';
+import { ownerOf } from '../skills/links.ts';
 import type { Overlap } from './overlaps.ts';
-import { placeOf, withPlaces } from './places.ts';
+import { pathInSource, withPlaces } from './places.ts';
 import { sourceNamesIn } from './source-names.ts';
 
 /** It holds no path on this machine. */
@@ -129,7 +129,7 @@ export function loadingProblem(
       line,
       column,
       skill: owner?.skill.id,
-      place: isOfServer ? '' : placeOf(view, path),
+      place: isOfServer ? '' : pathInSource(view, path),
       message: withPlaces(view, path ? message : diagnostic.message),
       hint: path && hint && withPlaces(view, hint),
       consequence: isOfServer ? undefined : owner ? served : 'The skill is not served.',

@@ -1,9 +1,9 @@
 import { isAbsolute, join, posix } from 'node:path';
-import type { Skill } from '../../catalog/skill.ts';
-import { type Neighbourhood, neighbourhoodOf } from '../../check/neighbourhood.ts';
-import { isWithin, upwardsFrom } from '../../paths.ts';
-import type { SkillView } from '../../skills/api.ts';
-import { listOf, perRevision } from '../catalog/kept.ts';
+import type { Skill } from '../catalog/skill.ts';
+import { type Neighbourhood, neighbourhoodOf } from '../check/neighbourhood.ts';
+import { isWithin, upwardsFrom } from '../paths.ts';
+import type { SkillView } from '../skills/api.ts';
+import { listOf, perRevision } from '../skills/per-revision.ts';
 
 const byFolder = perRevision((view) => new Map(listOf(view).map((skill) => [posix.dirname(skill.location), skill])));
 

@@ -1,7 +1,7 @@
-import { hintsOf } from '../../catalog/search-document.ts';
-import type { Skill } from '../../catalog/skill.ts';
-import type { Corpus } from '../../routing/index.ts';
-import { subjectsOf } from '../../search/index.ts';
+import { hintsOf } from '../catalog/search-document.ts';
+import type { Skill } from '../catalog/skill.ts';
+import type { Corpus } from '../routing/index.ts';
+import { subjectsOf } from '../search/index.ts';
 
 /** A search for a skill's description gives its near-duplicate this share of the skill's own score. */
 const CLOSE_SCORE = 0.8;

@@ -1,13 +1,13 @@
 import { setTimeout as pause } from 'node:timers/promises';
-import { folderNameOf } from '../../catalog/layout.ts';
-import type { Skill } from '../../catalog/skill.ts';
-import { fromFailure } from '../../check/check-skill.ts';
-import type { Finding } from '../../check/finding.ts';
-import { type Inspection, inspect } from '../../check/inspect.ts';
-import { createJudge } from '../../check/judge.ts';
-import { Pace } from '../../pace.ts';
-import type { Skills, SkillView } from '../../skills/api.ts';
-import { listOf } from '../catalog/kept.ts';
+import { folderNameOf } from '../catalog/layout.ts';
+import type { Skill } from '../catalog/skill.ts';
+import { fromFailure } from '../check/check-skill.ts';
+import type { Finding } from '../check/finding.ts';
+import { type Inspection, inspect } from '../check/inspect.ts';
+import { createJudge } from '../check/judge.ts';
+import { Pace } from '../pace.ts';
+import type { Skills, SkillView } from '../skills/api.ts';
+import { listOf } from '../skills/per-revision.ts';
 import { withNeighbourhood } from './around.ts';
 import { type Overlap, overlapOf } from './overlaps.ts';
 
