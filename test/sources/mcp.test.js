@@ -5,7 +5,8 @@ import { memorySource } from '../../src/sources/memory/index.ts';
 import { bySkill, httpServer, mcpServer, privateKey } from '../client/servers.js';
 import { serve } from '../server/faces.js';
 import { codesOf, idsOf, opened } from '../support/catalog.js';
-import { skillText } from '../support/folders.js';
+import { folder, skillText } from '../support/folders.js';
+import { git } from '../support/git.js';
 import { describeSource } from './contract.js';
 
 afterEach(() => vi.unstubAllEnvs());
@@ -26,6 +27,18 @@ describeSource('our own MCP server', async (files) => {
   }
   return { source: url, update };
 });
+
+it.each(['/mcp', '/.well-known/agent-skills/index.json'])(
+  'takes an ignored but tracked file from our %s',
+  async (path) => {
+    const root = folder({ ...tides(), '.gitignore': '*.csv', 'ports.csv': 'tracked', 'mine.csv': 'private' });
+    git(root, 'init', '-q');
+    git(root, 'add', '--force', 'ports.csv');
+    const { url } = await serve({ skills: root }).listen({ port: 0 });
+    const skills = await opened(new URL(path, url).href);
+    expect((await skills.paths('tides')).filter((each) => each.endsWith('.csv'))).toEqual(['ports.csv']);
+  },
+);
 
 describe.each(['extension', 'manifest'])('by the %s', (kind) => {
   describeSource('an MCP server', async (files) => {

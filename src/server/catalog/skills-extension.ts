@@ -16,6 +16,7 @@ import * as z from 'zod';
 import type { Skill } from '../../catalog/skill.ts';
 import { MAIN_FILE } from '../../catalog/source.ts';
 import { resolveSkillUri, skillUri } from '../../catalog/uri.ts';
+import { IGNORE_MARK } from '../../client/ignore-mark.ts';
 import { SkillwayError } from '../../errors.ts';
 import { formatBytes, limits } from '../../limits.ts';
 import type { Pace } from '../../pace.ts';
@@ -40,7 +41,10 @@ export function serveSkillsExtension(
   catalog: ServedCatalog,
   callOf: (sdk: ServerContext) => Awaitable<Call>,
 ): void {
-  server.registerCapabilities({ extensions: { [SKILLS_EXTENSION_ID]: { directoryRead: true } } });
+  server.registerCapabilities({
+    extensions: { [SKILLS_EXTENSION_ID]: { directoryRead: true } },
+    experimental: { [IGNORE_MARK]: {} },
+  });
 
   function serve<Params extends { cursor?: string; uri?: string }>(
     method: string,

@@ -4,6 +4,7 @@ import { type Context, Hono } from 'hono';
 import { digestOf } from '../../catalog/digest.ts';
 import type { Skill } from '../../catalog/skill.ts';
 import { type ListedFile, MAIN_FILE } from '../../catalog/source.ts';
+import { IGNORE_MARK } from '../../client/ignore-mark.ts';
 import { explain } from '../../errors.ts';
 import { limits } from '../../limits.ts';
 import type { SkillView } from '../../skills/api.ts';
@@ -32,6 +33,7 @@ export const wellKnown = new Hono<WebEnv>()
     const skill = skillAt(c.var.view, c.req.param('file').slice(0, -ARCHIVE.length));
     const view = c.var.view.steady();
     const files = contentsOf(view, skill, [...(await view.bundle(skill.id)).files.values()], await mainOf(view, skill));
+    c.header(IGNORE_MARK, 'true');
     return sendLong(c, 'application/gzip', (write, pace) => writeArchive(files, write, pace));
   })
   .get(`${DISCOVERY_FOLDER}/:name/:path{.+}`, async (c) => {

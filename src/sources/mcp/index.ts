@@ -6,6 +6,7 @@ import { unprefixed } from '../../catalog/ids.ts';
 import { POLICY_FILE } from '../../catalog/policy-file.ts';
 import { MAIN_FILE, type Source } from '../../catalog/source.ts';
 import { httpUrl, type RemoteOptions } from '../../client/http.ts';
+import { IGNORE_MARK } from '../../client/ignore-mark.ts';
 import { filesOf, type RemoteFile } from '../../client/manifest.ts';
 import { listOffers, type Offer, PARALLEL_SKILLS } from '../../client/offers.ts';
 import { isPrivateKey, readIgnoreRules } from '../../client/remote-files.ts';
@@ -48,6 +49,7 @@ class McpRemote implements Remote {
   readonly #manifests = new Map<string, { files: RemoteFile[]; version: string }>();
   /** The extension forbids fetching a file ahead of need, so a key is known only once it has been asked for. */
   readonly #keys = new Set<string>();
+  #withholdsIgnored = false;
 
   constructor(url: URL, options: RemoteOptions) {
     this.#connection = new Connection(url, options);
@@ -55,7 +57,10 @@ class McpRemote implements Remote {
   }
 
   async list(signal: AbortSignal): Promise<(RemoteSkill | SkillFault)[]> {
-    const offers = await this.#connection.use((client) => listOffers(client, { ...this.#options, signal }));
+    const offers = await this.#connection.use((client) => {
+      this.#withholdsIgnored = client.getServerCapabilities()?.experimental?.[IGNORE_MARK] !== undefined;
+      return listOffers(client, { ...this.#options, signal });
+    });
     const skillOrFault = (offer: Offer): Promise<RemoteSkill | SkillFault> =>
       this.#skillOf(offer).catch((error) =>
         isSkillFault(error) ? { name: offer.name, error } : Promise.reject(error),
@@ -93,7 +98,7 @@ class McpRemote implements Remote {
   }
 
   async #wantedAmong(offer: Offer, files: RemoteFile[]): Promise<ServerFiles> {
-    const isIgnored = await readIgnoreRules(files, (file) => this.#read(offer, file));
+    const isIgnored = await readIgnoreRules(this.#withholdsIgnored ? [] : files, (file) => this.#read(offer, file));
     return new Map(files.filter(({ path }) => !isIgnored(path)).map((file) => [file.path, this.#fileOf(offer, file)]));
   }
 

@@ -28,6 +28,7 @@ export interface Reply {
   url: string;
   bytes: Buffer;
   etag: string | null;
+  headers?: Headers;
 }
 
 /** Downloads a file. `timeout` bounds each silence. `fetch` itself drops the token at a redirect to another origin. */
@@ -55,7 +56,12 @@ async function getOnce(url: URL, { token, timeout = TIMEOUT_MS, signal, maxBytes
       chunks.push(chunk);
       silence.refresh();
     }
-    return { url: response.url, bytes: await concat(chunks), etag: response.headers.get('etag') };
+    return {
+      url: response.url,
+      bytes: await concat(chunks),
+      etag: response.headers.get('etag'),
+      headers: response.headers,
+    };
   } catch (error) {
     signal?.throwIfAborted();
     throw SkillwayError.is(error) ? error : unreachable(url, error as Error);

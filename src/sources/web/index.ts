@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { digestOf } from '../../catalog/digest.ts';
 import { MAIN_FILE, type Source } from '../../catalog/source.ts';
 import { httpUrl, labelOf, type RemoteOptions } from '../../client/http.ts';
+import { IGNORE_MARK } from '../../client/ignore-mark.ts';
 import { admitFiles, isPrivateKey, readIgnoreRules } from '../../client/remote-files.ts';
 import { SkillwayError } from '../../errors.ts';
 import { limits } from '../../limits.ts';
@@ -136,13 +137,13 @@ class WebRemote implements Remote {
   async #download({ type, digest }: Item, url: URL): Promise<ServerFiles> {
     const token = url.origin === this.#url.origin ? this.#options.token : undefined;
     const maxBytes = type === 'archive' ? limits.skillBytes : limits.mainFileBytes;
-    const { bytes } = await get(url, { ...this.#options, token, maxBytes });
+    const { bytes, headers } = await get(url, { ...this.#options, token, maxBytes });
     if ((await pacedDigest(bytes)) !== digest) {
       throw new SkillwayError('digest-mismatch', `${labelOf(url)} has another digest than the index lists.`);
     }
     const unpacked = type === 'archive' ? await unpack(bytes) : [{ path: MAIN_FILE, bytes }];
     const files = admitFiles(unpacked.map((file) => ({ ...file, size: file.bytes.length })));
-    const isIgnored = await readIgnoreRules(files, (file) => file.bytes);
+    const isIgnored = await readIgnoreRules(headers?.has(IGNORE_MARK) ? [] : files, (file) => file.bytes);
     const held = new Map<string, ServerFile>();
     const pace = new Pace();
     for (const file of files) {
