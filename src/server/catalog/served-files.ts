@@ -3,7 +3,7 @@ import type { Skill } from '../../catalog/skill.ts';
 import { MAIN_FILE, type FileContent, type SkillFile } from '../../catalog/source.ts';
 import { Pace } from '../../pace.ts';
 import type { SkillView } from '../../skills/api.ts';
-import { perSkill } from './kept.ts';
+import { perSkill } from './per-skill.ts';
 import { servedForm } from './served-form.ts';
 
 /** FastMCP's listing of a skill's files. It is no file itself, and a real file of that name is served instead. */

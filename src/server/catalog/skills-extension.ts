@@ -24,7 +24,7 @@ import type { SkillView } from '../../skills/api.ts';
 import type { Awaitable } from '../definitions.ts';
 import type { Call } from '../mcp/call.ts';
 import { invalidParams, protocolFailure } from '../mcp/failures.ts';
-import { listOf } from './kept.ts';
+import { listOf } from '../../skills/per-revision.ts';
 import { mediaTypeOf } from '../../catalog/media-types.ts';
 import { pageOfSkills } from './pages.ts';
 import { lowerBound } from './lower-bound.ts';

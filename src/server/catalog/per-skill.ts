@@ -1,11 +1,8 @@
-// What is worked out from a catalog, kept for as long as it is true.
 import { digestOf, withDigests } from '../../catalog/digest.ts';
 import type { Skill } from '../../catalog/skill.ts';
 import type { ListedFile } from '../../catalog/source.ts';
 import type { Pace } from '../../pace.ts';
 import type { SkillView } from '../../skills/api.ts';
-
-export { listOf, perRevision } from '../../skills/per-revision.ts';
 
 type JsonOf = (view: SkillView, skill: Skill, pace: Pace) => Promise<string>;
 type Derive = (view: SkillView, skill: Skill, files: ListedFile[], pace: Pace) => Promise<string>;
