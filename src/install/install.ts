@@ -1,3 +1,5 @@
+import { WITHHELD_BECAUSE, type WithheldFile } from '../catalog/withheld.ts';
+import type { Diagnostic } from '../errors.ts';
 import { areSameFiles, type LockEntry } from './lock.ts';
 import { mergeFolder } from './merge-folder.ts';
 import type { Side } from './merge-text.ts';
@@ -38,7 +40,8 @@ export async function installSkills(options: InstallOptions = {}): Promise<Repor
   });
   // A host that sees another skill in this one's place is drift too.
   if (options.frozen)
-    for (const warning of report.skills.flatMap(({ warnings = [] }) => warnings)) warning.severity = 'error';
+    for (const warning of report.skills.flatMap(({ warnings = [] }) => warnings))
+      if (warning.code !== 'withheld-file') warning.severity = 'error';
   return report;
 }
 
@@ -49,8 +52,14 @@ async function planLocked(
   { frozen, force, prefer }: InstallOptions,
 ): Promise<Step> {
   const { name, local, base } = installed;
-  const wanted = { ...workspace.version(entry), entry };
-  const edits = local.editsTo(base?.files ?? new Map());
+  const withheld = await workspace.withheldFrom(entry, local);
+  const isWanted = (path: string): boolean => !withheld.some((each) => each.path === path);
+  const wanted = {
+    ...workspace.version(entry),
+    entry,
+    files: new Map([...entry.files].filter(([path]) => isWanted(path))),
+  };
+  const edits = local.editsTo(base?.files ?? new Map()).filter(({ path }) => isWanted(path));
   const isCurrent = base !== undefined && areSameFiles(base.files, entry.files);
   if (isCurrent && edits.length === 0)
     return { outcome: { name, status: 'unchanged' }, change: { installed, wanted, writes: [], removals: [] } };
@@ -64,6 +73,7 @@ async function planLocked(
   const merge = await mergeFolder({ base: { ...from, files }, local, wanted, prefer: force ? 'source' : prefer });
   const step = stepOf(installed, wanted, merge);
   if (isCurrent && step.outcome.status === 'updated') step.outcome.status = 'restored';
+  if (withheld.length > 0) step.outcome.warnings = withheld.map(leftOut);
   if (installed.isLeftBehind && step.outcome.status === 'modified') step.outcome.message = LEFT_BEHIND;
   return frozen && step.outcome.edits?.length ? drift(installed, { edits: step.outcome.edits }) : step;
 }
@@ -101,6 +111,11 @@ async function planPinning(workspace: Workspace, installed: Installed, options: 
   const message = 'Its source has moved on, so there is no commit to pin. "skillway update" takes the new version.';
   const change = { installed, wanted: { ...local.version(), entry: recorded }, writes: [], removals: [] };
   return { outcome: { name, status: 'unchanged', message }, change };
+}
+
+function leftOut({ path, reason }: WithheldFile): Diagnostic {
+  const message = `Not installed, as ${WITHHELD_BECAUSE[reason]}. "skillway update" takes it out of the lock.`;
+  return { code: 'withheld-file', severity: 'warning', message, path };
 }
 
 function drift({ name }: Installed, details: Partial<Outcome>): Step {

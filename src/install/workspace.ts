@@ -2,7 +2,9 @@ import { createReadStream, createWriteStream, existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { Bundle } from '../catalog/bundle.ts';
+import { isCredentialPath } from '../catalog/credentials.ts';
 import { MAIN_FILE } from '../catalog/source.ts';
+import type { WithheldFile } from '../catalog/withheld.ts';
 import { checkFolderPath } from '../client/replace-folder.ts';
 import { digestAt } from '../disk/digest-at.ts';
 import { SkillwayError } from '../errors.ts';
@@ -104,6 +106,25 @@ export class Workspace {
       this.#upstreams.set(key, opening);
     }
     return this.#upstreams.get(key)!;
+  }
+
+  /** The locked files that the folder lacks and that the source now withholds, as an older lock can name some. */
+  async withheldFrom(entry: LockEntry, local: LocalFolder): Promise<WithheldFile[]> {
+    const needed = [...entry.files].flatMap(([path, { digest }]) =>
+      path === MAIN_FILE || local.files.has(path) || this.originals.has(digest) ? [] : path,
+    );
+    if (needed.length === 0) return [];
+    // A source that does not open is reported when its files are read.
+    const listed = await this.upstream(entry)
+      .then((upstream) => upstream.list(entry.location!, entry.files))
+      .catch(() => undefined);
+    return needed.flatMap((path) => {
+      const holder = listed?.withheld?.find((each) =>
+        each.path.endsWith('/') ? path.startsWith(each.path) : path === each.path,
+      );
+      const reason = isCredentialPath(path) ? 'credentials' : holder?.reason;
+      return reason ? { path, reason } : [];
+    });
   }
 
   /** An entry's files. They come from this machine if they can, and else from `from` or the entry's own source. */

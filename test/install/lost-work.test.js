@@ -70,8 +70,8 @@ test.each([true, false])(
       const file = here.skill('tides', 'same.md');
       let since;
       const interrupt = ({ name, path }) => {
-        if (since !== undefined) return void (++since === delay && save(file, 'second', byRename));
-        if (name !== 'renameSync' || path !== here.skill('tides')) return;
+        if (since !== undefined && ++since === delay) save(file, 'second', byRename);
+        if (since !== undefined || name !== 'renameSync' || path !== here.skill('tides')) return;
         save(file, 'first', true);
         since = -1;
       };

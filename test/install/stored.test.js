@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { lstatSync, readFileSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
@@ -33,6 +34,24 @@ describe('a project of release 0.1.0', () => {
     expect(report).toMatchObject({ exit: 0, tides: { status: 'updated' }, moon: { status: 'added' } });
     expect(here.files('tides')['SKILL.md']).toBe(text.replace('One', 'Mine').replace('Three', 'New'));
     expect(here.lock().skills.tides.hosts).toEqual(['claude-code', 'kiro']);
+  });
+
+  test('installs in a fresh clone, though its lock names files that are now withheld', async () => {
+    const secrets = { 'prod.env': 'A=1', '.kube/config': 'a', '.npmrc': '_authToken=a1b2c3d4', 'run.log': 'b' };
+    const lock = JSON.parse(released[LOCK]);
+    const vendor = Object.entries(released).filter(([path]) => path.startsWith('vendor/'));
+    const here = project(folder({ ...Object.fromEntries(vendor), 'vendor/.gitignore': '*.log\n' }));
+    for (const [path, text] of Object.entries(secrets)) {
+      lock.skills.tides.files[path] = `sha256:${hash('sha256', text)}`;
+      change(here.root, { [`vendor/tides/${path}`]: text });
+    }
+    change(here.root, { [LOCK]: JSON.stringify(lock) });
+    const { exit, tides } = await here.report('install', '--frozen');
+    expect([exit, tides.warnings.map(({ path }) => path).sort()]).toEqual([0, Object.keys(secrets).sort()]);
+    expect(Object.keys(here.files('tides')).sort()).toEqual(['SKILL.md', 'scripts/run.sh']);
+    expect(await here.report('install', '--frozen')).toMatchObject({ exit: 0, tides: { status: 'unchanged' } });
+    expect((await here.run('update', '--yes')).status).toBe(0);
+    expect(Object.keys(here.lock().skills.tides.files)).toEqual(['SKILL.md', 'scripts/run.sh']);
   });
 
   test('is disconnected to the byte', async () => {
