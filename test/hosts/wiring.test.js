@@ -57,6 +57,17 @@ describe('the prompt hook', () => {
     expect(hooksIn(place.read(personal), 'SessionStart')).toEqual([]);
   });
 
+  test('is a command in a clone, where a teammate may commit a URL, unless git ignores the config', async () => {
+    const { root, json } = workspace(library);
+    const kinds = async () => kindsOf(await json([...quick, 'claude', 'codex'], withGit));
+    commitAll(root);
+    expect(await kinds()).toEqual(['tool', 'tool']);
+    git(root, 'remote', 'add', 'origin', folder());
+    expect(await kinds()).toEqual(['command', 'command']);
+    writeFiles(root, { '.gitignore': '.mcp.json\n' });
+    expect(await kinds()).toEqual(['tool', 'command']);
+  });
+
   test("never meets a user-wide remote server of its name, which Codex could not merge with the project's", async () => {
     const userFirst = workspace(library);
     await userFirst.run([...quick, 'claude', 'codex', '--user', ...team]);

@@ -128,13 +128,13 @@ export class HostWirer {
 
   /**
    * Such a hook sends each prompt to whichever server has the name, so no remote server may get that name: not from a
-   * project under a user-wide hook, nor from the user's config, nor from a teammate's commit to a tracked config.
+   * project under a user-wide hook, nor from the user's config, nor from a teammate's commit.
    */
   #hookCallsTool(target: Target): boolean {
     const { name, user, server, hook } = this.#plan;
     const hooks = target.host.hooks?.value;
     if (!hook || user || 'url' in server || !hooks || !('callsTools' in hooks)) return false;
-    return kindForUser(target, name) !== 'remote' && !gitSaysYes('ls-files', '--error-unmatch', this.#fileOf(target));
+    return kindForUser(target, name) !== 'remote' && !mayChangeByPull(this.#fileOf(target));
   }
 
   #putHook(target: Target): WiredHost['hook'] {
@@ -220,6 +220,12 @@ function hasLargeLibrary(): boolean {
 }
 
 const ignoreFileFor = (file: string): string => posix.join(posix.dirname(file), '.gitignore');
+
+/** Whether git tracks the file, or a teammate may yet commit one in its place. */
+function mayChangeByPull(file: string): boolean {
+  if (gitSaysYes('ls-files', '--error-unmatch', file)) return true;
+  return gitSaysYes('config', '--local', '--get-regexp', '^remote\\.') && !gitSaysYes('check-ignore', file);
+}
 
 /** No, also where there is no git or no repository. A repository's own config must not start a program. */
 const gitSaysYes = (...args: string[]): boolean =>
