@@ -76,11 +76,11 @@ it.each([
   expect([status, stderr]).toEqual([2, expect.stringContaining('app:***@127.0.0.1')]);
 });
 
-it('does not warn that the skill which `connect` writes stands in two folders', async () => {
+it('neither lists the skill that `connect` writes, nor warns that it stands in two folders', async () => {
   const cwd = project();
   await skillway(['connect', 'claude-code', 'codex', '--no-verify'], { cwd, env: { HOME: `${cwd}/home` } });
   expect(await skillway(['list'], { cwd })).toMatchObject({
-    stdout: expect.stringContaining('search-skillway-skills'),
+    stdout: expect.stringMatching(/^bread .*\ntides .*\n$/),
     stderr: '',
   });
 });

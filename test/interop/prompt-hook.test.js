@@ -55,8 +55,7 @@ function newProject() {
   return options;
 }
 
-// On a machine that is busy enough, the hook rightly gives up on the embedding model, or on answering.
-describe.each(Object.entries(hostPrograms))('%s', { retry: 2 }, (id, host) => {
+describe.each(Object.entries(hostPrograms))('%s', (id, host) => {
   /** Resolves to the text of each request. The model loads what the hook names first, and reads its script. */
   async function ask(prompt, options) {
     const model = await loopbackModel((text, turn) => {
@@ -97,6 +96,7 @@ describe.each(Object.entries(hostPrograms))('%s', { retry: 2 }, (id, host) => {
     expect(await skillway(['connect'], options)).toMatchObject({ status: 0 });
     const connected = await firstRequest();
     expect(connected).toContain('may fit this request');
+    expect(connected).toContain('search_skills');
     expect((connected.length - without.length) / CHARACTERS_A_TOKEN).toBeLessThan(2000);
   });
 
