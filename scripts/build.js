@@ -31,9 +31,8 @@ await Promise.all([
     splitting: true,
     chunkNames: 'chunks/[name]-[hash]',
   }),
-  buildHook(),
+  buildWorker('worker', 'src/catalog/worker.ts').then(buildHook),
   buildCheck(),
-  buildWorker('worker', 'src/catalog/worker.ts'),
   buildWorker('check-worker', 'src/authoring/check-worker.ts'),
   buildEmbedder(),
   buildConsole(),
@@ -46,13 +45,18 @@ function writeBuiltModule(name, value) {
 }
 
 /** The hook reads only this machine, so the code of remote sources and of providers is left out. */
-function buildHook() {
-  return buildSingleFile('hook', ({ path }) => (path.includes('/vectors/') ? undefined : { external: true }));
+async function buildHook() {
+  const resolveLazy = ({ path }) => (/\/vectors\/|^#built\//.test(path) ? undefined : { external: true });
+  await Promise.all([
+    buildSingleFile({ hook: 'src/cli/hook-start.ts' }, resolveLazy),
+    // It runs as a `vm.Script`, which cannot import, so the worker is inside it.
+    buildSingleFile({ 'hook-main': 'src/cli/hook-main.ts' }, resolveLazy, { external: [] }),
+  ]);
 }
 
 /** `check` seldom needs a remote source, and loads one from the compiled library. */
 function buildCheck() {
-  return buildSingleFile('check', ({ path, resolveDir }) => {
+  return buildSingleFile({ check: 'src/cli/check-main.ts' }, ({ path, resolveDir }) => {
     const file = relative('src', resolve(resolveDir, path)).replaceAll(sep, '/');
     const isRemote = path.startsWith('.') && /^sources\/(?!folder\/)/.test(file);
     return isRemote ? { external: true, path: posix.join('..', file.replace(/\.ts$/, '.js')) } : undefined;
@@ -60,17 +64,18 @@ function buildCheck() {
 }
 
 /** One command as one CommonJS file. `resolveLazy` may leave a dynamic import out of it. */
-function buildSingleFile(name, resolveLazy) {
+function buildSingleFile(entryPoints, resolveLazy, options) {
   const setup = (plugin) =>
     plugin.onResolve({ filter: /./ }, (what) => (what.kind === 'dynamic-import' ? resolveLazy(what) : undefined));
   return build({
     ...bundle,
-    entryPoints: { [name]: `src/cli/${name}-main.ts` },
+    entryPoints,
     format: 'cjs',
     outExtension: { '.js': '.cjs' },
     banner: {},
     define: { 'import.meta.url': '__filename', 'import.meta.dirname': '__dirname' },
     plugins: [{ name: 'leave-out', setup }],
+    ...options,
   });
 }
 

@@ -8,7 +8,12 @@ function giveUp(error: unknown): never {
   process.exit(0);
 }
 
-process.on('uncaughtException', giveUp);
-const command = new Command('skillway hook').exitOverride(() => process.exit(0));
-define(command);
-command.parseAsync(process.argv.slice(3), { from: 'user' }).catch(giveUp);
+/** Resolves to whether it has searched. */
+export async function main(): Promise<boolean> {
+  process.on('uncaughtException', giveUp);
+  const command = new Command('skillway hook').exitOverride(() => process.exit(0));
+  let hasSearched = false;
+  define(command, () => (hasSearched = true));
+  await command.parseAsync(process.argv.slice(3), { from: 'user' }).catch(giveUp);
+  return hasSearched;
+}

@@ -6,7 +6,10 @@ import { programFile } from './local/program.ts';
 import { readModel } from './local/read-model.ts';
 import type { ModelChoice } from './model-choice.ts';
 
-export type OpenModelOptions = HubOptions;
+export interface OpenModelOptions extends HubOptions {
+  /** The model will get one request, so a quick start counts for more than a quick answer. Default: false. */
+  isForOneRequest?: boolean;
+}
 
 /** Opens a model, and fetches it first if need be. A local one is not run until it is used. */
 export async function openModel(choice: ModelChoice, options: OpenModelOptions): Promise<Embedder> {
@@ -23,14 +26,14 @@ export async function openModelIfHere(choice: ModelChoice, options: OpenModelOpt
   if (choice.kind === 'provider') return undefined;
   // In a bundle this fails, and says what to do.
   programFile('run-model');
-  const files = choice.kind === 'folder' ? choice : await cachedHubModel(choice, options.root);
+  const files = choice.kind === 'folder' ? choice : await cachedHubModel(choice, options.root, options.isForOneRequest);
   return files && openFiles(choice, files, options);
 }
 
 async function openFiles(
   choice: ModelChoice,
   { folder, digests, isTemporary }: Partial<HubModel> & { folder: string },
-  { onNotice }: OpenModelOptions,
+  { onNotice, isForOneRequest }: OpenModelOptions,
 ): Promise<Embedder> {
   const model = await readModel(folder, choice.settings, digests);
   if (model.isPoolingAssumed) {
@@ -39,5 +42,8 @@ async function openFiles(
         'Its model card tells which is right: add ?pooling=mean, ?pooling=cls or ?pooling=last to its name.',
     );
   }
-  return new ModelProcess(model, isTemporary ? () => rm(folder, { recursive: true, force: true }) : undefined);
+  return new ModelProcess(
+    { ...model, isForOneRequest },
+    isTemporary ? () => rm(folder, { recursive: true, force: true }) : undefined,
+  );
 }

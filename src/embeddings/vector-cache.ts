@@ -36,8 +36,10 @@ export class VectorCache {
   }
 
   /** Gives a function that puts the wanted vectors in `found`. Each call reads only what was added since the last. */
-  reader(wanted: Pick<Set<string>, 'has' | 'size'>, found: VectorsByKey): () => Promise<void> {
+  reader(wanted: Pick<Set<string>, 'has' | 'size' | 'keys'>, found: VectorsByKey): () => Promise<void> {
     const keep = vectorBlock(wanted.size);
+    // The file may be mostly other catalogs' vectors, which their first bytes rule out without making a string.
+    const starts = new Set(Array.from(wanted.keys(), (key) => Number.parseInt(key.slice(0, 6), 16)));
     let position = 0;
     return async () => {
       const file = this.#file();
@@ -52,6 +54,7 @@ export class VectorCache {
         );
         // The rest of a record that is being written comes with the next call.
         for (let at = 0; at + size <= length; at += size, position += size) {
+          if (!starts.has(buffer.readUIntBE(at, 3))) continue;
           const key = buffer.toString('hex', at, at + KEY_BYTES);
           const end = at + size - CHECKSUM_BYTES;
           if (wanted.has(key) && !found.has(key) && crc32(buffer.subarray(at, end)) === buffer.readUInt32LE(end))

@@ -41,15 +41,21 @@ export async function openByWords(
   // Only a watched catalog catches up by itself once its source is back.
   const remote = { cache, allowStale: watch, fetchLater: watch && options.fetchLater };
   const sources = await Promise.all([input].flat().map((each) => openSource(each, remote)));
-  const catalog = await Catalog.open(sources, { watch, cache, onProgress, signal });
+  const vectors = model && (await import('../catalog/vectors/catalog-vectors.ts'));
+  // The model loads in its own process while the skills are read here.
+  const started =
+    options.buildVectors === 'never' ? vectors?.startModelIfHere(model!, { ...options, cache }) : undefined;
+  const settled = started?.catch(() => undefined);
+  const catalog = await Catalog.open(sources, { watch, cache, onProgress, signal }).catch(async (error: unknown) => {
+    await (await settled)?.close?.();
+    throw error;
+  });
   const skills = new OpenCatalog(catalog, pin);
   try {
     for (const id of pin) skills.require(id);
-    if (model) {
-      const { CatalogVectors } = await import('../catalog/vectors/catalog-vectors.ts');
-      catalog.vectors = new CatalogVectors(catalog, model, { ...options, cache });
-    }
+    if (vectors) catalog.vectors = new vectors.CatalogVectors(catalog, model, { ...options, cache }, started);
   } catch (error) {
+    await (await settled)?.close?.();
     await skills.close();
     throw error;
   }

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { createServer as httpServer } from 'node:http';
 import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/client';
@@ -61,6 +61,27 @@ describe('skillway hook', () => {
     ).toEqual(Array(3).fill('- tide-tables-'));
     expect(Buffer.byteLength(context)).toBeLessThan(1200);
     expect(context).not.toContain('</hook_context>');
+  });
+
+  test('finds the request before or after a paste that is too long to search with', async () => {
+    const [place, from, paste] = [workspace(), ['--from', folder(catalog)], '0, 1, 2\n'.repeat(20_000)];
+    for (const prompt of [`${aboutTides}\n${paste}`, paste + aboutTides])
+      expect(await contextOf(place, { prompt }, from)).toContain('tide-tables');
+  });
+
+  test('keeps its compiled code, and replaces a copy that is damaged', async () => {
+    const [place, from, SKILLWAY_CACHE] = [workspace(), ['--from', folder(catalog)], folder()];
+    const ask = async () =>
+      expect(await contextOf(place, { prompt: aboutTides }, from, { SKILLWAY_CACHE })).toContain('tide-tables');
+    await ask();
+    const file = join(SKILLWAY_CACHE, 'compiled-v1', ...readdirSync(join(SKILLWAY_CACHE, 'compiled-v1')));
+    const { ino } = statSync(file);
+    await ask();
+    expect(statSync(file).ino).toBe(ino);
+    const damaged = readFileSync(file).fill(7, 1000);
+    writeFileSync(file, damaged);
+    await ask();
+    expect(readFileSync(file).equals(damaged)).toBe(false);
   });
 
   test('names a skill once in a conversation, and stores no prompt', async () => {

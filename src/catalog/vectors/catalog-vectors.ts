@@ -1,5 +1,12 @@
 import { abortable } from '../../abortable.ts';
-import { keepAlive, openModel, openModelIfHere, type OpenModelOptions } from '../../embeddings/index.ts';
+import {
+  type Embedder,
+  keepAlive,
+  VectorCache,
+  openModel,
+  openModelIfHere,
+  type OpenModelOptions,
+} from '../../embeddings/index.ts';
 import type { ModelChoice } from '../../embeddings/model-choice.ts';
 import { explain, SkillwayError } from '../../errors.ts';
 import { limits } from '../../limits.ts';
@@ -20,6 +27,17 @@ const OVERRUN = 1.5;
 interface Snapshots {
   readonly snapshot: Snapshot;
   readonly listeners: Set<(ids: string[]) => void>;
+}
+
+/** Opens and starts the model for a catalog that never builds. Such a catalog is opened for one quick request. */
+export async function startModelIfHere(
+  choice: ModelChoice,
+  { cache, onNotice }: VectorOptions & { cache: string | false },
+): Promise<Embedder | undefined> {
+  const options = { root: cache || cacheFolder(), onNotice, signal: new AbortController().signal };
+  const embedder = await openModelIfHere(choice, { ...options, isForOneRequest: true });
+  if (embedder && !new VectorCache(cache, embedder.id).isEmpty) embedder.warm?.();
+  return embedder;
 }
 
 /** Keeps a catalog's vectors up with its snapshots: opens the model, loads what is cached, and builds the rest. */
@@ -45,12 +63,17 @@ export class CatalogVectors {
   #timer: NodeJS.Timeout | undefined;
   #retryMs = RETRY_MS.first;
 
-  constructor(catalog: Snapshots, choice: ModelChoice, options: VectorOptions & { cache: string | false }) {
+  constructor(
+    catalog: Snapshots,
+    choice: ModelChoice,
+    options: VectorOptions & { cache: string | false },
+    started?: Promise<Embedder | undefined>,
+  ) {
     this.#catalog = catalog;
     this.#choice = choice;
     const { buildVectors = 'background', onNotice = (message) => console.error(message) } = options;
     this.#options = { ...options, buildVectors, onNotice };
-    this.prepared = this.#prepare();
+    this.prepared = this.#prepare(started);
     this.#jobs = this.prepared.catch(() => {});
     catalog.listeners.add(() => this.#buildLater(0));
     this.#buildLater(FIRST_BUILD_MS);
@@ -106,16 +129,14 @@ export class CatalogVectors {
     await this.#profiles?.embedder.close?.();
   }
 
-  async #prepare(): Promise<void> {
+  async #prepare(started?: Promise<Embedder | undefined>): Promise<void> {
     const { buildVectors, cache, onEmbedProgress: onProgress } = this.#options;
     const isRequired = this.#choice.isNamed && buildVectors === 'background';
     try {
       if (isRequired) await keepAlive(this.#open({ onProgress }));
       else {
-        const embedder = await openModelIfHere(this.#choice, this.#modelOptions({}));
+        const embedder = await (started ?? openModelIfHere(this.#choice, this.#modelOptions({})));
         this.#profiles = embedder && new Profiles(embedder, cache);
-        // Such a catalog is opened for one quick request.
-        if (buildVectors === 'never' && this.#profiles?.cache.isEmpty === false) embedder?.warm?.();
       }
       await this.#load(this.#closing.signal);
     } catch (error) {

@@ -19,7 +19,7 @@ interface Options extends EmbeddingsFlag {
   tokenEnv?: string;
 }
 
-export function define(command: Command): void {
+export function define(command: Command, onSearched?: () => void): void {
   command
     .addOption(
       new Option('--from <source>', "a folder or URL; repeatable (default: the project's skills and connected sources)")
@@ -31,10 +31,10 @@ export function define(command: Command): void {
     .option('--host <id>', 'the host whose own skills are covered too (default: every host)')
     .option('--token-env <variable>', "the variable that holds the server's token, for the start of a session")
     .addOption(embeddingsOption('the small local model, if it is cached'))
-    .action(run);
+    .action((options: Options) => run(options, onSearched));
 }
 
-async function run(options: Options): Promise<void> {
+async function run(options: Options, onSearched?: () => void): Promise<void> {
   // `performance.now()` counts from the start of the process.
   setTimeout(() => process.exit(0), HOOK_DEADLINE_MS - performance.now()).unref();
   const input = (await json(process.stdin).catch(() => {
@@ -46,7 +46,10 @@ async function run(options: Options): Promise<void> {
   const project = options.user ? undefined : connectedProject(input.cwd ?? process.cwd());
   const named = options.from ? [] : [...(project ? namedSources(project) : []), ...namedSources(undefined)];
   if (!options.from && project) process.chdir(project);
-  const served = options.from ?? [...sourcesOf(named), ...(project ? defaultSources() : userSources())];
+  const served = options.from ?? [
+    ...sourcesOf(named),
+    ...(project ? defaultSources() : userSources()).filter(holdsMoreThanPointers),
+  ];
   const native = nativeFolders(options.host ? [requireHost(options.host)] : hosts, project);
   // The server's sources come first and in its order, so that each id means the same skill to it.
   const sources = offlineSources([...served, ...besideSources(native.filter(holdsMoreThanPointers), served)]);
@@ -57,6 +60,7 @@ async function run(options: Options): Promise<void> {
     const server = options.name ?? named[0]?.name;
     const { output } = await answerPrompt(input, skills, { server, nativeFolders: native, timeLeft, prepared });
     if (output) process.stdout.write(`${output}\n`);
+    onSearched?.();
   } finally {
     await skills.close();
   }

@@ -1,6 +1,6 @@
 // The models that came from the hub, a folder each in the cache.
 import { hash } from 'node:crypto';
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
@@ -54,17 +54,27 @@ function folderOf(choice: HubChoice, root: string): string {
   return join(root, 'models', `${choice.repository.replace('/', '--')}-${variant}`);
 }
 
-/** Gives a model only if every file still has the digest that it was fetched with. */
-export function cachedHubModel(choice: HubChoice, root: string): Promise<HubModel | undefined> {
-  return verified(choice, folderOf(choice, root));
+/**
+ * Gives a model only if every file still has the digest that it was fetched with. `trustsUnchanged` spares the hashing
+ * of a file that has not been touched since the download ended.
+ */
+export function cachedHubModel(
+  choice: HubChoice,
+  root: string,
+  trustsUnchanged = false,
+): Promise<HubModel | undefined> {
+  return verified(choice, folderOf(choice, root), trustsUnchanged);
 }
 
-async function verified(choice: HubChoice, folder: string): Promise<HubModel | undefined> {
+async function verified(choice: HubChoice, folder: string, trustsUnchanged = false): Promise<HubModel | undefined> {
   try {
     const manifest: ModelManifest = JSON.parse(readFileSync(join(folder, MANIFEST_FILE), 'utf8'));
     const { version, files: digests } = isPinned(choice) ? DEFAULT_MANIFEST : manifest;
-    for (const [path, digest] of Object.entries(digests))
+    const fetchedAt = statSync(join(folder, MANIFEST_FILE)).mtimeMs;
+    for (const [path, digest] of Object.entries(digests)) {
+      if (trustsUnchanged && statSync(join(folder, path)).ctimeMs < fetchedAt) continue;
       if ((await sha256Of(join(folder, path))) !== digest) return undefined;
+    }
     return version === 1 ? { folder, digests } : undefined;
   } catch {
     return undefined;

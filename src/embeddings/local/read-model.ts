@@ -17,6 +17,7 @@ export interface LocalModel extends ModelSettings {
   /** Whether layers follow the pooling, which the ONNX file must then contain. */
   hasDenseLayers: boolean;
   mostTokens: number;
+  isForOneRequest?: boolean;
 }
 
 /** Time grows with the square of a text's length, and skills' texts are short. */

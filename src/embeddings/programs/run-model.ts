@@ -41,7 +41,13 @@ async function loadRuntime(): Promise<typeof Onnx> {
 
 async function load(model: LocalModel): Promise<Embed> {
   const runtime = await loadRuntime();
-  const options = { intraOpNumThreads: 1, interOpNumThreads: 1, logSeverityLevel: 3 } as const;
+  const options = {
+    intraOpNumThreads: 1,
+    interOpNumThreads: 1,
+    logSeverityLevel: 3,
+    // Optimizing the graph takes longer than it saves on one text.
+    graphOptimizationLevel: model.isForOneRequest ? 'disabled' : 'all',
+  } as const;
   const [session, tokenize] = await Promise.all([
     runtime.InferenceSession.create(join(model.folder, model.file), options),
     loadTokenizer(model),

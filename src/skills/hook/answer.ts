@@ -1,4 +1,5 @@
 import { abortable } from '../../abortable.ts';
+import { limits } from '../../limits.ts';
 import { suggestByWords } from '../../routing/index.ts';
 import type { SearchHit, SkillView } from '../api.ts';
 import { hookContext } from './context.ts';
@@ -32,10 +33,15 @@ export const HOOK_TOOL = 'prompt_hook';
 /** Of the time that is left, what a search by words needs once the model has been given up on. */
 const WORDS_RESERVE_MS = 400;
 
+/** Of a prompt that is too long to search with, this many characters count at each end, where people say what they want. */
+const END_LENGTH = 1000;
+
 /** What the person typed, or nothing if they named a command themselves. Gemini CLI puts earlier context in front. */
 export function requestOf({ prompt }: HookInput): string {
   const request = (prompt ?? '').replace(/^(?:\s*<hook_context>.*?<\/hook_context>)+/s, '').trim();
-  return /^\/[\w:-]+(?:\s|$)/.test(request) ? '' : request;
+  if (/^\/[\w:-]+(?:\s|$)/.test(request)) return '';
+  if (Buffer.byteLength(request) <= limits.queryBytes) return request;
+  return `${request.slice(0, END_LENGTH)}\n${request.slice(-END_LENGTH)}`;
 }
 
 /** The hook's output for one prompt, which is empty if nothing new fits, and the ids that it names. */
