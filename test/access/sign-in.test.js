@@ -2,10 +2,9 @@ import { hash } from 'node:crypto';
 import { request } from 'node:http';
 import { once } from 'node:events';
 import { join } from 'node:path';
-import { setTimeout } from 'node:timers/promises';
 import { ClientCredentialsProvider, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { UnsecuredJWT } from 'jose';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { call, clientOn, rpc, serve } from '../server/faces.js';
 import { folder } from '../support/folders.js';
 import { ask, bearer, company, get, refusalOf, say, SECRET, signedIn, tokens } from './company.js';
@@ -206,7 +205,8 @@ describe('an issuer', () => {
 
   test('streams end with their token, which is then refused', { timeout: 15_000 }, async () => {
     const { issuer, url } = await withIssuer({ skills: folder() });
-    const token = await issuer.sign({ exp: inSeconds(3) });
+    const exp = inSeconds(3);
+    const token = await issuer.sign({ exp });
     const headers = bearer(token);
     const streams = await Promise.all([
       fetch(url, { headers: { ...headers, accept: 'text/event-stream' } }),
@@ -216,7 +216,7 @@ describe('an issuer', () => {
     for (const stream of streams) expect(stream.headers.get('content-type')).toBe('text/event-stream');
     await Promise.all(streams.map((stream) => stream.text()));
     // A timer may fire a millisecond before the clock says that it is due.
-    await setTimeout(20);
+    await expect.poll(Date.now).toBeGreaterThan(exp * 1000);
     expect(await statusOf(url, token)).toBe(401);
   });
 });
@@ -248,6 +248,8 @@ describe('the rate limit', () => {
 
   test('counts a batch in full, goes by address without sign-in, and lifts when it said', async () => {
     const url = await listen({ rateLimit: 60 });
+    vi.useFakeTimers({ toFake: ['performance'] });
+    onTestFinished(() => vi.useRealTimers());
     const one = rpc('legacy', 'ping');
     const batch = (length) =>
       fetch(url, {
@@ -255,11 +257,9 @@ describe('the rate limit', () => {
         body: JSON.stringify(Array.from({ length }, (_, id) => ({ jsonrpc: '2.0', id, method: 'ping' }))),
       });
     expect((await batch(60)).status).toBe(200);
-    let refused;
-    do refused = await ask(url);
-    while (refused.ok);
-    expect((await batch(30)).status).toBe(429);
-    await setTimeout(refused.headers.get('retry-after') * 1000 + 50);
+    const refused = await ask(url);
+    expect([refused.status, (await batch(30)).status]).toEqual([429, 429]);
+    vi.advanceTimersByTime(refused.headers.get('retry-after') * 1000);
     expect(await statusOf(url)).toBe(200);
   });
 

@@ -88,11 +88,11 @@ test('thinking is kept apart from the answer', async () => {
 });
 
 test('a retry waits for Retry-After, which does not count as silence', async () => {
-  let isLimited = true;
+  let limitedUntil;
   const { llm, requests } = await client(
     () => {
-      if (!isLimited) return 'Noon.';
-      setTimeout(() => (isLimited = false), 2500);
+      limitedUntil ??= Date.now() + 2500;
+      if (Date.now() > limitedUntil) return 'Noon.';
       return { status: 429, headers: { 'retry-after': '3' } };
     },
     { timeoutMs: 2000, maxRetries: 1 },
@@ -125,7 +125,7 @@ describe('tools', () => {
     const events = [];
     const func = async ({ input }) => {
       events.push(`start ${input}`);
-      await new Promise((resolve) => setTimeout(resolve, 5));
+      await new Promise((resolve) => setImmediate(resolve));
       return { count: events.push(`end ${input}`) };
     };
     const reply = await llm.converse(ask, { tools: [{ name: 'log', description: 'Logs.', func }] });

@@ -1,6 +1,5 @@
-import { renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { appendFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { memorySource, openSkills } from 'skillway';
 import { describe, expect, it } from 'vitest';
@@ -42,8 +41,12 @@ describe('without watching', () => {
       .tuple(fc.constantFrom('a', 'b', 'c'), words)
       .map(([name, description]) => skillText(name, description));
     const edit = fc.tuple(fc.nat(11), fc.option(text));
+    const ids = ['a', 'b', 'c'].flatMap((name) => [name, ...Array.from({ length: 12 }, (_, at) => `p${at}/${name}`)]);
+    // A copy of a skill is not listed. It can be read by its id, so its changes are announced too.
+    const everySkill = (skills) => ids.map((id) => skills.get(id)).filter((skill, at) => skill?.id === ids[at]);
     const stateOf = async (skills) => [
       skills.list(),
+      everySkill(skills),
       skills.diagnostics,
       await skills.search('tide bread knot', { limit: 20 }),
     ];
@@ -55,12 +58,13 @@ describe('without watching', () => {
         const announced = [];
         edited.onChange(({ ids }) => announced.push(...ids));
         for (const [place, content] of edits) {
-          const before = edited.list();
+          const before = everySkill(edited);
           if (content) files[`p${place}/SKILL.md`] = content;
           else delete files[`p${place}/SKILL.md`];
           source.replace(files);
           await edited.refresh();
-          const after = edited.list();
+          const after = everySkill(edited);
+          expect(after).toHaveLength(Object.values(files).filter((each) => /description: \w/.test(each)).length);
           const differing = [...before, ...after].filter((skill) => before.includes(skill) !== after.includes(skill));
           expect(new Set(announced.splice(0))).toEqual(new Set(differing.map(({ id }) => id)));
         }
@@ -76,18 +80,35 @@ describe('watching', () => {
     const base = folder(files);
     const skills = await opened(join(base, 'skills'), { watch: true });
     const at = (path) => join(base, path);
-    /** Lets the scans that follow a change end, so that only a new event can show the next one. */
-    const settle = () => sleep(700);
     const shows = (descriptions) =>
       expect.poll(() => skills.list().map(({ description }) => description)).toEqual(descriptions);
-    await settle();
-    return { base, skills, at, settle, shows };
+    /** A scan left over from an earlier change may show one edit. Only a watch shows six in a row. */
+    async function follows(path, name = basename(dirname(path))) {
+      for (let round = 1; round <= 6; round++) {
+        const description = `Edited${'!'.repeat(round)}`;
+        writeFileSync(at(path), skillText(name, description));
+        await expect.poll(() => skills.get(name)?.description).toBe(description);
+      }
+    }
+    return { base, skills, at, shows, follows };
+  }
+
+  /** The ids that are announced from now on. */
+  function changesOf(skills) {
+    const changes = new Set();
+    skills.onChange(({ ids }) => ids.forEach((id) => changes.add(id)));
+    return changes;
+  }
+
+  /** Edits a supporting file until its skill is announced, which no scan does without the event. */
+  async function hears(skills, id, file) {
+    const changes = changesOf(skills);
+    await expect.poll(() => (appendFileSync(file, 'x'), changes.has(id))).toBe(true);
   }
 
   it('shows an edit, an atomic save and a deletion', async () => {
-    const { at, shows } = await watched({ 'skills/one/SKILL.md': skillText('one') });
-    writeFileSync(at('skills/one/SKILL.md'), skillText('one', 'Edited.'));
-    await shows(['Edited.']);
+    const { at, shows, follows } = await watched({ 'skills/one/SKILL.md': skillText('one') });
+    await follows('skills/one/SKILL.md');
     writeFileSync(at('skills/one/.tmp'), skillText('one', 'Saved.'));
     renameSync(at('skills/one/.tmp'), at('skills/one/SKILL.md'));
     await shows(['Saved.']);
@@ -96,15 +117,15 @@ describe('watching', () => {
   });
 
   it('goes on watching inside a tree that was moved in', async () => {
-    const { at, shows, settle } = await watched({
-      'skills/README.md': '',
+    const { at, shows, follows } = await watched({
+      'skills/zero/SKILL.md': skillText('zero'),
       'group/deep/one/SKILL.md': skillText('one', 'Moved.'),
     });
+    await follows('skills/zero/SKILL.md');
+    rmSync(at('skills/zero'), { recursive: true });
     renameSync(at('group'), at('skills/group'));
     await shows(['Moved.']);
-    await settle();
-    writeFileSync(at('skills/group/deep/one/SKILL.md'), skillText('one', 'Edited.'));
-    await shows(['Edited.']);
+    await follows('skills/group/deep/one/SKILL.md');
   });
 
   it('tells of a change to a supporting file', async () => {
@@ -113,29 +134,24 @@ describe('watching', () => {
       'skills/one/refs/a.md': '',
       'skills/two/SKILL.md': skillText('two'),
     });
-    const changes = [];
-    skills.onChange(({ ids }) => changes.push(...ids));
-    writeFileSync(at('skills/one/refs/a.md'), 'new');
-    await expect.poll(() => [...new Set(changes)]).toEqual(['one']);
+    const changes = changesOf(skills);
+    await hears(skills, 'one', at('skills/one/refs/a.md'));
+    expect([...changes]).toEqual(['one']);
   });
 
   it('tells of no change to a file that is left out, but of one to what leaves it out', async () => {
-    const { base, skills, settle } = await watched({
+    const { base, skills, at } = await watched({
       'skills/one/SKILL.md': skillText('one'),
       'skills/one/.gitignore': '*.log\nout/\n.gitignore',
-      'skills/two/SKILL.md': skillText('two'),
+      'skills/before/SKILL.md': skillText('before'),
+      'skills/after/SKILL.md': skillText('after'),
     });
-    const changes = new Set();
-    skills.onChange(({ ids }) => ids.forEach((id) => changes.add(id)));
-    writeFiles(join(base, 'skills'), {
-      'one/a.log': '',
-      'one/out/a.txt': '',
-      'one/.SKILL.md.swp': '',
-      'two/a.txt': '',
-    });
-    await expect.poll(() => changes.has('two')).toBe(true);
-    await settle();
-    expect([...changes]).toEqual(['two']);
+    const changes = changesOf(skills);
+    // Events come in order, so those between these two edits have been handled.
+    await hears(skills, 'before', at('skills/before/a.txt'));
+    writeFiles(at('skills/one'), { 'a.log': '', 'out/a.txt': '', '.SKILL.md.swp': '' });
+    await hears(skills, 'after', at('skills/after/a.txt'));
+    expect([...changes]).toEqual(['before', 'after']);
     writeFiles(base, { 'skills/one/.gitignore': '' });
     await expect.poll(() => changes.has('one')).toBe(true);
   });
@@ -144,95 +160,82 @@ describe('watching', () => {
     ['few', 3],
     ['more than the system queues', 9000],
   ])('goes on watching folders that were replaced, among changes that are %s', async (_, count) => {
-    const { base, at, shows, settle } = await watched({ 'skills/group/one/SKILL.md': skillText('one') });
-    for (let n = 0; n < count; n++) writeFileSync(at(`skills/${n % 2}.txt`), 'x');
+    const { base, at, shows, follows } = await watched({ 'skills/group/one/SKILL.md': skillText('one') });
+    await follows('skills/group/one/SKILL.md');
+    for (let n = 0; n < count; n++) appendFileSync(at(`skills/${n % 2}.txt`), 'x');
     rmSync(at('skills/group'), { recursive: true });
     writeFiles(base, {
       'skills/group/one/SKILL.md': skillText('one', 'A.'),
       'skills/new/two/SKILL.md': skillText('two', 'B.'),
     });
     await shows(['A.', 'B.']);
-    await settle();
-    writeFiles(base, { 'skills/group/one/SKILL.md': skillText('one', 'C.') });
-    await shows(['C.', 'B.']);
-    await settle();
-    writeFiles(base, { 'skills/new/two/SKILL.md': skillText('two', 'D.') });
-    await shows(['C.', 'D.']);
+    await follows('skills/group/one/SKILL.md');
+    await follows('skills/new/two/SKILL.md');
   });
 
   it('misses no change in one source while another fills the queue that they share', async () => {
-    const [busy, quiet] = [await watched({ 'skills/0.txt': '' }), await watched({ 'skills/notes.txt': '' })];
-    for (let n = 0; n < 20_000; n++) writeFileSync(busy.at(`skills/${n % 2}.txt`), 'x');
+    const files = { 'skills/zero/SKILL.md': skillText('zero') };
+    const [busy, quiet] = [await watched(files), await watched(files)];
+    await Promise.all([busy, quiet].map(({ follows }) => follows('skills/zero/SKILL.md')));
+    for (let n = 0; n < 20_000; n++) appendFileSync(busy.at(`skills/${n % 2}.txt`), 'x');
     writeFiles(quiet.base, { 'skills/one/SKILL.md': skillText('one', 'A.') });
-    await quiet.shows(['A.']);
-    await quiet.settle();
-    writeFiles(quiet.base, { 'skills/one/SKILL.md': skillText('one', 'B.') });
-    await quiet.shows(['B.']);
+    await expect.poll(() => idsOf(quiet.skills)).toEqual(['one', 'zero']);
+    await quiet.follows('skills/one/SKILL.md');
   });
 
   it('goes on watching a root that was replaced, and a package that a link leads to', async () => {
-    const { base, at, shows, settle } = await watched({ 'skills/one/SKILL.md': skillText('one') });
+    const { base, at, shows, follows } = await watched({ 'skills/one/SKILL.md': skillText('one') });
+    await follows('skills/one/SKILL.md');
     rmSync(at('skills'), { recursive: true });
     writeFiles(base, {
       'skills/node_modules/one/SKILL.md': skillText('one', 'A.'),
       'skills/one': { symlink: 'node_modules/one' },
     });
     await shows(['A.']);
-    await settle();
-    writeFiles(base, { 'skills/node_modules/one/SKILL.md': skillText('one', 'B.') });
-    await shows(['B.']);
-    await settle();
-    writeFiles(base, { 'skills/two/SKILL.md': skillText('two', 'C.') });
-    await shows(['B.', 'C.']);
+    await follows('skills/node_modules/one/SKILL.md');
+    writeFiles(base, { 'skills/two/SKILL.md': skillText('two') });
+    await follows('skills/two/SKILL.md');
   });
 
   it('in a large folder, tells of changes in the subfolders of a skill that has been looked at', async () => {
     const root = folder({ ...manySkills(2001), 'skill-1/refs/deep/a.md': '', 'skill-2/refs/a.md': '' });
     const skills = await opened(root, { watch: true, cache: false });
-    const changes = new Set();
-    skills.onChange(({ ids }) => ids.forEach((id) => changes.add(id)));
     for (const [id, path] of [
       ['skill-1', 'refs/deep/a.md'],
       ['skill-2', 'refs/a.md'],
     ]) {
       await skills.read(id, path);
-      const editIsHeard = () => {
-        writeFileSync(join(root, id, path), 'new');
-        return changes.has(id);
-      };
-      await expect.poll(editIsHeard).toBe(true);
+      await hears(skills, id, join(root, id, path));
     }
   });
 
   it("in a large folder, watches inside a group that has taken a skill's place", async () => {
     const files = Object.entries(manySkills(2001)).map(([path, text]) => [`skills/${path}`, text]);
-    const { base, skills, at, settle } = await watched({
+    const { skills, at, follows } = await watched({
       ...Object.fromEntries(files),
       'group/inner/SKILL.md': skillText('inner', 'A.'),
     });
+    await hears(skills, 'skill-2', at('skills/skill-2/a.txt'));
     renameSync(at('skills/skill-1'), at('old'));
     renameSync(at('group'), at('skills/skill-1'));
     await expect.poll(() => skills.get('inner')?.description).toBe('A.');
-    await settle();
-    writeFiles(base, { 'skills/skill-1/inner/SKILL.md': skillText('inner', 'B.') });
-    await expect.poll(() => skills.get('inner').description).toBe('B.');
+    await hears(skills, 'inner', at('skills/skill-1/inner/a.txt'));
+    await follows('skills/skill-1/inner/SKILL.md');
   });
 
   it('sees edits behind linked folders and linked main files', async () => {
-    const { at, shows } = await watched({
+    const { follows } = await watched({
       'store/one/SKILL.md': skillText('one', 'A.'),
       'two.md': skillText('two', 'B.'),
       'skills/one': { symlink: '../store/one' },
       'skills/two/SKILL.md': { symlink: '../../two.md' },
     });
-    writeFileSync(at('store/one/SKILL.md'), skillText('one', 'C.'));
-    await shows(['C.', 'B.']);
-    writeFileSync(at('two.md'), skillText('two', 'D.'));
-    await shows(['C.', 'D.']);
+    await follows('store/one/SKILL.md');
+    await follows('two.md', 'two');
   });
 
   it('follows a root that goes and comes back, or that is a link which is moved', async () => {
-    const { base, at, shows, settle } = await watched({
+    const { at, shows, follows } = await watched({
       'skills/one/SKILL.md': skillText('one'),
       'v2/one/SKILL.md': skillText('one', 'Second.'),
     });
@@ -240,8 +243,6 @@ describe('watching', () => {
     await shows([]);
     symlinkSync('v2', at('skills'));
     await shows(['Second.']);
-    await settle();
-    writeFiles(base, { 'v2/one/SKILL.md': skillText('one', 'Third.') });
-    await shows(['Third.']);
+    await follows('v2/one/SKILL.md');
   });
 });

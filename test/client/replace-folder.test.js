@@ -100,7 +100,7 @@ it('lets runs take turns, in one process and in several', async () => {
   const count = () =>
     changeFolders(root, async (replace) => {
       const seen = Number(readFileSync(join(skill, 'count')));
-      await new Promise((resolve) => setTimeout(resolve, 20));
+      await new Promise((resolve) => setImmediate(resolve));
       replace('tides', { files: filesOf({ count: `${seen + 1}` }) });
     });
   const [others] = await Promise.all([

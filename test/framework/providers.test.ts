@@ -1,4 +1,4 @@
-import { setTimeout } from 'node:timers/promises';
+import { setImmediate } from 'node:timers/promises';
 import { App, buildServer, CurrentRequest, Provider, Token, Tool, tool, ToolContext } from 'skillway/framework';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { call, rpc, textOf } from '../server/faces.js';
@@ -102,12 +102,13 @@ describe('a start', () => {
 describe('providers for one request', () => {
   it('never pass state between callers, and end with the request', async () => {
     let open = 0;
+    const waiting: (() => void)[] = [];
     const Basket = new Token<string[]>('Basket');
     const basket = {
       provide: Basket,
       scope: 'request' as const,
       inject: [CurrentRequest],
-      useFactory: async ({ authInfo }: CurrentRequest) => (open++, await setTimeout(1), [authInfo!.clientId]),
+      useFactory: async ({ authInfo }: CurrentRequest) => (open++, await setImmediate(), [authInfo!.clientId]),
       dispose: () => open--,
     };
     const tools = [
@@ -115,7 +116,8 @@ describe('providers for one request', () => {
       tool({
         name: 'harvest',
         async execute(_, context) {
-          await setTimeout(5);
+          // No caller goes on until all are here.
+          await new Promise<void>((resolve) => waiting.push(resolve));
           await context.callTool('pick');
           return context.get(Basket);
         },
@@ -129,6 +131,8 @@ describe('providers for one request', () => {
       const response = await server.fetch(request, { authInfo: { clientId, token: 't', scopes: [] } });
       return JSON.parse(textOf(((await response.json()) as any).result));
     });
+    await expect.poll(() => waiting.length).toBe(callers.length);
+    for (const goOn of waiting) goOn();
     expect(await Promise.all(answers)).toEqual(callers.map((id) => [id, `${id} picked`]));
     expect(open).toBe(0);
   });

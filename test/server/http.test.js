@@ -2,7 +2,6 @@ import { once } from 'node:events';
 import { rmSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
-import { setTimeout } from 'node:timers/promises';
 import { folderSource } from 'skillway';
 import { inputRequired } from 'skillway/server';
 import { describe, expect, test } from 'vitest';
@@ -169,18 +168,21 @@ test('an altered requestState is refused, and a replica with the same key takes 
 
 describe.each(eras)('%s', (era) => {
   test('callers that use the same id stay apart', async () => {
-    let running = 0;
+    const running = [];
     const handler = async (_, { authInfo, signal }) => {
-      running++;
-      await setTimeout(100, undefined, { signal });
+      await new Promise((resolve) => running.push(resolve));
+      signal.throwIfAborted();
       return say(authInfo.clientId);
     };
     const server = serve({ tools: [{ name: 'who', handler }] });
     const as = (clientId, init) => server.fetch(new Request('http://localhost/mcp', init), { authInfo: { clientId } });
     const answers = ['a', 'b', 'c'].map(async (id) => (await as(id, rpc(era, 'tools/call', { name: 'who' }))).json());
-    await expect.poll(() => running).toBe(3);
+    await expect.poll(() => running.length).toBe(3);
     const cancel = rpc(era, 'notifications/cancelled', { requestId: 1 });
     expect((await as('d', { ...cancel, body: cancel.body.replace('"id":1,', '') })).status).toBe(202);
+    // The server has handled the notification once it answers a later request.
+    expect((await as('d', rpc(era, 'tools/list'))).status).toBe(200);
+    for (const finish of running) finish();
     expect((await Promise.all(answers)).map(({ id, result }) => id + textOf(result))).toEqual(['1a', '1b', '1c']);
   });
 
@@ -203,7 +205,8 @@ describe.each(eras)('%s', (era) => {
   test('closing lets a request in flight finish', async () => {
     const handler = async () => {
       void server.close();
-      await setTimeout(50);
+      const refusal = () => fetch(new URL('/healthz', url)).catch((error) => error.cause.code);
+      await expect.poll(refusal).toBe('ECONNREFUSED');
       return say('finished');
     };
     const server = serve({ tools: [{ name: 'last', handler }] });

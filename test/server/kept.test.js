@@ -1,7 +1,6 @@
 // What a server keeps between requests is never out of date, and spares it reading a skill again.
-import { chmodSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { appendFileSync, chmodSync, mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout } from 'node:timers/promises';
 import { SkillsClient } from '@modelcontextprotocol/client/ext/skills';
 import { folderSource, memorySource } from 'skillway';
 import { connect } from 'skillway/testing';
@@ -10,8 +9,13 @@ import { manySkills, opened } from '../support/catalog.js';
 import { folder, skillText, writeFiles } from '../support/folders.js';
 import { call, hearChanges, overHttp, serve } from './faces.js';
 
-/** Longer than a tick of the clock that files are stamped with. */
-const TICK_MS = 20;
+/** Waits until the clock that files are stamped with has moved on. */
+async function nextFileTime() {
+  const file = join(folder(), 'clock');
+  const now = () => (appendFileSync(file, 'x'), statSync(file).ctimeMs);
+  const start = now();
+  await expect.poll(now).toBeGreaterThan(start + 1);
+}
 
 const library = {
   'tides/SKILL.md': skillText('tides'),
@@ -50,7 +54,7 @@ test.each([
   mkdirSync(join(root, 'tides/empty/inner'), { recursive: true });
   const { lists } = await listsOf(root);
   const before = await lists();
-  await setTimeout(TICK_MS);
+  await nextFileTime();
   change(root);
   const after = await lists();
   expect(after).not.toEqual(before);
