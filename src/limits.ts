@@ -11,6 +11,8 @@ export const limits = {
   frontmatterDepth: 64,
   /** Folders from a source's root down to a skill. */
   folderDepth: 10,
+  /** On Linux each folder takes a watch. Past this many in one source, the subfolders of skills get none. */
+  watchedFolders: 40_000,
   fileBytes: 16 * MiB,
   /** Every line of a skill's `.gitignore` is tried on each file. */
   ignoreFileBytes: 64 * KiB,

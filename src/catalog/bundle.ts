@@ -23,7 +23,7 @@ export interface Bundle<File = BundleFile> {
   /** Files that are in the skill's folder but are not given out, where the source knows of them. */
   withheld?: readonly WithheldFile[];
   /** Whether no file has come, gone or changed since, where that is cheaper to tell than listing them again. */
-  isUnchanged?: () => Promise<boolean>;
+  isUnchanged?: () => boolean;
 }
 
 /** A skill's files as its source has them now, sorted by path. Each digest is worked out only when it is asked for. */

@@ -1,8 +1,10 @@
+import type { Diagnostic } from '../errors.ts';
 import { oneAtATime } from '../one-at-a-time.ts';
 import { Pace } from '../pace.ts';
+import { type Bundle, openBundle } from './bundle.ts';
 import { Shelf, type ShelfOptions } from './shelf.ts';
 import { type Holding, type Snapshot, takeSnapshot } from './snapshot.ts';
-import type { Entry, Source } from './source.ts';
+import type { Entry, ListedFile, Source } from './source.ts';
 import type { CatalogVectors } from './vectors/catalog-vectors.ts';
 
 export interface CatalogOptions extends Omit<ShelfOptions, 'signal'> {
@@ -19,6 +21,8 @@ export class Catalog {
   readonly watches: boolean;
   readonly listeners = new Set<(ids: string[]) => void>();
   readonly #updates = new Map<Shelf, (outdated?: Entry[]) => Promise<void>>();
+  /** What the last listing of a skill's files left out. A scan lists no files, so a snapshot cannot know. */
+  readonly #leftOut = new WeakMap<Holding, readonly Diagnostic[]>();
   readonly #closing = new AbortController();
   #closed: Promise<void> | undefined;
 
@@ -53,6 +57,21 @@ export class Catalog {
 
   get shelves(): Shelf[] {
     return [...this.#updates.keys()];
+  }
+
+  /** Sorted by path. */
+  get diagnostics(): Diagnostic[] {
+    const { diagnostics, byId } = this.snapshot;
+    const all = [...diagnostics];
+    for (const holding of byId.values()) all.push(...(this.#leftOut.get(holding) ?? []));
+    return all.sort((a, b) => (a.path < b.path ? -1 : a.path > b.path ? 1 : 0));
+  }
+
+  async bundleOf(holding: Holding): Promise<Bundle<ListedFile>> {
+    const bundle = await openBundle(holding.shelf.source, holding.entry, { skipUnreadable: true });
+    if (bundle.diagnostics?.length) this.#leftOut.set(holding, bundle.diagnostics);
+    else this.#leftOut.delete(holding);
+    return bundle;
   }
 
   async #fill({ onProgress }: CatalogOptions): Promise<void> {

@@ -11,11 +11,9 @@ import { skillUri } from './uri.ts';
 
 /** A skill, and where to read it. */
 export interface Holding {
-  skill: Skill;
-  entry: Entry;
-  shelf: Shelf;
-  /** What the last listing of its files left out. */
-  fileDiagnostics?: Diagnostic[];
+  readonly skill: Skill;
+  readonly entry: Entry;
+  readonly shelf: Shelf;
 }
 
 /** The whole catalog at one moment. A skill that has not changed is the same object in the next. */
@@ -24,21 +22,14 @@ export class Snapshot {
   readonly skills: readonly Skill[];
   readonly byId: ReadonlyMap<string, Holding>;
   readonly index: SearchIndex;
-  readonly #diagnostics: Diagnostic[];
+  readonly diagnostics: readonly Diagnostic[];
   #byName: Map<string, Holding[]> | undefined;
 
   constructor(byId: ReadonlyMap<string, Holding>, index: SearchIndex, diagnostics: Diagnostic[]) {
     this.skills = Array.from(byId.values(), (holding) => holding.skill);
     this.byId = byId;
     this.index = index;
-    this.#diagnostics = diagnostics;
-  }
-
-  /** Sorted by path. */
-  get diagnostics(): Diagnostic[] {
-    const all = [...this.#diagnostics];
-    for (const { fileDiagnostics = [] } of this.byId.values()) all.push(...fileDiagnostics);
-    return all.sort((a, b) => (a.path < b.path ? -1 : a.path > b.path ? 1 : 0));
+    this.diagnostics = diagnostics;
   }
 
   /** The skills with this name as written, the one with the bare id first. */

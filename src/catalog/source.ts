@@ -86,7 +86,7 @@ export interface Listing {
   /** Files that are there but are not given out, where the source knows of them. Litter is not among them. */
   withheld?: WithheldFile[];
   /** Whether no file has come, gone or changed since, where that is cheaper to tell than listing them again. */
-  isUnchanged?: () => Promise<boolean>;
+  isUnchanged?: () => boolean;
 }
 
 export interface ListOptions {

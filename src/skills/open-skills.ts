@@ -71,7 +71,7 @@ class OpenCatalog extends View implements Skills {
   }
 
   get diagnostics(): Diagnostic[] {
-    return this.#catalog.snapshot.diagnostics;
+    return this.#catalog.diagnostics;
   }
 
   get healthy(): boolean {

@@ -1,4 +1,4 @@
-import { type Bundle, openBundle } from '../catalog/bundle.ts';
+import type { Bundle } from '../catalog/bundle.ts';
 import type { Catalog } from '../catalog/catalog.ts';
 import { withDigests } from '../catalog/digest.ts';
 import type { LoadedSkill, Skill } from '../catalog/skill.ts';
@@ -121,7 +121,9 @@ export class View implements SkillView {
   }
 
   files(id: string): Promise<SkillFile[]> {
-    return this.#whileCurrent(id, async (holding) => withDigests((await bundleOf(holding)).files.values()));
+    return this.#whileCurrent(id, async (holding) =>
+      withDigests((await this.#catalog.bundleOf(holding)).files.values()),
+    );
   }
 
   async paths(id: string): Promise<string[]> {
@@ -129,7 +131,7 @@ export class View implements SkillView {
   }
 
   bundle(id: string): Promise<Bundle<ListedFile>> {
-    return this.#whileCurrent(id, bundleOf);
+    return this.#whileCurrent(id, (holding) => this.#catalog.bundleOf(holding));
   }
 
   async read(id: string, path: string, options?: ReadOptions): Promise<Uint8Array> {
@@ -137,7 +139,7 @@ export class View implements SkillView {
   }
 
   open(id: string, path: string, options?: ReadOptions): Promise<FileContent> {
-    return this.#whileCurrent(id, (holding) => readFile(holding, path, options));
+    return this.#whileCurrent(id, (holding) => this.#readFile(holding, path, options));
   }
 
   tools(options?: ToolOptions): AgentTools {
@@ -196,23 +198,19 @@ export class View implements SkillView {
       this.#held = undefined;
     }
   }
-}
 
-/** An accent is typed as one character, but a name that came from macOS has two. */
-async function readFile(holding: Holding, path: string, options?: ReadOptions): Promise<FileContent> {
-  const { shelf, entry } = holding;
-  try {
-    return await shelf.source.read(entry, path, options);
-  } catch (error) {
-    if (!SkillwayError.is(error, 'file-not-found') || path.normalize('NFD') === path.normalize()) throw error;
-    const listed = [...(await bundleOf(holding)).files.keys()].find((each) => each.normalize() === path.normalize());
-    if (!listed) throw error;
-    return shelf.source.read(entry, listed, options);
+  /** An accent is typed as one character, but a name that came from macOS has two. */
+  async #readFile(holding: Holding, path: string, options?: ReadOptions): Promise<FileContent> {
+    const { shelf, entry } = holding;
+    try {
+      return await shelf.source.read(entry, path, options);
+    } catch (error) {
+      if (!SkillwayError.is(error, 'file-not-found') || path.normalize('NFD') === path.normalize()) throw error;
+      const listed = [...(await this.#catalog.bundleOf(holding)).files.keys()].find(
+        (each) => each.normalize() === path.normalize(),
+      );
+      if (!listed) throw error;
+      return shelf.source.read(entry, listed, options);
+    }
   }
-}
-
-async function bundleOf(holding: Holding): Promise<Bundle<ListedFile>> {
-  const bundle = await openBundle(holding.shelf.source, holding.entry, { skipUnreadable: true });
-  holding.fileDiagnostics = bundle.diagnostics?.length ? [...bundle.diagnostics] : undefined;
-  return bundle;
 }

@@ -42,18 +42,23 @@ const RULE_FILES = {
     }),
 };
 
-it.each(Object.entries(RULE_FILES))('withholds what %s comes to hide, and announces it', async (_, hide) => {
+it.each(Object.entries(RULE_FILES))('withholds what %s comes to hide', async (_, hide) => {
   withHome();
   const root = repository(mail('skills/mail'));
   const skills = await opened(join(root, 'skills'), { watch: true });
-  const changed = [];
-  skills.onChange(({ ids }) => changed.push(...ids));
   const { isCurrent } = await skills.open('mail', 'token.json');
   hide(root);
   expect(isCurrent()).toBe(false);
   await expect(skills.read('mail', 'token.json')).rejects.toMatchObject({ code: 'file-not-found' });
   expect(await skills.paths('mail')).toEqual(['SKILL.md', 'notes.md']);
-  await expect.poll(() => changed, { timeout: 10_000 }).toContain('mail');
+});
+
+it('announces the skills below a .gitignore that changes', async () => {
+  const root = repository({ ...mail('team/mail'), 'other/SKILL.md': skillText('other') });
+  const skills = await opened(root, { watch: true });
+  const changed = new Set();
+  skills.onChange(({ ids }) => ids.forEach((id) => changed.add(id)));
+  await expect.poll(() => (writeFiles(root, { 'team/.gitignore': 'token.json' }), [...changed])).toEqual(['mail']);
 });
 
 it("follows a linked worktree to its repository's rules and to its own index", async () => {

@@ -13,10 +13,10 @@ type Derive = (view: SkillView, skill: Skill, files: ListedFile[], pace: Pace) =
  * It is text because a parsed string can hold on to the whole file that it was cut from.
  */
 export function perSkill(derive: Derive): JsonOf {
-  const kept = new WeakMap<Skill, { json: string; proof: (() => Promise<boolean>) | string }>();
+  const kept = new WeakMap<Skill, { json: string; proof: (() => boolean) | string }>();
   return async (view, skill, pace) => {
     const before = kept.get(skill);
-    if (typeof before?.proof === 'function' && (await before.proof())) return before.json;
+    if (typeof before?.proof === 'function' && before.proof()) return before.json;
     // Taken first, so that an edit during the work spoils what is kept.
     const { files: byPath, isUnchanged } = await view.bundle(skill.id);
     const files = [...byPath.values()];

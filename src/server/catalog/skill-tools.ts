@@ -11,6 +11,7 @@ import {
 import { MAIN_FILE } from '../../catalog/source.ts';
 import { resolveSkillUri, skillUri } from '../../catalog/uri.ts';
 import { limits } from '../../limits.ts';
+import type { SkillView } from '../../skills/api.ts';
 import { flatSchema } from '../../skills/flat-schema.ts';
 import { followUri } from '../../skills/links.ts';
 import { forModels, loadSkill, readResource, searchSkills, type ModelTool } from '../../skills/model-tools.ts';
@@ -66,15 +67,24 @@ function loadTool(catalog: ServedCatalog): ToolDefinition<InputOf<typeof loadSki
       const { skills } = reader;
       const { revision } = skills;
       const usage = input.offset ? undefined : catalog.usage;
-      // The answer names the supporting files, and only a watcher hears of one that comes or goes.
-      const skill = context.remote && skills.isWatched && forModels(skills).get(input.name);
+      const skill = context.remote && forModels(skills).get(input.name);
       // Only an id means the same skill to every caller. Taken first, so that an edit during the load spoils the answer.
-      const main = skill && skill.id === input.name && (await skills.open(skill.id, MAIN_FILE));
+      const isCurrent = skill && skill.id === input.name && (await freshnessOf(skills, skill.id));
       const text = await loadSkill.run(input, reader);
-      if (main) allowCaching(context, { skill, view: skills, revision, isCurrent: main.isCurrent, usage });
+      if (isCurrent) allowCaching(context, { skill, view: skills, revision, isCurrent, usage });
       return textResult(text);
     },
   };
+}
+
+/**
+ * Tells whether a skill's text and list of files are still the same. A folder can tell at any time. With other sources
+ * only a watcher notices a file that comes or goes.
+ */
+async function freshnessOf(skills: SkillView, id: string): Promise<(() => boolean) | undefined> {
+  const bundle = await skills.bundle(id).catch(() => undefined);
+  if (bundle?.isUnchanged || !skills.isWatched) return bundle?.isUnchanged;
+  return bundle && (await skills.open(id, MAIN_FILE)).isCurrent;
 }
 
 /** The model's `read_resource`, over every resource of the server and with main files in their served form. */

@@ -1,5 +1,6 @@
 import { readFileSync, realpathSync } from 'node:fs';
 import { basename, dirname, relative, resolve, sep } from 'node:path';
+import { IGNORE_FILE } from '../../catalog/ignore-rules.ts';
 import { isMainFile, PLUGIN_FOLDER } from '../../catalog/layout.ts';
 import type { Provenance } from '../../catalog/provenance.ts';
 import { checkFileSize, fileNotFound } from '../../catalog/refusals.ts';
@@ -13,20 +14,16 @@ import type {
   ScanOptions,
   Source,
 } from '../../catalog/source.ts';
-import { upwardsFrom } from '../../paths.ts';
+import { isWithin, upwardsFrom } from '../../paths.ts';
 import { digestOfFile } from './file-digests.ts';
 import { provenanceOf } from './locked-skills.ts';
-import { RuleWatch } from './rule-watch.ts';
 import { readFailure, readFound, SkillFolder } from './skill-folder.ts';
 import { stampOf, statOf, stillStamped } from './stamp.ts';
 import type { Above } from './surroundings.ts';
-import type { Change } from './tree-watch.ts';
+import type { FileEvent } from './tree-watch.ts';
 import { walkAgain } from './walk-again.ts';
 import { nothingWalked, walk, type Walked } from './walk.ts';
 import { outOfWatches, Watcher } from './watcher.ts';
-
-/** In a larger source, a skill's subfolders are watched only once its files have been asked for. */
-const MOST_SKILLS_WATCHED_WHOLE = 2000;
 
 export interface FolderOptions {
   /** The real folder of a download. A link may lead to any file in it, and to none outside it. Default: none. */
@@ -56,7 +53,6 @@ export class FolderSource implements Source {
   /** The real paths where the watcher has heard changes since the last scan began. Absent if that may not be all. */
   #heard: Set<string> | undefined;
   #watcher: Watcher | undefined;
-  #ruleWatch: RuleWatch | undefined;
 
   constructor(root: string, options: FolderOptions) {
     this.label = root;
@@ -73,10 +69,8 @@ export class FolderSource implements Source {
       this.#heard = undefined;
       throw error;
     }
-    const { skills, links, groups, plugins, diagnostics } = this.#last;
+    const { skills, links, plugins, diagnostics } = this.#last;
     this.#watcher?.follow(links, this.#walkMs);
-    // A group may stand where a skill was spared.
-    for (const group of groups.keys()) this.#watcher?.attend(group);
     for (const home of this.#edits.keys()) if (!skills.has(home)) this.#edits.delete(home);
     const entries: Entry[] = [];
     skills.forEach((entry, home) => {
@@ -122,7 +116,6 @@ export class FolderSource implements Source {
       digest: () => digestOfFile(file).catch((error) => Promise.reject(readFailure(file.path, error))),
       read: () => readFound(file),
     }));
-    this.#attend(folder);
     const isUnchanged = this.#options.once ? undefined : stillStamped(folder.stamps);
     const withheld = [...folder.withheld.values()];
     return { files, diagnostics: folder.diagnostics, withheld, isUnchanged };
@@ -132,7 +125,6 @@ export class FolderSource implements Source {
     try {
       const folder = this.#folderOf(entry.file!);
       const file = folder.find(path);
-      this.#attend(folder);
       if (!file) throw fileNotFound(path);
       checkFileSize(path, file.stats.size, options);
       return { bytes: readFileSync(file.real), isCurrent: folder.freshness() };
@@ -150,34 +142,17 @@ export class FolderSource implements Source {
   }
 
   watch(onChange: () => void): void {
-    this.#watcher = new Watcher((changes) => {
-      const telling = changes?.filter((change) => this.#note(change));
-      if (!telling) this.#heard = undefined;
-      for (const { path } of telling ?? []) this.#heard?.add(path);
-      if (telling?.length !== 0) onChange();
+    this.#watcher = new Watcher((events) => {
+      const relevant = events?.filter((event) => this.#note(event));
+      if (!relevant) this.#heard = undefined;
+      for (const { path } of relevant ?? []) this.#heard?.add(path);
+      if (relevant?.length !== 0) onChange();
     });
-    this.#ruleWatch = new RuleWatch((homes) => {
-      for (const home of homes) this.#countEdit(home);
-      onChange();
-    });
-    if (!this.#last) return;
-    const { skills, links } = this.#last;
-    if (skills.size > MOST_SKILLS_WATCHED_WHOLE)
-      this.#watcher.spare(
-        // An edit to a policy file must be heard.
-        [...skills].flatMap(([home, { manualOnly }]) => (manualOnly === undefined ? home : [])),
-      );
-    this.#watcher.follow(links, this.#walkMs);
+    if (this.#last) this.#watcher.follow(this.#last.links, this.#walkMs);
   }
 
   #folderOf(mainFile: string): SkillFolder {
     return new SkillFolder(mainFile, { ...this.#options, above: this.#above, root: this.#last?.links.get(this.label) });
-  }
-
-  #attend({ entered, outerStamps }: SkillFolder): void {
-    if (!entered) return;
-    this.#watcher?.attend(entered);
-    this.#ruleWatch?.add(entered, outerStamps);
   }
 
   #countEdit(home: string): void {
@@ -185,25 +160,25 @@ export class FolderSource implements Source {
   }
 
   /** Counts a change to a supporting file, and tells whether a scan could find anything new. */
-  #note({ path, isEdit }: Change): boolean {
+  #note({ path, isEdit }: FileEvent): boolean {
     const name = basename(path);
     // The skills under a root skill's `skills` folder are its supporting files too.
     const homes = [...upwardsFrom(dirname(path))].filter((folder) => this.#last?.skills.has(folder));
     const isOfASkill = homes.filter((home) => this.#noteIn(home, path)).length > 0;
     if (isOfASkill || path.includes(PLUGIN_FOLDER)) return true;
     if (homes.length > 0) return isMainFile(name);
+    if (name === IGNORE_FILE) {
+      for (const home of this.#last?.skills.keys() ?? []) if (isWithin(dirname(path), home)) this.#countEdit(home);
+      return true;
+    }
     return !isEdit || /\.md$/i.test(name) || !statOf(path)?.isFile();
   }
 
   #noteIn(home: string, path: string): boolean {
-    // Without its main file, the folder would be a group.
-    this.#watcher?.attend(home);
     // A main file's own stamp shows its edits.
     if (isMainFile(basename(path)) && dirname(path) === home) return true;
     const folder = this.#folderOf(this.#last!.skills.get(home)!.file);
-    const isHidden = folder.hides(relative(home, path).split(sep));
-    this.#attend(folder);
-    if (isHidden) return false;
+    if (folder.hides(relative(home, path).split(sep))) return false;
     this.#countEdit(home);
     return true;
   }
@@ -211,7 +186,6 @@ export class FolderSource implements Source {
   async close(): Promise<void> {
     const watcher = this.#watcher;
     this.#watcher = undefined;
-    this.#ruleWatch?.close();
     await watcher?.close();
   }
 }

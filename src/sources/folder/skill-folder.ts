@@ -64,14 +64,11 @@ export class SkillFolder {
   readonly withheld = new Map<string, WithheldFile>();
   /** The stamp of each path that an answer rests on. */
   readonly stamps = new Map<string, string>();
-  /** Those of them that are no files of the skill, such as git's. */
-  readonly outerStamps = new Map<string, string>();
-  /** The real path of the skill's folder, once a supporting file has been looked for. */
-  entered: string | undefined;
   readonly #mainFile: string;
   readonly #setting: SkillSetting;
   /** What a listing has found in each real folder. It answers much that would take a system call each. */
   readonly #children = new Map<string, Dirent[]>();
+  #realHome: string | undefined;
   #opened: Folder | undefined;
   /** A fetched repository has none, as each of its files is tracked. */
   #surroundings: Surroundings | undefined;
@@ -166,7 +163,7 @@ export class SkillFolder {
   /** A lone file has no folder. */
   #home(): string | undefined {
     if (!isMainFile(basename(this.#mainFile))) return undefined;
-    return (this.entered ??= realpathSync.native(dirname(this.#mainFile)));
+    return (this.#realHome ??= realpathSync.native(dirname(this.#mainFile)));
   }
 
   #root(): Folder | undefined {
@@ -175,7 +172,7 @@ export class SkillFolder {
     if (this.#setting.isTracked) return (this.#opened = { path: '', real, rules: [] });
     const home = { path: dirname(this.#mainFile), real, root: this.#setting.root };
     const shared = this.#lacks(real, '.git') ? this.#setting.above : undefined;
-    const { prefix, rules } = (this.#surroundings = new Surroundings(home, (path) => this.#lookOutside(path), shared));
+    const { prefix, rules } = (this.#surroundings = new Surroundings(home, (path) => this.#look(path), shared));
     return (this.#opened = { path: '', real, rules: sparingSkill([...rules, ...this.#rulesIn('', real)], prefix) });
   }
 
@@ -281,12 +278,6 @@ export class SkillFolder {
   #look(path: string): Stats | undefined {
     const stats = statOf(path);
     if (!this.#setting.above && !this.stamps.has(path)) this.stamps.set(path, stampOf(stats));
-    return stats;
-  }
-
-  #lookOutside(path: string): Stats | undefined {
-    const stats = this.#look(path);
-    this.outerStamps.set(path, this.stamps.get(path)!);
     return stats;
   }
 

@@ -1,6 +1,5 @@
 import { hash } from 'node:crypto';
 import { type Stats, statSync } from 'node:fs';
-import { Pace } from '../../pace.ts';
 
 /** Follows links, by default. A path that cannot be reached, for any reason, has no stats. */
 export function statOf(path: string, stat = statSync): Stats | undefined {
@@ -17,16 +16,11 @@ export function stampOf(stats: Stats | undefined): string {
 }
 
 /** Tells whether paths still have these stamps. It holds two strings, so that one can be kept for every skill. */
-export function stillStamped(stamps: ReadonlyMap<string, string>): () => Promise<boolean> {
+export function stillStamped(stamps: ReadonlyMap<string, string>): () => boolean {
   const paths = [...stamps.keys()].join('\0');
   const digest = hash('sha256', [...stamps.values()].join(''));
-  return async () => {
-    const pace = new Pace();
-    let now = '';
-    for (const path of paths.split('\0')) {
-      now += stampOf(statOf(path));
-      if (pace.due) await pace.rest();
-    }
-    return hash('sha256', now) === digest;
+  return () => {
+    const now = paths.split('\0').map((path) => stampOf(statOf(path)));
+    return hash('sha256', now.join('')) === digest;
   };
 }

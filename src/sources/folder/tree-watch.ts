@@ -1,18 +1,16 @@
 import { once } from 'node:events';
 import type { Event } from '@parcel/watcher';
 
-export interface Change {
+export interface FileEvent {
   path: string;
   /** Its content or mode changed; it neither came nor went. */
   isEdit: boolean;
 }
 
 export interface TreeListener {
-  /** From now on, every change is heard. `deepen` watches the subfolders of a folder that `isShallow` no more. */
-  ready(deepen?: (folder: string) => void): void;
-  /** Whether a folder's subfolders may go unwatched, where each watch has a cost. */
-  isShallow(folder: string): boolean;
-  changed(changes: Change[]): void;
+  /** Called once the watch is in place. */
+  ready(): void;
+  changed(events: FileEvent[]): void;
   signal: AbortSignal;
 }
 
@@ -20,6 +18,9 @@ export interface TreeListener {
 export type TreeWatch = (root: string, listener: TreeListener) => Promise<void>;
 
 export const UNWATCHED = /(^|[\\/])(node_modules|\.git|\.venv|__pycache__)$/;
+
+export const isOutOfWatches = (error: unknown): boolean =>
+  /^(ENOSPC|EMFILE|ENFILE)$/.test((error as NodeJS.ErrnoException | undefined)?.code ?? '');
 
 /** Unless told which, the library first asks a shell for Watchman, and would leave its daemon running. */
 const BACKENDS: Partial<Record<NodeJS.Platform, 'fs-events' | 'windows'>> = { darwin: 'fs-events', win32: 'windows' };

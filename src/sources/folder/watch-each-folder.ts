@@ -1,15 +1,20 @@
 // Linux watches one folder at a time. @parcel/watcher misses the folders inside a tree that arrives whole, and takes
 // time in proportion to the whole tree for each folder that goes: seconds, for one `git checkout`.
 import { type FSWatcher, lstatSync, watch } from 'node:fs';
-import { basename, join, relative, sep } from 'node:path';
+import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isMainFile } from '../../catalog/layout.ts';
+import { POLICY_FOLDER } from '../../catalog/policy-file.ts';
+import { limits } from '../../limits.ts';
 import { Pace } from '../../pace.ts';
 import { countEvent, onFlood } from './event-flood.ts';
 import { childrenOf } from './place.ts';
-import { type TreeListener, type TreeWatch, UNWATCHED } from './tree-watch.ts';
+import { isOutOfWatches, type TreeListener, type TreeWatch, UNWATCHED } from './tree-watch.ts';
 
 /** Long enough for the steps of one save to be heard together. */
 const GATHER_MS = 30;
+/** These subfolders of a skill can change the catalog itself, by a policy file or by more skills. */
+const ALWAYS_WATCHED = new Set([POLICY_FOLDER, 'skills']);
 const OUT_OF_REACH = /^(ENOENT|ENOTDIR|EACCES|EPERM|ENAMETOOLONG)$/;
 
 interface Folder {
@@ -17,6 +22,8 @@ interface Folder {
   /** Absent once it is closed. */
   watcher?: FSWatcher;
   children?: Map<string, Folder>;
+  /** It is a skill whose subfolders are not watched, in order to save watches. */
+  isPartial?: boolean;
 }
 
 export const watchEachFolder: TreeWatch = (root, listener) => new FolderWatches(listener).run(root);
@@ -25,7 +32,8 @@ class FolderWatches {
   readonly #listener: TreeListener;
   readonly #pace: Pace;
   #heard: { folder: Folder; name: string; isEdit: boolean }[] = [];
-  readonly #toDeepen: string[] = [];
+  /** In a tree of more folders than this, the subfolders of further skills are not watched. */
+  #mostFolders: number = limits.watchedFolders;
   #mayHaveMissed = false;
   #wake: (() => void) | undefined;
 
@@ -44,20 +52,19 @@ class FolderWatches {
     });
     try {
       await sleep(GATHER_MS, undefined, { signal });
-      await this.#watchRoot(root);
-      this.#listener.ready((folder) => {
-        this.#toDeepen.push(folder);
-        this.#wake?.();
+      await this.#watchRoot(root).catch((error) => {
+        if (!isOutOfWatches(error)) throw error;
+        // The system may still have enough watches for the skills' own folders.
+        this.#mostFolders = 0;
+        close(root);
+        return this.#watchRoot(root);
       });
+      this.#listener.ready();
       while (!signal.aborted) {
-        if (this.#heard.length + this.#toDeepen.length === 0 && !this.#mayHaveMissed)
+        if (this.#heard.length === 0 && !this.#mayHaveMissed)
           await new Promise<void>((resolve) => (this.#wake = resolve));
         await sleep(GATHER_MS, undefined, { signal });
         await this.#catchUp(root);
-        for (const wanted of this.#toDeepen.splice(0)) {
-          const folder = folderAt(root, wanted);
-          if (folder) await this.#watch(folder);
-        }
       }
     } catch (error) {
       if (!signal.aborted) throw error;
@@ -82,6 +89,8 @@ class FolderWatches {
       const path = join(folder.path, name);
       if (!folder.watcher || edits.get(path) === false || UNWATCHED.test(name)) continue;
       edits.set(path, isEdit);
+      // Without its main file, a skill's folder may be a group of other skills.
+      if (folder.isPartial && !isEdit && isMainFile(name)) await this.#watch(folder);
       if (!startsOver && (!isEdit || !folder.children?.get(name)?.watcher)) await this.#renew(folder, name);
       if (this.#pace.due) await this.#pace.rest();
     }
@@ -110,10 +119,12 @@ class FolderWatches {
       const before = folder.watcher;
       folder.watcher = inReach(() => watch(folder.path, (type, name) => this.#hear(folder, type, name)));
       before?.close();
-      const isShallow = this.#listener.isShallow(folder.path);
+      const entries = (await childrenOf(folder.path).catch(passOver)) ?? [];
+      folder.isPartial = folders.length > this.#mostFolders && entries.some(({ name }) => isMainFile(name));
       const names = new Set<string>();
-      for (const entry of isShallow ? [] : ((await childrenOf(folder.path).catch(passOver)) ?? [])) {
+      for (const entry of entries) {
         if (!entry.isDirectory() || UNWATCHED.test(entry.name)) continue;
+        if (folder.isPartial && !ALWAYS_WATCHED.has(entry.name)) continue;
         names.add(entry.name);
         folders.push(folder.children?.get(entry.name) ?? childOf(folder, entry.name));
         if (this.#pace.due) await this.#pace.rest();
@@ -135,11 +146,6 @@ function childOf(parent: Folder, name: string): Folder {
   const child = { path: join(parent.path, name) };
   (parent.children ??= new Map()).set(name, child);
   return child;
-}
-
-function folderAt(root: Folder, path: string): Folder | undefined {
-  const names = relative(root.path, path).split(sep).filter(Boolean);
-  return names.reduce<Folder | undefined>((folder, name) => folder?.children?.get(name), root);
 }
 
 function close(folder: Folder): void {

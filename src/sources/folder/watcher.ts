@@ -1,9 +1,8 @@
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Diagnostic } from '../../errors.ts';
-import { upwardsFrom } from '../../paths.ts';
 import { stampOf, statOf } from './stamp.ts';
-import { type Change, UNWATCHED, watchWholeTree } from './tree-watch.ts';
+import { type FileEvent, isOutOfWatches, UNWATCHED, watchWholeTree } from './tree-watch.ts';
 import { watchEachFolder } from './watch-each-folder.ts';
 
 const POLL_MS = 400;
@@ -30,7 +29,6 @@ interface Tree {
   /** Until it is, the system cannot tell of changes here. */
   isReady: boolean;
   isOutOfWatches?: boolean;
-  deepen?: (folder: string) => void;
   stop: AbortController;
 }
 
@@ -41,15 +39,13 @@ interface Tree {
 export class Watcher {
   readonly #trees = new Map<string, Tree>();
   readonly #runs = new Set<Promise<void>>();
-  readonly #shallow = new Set<string>();
-  #waiting = new Set<string>();
   #links = new Map<string, string>();
   #timer: NodeJS.Timeout;
   #scanMs = 0;
-  /** Without `changes`, anything may have changed. */
-  readonly #onChange: (changes?: Change[]) => void;
+  /** Without `events`, anything may have changed. */
+  readonly #onChange: (events?: FileEvent[]) => void;
 
-  constructor(onChange: (changes?: Change[]) => void) {
+  constructor(onChange: (events?: FileEvent[]) => void) {
     this.#onChange = onChange;
     this.#timer = setTimeout(() => this.#poll(), POLL_MS);
   }
@@ -64,26 +60,10 @@ export class Watcher {
     const wanted = outermost(new Set([...links.values()].filter((folder) => folder !== undefined)));
     for (const folder of this.#trees.keys()) if (!wanted.has(folder)) this.#drop(folder);
     for (const folder of wanted) if (this.#trees.get(folder)?.identity !== identityOf(folder)) this.#renew(folder);
-    // A link may lead into a folder that was spared.
-    for (const folder of links.values())
-      if (folder && !wanted.has(folder)) for (const above of upwardsFrom(dirname(folder))) this.attend(above);
     // What a new link meant during the scan is known only if it leads to a tree. Any other is worth a second look.
     const known = (link: string, folder = ''): string =>
       this.#links.get(link) ?? this.#trees.get(folder)?.identity ?? '';
     this.#links = new Map(Array.from(links, ([link, folder]) => [link, known(link, folder)]));
-  }
-
-  /** Lets the subfolders of these real folders go unwatched until `attend`. Call it before the first `follow`. */
-  spare(folders: Iterable<string>): void {
-    for (const folder of folders) this.#shallow.add(folder);
-  }
-
-  attend(folder: string): void {
-    if (!this.#shallow.has(folder)) return;
-    const tree = [...upwardsFrom(folder)].map((above) => this.#trees.get(above)).find(Boolean);
-    // A tree that is still being entered may have passed the folder already.
-    if (tree && !tree.isReady) this.#waiting.add(folder);
-    else if (this.#shallow.delete(folder)) tree?.deepen?.(folder);
   }
 
   async close(): Promise<void> {
@@ -120,18 +100,14 @@ export class Watcher {
 
   async #keepWatching(folder: string, tree: Tree): Promise<void> {
     const { signal } = tree.stop;
-    const isShallow = (inner: string): boolean => this.#shallow.has(inner);
-    const ready = (deepen: Tree['deepen']): void => {
-      Object.assign(tree, { isReady: true, isOutOfWatches: false, deepen });
-      const waiting = this.#waiting;
-      this.#waiting = new Set();
-      for (const inner of waiting) this.attend(inner);
+    const ready = (): void => {
+      Object.assign(tree, { isReady: true, isOutOfWatches: false });
       this.#onChange();
     };
     for (let wait = FIRST_RETRY_MS; !signal.aborted; wait *= 2) {
       // Out of watches, or the folder is gone: polling stands in.
-      await watchTree(folder, { ready, isShallow, changed: this.#onChange, signal }).catch((error) => {
-        tree.isOutOfWatches = /^(ENOSPC|EMFILE|ENFILE)$/.test(error?.code);
+      await watchTree(folder, { ready, changed: this.#onChange, signal }).catch((error) => {
+        tree.isOutOfWatches = isOutOfWatches(error);
         if (!tree.isOutOfWatches) return;
         // Each attempt takes every watch that other programs have left.
         wait = Math.max(wait, WITHOUT_WATCHES.firstRetryMs);
