@@ -1,28 +1,41 @@
 // Repositories hold one skill many times: built for each host, or copied into a plugin.
 import { digestOf, withDigests } from './digest.ts';
-import { sortedByPath } from './layout.ts';
+import { isMainFile, sortedByPath } from './layout.ts';
 import type { Entry, Source } from './source.ts';
 
 /** A folder named for a host, such as `cursor`, `claude-code-plugin` or `skills-codex`, or for a build. */
 const BUILD =
-  /^((skills|plugins?|for)[-_])?(agents|claude([-_]code)?|codex|(github-)?copilot|cursor|gemini([-_]cli)?|goose|kiro|opencode|qwen|windsurf|dist|build|out)([-_](skills|plugin))?$/i;
-/** Folders that say nothing of what a skill is for. */
-const NEUTRAL = /^(skills?|src|source|plugins?|providers|platforms|hosts|targets|adapters)$/i;
-const FIXTURES = /^_*((test[-_]?)?fixtures?|test[-_]?data)_*$/i;
+  /^((skills|plugins?|for)[-_])?(agents|amp|antigravity|claude([-_]code)?|cline|codex|(github-)?copilot|cursor|factory|gemini([-_]cli)?|goose|hermes|kilo(code)?|kiro|openclaw|opencode|pi|qoder|qwen|roo|trae|windsurf|dist|build|out)([-_](skills|plugin))?$/i;
+/** Folders that hold a build for each host. */
+const BUILDS = /^(dist|build|out|providers|platforms|hosts|harness(es)?|targets|adapters|integrations|variants)$/i;
+/** Folders whose children are named for a subject, so that `plugins/codex` is about Codex and `skills/test` about testing. */
+const SUBJECTS = /^(skills?|plugins?)$/i;
+const SOURCES = /^(src|source)$/i;
+const FIXTURES = /^(_*((test[-_]?)?fixtures?|test[-_]?data)_*|__mocks__)$/i;
 const TESTS = /^_*(tests?|e2e)_*$/i;
 
 /** What the folders above a skill say of it. */
 function placeOf({ location }: Pick<Entry, 'location'>) {
-  const above = location.split('/').slice(0, -2);
-  const skills = above.indexOf('skills');
+  const folders = location.split('/').slice(0, -1);
+  const above = folders.slice(0, -1);
+  const isSubject = (at: number): boolean =>
+    above.slice(0, at).includes('skills') || SUBJECTS.test(above[at - 1] ?? '');
   // A dot-folder under `skills` is a group, such as `.curated`.
-  const isHosts = (name: string): boolean => name.startsWith('.') && above[above.indexOf(name) + 1] === 'skills';
+  const isHosts = (name: string, at: number): boolean =>
+    name.startsWith('.') && above.slice(at + 1, at + 3).includes('skills');
+  const isBuild = (name: string, at: number): boolean =>
+    BUILD.test(name) &&
+    !isSubject(at) &&
+    (/skills/.test(`${name}/${above[at + 1]}`) || BUILDS.test(above[at - 1] ?? ''));
+  const isNeutral = (name: string, at: number): boolean =>
+    isHosts(name, at) || [BUILD, BUILDS, SUBJECTS, SOURCES].some((kind) => kind.test(name));
   return {
     isInHostFolder: above.some(isHosts),
-    isInBuild: above.some((name) => BUILD.test(name)),
-    /** Under `skills`, "test" is a topic. */
-    isFixture: above.some((name, at) => FIXTURES.test(name) || (TESTS.test(name) && !(skills >= 0 && skills < at))),
-    topic: above.filter((name) => !isHosts(name) && !BUILD.test(name) && !NEUTRAL.test(name)).join('/'),
+    isInBuild: above.some(isBuild),
+    /** It is built for a host, or is about one. */
+    isNamedForHost: folders.some((name) => BUILD.test(name)),
+    isFixture: above.some((name, at) => FIXTURES.test(name) || (TESTS.test(name) && !isSubject(at))),
+    topic: above.filter((name, at) => !isNeutral(name, at)).join('/'),
   };
 }
 
@@ -38,8 +51,9 @@ export function isFixture(entry: Pick<Entry, 'location'>): boolean {
 
 /** Of skills that share a name, the one that their author maintains has the lowest. */
 export function distanceFromOriginal(entry: Entry): number {
+  if (isMainFile(entry.location)) return -1;
   const place = placeOf(entry);
-  return place.isFixture ? 3 : place.isInBuild ? 2 : Number(place.isInHostFolder);
+  return place.isFixture ? 3 : place.isNamedForHost ? 2 : Number(place.isInHostFolder);
 }
 
 export interface Namesake {
@@ -57,17 +71,25 @@ export class CopyFinder<Skill extends Namesake> {
   readonly #uncompared = new Map<string, Skill | undefined>();
 
   async originalOf(skill: Skill): Promise<Skill | undefined> {
-    const { topic, isInHostFolder, isInBuild } = placeOf(skill.entry);
+    const { topic, isInHostFolder, isInBuild, isNamedForHost } = placeOf(skill.entry);
     const [samePlace, sameText, sameBoth] = [
       `place ${topic}`,
       `text ${skill.description}`,
       `both ${topic}\0${skill.description}`,
     ];
     // Two packages of a monorepo each have their own `.claude/skills/deploy`, and `cursor/setup` may be about Cursor.
-    const signs = [isInHostFolder && samePlace, isInHostFolder && !topic && sameText, isInBuild && sameBoth];
+    const signs = [
+      (isInHostFolder || isInBuild) && samePlace,
+      isInHostFolder && !topic && sameText,
+      isNamedForHost && sameBoth,
+      // A repository that is one skill often repeats it where installers look.
+      topic ? `root ${skill.description}` : 'root',
+    ];
     const built = signs.map((sign) => sign && this.#originals.get(sign)).find(Boolean);
     const original = built || (await this.#withSameFiles(skill));
     for (const sign of [samePlace, sameText, sameBoth]) this.#note(sign, original ?? skill);
+    if (isMainFile(skill.entry.location))
+      for (const sign of ['root', `root ${skill.description}`]) this.#note(sign, skill);
     return original;
   }
 

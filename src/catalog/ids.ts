@@ -6,7 +6,7 @@ import { MAX_SKILL_NAME_LENGTH } from '../format/specification.ts';
 import { sharedSkillFolder } from '../hosts/index.ts';
 import type { Pace } from '../pace.ts';
 import { CopyFinder, distanceFromOriginal, fingerprintOf, type Namesake } from './copies.ts';
-import { comparePaths, folderNameOf } from './layout.ts';
+import { comparePaths, folderNameOf, isMainFile } from './layout.ts';
 import type { Entry, Source } from './source.ts';
 
 const SLUG = /^[a-z0-9]+(-[a-z0-9]+)*$/;
@@ -128,11 +128,11 @@ function bareIdOf({ name, entry }: Claim): string {
   return slugOf(name) ?? slugOf(folderNameOf(entry) ?? '') ?? `skill-${shortHash(name.normalize())}`;
 }
 
-/** The earlier source; in it, a folder that matches the name; then no build or fixture; then the first by path. */
+/** The earlier source; in it, the root or a folder that matches the name; then no build or fixture; then the first by path. */
 function inOrderOfRight<C extends Claim>(claims: C[], slug: string): C[] {
   const misfit = ({ name, entry }: C): number => {
     const folder = folderNameOf(entry)?.normalize();
-    return Number(folder !== slug && folder !== name.normalize());
+    return Number(!isMainFile(entry.location) && folder !== slug && folder !== name.normalize());
   };
   return claims
     .map((claim) => ({ claim, misfit: misfit(claim), distance: distanceFromOriginal(claim.entry) }))

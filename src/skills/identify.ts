@@ -1,6 +1,6 @@
 import { isInternal } from '../catalog/copies.ts';
 import { assignIds, type Claim, slugOf } from '../catalog/ids.ts';
-import { folderNameOf } from '../catalog/layout.ts';
+import { folderNameOf, isMainFile } from '../catalog/layout.ts';
 import type { Skill } from '../catalog/skill.ts';
 import { type Entry, MAIN_FILE, type Source } from '../catalog/source.ts';
 import { detach } from '../check/finding.ts';
@@ -48,7 +48,7 @@ export async function identify(source: Source, entries: Entry[]): Promise<Identi
 
 /**
  * Finds a skill whose folder is named for its id, as most are, without reading the whole source: it could lose that id
- * only to a skill in a folder of the same slug. For any other id, the function gives nothing.
+ * only to a skill at the root or in a folder of the same slug. For any other id, the function gives nothing.
  */
 export function folderFinder(
   source: Source,
@@ -60,9 +60,10 @@ export function folderFinder(
     const slug = slugOf(folderNameOf(entry) ?? '');
     if (!bySlug.get(slug)?.push(entry)) bySlug.set(slug, [entry]);
   }
+  const atRoot = entries.filter(({ location }) => isMainFile(location));
   return async (id) => {
-    const rivals = bySlug.get(id)?.filter(counts);
-    if (!rivals?.length) return undefined;
+    if (!bySlug.has(id)) return undefined;
+    const rivals = [...new Set([...atRoot, ...bySlug.get(id)!])].filter(counts);
     const { byLocation } = await identify(source, rivals);
     const holder = rivals.find(({ location }) => byLocation.get(location)?.id === id);
     return holder && folderNameOf(holder) === id ? byLocation.get(holder.location) : undefined;

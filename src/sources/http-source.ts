@@ -37,7 +37,7 @@ const git: Kind = {
     if (!bytes.subarray(0, 100).includes('# service=git-upload-pack'))
       throw new SkillwayError('not-git', 'It is not git.');
   },
-  open: async (url, options) => (await import('./git/index.ts')).gitSource(url.href, options),
+  open: async (url, options) => (await import('./git/index.ts')).gitSource(labelOf(url), options),
 };
 
 /** The source at an HTTP URL. Where the path does not tell its kind, the server is asked. */

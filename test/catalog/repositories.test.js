@@ -1,5 +1,6 @@
 // What a repository offers, as every command finds it.
 import { join } from 'node:path';
+import { memorySource } from 'skillway';
 import { checkSkills } from 'skillway/authoring';
 import { describe, expect, it } from 'vitest';
 import { codesOf, idsOf, opened } from '../support/catalog.js';
@@ -15,13 +16,14 @@ describe('dot-folders', () => {
     const root = folder({
       ...at('skills/.curated/a', 'skills/.system/b', '.pi/skills/c', '.apm/skills/d'),
       ...at('skills/.off', '.trash/skills/e', '.pi/sessions/f', '.store/g'),
+      ...at('.pi/agent/skills/h', '.skills/i', '.hidden/skills/j'),
       g: { symlink: '.store/g' },
       '.vscode/settings.json': '{}',
     });
     const skills = await opened(root);
-    expect(idsOf(skills)).toEqual(['a', 'b', 'c', 'd', 'g']);
+    expect(idsOf(skills)).toEqual(['a', 'b', 'c', 'd', 'g', 'h', 'i']);
     expect(skills.diagnostics).toMatchObject(
-      ['.pi', '.trash', 'skills/.off'].map((path) => ({ code: 'passed-over', path: join(root, path) })),
+      ['.hidden', '.pi', '.trash', 'skills/.off'].map((path) => ({ code: 'passed-over', path: join(root, path) })),
     );
   });
 });
@@ -30,9 +32,16 @@ describe('a skill at the root', () => {
   const files = { 'SKILL.md': skillText('kit'), ...at('skills/tides', 'skills/tides/skills/sample', 'examples/other') };
 
   it('hides nothing under skills/, while a skill nested in an ordinary one is its supporting file', async () => {
-    const skills = await opened(folder(files));
-    expect(idsOf(skills)).toEqual(['kit', 'tides']);
-    expect(await skills.paths('tides')).toEqual(['SKILL.md', 'skills/sample/SKILL.md']);
+    for (const source of [folder(files), memorySource(files)]) {
+      const skills = await opened(source);
+      expect(idsOf(skills)).toEqual(['kit', 'tides']);
+      expect(await skills.paths('tides')).toEqual(['SKILL.md', 'skills/sample/SKILL.md']);
+    }
+  });
+
+  it('keeps its id where skills/ repeats it', async () => {
+    const skills = await opened(folder({ 'SKILL.md': skillText('kit', 'The whole kit.'), ...at('skills/kit') }));
+    expect(skills.list()).toMatchObject([{ id: 'kit', location: 'SKILL.md' }]);
   });
 
   it('hears of a new skill under skills/, and of a new manifest', async () => {
@@ -79,6 +88,7 @@ describe('manifests', () => {
         [
           { name: 'here', source: 'here' },
           { name: 'far', source },
+          { name: 'yonder', source: 'https://example.test/yonder.git' },
         ],
         { metadata: { pluginRoot: './plugins' } },
       ),
@@ -87,7 +97,7 @@ describe('manifests', () => {
     const skills = await opened(root);
     expect(pluginsOf(skills)).toEqual({ a: 'here' });
     expect(skills.diagnostics).toMatchObject([
-      { message: expect.stringContaining('far (https://example.test/kit.git#v1:a)') },
+      { message: expect.stringMatching(/far \(https:\/\/example.test\/kit.git#v1:a\).*yonder \(https:\S+yonder.git/) },
     ]);
     expect((await checkSkills(root)).findings).toEqual([]);
   });
@@ -120,6 +130,16 @@ describe('namesakes', () => {
       { ...tides('.gemini/skills'), ...tides('plugins/sea/skills') },
       ['plugins/sea/skills'],
     ],
+    [
+      'builds with their own descriptions',
+      { ...tides('skills'), ...tides('skills-codex', 'A.'), ...tides('integrations/cursor', 'B.') },
+      ['skills'],
+    ],
+    [
+      'skills of plugins about two hosts',
+      { ...tides('plugins/codex/skills', 'In Codex.'), ...tides('plugins/cursor/skills', 'In Cursor.') },
+      ['plugins/codex/skills', 'plugins/cursor/skills'],
+    ],
     ['copies', { ...same('a', '1'), ...same('b', '1'), ...same('c', '2'), ...same('d', '2') }, ['a', 'c']],
     [
       "two packages' own",
@@ -144,6 +164,11 @@ describe('namesakes', () => {
       places.length,
       clashes,
     ]);
+  });
+
+  it("are one where the builds lie in the skill's own folder", async () => {
+    const files = { 'tides/claude/SKILL.md': skillText('tides'), 'tides/codex/SKILL.md': `${skillText('tides')}More.` };
+    expect(idsOf(await opened(folder(files)))).toEqual(['tides']);
   });
 
   it('leave a copy its id, and let it stand in where a view hides the original', async () => {

@@ -129,6 +129,8 @@ it.each([
   ['https://github.com/acme/kit/src/skills', 'https://github.com/acme/kit#:src/skills'],
   ['https://github.com/acme/tides.skill', 'https://github.com/acme/tides.skill'],
   ['github.com/acme/kit', 'https://github.com/acme/kit'],
+  ['https://github.com/acme/kit/blame/main/a/SKILL.md', 'https://github.com/acme/kit#main:a/SKILL.md'],
+  ['https://github.com/acme/kit/releases/tag/v1.2', 'https://github.com/acme/kit#v1.2'],
   [
     'https://raw.githubusercontent.com/acme/kit/refs/heads/main/a/SKILL.md',
     'https://github.com/acme/kit#main:a/SKILL.md',
@@ -152,7 +154,8 @@ it.each([
 });
 
 it('asks the repository where a branch ends, and whether a name is an anchor', async () => {
-  const root = commitAll(folder({ ...tides, 'README.md': '## 🚀 Quick start\n## v2' }));
+  const readme = '## 🚀 Quick start\n## v2\n\nSetup\n---\n<h2><b>Use</b> it</h2>\n<a name="top"></a>';
+  const root = commitAll(folder({ ...tides, 'README.md': readme }));
   git(root, 'branch', 'release/2.x');
   const page = 'https://github.com/acme/kit';
   gitConfig(`[url "${urlOf(root)}"]\ninsteadOf = ${page}\n[protocol "https"]\nallow = never\n`);
@@ -160,7 +163,7 @@ it('asks the repository where a branch ends, and whether a name is an anchor', a
     ['/tree/release/2.x/skills/tides', '#release/2.x:skills/tides'],
     ['/tree/release/2.x', '#release/2.x'],
     ['#readme', ''],
-    ['#-quick-start', ''],
+    ...['#-quick-start', '#setup-1', '#use-it', '#top'].map((anchor) => [anchor, '']),
     ['#main', '#main'],
   ]) {
     const source = gitSource(page + pasted);

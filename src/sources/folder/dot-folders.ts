@@ -7,8 +7,9 @@ import { hostDotFolders } from '../../hosts/index.ts';
 
 /** Groups by which a repository sorts what it offers, as in `skills/.curated`. */
 const GROUP =
-  /^\.(curated|experimental|system|official|community|contrib|stable|beta|preview|core|builtin|optional|featured|recommended)$/;
-const PUT_AWAY = /trash|archive|backup|bak$|old$|disabled|deprecated|history|snapshot|versions|te?mp$|private|draft/i;
+  /^\.(skills|curated|experimental|system|official|community|contrib|stable|beta|preview|core|builtin|optional|featured|recommended|labs|alpha|extras?|bundled|public|examples)$/;
+const PUT_AWAY =
+  /hidden|secret|internal|^\.(off|wip)$|trash|archive|backup|bak$|old$|disabled|deprecated|history|snapshot|versions|te?mp$|private|draft/i;
 
 /** How far a folder that is passed over is searched, so that a large one does not slow the walk. */
 const MOST_FOLDERS_SEARCHED = 100;
@@ -23,19 +24,19 @@ export function holdsBuiltInSkills(name: string, folder: string): boolean {
   return name === '.system' && existsSync(join(folder, '.codex-system-skills.marker'));
 }
 
-/** Whether it may be another tool's folder, as `.pi` is, of which a walk enters `skills` alone. */
-export function mayBeOfATool(name: string): boolean {
-  return !PUT_AWAY.test(name);
+/** Where a dot-folder keeps skills if it is another tool's, as `.pi` is. A walk enters nothing else in it. */
+export function skillFoldersOfTool(name: string): string[][] {
+  return PUT_AWAY.test(name) ? [] : [['skills'], ['agent', 'skills'], ['assistant', 'skills']];
 }
 
-/** The real path of some skill's main file in a folder, but for its subfolder `except`. */
-export function someMainFileIn(top: string, except?: string): string | undefined {
+/** The real path of some skill's main file in a folder, but for its subfolders `except`. */
+export function someMainFileIn(top: string, except: string[]): string | undefined {
   const folders = [top];
   for (const folder of folders) {
     for (const child of childrenIn(folder)) {
       const path = join(folder, child.name);
       if (!child.isDirectory() && isMainFile(child.name)) return path;
-      const isSearched = child.isDirectory() && path !== except && !isToolFolder(child.name);
+      const isSearched = child.isDirectory() && !except.includes(path) && !isToolFolder(child.name);
       if (isSearched && folders.length < MOST_FOLDERS_SEARCHED) folders.push(path);
     }
   }

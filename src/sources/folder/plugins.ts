@@ -8,7 +8,7 @@ import { type Diagnostic, explain } from '../../errors.ts';
 import { decode } from '../../format/decode.ts';
 import { isMapping } from '../../format/yaml.ts';
 import { isWithin, upwardsFrom } from '../../paths.ts';
-import { withoutCredentials } from '../git/spec.ts';
+import { isGitSpec, withoutCredentials } from '../git/spec.ts';
 import { statOf } from './stamp.ts';
 
 type Fields = Record<string, unknown>;
@@ -41,8 +41,8 @@ export class Plugins {
     for (const listed of [market?.plugins].flat().filter(isMapping)) {
       const { name, source = './' } = listed;
       if (typeof name !== 'string') continue;
-      if (typeof source !== 'string') {
-        elsewhere.push({ name, source: isMapping(source) ? gitSpecOf(source) : undefined });
+      if (typeof source !== 'string' || isGitSpec(source)) {
+        elsewhere.push({ name, source: gitSpecOf(isMapping(source) ? source : { url: source }) });
         continue;
       }
       const roots = [resolve(folder, base ?? '', source), resolve(folder, source)];

@@ -1,5 +1,5 @@
 import { type Dirent, lstatSync, realpathSync, type Stats, statSync } from 'node:fs';
-import { basename, dirname, join, relative, sep } from 'node:path';
+import { basename, dirname, relative, sep } from 'node:path';
 import { isToolFolder, VIRTUAL_ENVIRONMENT_MARK } from '../../catalog/exclusions.ts';
 import { isLoneFile, isMainFile, mainFileAmong, PLUGIN_FOLDER } from '../../catalog/layout.ts';
 import { reasonOf } from '../../catalog/refusals.ts';
@@ -9,7 +9,7 @@ import { type Diagnostic, SkillwayError } from '../../errors.ts';
 import { limits } from '../../limits.ts';
 import { Pace } from '../../pace.ts';
 import { isWithin, upwardsFrom } from '../../paths.ts';
-import { holdsBuiltInSkills, isEnteredWhole, mayBeOfATool, someMainFileIn } from './dot-folders.ts';
+import { holdsBuiltInSkills, isEnteredWhole, skillFoldersOfTool, someMainFileIn } from './dot-folders.ts';
 import { childOf, childrenOf, type Place } from './place.ts';
 import { Plugins } from './plugins.ts';
 import { stampOf, statOf } from './stamp.ts';
@@ -65,8 +65,8 @@ class Walk {
   readonly #links: (() => void)[] = [];
   /** The devices on which `SKILL.md` is known not to mean `skill.md`. */
   readonly #exactDevices = new Set<number>();
-  /** Dot-folders that are not entered, or of which only `skills` is. */
-  readonly #passedOver: { folder: Place; entered?: string }[] = [];
+  /** Dot-folders that are not entered, or of which only the folders of skills are. */
+  readonly #passedOver: { folder: Place; entered: string[] }[] = [];
   #hasMetManifest = false;
   readonly #options: WalkOptions;
   readonly #pace: Pace;
@@ -170,7 +170,7 @@ class Walk {
       this.#seen.add(folder.real);
       if (!this.#addUsualSkill(folder)) await this.#search(folder);
       // A repository can be a skill and offer others too.
-      if (folder.depth === 0 && !this.#found.groups.has(folder.real)) this.#enterSkillsOf(folder);
+      if (folder.depth === 0 && !this.#found.groups.has(folder.real)) this.#enterSkills(childOf(folder, 'skills'));
       if (this.#pace.due) await this.#rest();
     }
   }
@@ -224,8 +224,8 @@ class Walk {
     if (holdsBuiltInSkills(name, place.real)) return;
     if (name.startsWith('.') && !isEnteredWhole(name)) {
       if (kind !== 'folder') return;
-      const isEntered = mayBeOfATool(name) && this.#enterSkillsOf(place);
-      return void this.#passedOver.push({ folder: place, entered: isEntered ? join(place.real, 'skills') : undefined });
+      const entered = skillFoldersOfTool(name).flatMap((steps) => this.#enterSkills(steps.reduce(childOf, place)));
+      return void this.#passedOver.push({ folder: place, entered });
     }
     const take = (target: Place, isFolder: boolean): void => {
       if (isFolder && isMainFile(name)) this.#add(target, target.real);
@@ -239,13 +239,13 @@ class Walk {
     else take(place, kind === 'folder');
   }
 
-  /** Tells whether the folder has a `skills` folder. */
-  #enterSkillsOf(folder: Place): boolean {
-    const place = childOf(folder, 'skills');
+  /** Enters a `skills` folder, and gives its path if it is there. */
+  #enterSkills(place: Place): string[] {
     const stats = statOf(place.real, lstatSync);
-    if (!stats || stats.isFile()) return false;
-    this.#consider(place, 'skills', stats.isDirectory() ? 'folder' : 'link');
-    return true;
+    if (!stats || stats.isFile()) return [];
+    const isLinked = stats.isSymbolicLink() || statOf(dirname(place.real), lstatSync)?.isSymbolicLink();
+    this.#consider(place, 'skills', isLinked ? 'link' : 'folder');
+    return [place.real];
   }
 
   #follow(link: Place, take: (target: Place, isFolder: boolean) => void): void {

@@ -23,8 +23,15 @@ async function isAnchor(name: string, checkout: Checkout, options: RunOptions): 
   if (/^v?\d/.test(anchor)) return false;
   const { leaves } = await checkout.list(await checkout.fetch('HEAD', options), options);
   const texts = await checkout.contentsOf(
-    leaves.filter(({ path }) => /^readme\.md$/i.test(path)),
+    leaves.filter(({ path }) => /^(\.github\/|docs\/)?readme(\.\w+)?$/i.test(path)),
     options,
   );
-  return texts.some((text) => text.match(/^#+ .*/gm)?.some((heading) => fold(heading) === anchor));
+  // The second heading of one wording gets a number.
+  return texts.flatMap(anchorsIn).some((text) => [anchor, anchor.replace(/\d$/, '')].includes(fold(text)));
+}
+
+/** The wording of each heading, in Markdown or HTML, and each anchor that is set by hand. */
+function anchorsIn(readme: string): string[] {
+  const found = readme.matchAll(/^#+ (.*)|^(.+)\r?\n[-=]{3}|<h\d[^<>]*>(.*)|\b(?:id|name)="([^"\n]+)"/gim);
+  return Array.from(found, ([, ...texts]) => texts.join('').replace(/<[^<>]*>|\]\([^()]*\)/g, ''));
 }

@@ -20,12 +20,13 @@ export interface GitSpec {
 
 const FORGE = /^https?:\/\/([^/]*@)?(www\.)?(github\.com|gitlab\.com|bitbucket\.org|codeberg\.org)\//i;
 const SCP = /^([\w.-]+@[\w.-]+:|\w[\w-]*(\.[\w-]+)+:(?!\d+(\/|$))|\w[\w-]+:(?!\/\/)[^#]*\.git(\/|#|$))/;
-/** Pages of GitLab, Gitea and Forgejo, Bitbucket Cloud, and GitHub. Each gives a repository, a ref and perhaps a folder. */
+/** Pages of GitLab, Gitea and Forgejo, Bitbucket Cloud and GitHub, and that of a release. Each gives a repository, a ref and perhaps a folder. */
 const PAGES = [
-  /^(?<url>https?:\/\/[^/]+\/.+?)\/-\/(tree|blob|raw)\/(?<ref>[^/]+)(\/(?<folder>.*))?$/,
+  /^(?<url>https?:\/\/[^/]+\/.+?)\/-\/(tree|blob|raw|blame)\/(?<ref>[^/]+)(\/(?<folder>.*))?$/,
   /^(?<url>https?:\/\/[^/]+\/[^/]+\/.+?)\/(src|raw)\/(branch|tag|commit)\/(?<ref>[^/]+)(\/(?<folder>.*))?$/,
   /^(?<url>https?:\/\/([^/]*@)?(www\.)?(bitbucket\.org|github\.com|codeberg\.org)\/[^/]+\/[^/]+)\/(src(?<!github\.com\/[^/]+\/[^/]+\/src)|raw)\/(refs\/(heads|tags)\/)?(?<ref>[^/]+)(\/(?<folder>.*))?$/,
-  /^(?<url>https?:\/\/[^/]+\/[^/]+\/.+?)\/(tree|blob)\/(?<ref>[^/]+)(\/(?<folder>.*))?$/,
+  /^(?<url>https?:\/\/[^/]+\/[^/]+\/.+?)\/(tree|blob|blame)\/(?<ref>[^/]+)(\/(?<folder>.*))?$/,
+  /^(?<url>https?:\/\/[^/]+\/[^/]+\/[^/]+)\/releases\/tag\/(?<ref>.+)$/,
 ];
 const BITBUCKET_SERVER_PAGE =
   /^(?<site>https?:\/\/.+?)\/(?<kind>projects|users)\/(?<owner>[^/]+)\/repos\/(?<name>[^/]+)(\/(browse|raw)(\/(?<folder>.*))?|\/)?$/;

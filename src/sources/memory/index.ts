@@ -97,11 +97,15 @@ function skillsAmong(files: MemoryFiles): Map<string, MemorySkill> {
   const contents = new Map<string, Map<string, Uint8Array>>();
   for (const path of paths) {
     const places = [0, ...Array.from(path.matchAll(/\//g), (slash) => slash.index + 1)].map((at) => cut(path, at));
-    const [folder, inSkill] = places.find(([above]) => mainNames.has(above)) ?? places.at(-1)!;
-    const mainName = mainNames.get(folder) ?? (isLoneFile(inSkill) ? inSkill : undefined);
-    if (!mainName) continue;
-    const skill = contents.get(folder + mainName) ?? new Map<string, Uint8Array>();
-    contents.set(folder + mainName, skill.set(inSkill === mainName ? MAIN_FILE : inSkill, Buffer.from(files[path])));
+    // A skill at the root does not hide those under `skills/`.
+    const searches = mainNames.has('') && path.startsWith('skills/') ? [places, places.slice(1)] : [places];
+    for (const searched of searches) {
+      const [folder, inSkill] = searched.find(([above]) => mainNames.has(above)) ?? searched.at(-1)!;
+      const mainName = mainNames.get(folder) ?? (isLoneFile(inSkill) ? inSkill : undefined);
+      if (!mainName) continue;
+      const skill = contents.get(folder + mainName) ?? new Map<string, Uint8Array>();
+      contents.set(folder + mainName, skill.set(inSkill === mainName ? MAIN_FILE : inSkill, Buffer.from(files[path])));
+    }
   }
   return new Map(Array.from(contents, ([location, skill]) => [location, skillOf(skill)]));
 }
