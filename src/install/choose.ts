@@ -20,7 +20,7 @@ export async function choose(
 ): Promise<{ chosen: Identity[]; notices: string[] }> {
   if (names.length === 0) {
     const chosen = await requireAll(upstream, isLocked);
-    return { chosen, notices: [...(await passedOver(upstream)), ...(await nestedInRoot(upstream, chosen))] };
+    return { chosen, notices: [...(await passedOver(upstream, isLocked)), ...(await nestedInRoot(upstream, chosen))] };
   }
   const chosen = new Map<string, Identity>();
   const notices: string[] = [];
@@ -45,7 +45,7 @@ function settle({ name: source }: Upstream, name: string, choices: Identity[], i
   );
   const holder = choices.find(({ id }) => !id.includes('/'));
   if (holder && plugins.size < 2) return holder;
-  throw new SkillwayError('ambiguous-skill', `${source} has ${choices.length} skills named "${name}".`, {
+  throw new SkillwayError('ambiguous-name', `${source} has ${choices.length} skills named "${name}".`, {
     hint: `Name one of them: ${someOf(choices.map((skill) => uniqueName(skill, choices)))}.`,
   });
 }
@@ -53,7 +53,8 @@ function settle({ name: source }: Upstream, name: string, choices: Identity[], i
 async function requireAll(upstream: Upstream, isLocked: IsLocked): Promise<Identity[]> {
   const all = await upstream.skills.all(isLocked);
   if (all.length > 0) return all;
-  const hint = hintOf((await upstream.skills.faults())[0]) ?? ((await passedOver(upstream)).join(' ') || undefined);
+  const hint =
+    hintOf((await upstream.skills.faults())[0]) ?? ((await passedOver(upstream, isLocked)).join(' ') || undefined);
   throw new SkillwayError('no-skills', `${upstream.name} has no skills to install.`, { hint });
 }
 
@@ -63,14 +64,21 @@ async function notFound(upstream: Upstream, name: string, isLocked: IsLocked): P
   const hint = plugin
     ? `The plugin "${plugin.name}" lives elsewhere${plugin.source ? `: run "skillway add ${plugin.source}"` : ''}.`
     : (hintOf(await skills.faultOf(name)) ??
+      (await pluginHint(upstream, name)) ??
       nearestOf(
         name,
         (await requireAll(upstream, isLocked)).map(({ id }) => id),
       ) ??
-      ['"skillway list --from SOURCE" shows its skills.', ...skills.warnings.map(hintOf)].join(' '));
+      ['"skillway list --from SOURCE" shows its skills.', ...skills.warnings.map(hintOf)].join('\n'));
   return new SkillwayError('skill-not-found', `${upstream.name} has no skill ${JSON.stringify(name)} that loads.`, {
     hint,
   });
+}
+
+async function pluginHint({ skills }: Upstream, name: string): Promise<string | undefined> {
+  const inPlugin = (await skills.every()).filter(({ plugin }) => plugin?.name === name);
+  const names = inPlugin.map(({ id }) => `${name}:${posix.basename(id)}`).sort();
+  return names.length > 0 ? `That is a plugin. Its skills are ${someOf(names)}.` : undefined;
 }
 
 /** `plugin:skill` where that tells the skill from the others, and else its path. */
@@ -85,8 +93,8 @@ export function pathNameOf(location: string): string {
 }
 
 /** What adding all of a source leaves out, as sentences. */
-async function passedOver({ skills }: Upstream): Promise<string[]> {
-  const every = await skills.every();
+async function passedOver({ skills }: Upstream, isLocked: IsLocked): Promise<string[]> {
+  const every = (await skills.every()).filter(({ location }) => !isLocked(location));
   const originals = every.filter(({ copyOf }) => !copyOf);
   const kinds: [string, Identity[], string][] = [
     ['marked as internal', originals.filter(({ isInternal }) => isInternal), ' Name one to install it.'],

@@ -31,7 +31,10 @@ async function mentionOf(workspace: Workspace, source: string): Promise<string[]
   }
   if (unlocked.size === 0) return [];
   const all = await newSkillsOf(workspace, upstream, { source, exclude: [] });
-  const ids = all.filter(({ location }) => unlocked.has(location)).map(({ id }) => id);
+  const ids = all
+    .filter(({ location }) => unlocked.has(location))
+    .map(({ id }) => id)
+    .sort();
   if (ids.length === 0) return [];
   const lead = repository ? `New in ${source}` : `Also in ${source}, but not installed`;
   return [`${lead}: ${someOf(ids)}. To install one: skillway add ${typedForShell(source)} ${ids[0]}`];

@@ -25,6 +25,7 @@ export class SourceSkills {
   readonly #counts: (entry: Entry) => boolean;
   readonly #entries: Map<string, Entry>;
   #byFolder: ReturnType<typeof folderFinder> | undefined;
+  #locationsByFolder: Map<string, string> | undefined;
   #index: Promise<Index> | undefined;
 
   /** An entry for which `counts` is false is no part of the source. */
@@ -46,6 +47,15 @@ export class SourceSkills {
 
   locations(): string[] {
     return [...this.#entries.keys()].filter((location) => this.has(location));
+  }
+
+  /** One location for each name that a skill's folder has. */
+  get locationsByFolder(): ReadonlyMap<string, string> {
+    return (this.#locationsByFolder ??= new Map(
+      this.locations()
+        .filter((location) => isMainFile(basename(location)) && !isFixture({ location }))
+        .map((location) => [basename(dirname(location)), location]),
+    ));
   }
 
   get remotePlugins(): RemotePlugin[] {
@@ -117,15 +127,15 @@ export class SourceSkills {
     return (await this.#findUsual(id)) ?? (await this.#readAll()).byName.get(id.normalize());
   }
 
-  /** Why skills of the source do not load. A path in the source is given as a location. */
+  /** Why skills of the source do not load, but for test fixtures. A path in the source is given as a location. */
   async faults(): Promise<Diagnostic[]> {
-    return (await this.#readAll()).faults;
+    return (await this.#readAll()).faults.filter(({ path }) => !isFixture({ location: path }));
   }
 
   /** The fault of the skill at a location, or in a folder of this name. A server names the skill in its message. */
   async faultOf(place: string): Promise<Diagnostic | undefined> {
     const folder = isMainFile(basename(place)) ? dirname(place) : place;
-    return (await this.faults()).find(
+    return (await this.#readAll()).faults.find(
       ({ path, message }) =>
         path === place || `/${dirname(path)}`.endsWith(`/${folder}`) || message.startsWith(JSON.stringify(folder)),
     );

@@ -25,13 +25,18 @@ test('adding all of a source takes each public skill once, and says what it leav
     ...skill('skills/moon'),
     ...skill('.cursor/skills/moon'),
     ...skill('.claude/skills/release', 'Ours.', INTERNAL),
+    ...skill('plugins/test/skills/cover'),
     ...skill('tests/fixtures/sample'),
+    'tests/fixtures/broken/SKILL.md': '---\nname: [',
     ...skill('.drafts/later'),
     '.claude-plugin/marketplace.json': JSON.stringify({ plugins: [far] }),
   });
   const here = project();
   const { status, stderr } = await here.run('add', url);
-  expect([status, locationsIn(here)]).toEqual([0, ['skills/moon', 'skills/.curated/tides', 'skills/test/unit']]);
+  expect([status, locationsIn(here)]).toEqual([
+    0,
+    ['plugins/test/skills/cover', 'skills/moon', 'skills/.curated/tides', 'skills/test/unit'],
+  ]);
   for (const said of [
     /internal: \S+release/,
     /fixtures: \S+sample/,
@@ -44,7 +49,23 @@ test('adding all of a source takes each public skill once, and says what it leav
     release: { status: 'added' },
     sample: { status: 'added' },
   });
+  expect((await here.run('add', url)).stderr).not.toMatch(/internal|fixtures/);
   expect((await here.run('add', url, 'far:x')).stderr).toContain('skillway add github:acme/far');
+});
+
+test("a plugin's name lists its skills", async () => {
+  const source = folder({ ...plugin('mail'), ...skill('plugins/mail/skills/send') });
+  expect((await project().run('add', source, 'mail')).stderr).toContain('Its skills are mail:send.');
+});
+
+test.each([
+  ['Overview.', ['SKILL.md', 'skills/README.md']],
+  ['Read skills/moon/SKILL.md.', ['SKILL.md', 'skills/README.md', 'skills/moon/SKILL.md']],
+])('a root skill that says "%s" is installed with %j', async (body, paths) => {
+  const files = { 'SKILL.md': skillText('kit', undefined, { body }), 'skills/README.md': '', ...skill('skills/moon') };
+  const here = project();
+  await here.run('add', folder(files));
+  expect([Object.keys(here.files('kit')).sort(), locationsIn(here)]).toEqual([paths, ['SKILL.md', 'skills/moon']]);
 });
 
 test('an ambiguous name installs nothing, and lists choices that work', async () => {
@@ -111,6 +132,26 @@ describe('what a skill needs', () => {
     const [, { movedTo }] = Object.entries(await here.report(...library)).find(([name]) => name === 'tides');
     for (const path of ['../moon/phases.md', '../../NOTES.md', '../../bin/go.py'])
       expect(readFileSync(join(here.root, movedTo, path), 'utf8')).toBe('');
+  });
+
+  test('is named in whatever way the skill asks for it', async () => {
+    const siblings = ['by-code', 'by-header', 'by-label', 'by-plugin', 'by-prose'];
+    const body = [
+      'Use the `by-code` skill, the by-prose skill and sea:by-plugin. **Skill:** `by-label`.',
+      'Read [this](<../../my notes.md>). Run `scripts/go.py` on src/app.py, unasked.',
+    ].join('\n');
+    const source = folder({
+      ...skill('skills/tides', body, 'requires:\n  - by-header'),
+      ...Object.assign(...[...siblings, 'unasked'].map((name) => skill(`skills/${name}`))),
+      'skills/tides/more.md': 'See ${CLAUDE_PLUGIN_ROOT}/bin/x.sh, or for example ${CLAUDE_PLUGIN_ROOT}/your.sh.',
+      ...Object.fromEntries(['my notes.md', 'scripts/go.py', 'src/app.py', 'bin/x.sh'].map((path) => [path, ''])),
+    });
+    const here = project();
+    const { stdout } = await here.run('add', source, 'tides');
+    const named = Array.from(stdout.matchAll(/not installed: (.*)\. To /g), ([, list]) => list.split(', ').sort());
+    expect(named).toEqual([siblings, ['${CLAUDE_PLUGIN_ROOT}/bin/x.sh', '../../my notes.md', '../../scripts/go.py']]);
+    const { tides } = await here.report('add', '--library', source, 'tides');
+    expect(readFileSync(join(here.root, tides.movedTo, '../../scripts/go.py'), 'utf8')).toBe('');
   });
 
   test('is not named when it comes along', async () => {

@@ -17,7 +17,7 @@ import { refusalOf, type Step } from '../step.ts';
 import { SOURCE_ROOT, type Upstream } from '../upstream.ts';
 import type { Installed, Workspace } from '../workspace.ts';
 import { sourceFolderOf } from './layout.ts';
-import { isReadForPaths, pathsNamedAbove } from './named-paths.ts';
+import { isReadForPaths, pathsNamedAbove, pathsNamedFromRoot } from './named-paths.ts';
 
 const MANIFESTS = ['.claude-plugin/plugin.json', '.claude-plugin/marketplace.json'];
 
@@ -84,7 +84,10 @@ class SharedFiles {
     const text = new TextDecoder().decode(bytes);
     if (text.includes('CLAUDE_PLUGIN_ROOT')) this.#want(this.#pluginOf(home));
     const above = foldersUpFrom(home);
-    for (const named of pathsNamedAbove(text, path).map((each) => posix.join(home, each))) {
+    const exists = (named: string): boolean =>
+      !posix.join(home, named).startsWith('..') && existsSync(this.#pathOf(posix.join(home, named)));
+    const typed = [...pathsNamedAbove(text, path), ...pathsNamedFromRoot(text, path, exists)];
+    for (const named of typed.map((each) => posix.join(home, each))) {
       const stats = named.startsWith('..') || above.includes(named) ? undefined : statOf(this.#pathOf(named));
       if (stats) this.#want(stats.isFile() && !above.includes(posix.dirname(named)) ? posix.dirname(named) : named);
     }
