@@ -1,3 +1,5 @@
+import type { ErrorCode } from './error-codes.ts';
+
 /** Something wrong with a skill or a source. It is data: the other skills still load. */
 export interface Diagnostic {
   /** Stable and kebab-case, such as `missing-description`. */
@@ -23,10 +25,10 @@ const brand = Symbol.for('skillway.error');
 /** A failure that a caller can tell apart by its `code`. */
 export class SkillwayError extends Error {
   override name = 'SkillwayError';
-  readonly code: string;
+  readonly code: ErrorCode;
   readonly hint: string | undefined;
 
-  constructor(code: string, message: string, { hint, ...options }: SkillwayErrorOptions = {}) {
+  constructor(code: ErrorCode, message: string, { hint, ...options }: SkillwayErrorOptions = {}) {
     super(message, options);
     this.code = code;
     this.hint = hint;
@@ -34,7 +36,7 @@ export class SkillwayError extends Error {
   }
 
   /** Unlike `instanceof`, this also knows the errors of a second copy of the package. */
-  static is(error: unknown, code?: string): error is SkillwayError {
+  static is(error: unknown, code?: ErrorCode): error is SkillwayError {
     return error instanceof Error && brand in error && (code === undefined || ('code' in error && error.code === code));
   }
 }

@@ -3,6 +3,7 @@ import { basename, parse, resolve } from 'node:path';
 import { slugOf } from '../catalog/ids.ts';
 import { folderNameOf, isMainFile } from '../catalog/layout.ts';
 import { checkFileSize } from '../catalog/refusals.ts';
+import type { ErrorCode } from '../error-codes.ts';
 import { SkillwayError } from '../errors.ts';
 import { readSkill } from '../format/read-skill.ts';
 import { openSkills } from '../skills/open-skills.ts';
@@ -75,5 +76,5 @@ function read(source: string | Uint8Array, filePath: string | undefined): { head
   if (header) return { header, body };
 
   const [{ code, message, hint, line: at }] = errors;
-  throw new SkillwayError(code, `Line ${at}: ${message}`, { hint });
+  throw new SkillwayError(code as ErrorCode, `Line ${at}: ${message}`, { hint });
 }

@@ -11,6 +11,7 @@ export type {
   Source,
 } from '../catalog/source.ts';
 export type { EmbedOptions, EmbedProgress, SearchMode } from '../catalog/vectors/meaning.ts';
+export type { ErrorCode } from '../error-codes.ts';
 export { type Diagnostic, SkillwayError } from '../errors.ts';
 export { limits } from '../limits.ts';
 export type { Candidate, Decision, RouteMethod, RouteOptions, Thinker } from '../routing/index.ts';

@@ -1,5 +1,6 @@
 import { APICallError, RetryError, ToolChoiceViolationError } from 'ai';
 import { retryAfterSeconds } from '../../client/rate-limit.ts';
+import type { ErrorCode } from '../../error-codes.ts';
 import { explain, SkillwayError } from '../../errors.ts';
 import type { Endpoint } from '../../providers/endpoint.ts';
 
@@ -29,7 +30,7 @@ export function modelFailure(error: unknown, endpoint: Endpoint): unknown {
   const { message } = Object(cause);
   const words = endpoint.redact(typeof message === 'string' ? message : explain(cause));
   const detail = words.replace(/[\s\p{Cc}]+/gu, ' ').slice(0, DETAIL_LENGTH);
-  const failure = (code: string, what: string, hint?: string) =>
+  const failure = (code: ErrorCode, what: string, hint?: string) =>
     new SkillwayError(code, `${what} (${detail.trim()}).`, { hint, cause });
 
   if (ToolChoiceViolationError.isInstance(cause)) {

@@ -1,6 +1,7 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
 import { packageFile } from '../../disk/package-file.ts';
+import type { ErrorCode } from '../../error-codes.ts';
 import { SkillwayError } from '../../errors.ts';
 import type { Confinement } from './confinement.ts';
 
@@ -20,7 +21,7 @@ export interface Job {
   timeoutMs: number;
 }
 
-export type SandboxReply = { result: CommandResult } | { error: string; code?: string };
+export type SandboxReply = { result: CommandResult } | { error: string; code?: ErrorCode };
 
 const INSTALL_HINT =
   process.platform === 'darwin'

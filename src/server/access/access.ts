@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { type AuthInfo, OAuthError, OAuthErrorCode } from '@modelcontextprotocol/server';
+import type { ErrorCode } from '../../error-codes.ts';
 import { type Diagnostic, explain, SkillwayError } from '../../errors.ts';
 import { expandHome } from '../../hosts/index.ts';
 import type { Skills } from '../../skills/api.ts';
@@ -171,7 +172,7 @@ export class Access {
 }
 
 /** The console shows it too, so it names the file without its folder. */
-function notReloaded(code: string, consequence: string, fault: unknown, path: string): SkillwayError {
+function notReloaded(code: ErrorCode, consequence: string, fault: unknown, path: string): SkillwayError {
   const reason = explain(fault).replaceAll(expandHome(path), basename(path)).replaceAll(path, basename(path));
   return new SkillwayError(code, `${consequence} ${reason}`);
 }
