@@ -61,6 +61,12 @@ export async function onStdio(args, env) {
   return { ...server, ask };
 }
 
+/**
+ * Connections lie idle while other servers take their turns. With a timeout, the agent closes them before the server
+ * does. Without one, it could send a request into a connection that is closing, and get ECONNRESET.
+ */
+export const keepAliveAgent = (maxSockets) => new Agent({ keepAlive: true, timeout: 30_000, maxSockets });
+
 /** A server that prints its URL on stderr, asked in the 2026 revision unless `era` is `legacy`. */
 export async function onHttp(args, env, connections = CONNECTIONS) {
   const server = launch(args, env);
@@ -68,7 +74,7 @@ export async function onHttp(args, env, connections = CONNECTIONS) {
     createInterface({ input: server.child.stderr }).on('line', (line) => /http:\S+\/mcp$/.test(line) && resolve(line));
   });
   const url = new URL(/http:\S+/.exec(await server.alive(printed))[0]);
-  const agent = new Agent({ keepAlive: true, maxSockets: connections });
+  const agent = keepAliveAgent(connections);
   let id = 0;
 
   async function ask(method, params = {}, era = 'modern') {

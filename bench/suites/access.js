@@ -5,12 +5,12 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
-import { Agent, createServer, request } from 'node:http';
+import { createServer, request } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { exportJWK, generateKeyPair, SignJWT } from 'jose';
 import { firstSkills, scratch } from '../inputs.js';
-import { compare, onHttp, skillway, using } from '../servers/drive.js';
+import { compare, keepAliveAgent, onHttp, skillway, using } from '../servers/drive.js';
 
 const AUDIENCE = 'https://skills.test/mcp';
 const groups = Array.from({ length: 20 }, (_, at) => `team-${at}`);
@@ -36,7 +36,7 @@ async function startIssuer() {
 
 /** A contender for `compare`, whose requests carry the tokens in turn. */
 function reading(server, uris, tokens = []) {
-  const agent = new Agent({ keepAlive: true });
+  const agent = keepAliveAgent();
   let sent = 0;
   async function read(id) {
     const headers = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
