@@ -3,15 +3,16 @@ import { basename, parse, resolve } from 'node:path';
 import { slugOf } from '../catalog/ids.ts';
 import { folderNameOf, isMainFile } from '../catalog/layout.ts';
 import { checkFileSize } from '../catalog/refusals.ts';
+import { isHiddenFromAgents } from '../catalog/visibility.ts';
 import type { ErrorCode } from '../error-codes.ts';
 import { SkillwayError } from '../errors.ts';
 import { readSkill } from '../format/read-skill.ts';
 import { openSkills } from '../skills/open-skills.ts';
 import { AgentSkill, type Preparation } from './agent-skill.ts';
-import { definitionOf, isHidden, type SkillHeader } from './header.ts';
+import { definitionOf, type SkillHeader } from './header.ts';
 import type { LLM } from './llm/llm.ts';
 import type { SkillContext } from './skill.ts';
-import { filledInstructions, type Home, withSupportingFiles } from './supporting-files.ts';
+import { filledInstructions, type SkillLocation, withSupportingFiles } from './supporting-files.ts';
 
 /** A SKILL.md held in memory: its header routes, and its body is the system prompt. */
 export class MarkdownSkill extends AgentSkill {
@@ -20,7 +21,7 @@ export class MarkdownSkill extends AgentSkill {
   readonly filePath: string | undefined;
   readonly manualOnly: boolean;
   /** The catalog that holds its files, when it came from disk. */
-  readonly home: Home | undefined;
+  readonly home: SkillLocation | undefined;
 
   /** A missing name comes from the file's place, else from the first heading, as does a missing description. */
   static fromSource(source: string, filePath?: string): MarkdownSkill {
@@ -42,11 +43,11 @@ export class MarkdownSkill extends AgentSkill {
     return new MarkdownSkill(own, body, filePath, skill && { catalog, id: skill.id });
   }
 
-  constructor(header: SkillHeader, body: string, filePath?: string, home?: Home) {
+  constructor(header: SkillHeader, body: string, filePath?: string, home?: SkillLocation) {
     super({ ...definitionOf(header), systemPrompt: body.trim() });
     this.frontmatter = header.frontmatter;
     this.filePath = filePath;
-    this.manualOnly = header.manualOnly && !isHidden(header);
+    this.manualOnly = header.manualOnly && !isHiddenFromAgents(header);
     this.home = home;
   }
 

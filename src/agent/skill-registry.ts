@@ -1,9 +1,9 @@
 import type { Skill } from '../catalog/skill.ts';
+import { isHiddenFromAgents } from '../catalog/visibility.ts';
 import { SkillwayError } from '../errors.ts';
 import { type Corpus, corpusOfSkills, type PlainSkill } from '../routing/index.ts';
 import type { SkillView } from '../skills/api.ts';
 import { CatalogSkill } from './catalog-skill.ts';
-import { isHidden } from './header.ts';
 import { MarkdownSkill } from './markdown-skill.ts';
 import { describeSkill, type IAgentSkill } from './skill.ts';
 
@@ -97,18 +97,18 @@ export class SkillRegistry {
 
   /** What a model may find and load: the catalog's skills, or else those that were loaded from a folder with `running`. */
   loadable(running: IAgentSkill | undefined): SkillView | undefined {
-    if (this.#catalog) return this.#catalog.where((skill) => !isHidden(skill));
+    if (this.#catalog) return this.#catalog.where((skill) => !isHiddenFromAgents(skill));
     const listed = [...this.#own.values()].filter((skill) => skill instanceof MarkdownSkill);
     const catalog = (listed.find((skill) => skill === running) ?? listed[0])?.home?.catalog;
     const ids = new Set(listed.filter(({ home }) => home?.catalog === catalog).map(({ home }) => home?.id));
-    return catalog?.where((skill) => ids.has(skill.id) && !isHidden(skill));
+    return catalog?.where((skill) => ids.has(skill.id) && !isHiddenFromAgents(skill));
   }
 
   /** What the router searches. It is indexed again only after a change. */
   corpus(): Corpus<Entry> {
     const revision = this.#catalog?.revision;
     if (this.#indexed && this.#indexed.revision === revision) return this.#indexed.corpus;
-    const base = this.#catalog?.where((skill) => !isHidden(skill)).corpus();
+    const base = this.#catalog?.where((skill) => !isHiddenFromAgents(skill)).corpus();
     const routable = corpusOfSkills([...this.#own.values()].filter(isRoutable).map(entryOf), base);
     const find = (name: string) => {
       const skill = this.#own.get(name);

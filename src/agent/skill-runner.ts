@@ -4,7 +4,7 @@ import type { Decision, RouteMethod } from '../routing/index.ts';
 import { answer } from './answer.ts';
 import type { FinishReason, LLM, Usage } from './llm/llm.ts';
 import type { SkillTool } from './llm/tool.ts';
-import { Turn } from './llm/turn.ts';
+import { ModelCalls } from './llm/turn.ts';
 import { streamOf } from './llm/stream-of.ts';
 import { SkillDispatcher, type SkillDispatcherOptions } from './skill-dispatcher.ts';
 import { type SkillInput, SkillRegistry } from './skill-registry.ts';
@@ -75,7 +75,7 @@ export class SkillRunner {
     assertText(query, options.history);
     if (!this.#hasRun) this.#warnOfIdleTools();
     this.#hasRun = true;
-    const turn = new Turn(options.signal);
+    const turn = new ModelCalls(options.signal);
     const { signal } = turn;
     signal?.throwIfAborted();
     const result = await abortable(
@@ -186,5 +186,5 @@ export function streamText(
       emit(text);
     }
     return run({ ...options, onText, signal });
-  }, options.signal ?? Turn.current?.signal);
+  }, options.signal ?? ModelCalls.current?.signal);
 }

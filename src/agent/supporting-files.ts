@@ -15,7 +15,7 @@ import { defineFunctionTool, type FunctionTool } from './llm/tool.ts';
 import type { SkillContext } from './skill.ts';
 
 /** Where a skill's files are. */
-export interface Home {
+export interface SkillLocation {
   catalog: SkillView;
   id: string;
 }
@@ -25,7 +25,7 @@ const FOR_PEOPLE = /^(evals?\/|(licen[cs]e|notice|changelog)(\.\w+)?$)/i;
 
 /** A prompt that lists the skill's files, and the tool that reads them. Nothing when there is no use for either. */
 export async function withSupportingFiles(
-  { catalog, id }: Home,
+  { catalog, id }: SkillLocation,
   llm: LLM,
   { workspace, tools = [], query, arguments: given }: SkillContext,
 ): Promise<Preparation | undefined> {

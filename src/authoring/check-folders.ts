@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
 import type { Worker } from 'node:worker_threads';
-import type { Verdict } from '../check/check-skill.ts';
+import type { CheckResult } from '../check/check-skill.ts';
 import { type CheckReport, checkSources } from '../check/check-sources.ts';
 import type { CheckOptions } from '../check/finding.ts';
 import { folderSource } from '../sources/folder/index.ts';
@@ -24,7 +24,7 @@ export interface Share {
 export async function checkFolders(
   paths: readonly string[],
   options: CheckOptions = {},
-  known = new Map<string, Verdict>(),
+  known = new Map<string, CheckResult>(),
 ): Promise<CheckReport> {
   const { strict, hosts, ignore } = options;
   let helping: Promise<Worker[]> | undefined;
@@ -42,11 +42,11 @@ export async function checkFolders(
   }
 }
 
-async function startWorkers(job: Omit<Share, 'hand'>, known: Map<string, Verdict>): Promise<Worker[]> {
+async function startWorkers(job: Omit<Share, 'hand'>, known: Map<string, CheckResult>): Promise<Worker[]> {
   const [threads, built] = await Promise.all([import('node:worker_threads'), import('#built/check-worker')]);
   return Array.from({ length: job.hands }, (_, hand) => {
     const worker = new threads.Worker(built.default, { eval: true, workerData: { ...job, hand }, execArgv: [] });
-    worker.on('message', (verdicts: [string, Verdict][]) => {
+    worker.on('message', (verdicts: [string, CheckResult][]) => {
       // It has met this thread, so all that it would go on to check is done.
       if (known.has(verdicts.at(-1)![0])) void worker.terminate();
       for (const [path, verdict] of verdicts) known.set(path, verdict);

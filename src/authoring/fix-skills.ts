@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { folderNameOf } from '../catalog/layout.ts';
-import type { Verdict } from '../check/check-skill.ts';
+import type { CheckResult } from '../check/check-skill.ts';
 import type { CheckReport } from '../check/check-sources.ts';
 import type { CheckOptions, Finding } from '../check/finding.ts';
 import { fixText } from '../check/fix-text.ts';
@@ -36,7 +36,7 @@ export async function fixSkills(paths: string | readonly string[], options: FixO
     throw new SkillwayError('bad-source', 'Only skills in a folder on this machine can be fixed.', { hint });
   }
   // A strict check stops at a header's first fault, and the default rules see all that can be mended.
-  const verdicts = new Map<string, Verdict>();
+  const verdicts = new Map<string, CheckResult>();
   const before = await checkFolders(folders, { ...options, strict: false }, verdicts);
   const fixes: Fix[] = [];
   const failures: Finding[] = [];

@@ -7,7 +7,7 @@ import { type Holding, type Snapshot, takeSnapshot } from './snapshot.ts';
 import type { Entry, ListedFile, Source } from './source.ts';
 import type { CatalogVectors } from './vectors/catalog-vectors.ts';
 
-export interface CatalogOptions extends Omit<ShelfOptions, 'signal'> {
+export interface OpenCatalogOptions extends Omit<ShelfOptions, 'signal'> {
   watch: boolean;
   signal?: AbortSignal;
 }
@@ -26,7 +26,7 @@ export class Catalog {
   readonly #closing = new AbortController();
   #closed: Promise<void> | undefined;
 
-  static async open(sources: readonly Source[], options: CatalogOptions): Promise<Catalog> {
+  static async open(sources: readonly Source[], options: OpenCatalogOptions): Promise<Catalog> {
     const catalog = new Catalog(sources, options);
     const giveUp = (): void => catalog.#closing.abort(options.signal?.reason);
     options.signal?.addEventListener('abort', giveUp);
@@ -42,7 +42,7 @@ export class Catalog {
     }
   }
 
-  private constructor(sources: readonly Source[], { cache, watch }: CatalogOptions) {
+  private constructor(sources: readonly Source[], { cache, watch }: OpenCatalogOptions) {
     this.watches = watch;
     const publish = oneAtATime(() => this.#publish());
     for (const source of sources) {
@@ -74,7 +74,7 @@ export class Catalog {
     return bundle;
   }
 
-  async #fill({ onProgress }: CatalogOptions): Promise<void> {
+  async #fill({ onProgress }: OpenCatalogOptions): Promise<void> {
     const counts = this.shelves.map(() => ({ found: 0, read: 0 }));
     const total = (key: 'found' | 'read'): number => counts.reduce((sum, count) => sum + count[key], 0);
     await Promise.all(

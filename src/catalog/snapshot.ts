@@ -8,6 +8,7 @@ import type { Shelf } from './shelf.ts';
 import type { Skill } from './skill.ts';
 import { type Entry, MAIN_FILE } from './source.ts';
 import { skillUri } from './uri.ts';
+import { isSearched } from './visibility.ts';
 
 /** A skill, and where to read it. */
 export interface Holding {
@@ -93,10 +94,10 @@ export async function takeSnapshot(
     const isAdded = old === kept.length || (fresh < added.length && added[fresh] < kept[old].held!.skill.id);
     const claim = isAdded ? assigned.byId.get(added[fresh])! : kept[old++];
     const id = isAdded ? added[fresh++] : claim.held!.skill.id;
-    if (!isManualOnly(claim) && !claim.entry.unlisted) claim.part.ids[claim.doc] = byId.size;
     const copyOf = assigned.originals.get(claim);
     const isSame = claim.held && isUnchanged(claim.held, claim) && claim.held.skill.copyOf === copyOf;
     const holding = isSame ? claim.held! : holdingOf(id, claim, copyOf);
+    if (isSearched(holding.skill)) claim.part.ids[claim.doc] = byId.size;
     if (before && holding !== claim.held) changes.push(id);
     byId.set(id, holding);
     if (pace.due) await pace.rest();
@@ -134,10 +135,6 @@ function isUnchanged({ shelf, entry }: Holding, now: Loaded): boolean {
   );
 }
 
-function isManualOnly({ header, entry }: Pick<Loaded, 'header' | 'entry'>): boolean {
-  return header.manualOnly || entry.manualOnly === true;
-}
-
 function holdingOf(id: string, { header, entry, shelf, path }: Loaded, copyOf: string | undefined): Holding {
   const { name, description, frontmatter, metadata, allowedTools } = header;
   const { location } = entry;
@@ -151,7 +148,7 @@ function holdingOf(id: string, { header, entry, shelf, path }: Loaded, copyOf: s
     frontmatter,
     metadata,
     allowedTools,
-    manualOnly: isManualOnly({ header, entry }),
+    manualOnly: header.manualOnly || entry.manualOnly === true,
     ...(entry.unlisted && { unlisted: true }),
     ...(copyOf && { copyOf }),
     ...(entry.plugin && { plugin: entry.plugin }),

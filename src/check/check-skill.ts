@@ -10,7 +10,7 @@ import type { Judge } from './judge.ts';
 import { strictObservations } from './main-file.ts';
 import { neighbourhoodOf } from './neighbourhood.ts';
 
-export interface Verdict {
+export interface CheckResult {
   findings: Finding[];
   /** Absent when the skill cannot be loaded. */
   name?: string;
@@ -24,7 +24,7 @@ export async function readMainFile(source: Source, entry: Entry): Promise<Uint8A
 }
 
 /** Checks one skill of any source. A failure to read it is a finding too. */
-export async function checkSkill(source: Source, entry: Entry, judge: Judge, strict = false): Promise<Verdict> {
+export async function checkSkill(source: Source, entry: Entry, judge: Judge, strict = false): Promise<CheckResult> {
   const [mainFile, folder] = [pathOf(source, entry), folderNameOf(entry)];
   try {
     if (strict) {

@@ -3,7 +3,7 @@ import { comparePaths } from '../catalog/layout.ts';
 import type { Source } from '../catalog/source.ts';
 import type { Diagnostic } from '../errors.ts';
 import { Pace } from '../pace.ts';
-import { checkSkill, pathOf, type Verdict } from './check-skill.ts';
+import { checkSkill, pathOf, type CheckResult } from './check-skill.ts';
 import { compareNamesakes } from './duplicate-names.ts';
 import type { CheckOptions, Finding } from './finding.ts';
 import { createJudge } from './judge.ts';
@@ -22,7 +22,7 @@ export interface CheckReport {
 export async function checkSources(
   sources: readonly Source[],
   options: CheckOptions = {},
-  known?: Map<string, Verdict>,
+  known?: Map<string, CheckResult>,
 ): Promise<CheckReport> {
   const { skills, findings } = await checkScanned(
     await scanAll(sources, options.signal),
@@ -38,7 +38,7 @@ export async function checkScanned(
   { skills, diagnostics }: Scanned,
   label: string,
   options: CheckOptions,
-  known?: Map<string, Verdict>,
+  known?: Map<string, CheckResult>,
 ): Promise<{ skills: Scanned['skills']; findings: Finding[] }> {
   const { strict, signal, onProgress } = options;
   const judge = createJudge(options);
@@ -50,7 +50,7 @@ export async function checkScanned(
     observed.push({ code: 'no-skills', message: 'No skills were found.', hint });
   }
 
-  const verdicts: Verdict[] = [];
+  const verdicts: CheckResult[] = [];
   const pace = new Pace(signal);
   for (const [source, entry] of skills) {
     signal?.throwIfAborted();
@@ -75,7 +75,7 @@ export async function checkScanned(
 }
 
 /** A copy does not repeat its original's warnings, but for those that must be dealt with in each file. */
-function news(copy: Verdict, original: Verdict): Finding[] {
+function news(copy: CheckResult, original: CheckResult): Finding[] {
   const known = new Set(original.findings.map(({ code, message }) => code + message));
   return copy.findings.filter(
     ({ code, message, severity, fixable }) =>

@@ -1,12 +1,12 @@
 import type { Diagnostic } from '../errors.ts';
-import type { Host, Outcome } from '../hosts/index.ts';
+import type { Host, HostReaction } from '../hosts/index.ts';
 
 /** What one host does with a skill that has a finding. */
 export interface HostEffect {
   id: string;
   name: string;
   /** `unknown` where the host has not been tried with this fault. */
-  outcome: Outcome | 'offers' | 'unknown';
+  outcome: HostReaction | 'offers' | 'unknown';
   /** Follows the host's name in a sentence. */
   phrase: string;
 }

@@ -1,7 +1,7 @@
 // Files are stored once for each digest, and deflated: a replica fetches them so, and holds them so.
 import { promisify } from 'node:util';
 import { constants, deflate, inflateSync } from 'node:zlib';
-import type { Session } from './database.ts';
+import type { Queryable } from './database.ts';
 
 const BATCH_BYTES = 2 * 1024 * 1024;
 const BATCH_FILES = 500;
@@ -28,14 +28,14 @@ export function* inBatches<Blob extends BlobName>(blobs: Iterable<Blob>): Genera
 }
 
 /** Those of the blobs that the database lacks, each once. */
-export async function missingBlobs<Blob extends BlobName>(session: Session, blobs: Blob[]): Promise<Blob[]> {
+export async function missingBlobs<Blob extends BlobName>(session: Queryable, blobs: Blob[]): Promise<Blob[]> {
   const missing = new Map(blobs.map((blob) => [blob.digest, blob]));
   const held = 'select digest from skillway.blobs where digest = any($1)';
   for (const { digest } of await session.query<BlobName>(held, [[...missing.keys()]])) missing.delete(digest);
   return [...missing.values()];
 }
 
-export async function storeBlobs(session: Session, blobs: { digest: string; bytes: Uint8Array }[]): Promise<void> {
+export async function storeBlobs(session: Queryable, blobs: { digest: string; bytes: Uint8Array }[]): Promise<void> {
   const deflated = await Promise.all(blobs.map(({ bytes }) => promisify(deflate)(bytes)));
   let end = 1;
   const starts = deflated.map(({ length }) => (end += length) - length);
@@ -48,7 +48,7 @@ export async function storeBlobs(session: Session, blobs: { digest: string; byte
 }
 
 /** The deflated bytes, in the order asked for. */
-export async function fetchBlobs(session: Session, blobs: BlobName[]): Promise<Buffer[]> {
+export async function fetchBlobs(session: Queryable, blobs: BlobName[]): Promise<Buffer[]> {
   const rows = await session.query<{ digest: string; base64: string }>(
     `select digest, encode(deflated, 'base64') as base64 from skillway.blobs where digest = any($1)`,
     [blobs.map(({ digest }) => digest)],

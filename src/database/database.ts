@@ -15,12 +15,12 @@ const BEGIN = `
   select set_config('synchronous_commit', 'on', true) where current_setting('synchronous_commit') = 'off'`;
 
 /** A database, or a transaction in one. */
-export interface Session {
+export interface Queryable {
   query<Row extends QueryResultRow>(text: string, values?: unknown[], timeoutMs?: number): Promise<Row[]>;
 }
 
 /** Only `write` creates or migrates the schema. Whatever fails is a `SkillwayError` without the password. */
-export class Database implements Session {
+export class Database implements Queryable {
   readonly label: string;
   readonly #connections: Connections;
   #hasSchema = false;
@@ -45,7 +45,7 @@ export class Database implements Session {
   }
 
   /** One transaction on the newest schema. A dry run is rolled back, and so is any migration that it needed. */
-  write<Result>(work: (session: Session) => Promise<Result>, { dryRun = false } = {}): Promise<Result> {
+  write<Result>(work: (session: Queryable) => Promise<Result>, { dryRun = false } = {}): Promise<Result> {
     return this.#use(async (client) => {
       const session = sessionOf(client, TRANSACTION_QUERY_TIMEOUT_MS);
       const isBehind = (await schemaVersionOf(client)) < SCHEMA_VERSION;
@@ -102,7 +102,7 @@ export async function withDatabase<Result>(
   return work(database).finally(() => database.close());
 }
 
-function sessionOf(client: ClientBase, usualTimeoutMs?: number): Session {
+function sessionOf(client: ClientBase, usualTimeoutMs?: number): Queryable {
   return {
     async query<Row extends QueryResultRow>(text: string, values?: unknown[], timeoutMs = usualTimeoutMs) {
       const query = { text, values, query_timeout: timeoutMs };

@@ -1,5 +1,5 @@
 // Vectors are found by their model and their text's key. Each is tied to a main file, and is dropped with it.
-import type { Database, Session } from './database.ts';
+import type { Database, Queryable } from './database.ts';
 
 /** The schema version that brought the table. */
 const FROM_SCHEMA = 2;
@@ -41,7 +41,7 @@ export async function keysWithoutVectors(database: Database, model: string, keys
 
 /** Stores the vector of each text that has one among `vectors`. */
 export async function storeVectors(
-  session: Session,
+  session: Queryable,
   model: string,
   texts: TextOfFile[],
   vectors: Map<string, Uint8Array>,
@@ -56,7 +56,7 @@ export async function storeVectors(
 }
 
 /** Gives an edited file the vectors, of every model, that the database has for its unchanged texts. */
-export async function carryVectors(session: Session, texts: TextOfFile[]): Promise<void> {
+export async function carryVectors(session: Queryable, texts: TextOfFile[]): Promise<void> {
   for (const batch of batchesOf(texts)) {
     await session.query(
       `insert into skillway.vectors (model, key, blob, vector)

@@ -2,7 +2,7 @@
 import { digestOf } from '../catalog/digest.ts';
 import type { Provenance } from '../catalog/provenance.ts';
 import type { SkillFile } from '../catalog/source.ts';
-import type { Database, Session } from './database.ts';
+import type { Database, Queryable } from './database.ts';
 
 /** Each version is announced here as it is committed. */
 export const CHANNEL = 'skillway_versions';
@@ -57,7 +57,7 @@ export async function readHead(database: Database): Promise<Head | undefined> {
 }
 
 /** The skills of a version; with `after`, only those that an earlier version did not have as they are. */
-export function readEntries<Row extends EntryRow>(session: Session, version: number, after = 0): Promise<Row[]> {
+export function readEntries<Row extends EntryRow>(session: Queryable, version: number, after = 0): Promise<Row[]> {
   return session.query(
     `select * from skillway.entries
      where since > $2 and since <= $1 and (until is null or until > $1)`,
@@ -66,7 +66,7 @@ export function readEntries<Row extends EntryRow>(session: Session, version: num
 }
 
 /** The locations that were changed or removed after one version, up to another. */
-export async function readEnded(session: Session, version: number, after: number): Promise<string[]> {
+export async function readEnded(session: Queryable, version: number, after: number): Promise<string[]> {
   const ended = 'select location from skillway.entries where until > $2 and until <= $1';
   return (await session.query<EntryRow>(ended, [version, after])).map(({ location }) => location);
 }

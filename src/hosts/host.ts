@@ -31,13 +31,13 @@ export const faults = [
   'name-characters',
 ] as const;
 
-export type Fault = (typeof faults)[number];
+export type HostFault = (typeof faults)[number];
 
 /** `cuts` loads the skill but loses text, `refuses` reports an error, and `skips` says nothing. */
-export type Outcome = 'loads' | 'cuts' | 'refuses' | 'skips';
+export type HostReaction = 'loads' | 'cuts' | 'refuses' | 'skips';
 
 export interface Treatment {
-  outcome: Outcome;
+  outcome: HostReaction;
   /** Follows the host's name in a sentence: "cuts the description at 1,024 characters". */
   phrase: string;
   /** The host loads the skill all the same if quoting values, line by line, mends its header. */
@@ -66,7 +66,7 @@ type VendorField =
   | 'when_to_use';
 
 /** How a host lists skills to its model. */
-export interface Listing {
+export interface HostListing {
   /**
    * - `whole`: every skill with its description.
    * - `names-first`: every name, then whole descriptions while they fit.
@@ -180,8 +180,8 @@ export interface Host {
   /** A file in the skill whose `policy.allow_implicit_invocation: false` keeps the skill from the model. */
   policyFile?: Fact<string>;
   /** A fault that is left out has not been tried on this host. */
-  faults: Partial<Record<Fault, Treatment>>;
-  listing: Fact<Listing>;
+  faults: Partial<Record<HostFault, Treatment>>;
+  listing: Fact<HostListing>;
   mcp?: Fact<McpConfig>;
   /** The JSON setting that has it put a tree of the project's files in every conversation, which is on by default. */
   fileTree?: Fact<{ projectFile: string; path: readonly string[] }>;

@@ -1,6 +1,6 @@
 import { SkillwayError } from '../errors.ts';
 import { hosts } from './facts/index.ts';
-import { faults, type Fault, type Host, type Treatment } from './host.ts';
+import { faults, type HostFault, type Host, type Treatment } from './host.ts';
 
 export { isInUse } from './detect.ts';
 export { entryFor, type LocalServer, type RemoteServer, type Server, type ServerEntry } from './entry.ts';
@@ -14,7 +14,16 @@ export {
   userFoldersOf,
   userSkillFolders,
 } from './folders.ts';
-export type { Evidence, Fault, HookSettings, Host, Listing, McpConfig, Outcome, Treatment } from './host.ts';
+export type {
+  Evidence,
+  HostFault,
+  HookSettings,
+  Host,
+  HostListing,
+  McpConfig,
+  HostReaction,
+  Treatment,
+} from './host.ts';
 export { holdsMoreThanPointers, isPointer, isPointerName, pointerPath, pointerText } from './pointer.ts';
 
 const fold = (text: string): string => text.toLowerCase().replace(/[\s_-]/g, '');
@@ -29,7 +38,7 @@ export function requireHost(id: string): Host {
 }
 
 /** Whether a diagnostic's code is one on which hosts differ. */
-export function isFault(code: string): code is Fault {
+export function isFault(code: string): code is HostFault {
   return faults.some((fault) => fault === code);
 }
 

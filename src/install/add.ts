@@ -15,12 +15,12 @@ import { withNeeds } from './needs.ts';
 import type { Report } from './outcome.ts';
 import { nameIn, type Place, placeOf } from './place.ts';
 import { planRemoval } from './remove.ts';
-import { findLock, type Job, run, type RunOptions } from './run.ts';
+import { findLock, type Job, run, type JobOptions } from './run.ts';
 import { refusalOf, type Step } from './step.ts';
 import { Upstream } from './upstream.ts';
-import type { Installed, Workspace } from './workspace.ts';
+import type { Installed, InstallState } from './workspace.ts';
 
-export interface AddOptions extends RunOptions, Pick<AdvanceOptions, 'prefer' | 'diff'> {
+export interface AddOptions extends JobOptions, Pick<AdvanceOptions, 'prefer' | 'diff'> {
   /** Default: all that the source has. */
   skills?: readonly string[];
   /** The hosts to link for. Default: Claude Code, and each other host that has its folder here. */
@@ -136,7 +136,7 @@ async function open(place: Place, source: string, { approveFetch }: AddOptions):
 
 /** A skill that is installed keeps its folder, even if its id has changed since, unless it enters or leaves the library. */
 function nameFolders(
-  workspace: Workspace,
+  workspace: InstallState,
   upstream: Upstream,
   skills: Identity[],
   library: boolean,
@@ -185,7 +185,7 @@ interface Choice {
 }
 
 export async function planAddition(
-  workspace: Workspace,
+  workspace: InstallState,
   installed: Installed,
   choice: Choice,
   options: AdvanceOptions,

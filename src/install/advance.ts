@@ -11,18 +11,18 @@ import { reviewChange, reviewNew } from './review.ts';
 import { diffOfBundles, diffOfMerge } from './show-changes.ts';
 import { type Step, stepOf, type Wanted } from './step.ts';
 import type { Upstream } from './upstream.ts';
-import type { Installed, Workspace } from './workspace.ts';
+import type { Installed, InstallState } from './workspace.ts';
 
-export interface Offer extends Wanted {
+export interface UpstreamVersion extends Wanted {
   warnings: Diagnostic[];
 }
 
 export async function offerOf(
-  workspace: Workspace,
+  workspace: InstallState,
   upstream: Upstream,
   { id, location }: Identity,
   kept: Partial<Pick<LockEntry, 'hosts' | 'others' | 'files'>>,
-): Promise<Offer> {
+): Promise<UpstreamVersion> {
   const { files, withheld, leftOut: warnings } = await upstream.list(location, kept.files);
   const { name: source, commit } = upstream;
   const entry = { source, commit, id, location, hosts: kept.hosts, others: kept.others, files };
@@ -30,7 +30,11 @@ export async function offerOf(
 }
 
 /** Finds a locked skill in its source as that now is: where it was, or else under its id. */
-export async function findOffer(workspace: Workspace, name: string, locked: LockEntry): Promise<Offer | Outcome> {
+export async function findOffer(
+  workspace: InstallState,
+  name: string,
+  locked: LockEntry,
+): Promise<UpstreamVersion | Outcome> {
   const upstream = await workspace.upstream({ source: locked.source });
   const skill = (await upstream.skills.at(locked.location)) ?? (await findMoved(workspace, upstream, locked));
   if (skill) return offerOf(workspace, upstream, skill, locked);
@@ -42,7 +46,11 @@ export async function findOffer(workspace: Workspace, name: string, locked: Lock
 }
 
 /** An id passes to a namesake when its holder goes, and a namesake is another skill. */
-async function findMoved(workspace: Workspace, { skills }: Upstream, locked: LockEntry): Promise<Identity | undefined> {
+async function findMoved(
+  workspace: InstallState,
+  { skills }: Upstream,
+  locked: LockEntry,
+): Promise<Identity | undefined> {
   const skill = skills.has(locked.location) ? undefined : await skills.find(locked.id);
   if (!skill || workspace.isLocked(locked.source, skill.location)) return undefined;
   const before = locked.commit ? await workspace.upstream(locked).catch(() => undefined) : undefined;
@@ -62,9 +70,9 @@ export interface AdvanceOptions {
 
 /** Merges the offer into the folder. What the lock did not allow already needs consent. */
 export async function advance(
-  workspace: Workspace,
+  workspace: InstallState,
   found: Installed,
-  offer: Offer,
+  offer: UpstreamVersion,
   { prefer, diff, isUnasked, isReviewed }: AdvanceOptions,
 ): Promise<Step> {
   const isUnpinned = found.locked?.files.size === 0;
@@ -96,7 +104,10 @@ export async function advance(
 }
 
 /** The version that another installer's lock recorded, if the source or the folder still is that one. */
-export async function importedVersion({ local, locked }: Installed, offer: Offer): Promise<LockEntry | undefined> {
+export async function importedVersion(
+  { local, locked }: Installed,
+  offer: UpstreamVersion,
+): Promise<LockEntry | undefined> {
   const isRecorded = (version: Bundle): Promise<boolean> => hasImportedHash(version, locked!.importedHash);
   if (local.holdsAll(offer.files) || (await isRecorded(offer))) return offer.entry;
   const here = local.version();

@@ -15,8 +15,8 @@ import { syncLinks } from './links.ts';
 import { areSameFiles, type Followed, isSameEntry, isSameLock, type LockEntry, writeLock } from './lock.ts';
 import { failure } from './outcome.ts';
 import { moveInstalled, removeEmptyFolders } from './relocate.ts';
-import { abandon, type Change, fetchWrites, PARALLEL_SKILLS, pathsOf, type Step } from './step.ts';
-import type { Workspace } from './workspace.ts';
+import { abandon, type FolderChange, fetchWrites, PARALLEL_SKILLS, pathsOf, type Step } from './step.ts';
+import type { InstallState } from './workspace.ts';
 
 export interface Writer {
   replace: ReplaceFolder;
@@ -38,7 +38,7 @@ export interface ApplyOptions {
 }
 
 /** A step that fails loses its change, and its outcome says why. */
-export async function apply(workspace: Workspace, steps: Step[], options: ApplyOptions): Promise<void> {
+export async function apply(workspace: InstallState, steps: Step[], options: ApplyOptions): Promise<void> {
   const { place, ledger } = workspace;
   const saveLock = lockSaver(workspace, options.isImported);
   const due = steps.filter(({ change }) => change && isDue(workspace, change));
@@ -79,12 +79,12 @@ export async function apply(workspace: Workspace, steps: Step[], options: ApplyO
   if (due.length > 0) dropOriginals(workspace);
 }
 
-function dropOriginals({ ledger, originals }: Workspace): void {
+function dropOriginals({ ledger, originals }: InstallState): void {
   const entries = [...ledger.values()].flatMap(({ entry, pending }) => (pending ? [entry, pending.entry] : entry));
   originals.keepOnly(entries.flatMap(({ files }) => Array.from(files.values(), ({ digest }) => digest)));
 }
 
-function isDue({ ledger }: Workspace, { installed, wanted, writes, removals, newName }: Change): boolean {
+function isDue({ ledger }: InstallState, { installed, wanted, writes, removals, newName }: FolderChange): boolean {
   if (newName) return true;
   const held = ledger.get(installed.name);
   return (
@@ -93,7 +93,7 @@ function isDue({ ledger }: Workspace, { installed, wanted, writes, removals, new
 }
 
 /** The function that makes the lock say what the steps want, and writes only if it does not already. */
-function lockSaver(workspace: Workspace, isImported: boolean): (steps: Step[], moved?: Map<string, string>) => void {
+function lockSaver(workspace: InstallState, isImported: boolean): (steps: Step[], moved?: Map<string, string>) => void {
   const { place, lock } = workspace;
   const isNew = !isImported && !existsSync(place.lockFile);
   let saved = isImported ? undefined : lock;
@@ -118,7 +118,7 @@ function lockSaver(workspace: Workspace, isImported: boolean): (steps: Step[], m
 }
 
 /** Returns whether there was anything to note. A folder that is new, or stays at its version, speaks for itself. */
-function notePending({ ledger }: Workspace, { installed, wanted, writes, removals }: Change): boolean {
+function notePending({ ledger }: InstallState, { installed, wanted, writes, removals }: FolderChange): boolean {
   const { name, base, local } = installed;
   if (!base || (wanted && areSameFiles(base.files, wanted.files))) return false;
   const results = [
@@ -130,7 +130,7 @@ function notePending({ ledger }: Workspace, { installed, wanted, writes, removal
   return true;
 }
 
-async function changeFolder(workspace: Workspace, step: Step, { writers }: ApplyOptions): Promise<void> {
+async function changeFolder(workspace: InstallState, step: Step, { writers }: ApplyOptions): Promise<void> {
   const change = step.change!;
   const { installed, wanted, removals } = change;
   const { name, local } = installed;
@@ -152,8 +152,8 @@ async function changeFolder(workspace: Workspace, step: Step, { writers }: Apply
 
 /** Keeps the originals of the files that were merged, or that the folder had already. */
 async function keepOriginals(
-  { originals }: Workspace,
-  { installed: { local }, wanted, writes }: Change,
+  { originals }: InstallState,
+  { installed: { local }, wanted, writes }: FolderChange,
 ): Promise<void> {
   const { files, read, entry } = wanted!;
   const written = new Map(writes.map(({ path, bytes }) => [path, bytes]));
@@ -168,12 +168,12 @@ async function keepOriginals(
   }
 }
 
-function hold({ ledger }: Workspace, name: string, entry: LockEntry): void {
+function hold({ ledger }: InstallState, name: string, entry: LockEntry): void {
   ledger.set(name, { entry, copies: ledger.get(name)?.copies });
 }
 
 /** A folder that stays for the user's additions is remembered, so that the skill can be added to it again. */
-function release({ ledger }: Workspace, { installed: { name, local, base }, removals }: Change): void {
+function release({ ledger }: InstallState, { installed: { name, local, base }, removals }: FolderChange): void {
   const entry = base ?? ledger.get(name)?.entry;
   if (entry && local.files.size > removals.length) ledger.set(name, { entry: { ...entry, files: new Map() } });
   else ledger.delete(name);

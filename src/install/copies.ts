@@ -8,11 +8,11 @@ import { LocalFolder } from './local-folder.ts';
 import type { Files } from './lock.ts';
 import type { HostFolder } from './place.ts';
 import type { Step } from './step.ts';
-import type { Workspace } from './workspace.ts';
+import type { InstallState } from './workspace.ts';
 
 /** Whether the folder holds nothing but what was copied there, or what the skill has or had. */
 export function isUntouchedCopy(
-  { place, ledger }: Workspace,
+  { place, ledger }: InstallState,
   { host, folder }: HostFolder,
   { change }: Step,
   copy = new LocalFolder(join(folder, change!.installed.name)),
@@ -27,7 +27,7 @@ export function isUntouchedCopy(
 
 /** Files that a catalog excludes are neither copied nor removed. Returns whether the ledger has changed. */
 export function syncCopies(
-  workspace: Workspace,
+  workspace: InstallState,
   hostFolder: HostFolder,
   steps: Step[],
   onFault: (step: Step, error: unknown) => void,

@@ -6,11 +6,11 @@ import type { Side } from './merge-text.ts';
 import type { Outcome, Report } from './outcome.ts';
 import { placeOf } from './place.ts';
 import { planRemoval } from './remove.ts';
-import { requireLock, run, type RunOptions } from './run.ts';
+import { requireLock, run, type JobOptions } from './run.ts';
 import { refusalOf, type Step, stepOf } from './step.ts';
-import type { Installed, Workspace } from './workspace.ts';
+import type { Installed, InstallState } from './workspace.ts';
 
-export interface InstallOptions extends RunOptions {
+export interface InstallOptions extends JobOptions {
   /** Never write the lock, and report each skill that differs from it as `drifted`. */
   frozen?: boolean;
   /** Discard edits to the locked files. Added files stay. */
@@ -46,7 +46,7 @@ export async function installSkills(options: InstallOptions = {}): Promise<Repor
 }
 
 async function planLocked(
-  workspace: Workspace,
+  workspace: InstallState,
   installed: Installed,
   entry: LockEntry,
   { frozen, force, prefer }: InstallOptions,
@@ -80,7 +80,7 @@ async function planLocked(
 
 /** A skill that was installed here, and that the lock no longer names. */
 async function planPruning(
-  workspace: Workspace,
+  workspace: InstallState,
   installed: Installed,
   options: InstallOptions,
 ): Promise<Step | undefined> {
@@ -97,7 +97,7 @@ async function planPruning(
 }
 
 /** A skill from another installer's lock. A folder that is as that lock says stays as it is. */
-async function planPinning(workspace: Workspace, installed: Installed, options: InstallOptions): Promise<Step> {
+async function planPinning(workspace: InstallState, installed: Installed, options: InstallOptions): Promise<Step> {
   const { advance, findOffer, importedVersion } = await import('./advance.ts');
   const { name, local, locked } = installed;
   const offer = await findOffer(workspace, name, locked!);

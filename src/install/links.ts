@@ -15,7 +15,7 @@ import { isUntouchedCopy, syncCopies } from './copies.ts';
 import { isInLibrary } from './library/layout.ts';
 import { type HostFolder, nameIn, type Place, realPathOf } from './place.ts';
 import type { Step } from './step.ts';
-import type { Workspace } from './workspace.ts';
+import type { InstallState } from './workspace.ts';
 
 const NO_LINKS = new Set(['EPERM', 'ENOTSUP', 'EOPNOTSUPP', 'ENOSYS', 'EINVAL']);
 
@@ -23,7 +23,7 @@ const NO_LINKS = new Set(['EPERM', 'ENOTSUP', 'EOPNOTSUPP', 'ENOSYS', 'EINVAL'])
 type Found = 'nothing' | 'link' | 'stub' | 'folder' | 'other';
 
 /** Links the skills that stay and unlinks those that go. Returns whether the ledger's copies have changed. */
-export async function syncLinks(workspace: Workspace, steps: Step[]): Promise<boolean> {
+export async function syncLinks(workspace: InstallState, steps: Step[]): Promise<boolean> {
   let hasCopied = false;
   for (const hostFolder of workspace.place.hostFolders) {
     const view = new HostView(workspace.place, hostFolder);
@@ -53,7 +53,7 @@ export async function syncLinks(workspace: Workspace, steps: Step[]): Promise<bo
 }
 
 /** Only warns, as `syncLinks` would, of what stands in a link's place. */
-export function checkLinks(workspace: Workspace, steps: Step[]): void {
+export function checkLinks(workspace: InstallState, steps: Step[]): void {
   for (const hostFolder of workspace.place.hostFolders) {
     const view = new HostView(workspace.place, hostFolder);
     for (const step of steps.filter((each) => view.concerns(each))) {

@@ -11,7 +11,7 @@ import { withDigest } from './line-endings.ts';
 import type { Files } from './lock.ts';
 
 /** How a file differs from the installed version. `mode` is its executable bit. */
-export interface Edit {
+export interface LocalEdit {
   path: string;
   kind: 'edited' | 'deleted' | 'added' | 'mode';
 }
@@ -98,8 +98,8 @@ export class LocalFolder {
     };
   }
 
-  editsTo(files: Files): Edit[] {
-    const edits: Edit[] = [];
+  editsTo(files: Files): LocalEdit[] {
+    const edits: LocalEdit[] = [];
     for (const [path, { digest, executable }] of files) {
       if (!this.files.has(path)) edits.push({ path, kind: 'deleted' });
       else if (!this.holds(path, digest)) edits.push({ path, kind: 'edited' });

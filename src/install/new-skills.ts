@@ -3,12 +3,12 @@ import pMap from 'p-map';
 import { newSkillsOf } from './library/followed.ts';
 import { someOf, typedForShell } from './names.ts';
 import { PARALLEL_SKILLS } from './step.ts';
-import type { Workspace } from './workspace.ts';
+import type { InstallState } from './workspace.ts';
 
 /** A source with no history that has many more skills than were installed was picked from, and is not mentioned. */
 const MOST_WITHOUT_HISTORY = 20;
 
-export async function mentionNewSkills(workspace: Workspace): Promise<string[]> {
+export async function mentionNewSkills(workspace: InstallState): Promise<string[]> {
   const sources = new Set(Array.from(workspace.lock.skills.values(), ({ source }) => source));
   for (const { source } of workspace.lock.followed.values()) sources.delete(source);
   // A source that is down fails each of its skills.
@@ -16,7 +16,7 @@ export async function mentionNewSkills(workspace: Workspace): Promise<string[]> 
   return (await pMap(sources, mention, { concurrency: PARALLEL_SKILLS })).flat();
 }
 
-async function mentionOf(workspace: Workspace, source: string): Promise<string[]> {
+async function mentionOf(workspace: InstallState, source: string): Promise<string[]> {
   const upstream = await workspace.upstream({ source });
   const locked = workspace.lockedFrom(source).map(([, entry]) => entry);
   const unlocked = new Set(upstream.skills.locations());

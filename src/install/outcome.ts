@@ -1,7 +1,7 @@
 import type { Capability } from '../check/capabilities.ts';
 import type { Finding } from '../check/finding.ts';
 import type { Diagnostic } from '../errors.ts';
-import type { Edit } from './local-folder.ts';
+import type { LocalEdit } from './local-folder.ts';
 import type { Conflict } from './merge-folder.ts';
 
 /**
@@ -28,7 +28,7 @@ export interface Outcome {
   /** The files that were written or removed. */
   changed?: string[];
   /** Local edits and additions, which are still there. */
-  edits?: Edit[];
+  edits?: LocalEdit[];
   conflicts?: Conflict[];
   /** What is new or changed, of all that can run. */
   powers?: Power[];

@@ -14,7 +14,7 @@ import { areSameFiles, type Files } from './lock.ts';
 import { failure } from './outcome.ts';
 import { folderOf, nameIn, type Place, realPathOf } from './place.ts';
 import { refusalOf, type Step } from './step.ts';
-import type { Installed, Workspace } from './workspace.ts';
+import type { Installed, InstallState } from './workspace.ts';
 
 /** Why the folder cannot move to `to`, if it cannot. What `shipped` has came from a source, and is no secret. */
 export function obstacleToMoving(place: Place, local: LocalFolder, to: string, shipped?: Files): string | undefined {
@@ -40,7 +40,7 @@ function hiddenByGit(folder: string): (path: string) => boolean {
 }
 
 /** The step that moves a locked skill as it is. */
-export function planMove(workspace: Workspace, installed: Installed, newName: string): Step {
+export function planMove(workspace: InstallState, installed: Installed, newName: string): Step {
   const { name, base, locked } = installed;
   if (base && !areSameFiles(base.files, locked!.files))
     return { outcome: { name, status: 'refused', message: 'It is behind the lock. Run "skillway install" first.' } };
@@ -50,7 +50,7 @@ export function planMove(workspace: Workspace, installed: Installed, newName: st
 }
 
 /** A step that may not move its skill still does the rest of its work. */
-export function checkMoves({ place, lock }: Workspace, steps: Step[]): void {
+export function checkMoves({ place, lock }: InstallState, steps: Step[]): void {
   for (const { change, outcome } of steps) {
     if (!change?.newName) continue;
     const to = folderOf(place, change.newName);
@@ -68,7 +68,7 @@ export function checkMoves({ place, lock }: Workspace, steps: Step[]): void {
 }
 
 /** Moves each skill that has a new name, with its links and its entry in the ledger. Returns the lock's new names. */
-export async function moveInstalled(workspace: Workspace, steps: Step[]): Promise<Map<string, string>> {
+export async function moveInstalled(workspace: InstallState, steps: Step[]): Promise<Map<string, string>> {
   const { place, ledger } = workspace;
   const moving = steps.filter(({ change }) => change?.newName);
   const relink = (some: Step[], name: (step: Step) => string, isThere: boolean): Promise<boolean> => {

@@ -7,12 +7,12 @@ import type { Files } from './lock.ts';
 import { installedNames } from './names.ts';
 import type { Report } from './outcome.ts';
 import { placeOf } from './place.ts';
-import { requireLock, run, type RunOptions } from './run.ts';
+import { requireLock, run, type JobOptions } from './run.ts';
 import type { Step } from './step.ts';
 import type { Installed } from './workspace.ts';
 
 /** Removes skills, with their links and their entries in the lock. Edits go only if approved; added files never. */
-export async function removeSkills(skills: readonly string[], options: RunOptions = {}): Promise<Report> {
+export async function removeSkills(skills: readonly string[], options: JobOptions = {}): Promise<Report> {
   const place = placeOf(options);
   requireLock(place);
   return run(place, options, {

@@ -15,9 +15,9 @@ import { failure, type Outcome, type Report } from './outcome.ts';
 import { type Place, type PlaceOptions, realPathOf } from './place.ts';
 import { checkMoves } from './relocate.ts';
 import { abandon, type Content, fetchWrites, PARALLEL_SKILLS, type Step } from './step.ts';
-import { type Installed, Workspace } from './workspace.ts';
+import { type Installed, InstallState } from './workspace.ts';
 
-export interface RunOptions extends PlaceOptions, Pick<ApplyOptions, 'onProgress'> {
+export interface JobOptions extends PlaceOptions, Pick<ApplyOptions, 'onProgress'> {
   /** Report what would happen, and write nothing. */
   dryRun?: boolean;
   /** Asked about each change that needs the user's word, with its outcome if the answer is no. Default: no. */
@@ -26,9 +26,9 @@ export interface RunOptions extends PlaceOptions, Pick<ApplyOptions, 'onProgress
 
 /** A command: the skills that it is about, and what to do with each. */
 export interface Job {
-  names: (workspace: Workspace) => Iterable<string> | Promise<Iterable<string>>;
+  names: (workspace: InstallState) => Iterable<string> | Promise<Iterable<string>>;
   /** Nothing, for a skill that is not worth a word. */
-  plan: (installed: Installed, workspace: Workspace) => Promise<Step | undefined>;
+  plan: (installed: Installed, workspace: InstallState) => Promise<Step | undefined>;
   /** Whether the lock must stay as it is, also where it would be imported. */
   isFrozen?: boolean;
   /** Whether it may write to a library that does not exist yet. */
@@ -54,11 +54,11 @@ export function requireLock(place: Place): Lock {
 }
 
 /** Plans a job, asks what must be asked, and carries it out. One skill's failure does not stop the others. */
-export function run(place: Place, options: RunOptions, job: Job): Promise<Report> {
+export function run(place: Place, options: JobOptions, job: Job): Promise<Report> {
   const notices: string[] = [];
   const work = async (writers?: Writers): Promise<Report> => {
     const { file: imported, ...lock } = findLock(place) ?? { skills: new Map(), followed: new Map() };
-    const workspace = new Workspace(place, lock);
+    const workspace = new InstallState(place, lock);
     try {
       const steps = await planAll(workspace, job);
       for (const step of steps) {
@@ -106,7 +106,7 @@ export function run(place: Place, options: RunOptions, job: Job): Promise<Report
 }
 
 /** Finds what would go wrong, short of writing. */
-async function rehearse(workspace: Workspace, steps: Step[]): Promise<void> {
+async function rehearse(workspace: InstallState, steps: Step[]): Promise<void> {
   const verify = async (_: unknown, content: Content) => (content instanceof Uint8Array ? undefined : content());
   const fetch = (step: Step) =>
     fetchWrites(step, verify).catch((error) => abandon(step, failure(step.outcome.name, error)));
@@ -118,7 +118,7 @@ async function rehearse(workspace: Workspace, steps: Step[]): Promise<void> {
   checkLinks(workspace, steps);
 }
 
-async function planAll(workspace: Workspace, { names, plan }: Job): Promise<Step[]> {
+async function planAll(workspace: InstallState, { names, plan }: Job): Promise<Step[]> {
   const planOne = async (name: string): Promise<Step | undefined> => {
     try {
       return await plan(await workspace.inspect(name), workspace);

@@ -11,12 +11,12 @@ export const PARALLEL_FILES = 8;
 export interface Step {
   outcome: Outcome;
   /** Without one, the skill is left as it is. */
-  change?: Change;
+  change?: FolderChange;
   /** Set where the change needs the user's word: the outcome if it is not given. */
   unapproved?: Outcome;
 }
 
-export interface Change extends Pick<Merge, 'writes' | 'removals'> {
+export interface FolderChange extends Pick<Merge, 'writes' | 'removals'> {
   installed: Installed;
   /** What the lock is to say. Nothing, for a skill that goes. */
   wanted?: Wanted;

@@ -9,12 +9,12 @@ import { withNeeds } from './needs.ts';
 import { mentionNewSkills } from './new-skills.ts';
 import type { Report } from './outcome.ts';
 import { placeOf } from './place.ts';
-import { requireLock, run, type RunOptions } from './run.ts';
+import { requireLock, run, type JobOptions } from './run.ts';
 import { refusalOf, type Step } from './step.ts';
 import type { Upstream } from './upstream.ts';
-import type { Installed, Workspace } from './workspace.ts';
+import type { Installed, InstallState } from './workspace.ts';
 
-export interface UpdateOptions extends RunOptions, Pick<AdvanceOptions, 'prefer' | 'diff'> {
+export interface UpdateOptions extends JobOptions, Pick<AdvanceOptions, 'prefer' | 'diff'> {
   /** Skills, or the library's folders for their sources. Default: all. */
   skills?: readonly string[];
 }
@@ -50,7 +50,7 @@ export async function updateSkills(options: UpdateOptions = {}): Promise<Report>
   });
 }
 
-async function findGains(workspace: Workspace, folders: string[]): Promise<Gains> {
+async function findGains(workspace: InstallState, folders: string[]): Promise<Gains> {
   const gains: Gains = new Map();
   const findIn = async (folder: string): Promise<void> => {
     const followed = workspace.lock.followed.get(folder)!;
@@ -66,7 +66,7 @@ async function findGains(workspace: Workspace, folders: string[]): Promise<Gains
   return gains;
 }
 
-async function updateSkill(workspace: Workspace, installed: Installed, options: UpdateOptions): Promise<Step> {
+async function updateSkill(workspace: InstallState, installed: Installed, options: UpdateOptions): Promise<Step> {
   const { name, locked } = installed;
   const refusal = refusalOf(installed);
   if (refusal) return refusal;
@@ -83,7 +83,7 @@ async function updateSkill(workspace: Workspace, installed: Installed, options: 
 }
 
 async function updateSharedFiles(
-  workspace: Workspace,
+  workspace: InstallState,
   installed: Installed,
   gains: Gains,
   options: AdvanceOptions,

@@ -5,7 +5,7 @@ import { folderNameOf, isMainFile } from '../catalog/layout.ts';
 import { type Provenance, publicProvenance } from '../catalog/provenance.ts';
 import { type Entry, MAIN_FILE, type SkillFile, type Source } from '../catalog/source.ts';
 import { keyedTextsOf } from '../catalog/vectors/read-texts.ts';
-import type { Verdict } from '../check/check-skill.ts';
+import type { CheckResult } from '../check/check-skill.ts';
 import { checkSources } from '../check/check-sources.ts';
 import type { Finding } from '../check/finding.ts';
 import { inspect } from '../check/inspect.ts';
@@ -25,7 +25,7 @@ export interface Draft {
   isAtFault: (location: string) => boolean;
 }
 
-export interface CheckedSkill extends Verdict {
+export interface CheckedSkill extends CheckResult {
   location: string;
   /** It gives the bytes that were inspected, or fails. */
   bundle: Bundle<SkillFile>;
@@ -53,7 +53,7 @@ export async function draftOf(folder: string, { ignore, onProgress }: DraftOptio
     onProgress(at + 1, entries.length);
   }
   // This adds what is wrong with the folder as a whole, and says why a skill could not be read.
-  const report = await checkSources([source], { ignore }, new Map<string, Verdict>(checked));
+  const report = await checkSources([source], { ignore }, new Map<string, CheckResult>(checked));
   const findings = report.findings.map(refusingSecrets);
 
   const faults = new Set(

@@ -1,4 +1,4 @@
-import type { Session } from '../database/database.ts';
+import type { Queryable } from '../database/database.ts';
 import { CHANNEL, digestOfVersion, type EntryRow, type Head, readEntries } from '../database/versions.ts';
 
 /** The key of the advisory lock that publishers take turns at. */
@@ -27,7 +27,7 @@ export interface Dropped {
   files: number;
 }
 
-export interface Outcome {
+export interface PublishResult {
   /** The version in service afterwards. It is new unless all three lists are empty. */
   version: Version;
   /** Locations, sorted. */
@@ -47,7 +47,7 @@ export interface OwnedEntry extends EntryRow {
 export type Entries = Map<string, OwnedEntry>;
 
 /** The newest first. It also reads schema version 1, which has no column for the publisher. */
-export async function readVersions(session: Session, limit?: number): Promise<Version[]> {
+export async function readVersions(session: Queryable, limit?: number): Promise<Version[]> {
   const rows = await session.query<{ version: Version }>(
     `select json_strip_nulls(json_build_object(
        'number', number, 'digest', digest,
@@ -61,12 +61,12 @@ export async function readVersions(session: Session, limit?: number): Promise<Ve
   return rows.map(({ version }) => version);
 }
 
-export async function entriesOf(session: Session, version: number): Promise<Entries> {
+export async function entriesOf(session: Queryable, version: number): Promise<Entries> {
   return new Map((await readEntries<OwnedEntry>(session, version)).map((entry) => [entry.location, entry]));
 }
 
 /** Waits until no other publisher is at work, and gives the skills in service. They stay so for this transaction. */
-export async function takeTurn(session: Session): Promise<Entries> {
+export async function takeTurn(session: Queryable): Promise<Entries> {
   await session.query('select pg_advisory_xact_lock($1)', [PUBLISH_LOCK]);
   const [head] = await readVersions(session, 1);
   return entriesOf(session, head?.number ?? 0);
@@ -74,7 +74,7 @@ export async function takeTurn(session: Session): Promise<Entries> {
 
 /** Stores what differs between the skills in service and the `next`, as a version. With `keep`, drops older ones. */
 export async function addVersion(
-  session: Session,
+  session: Queryable,
   present: Entries,
   next: Entries,
   {
@@ -83,7 +83,7 @@ export async function addVersion(
     restores,
     keep,
   }: Pick<OwnedEntry, 'publisher'> & { message?: string; restores?: number; keep?: number },
-): Promise<Outcome> {
+): Promise<PublishResult> {
   const differing = [...next.keys()].filter((at) => next.get(at)!.digest !== present.get(at)?.digest).sort();
   const added = differing.filter((location) => !present.has(location));
   const changed = differing.filter((location) => present.has(location));
@@ -121,7 +121,7 @@ export async function addVersion(
 }
 
 /** Call it during a publisher's turn. A file's vectors go with it. */
-export async function keepNewest(session: Session, keep: number): Promise<Dropped> {
+export async function keepNewest(session: Queryable, keep: number): Promise<Dropped> {
   const lastDropped = '(select max(number) - $1::bigint from skillway.versions)';
   const count = async (deletion: string, values?: unknown[]): Promise<number> =>
     (await session.query(`with gone as (${deletion} returning 1) select count(*)::integer from gone`, values))[0].count;

@@ -1,4 +1,4 @@
-import { type Session, withDatabase } from '../database/database.ts';
+import { type Queryable, withDatabase } from '../database/database.ts';
 import { SkillwayError } from '../errors.ts';
 import { type Dropped, keepNewest, takeTurn } from './history.ts';
 
@@ -13,7 +13,7 @@ export async function dropVersions({
   dryRun?: boolean;
 }): Promise<Dropped> {
   checkKeep(keep);
-  async function drop(session: Session): Promise<Dropped> {
+  async function drop(session: Queryable): Promise<Dropped> {
     await takeTurn(session);
     return keepNewest(session, keep);
   }

@@ -1,6 +1,6 @@
 import { assignIds } from '../catalog/ids.ts';
 import { folderNameOf } from '../catalog/layout.ts';
-import type { Session } from '../database/database.ts';
+import type { Queryable } from '../database/database.ts';
 import { SkillwayError } from '../errors.ts';
 import { Pace } from '../pace.ts';
 import type { Entries, OwnedEntry } from './history.ts';
@@ -8,7 +8,7 @@ import type { Entries, OwnedEntry } from './history.ts';
 const MOST_NAMED = 10;
 
 /** Takes over the unowned skills that the publisher has, with their history. Gives their locations. */
-export async function adopt(session: Session, present: Entries, own: OwnedEntry[]): Promise<string[]> {
+export async function adopt(session: Queryable, present: Entries, own: OwnedEntry[]): Promise<string[]> {
   const adopted = own.filter(({ location }) => present.get(location)?.publisher === null);
   await session.query(
     `update skillway.entries set publisher = given.publisher, name = given.name

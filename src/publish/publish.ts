@@ -1,13 +1,13 @@
 import { folderNameOf } from '../catalog/layout.ts';
 import type { Finding } from '../check/finding.ts';
 import { inBatches, missingBlobs, storeBlobs } from '../database/blobs.ts';
-import { type Session, withDatabase } from '../database/database.ts';
+import { type Queryable, withDatabase } from '../database/database.ts';
 import { labelOf } from '../database/url.ts';
 import { carryVectors, storeVectors } from '../database/vectors.ts';
 import { digestOfEntry, filesText } from '../database/versions.ts';
 import { SkillwayError } from '../errors.ts';
 import { type CheckedSkill, type Draft, draftOf } from './draft.ts';
-import { addVersion, type Outcome, type OwnedEntry, takeTurn } from './history.ts';
+import { addVersion, type PublishResult, type OwnedEntry, takeTurn } from './history.ts';
 import { checkKeep } from './keep.ts';
 import { adopt, refuseTakeover } from './ownership.ts';
 import { publisherOf } from './publisher.ts';
@@ -36,7 +36,7 @@ export interface PublishOptions extends WriteOptions, PublishVectorOptions {
   onProgress?: (progress: { step: 'reading' | 'storing'; done: number; total: number }) => void;
 }
 
-export interface Publication extends Outcome {
+export interface Publication extends PublishResult {
   publisher: string;
   /** The skills that had no publisher, and now belong to this one. */
   adopted: string[];
@@ -80,13 +80,13 @@ export async function publish(folder: string, options: PublishOptions): Promise<
   const publisher = await publisherOf(folder, options.as);
   return withDatabase(to, async (database) => {
     const gathered = model && (await gatherVectors(database, valid, model, options));
-    const store = (session: Session) => storeDraft(session, draft, gathered, { ...options, as: publisher });
+    const store = (session: Queryable) => storeDraft(session, draft, gathered, { ...options, as: publisher });
     return { findings, published: await database.write(store, { dryRun }) };
   });
 }
 
 async function storeDraft(
-  session: Session,
+  session: Queryable,
   { valid, invalid, isAtFault }: Draft,
   gathered: GatheredVectors | undefined,
   options: PublishOptions & { as: string },
@@ -131,7 +131,7 @@ function movesAmong(kept: string[], added: string[]): Publication['moved'] {
 }
 
 async function storeFiles(
-  session: Session,
+  session: Queryable,
   skills: CheckedSkill[],
   { dryRun, onProgress }: PublishOptions,
 ): Promise<Publication['stored']> {

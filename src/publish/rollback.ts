@@ -1,6 +1,6 @@
-import { type Session, withDatabase } from '../database/database.ts';
+import { type Queryable, withDatabase } from '../database/database.ts';
 import { SkillwayError } from '../errors.ts';
-import { addVersion, entriesOf, type Outcome, readVersions, takeTurn, type Version } from './history.ts';
+import { addVersion, entriesOf, type PublishResult, readVersions, takeTurn, type Version } from './history.ts';
 import { checkKeep } from './keep.ts';
 import { refuseTakeover } from './ownership.ts';
 import type { WriteOptions } from './publish.ts';
@@ -14,11 +14,11 @@ export interface RollbackOptions extends WriteOptions {
 }
 
 /** Puts one publisher's skills back as an earlier version had them. That makes a new version, so it can be undone. */
-export async function rollBack(options: RollbackOptions): Promise<Outcome> {
+export async function rollBack(options: RollbackOptions): Promise<PublishResult> {
   const { to, as, folder, version, message, keep, dryRun } = options;
   checkKeep(keep);
   const given = folder ? await publisherOf(folder, as) : as === undefined ? as : checkedName(as);
-  async function restore(session: Session): Promise<Outcome> {
+  async function restore(session: Queryable): Promise<PublishResult> {
     const present = await takeTurn(session);
     const publisher = await whosePart(session, given);
     const versions = await readVersions(session);
@@ -41,7 +41,7 @@ export function listVersions(url: string): Promise<Version[]> {
 }
 
 /** The publisher that was named, or else the only one. Null stands for the skills of a database that has none yet. */
-async function whosePart(session: Session, given: string | undefined): Promise<string | null> {
+async function whosePart(session: Queryable, given: string | undefined): Promise<string | null> {
   const rows = await session.query(
     'select distinct publisher from skillway.entries where publisher is not null order by 1',
   );
@@ -54,7 +54,7 @@ async function whosePart(session: Session, given: string | undefined): Promise<s
 }
 
 /** The numbers of the versions that changed the publisher's part. */
-async function changesOf(session: Session, publisher: string | null): Promise<Set<number>> {
+async function changesOf(session: Queryable, publisher: string | null): Promise<Set<number>> {
   const rows = await session.query(
     'select distinct unnest(array[since, until]) as number from skillway.entries where publisher is not distinct from $1',
     [publisher],

@@ -1,7 +1,7 @@
 import { rewardPhrases } from './phrases.ts';
 import { queryWordsOf } from './query.ts';
 import { SEGMENT_DOCUMENTS, SegmentBuilder, type SearchDocument } from './segment.ts';
-import { shortlist, type Contender, type Place, type WeightedTerm } from './shortlist.ts';
+import { shortlist, type Contender, type DocumentAddress, type WeightedTerm } from './shortlist.ts';
 import { isSyllable } from './terms.ts';
 import { Vocabulary, type IndexPart, type Term } from './vocabulary.ts';
 
@@ -24,7 +24,7 @@ const FAINT = 0.08;
 
 const isMeaningful = ({ kind }: Term): boolean => kind !== 'grammar';
 
-function holds({ part, segment: { starts, docs }, doc }: Place, { numbers }: Term): boolean {
+function holds({ part, segment: { starts, docs }, doc }: DocumentAddress, { numbers }: Term): boolean {
   if (numbers[part] < 0) return false;
   for (let low = starts[numbers[part]], high = starts[numbers[part] + 1]; low < high;) {
     const middle = (low + high) >>> 1;
@@ -36,7 +36,7 @@ function holds({ part, segment: { starts, docs }, doc }: Place, { numbers }: Ter
 }
 
 /** The share of a query's subject words that a document has. */
-function coverageOf(place: Place, terms: readonly WeightedTerm[]): number {
+function coverageOf(place: DocumentAddress, terms: readonly WeightedTerm[]): number {
   const subjects = terms.filter(({ term }) => term.kind === 'subject');
   return subjects.filter(({ term }) => holds(place, term)).length / (subjects.length || 1);
 }

@@ -7,14 +7,14 @@ export interface WeightedTerm {
 }
 
 /** Where a document is. */
-export interface Place {
+export interface DocumentAddress {
   part: number;
   segment: Segment;
   doc: number;
 }
 
 /** A document in the running. */
-export interface Contender extends Place {
+export interface Contender extends DocumentAddress {
   id: number;
   score: number;
 }

@@ -5,6 +5,7 @@ import type { LoadedSkill, Skill } from '../catalog/skill.ts';
 import type { Holding, Snapshot } from '../catalog/snapshot.ts';
 import { type FileContent, type ListedFile, MAIN_FILE, type ReadOptions, type SkillFile } from '../catalog/source.ts';
 import type { SearchMode } from '../catalog/vectors/meaning.ts';
+import { isSearched } from '../catalog/visibility.ts';
 import { SkillwayError } from '../errors.ts';
 import { bodyOf } from '../format/read-document.ts';
 import {
@@ -84,7 +85,7 @@ export class View implements SkillView {
     const snapshot = this.#snapshot;
     let corpus = this.#corpora.get(snapshot);
     if (!corpus) {
-      const accept = (skill: Skill): boolean => !skill.manualOnly && this.#isListed(skill);
+      const accept = (skill: Skill): boolean => isSearched(skill) && this.#isListed(skill);
       const { skills, index } = snapshot;
       const meaning = () => this.#catalog.vectors?.meaningOf(snapshot);
       corpus = corpusOf({ skills, index, meaning, find: (name) => this.get(name), accept });

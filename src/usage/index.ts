@@ -4,10 +4,10 @@ import { SkillwayError } from '../errors.ts';
 import { DatabaseStore } from './database-store.ts';
 import { FileStore } from './file-store.ts';
 import { usagePlace } from './place.ts';
-import { type RecorderOptions, Usage } from './recorder.ts';
+import { type RecorderOptions, UsageRecorder } from './recorder.ts';
 
-export { usagePlace, type Usage };
-export type { ReportOptions, SkillUsage, Top, UsageReport, UsageTotals } from './report.ts';
+export { usagePlace, type UsageRecorder };
+export type { UsageReportOptions, SkillUsage, Top, UsageReport, UsageTotals } from './report.ts';
 
 export interface UsageOptions extends RecorderOptions {
   /** A file or a `postgres://` URL; `usagePlace` gives a catalog's own. Default: a file for the current folder. */
@@ -24,9 +24,9 @@ export interface UsageOptions extends RecorderOptions {
  * usage.loaded('tides');
  * const { mostUsed } = await usage.report(skills);
  */
-export function openUsage({ to = usagePlace([]), createTables = true, ...options }: UsageOptions = {}): Usage {
-  if (isPostgresUrl(to)) return new Usage(new DatabaseStore(to, createTables), options);
+export function openUsage({ to = usagePlace([]), createTables = true, ...options }: UsageOptions = {}): UsageRecorder {
+  if (isPostgresUrl(to)) return new UsageRecorder(new DatabaseStore(to, createTables), options);
   if (to.trim() === '' || to.includes('://'))
     throw new SkillwayError('bad-setting', 'Usage is kept in a file, or at a postgres:// URL.');
-  return new Usage(new FileStore(resolve(to)), options);
+  return new UsageRecorder(new FileStore(resolve(to)), options);
 }

@@ -1,7 +1,7 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import { explain, SkillwayError } from '../errors.ts';
 import { oneAtATime } from '../one-at-a-time.ts';
-import { reportOf, type ReportOptions, type UsageReport, type VisibleSkills } from './report.ts';
+import { reportOf, type UsageReportOptions, type UsageReport, type VisibleSkills } from './report.ts';
 import {
   addDay,
   dayOf,
@@ -29,7 +29,7 @@ export interface RecorderOptions {
 }
 
 /** Counts in memory and writes in batches, so recording an event neither waits nor throws. */
-export class Usage {
+export class UsageRecorder {
   /** The file, or the database's URL without credentials. */
   readonly label: string;
   readonly keepsQueries: boolean;
@@ -80,7 +80,7 @@ export class Usage {
   }
 
   /** Covers every process that shares the store. Rejects if the store cannot be read. */
-  async report(skills: VisibleSkills, { days = 30, limit = 20 }: ReportOptions = {}): Promise<UsageReport> {
+  async report(skills: VisibleSkills, { days = 30, limit = 20 }: UsageReportOptions = {}): Promise<UsageReport> {
     await this.#flush();
     const tally = await this.#store.read(dayOf(Math.min(days, DAYS_KEPT) - 1));
     if (this.#isDown) for (const [day, counts] of this.#unwritten) addDay(tally, day, counts);

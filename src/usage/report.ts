@@ -1,7 +1,7 @@
 import { Pace } from '../pace.ts';
 import { dayOf, DAYS_KEPT, increase, NO_TEXT, noCounts, type Tally } from './tally.ts';
 
-export interface ReportOptions {
+export interface UsageReportOptions {
   /** How many UTC days to cover, today included. Default: 30. At most 90. */
   days?: number;
   /** The length of each list. Default: 20. */
@@ -60,7 +60,7 @@ export interface UsageReport {
 export async function reportOf(
   tally: Tally,
   visible: VisibleSkills,
-  { days, limit }: Required<ReportOptions>,
+  { days, limit }: Required<UsageReportOptions>,
 ): Promise<UsageReport> {
   const listed = 'list' in visible ? visible.list() : visible;
   const length = Math.min(days, DAYS_KEPT);

@@ -7,7 +7,7 @@ import type { ConverseOptions, Message, Reply } from './llm.ts';
 import { forSdk6, type SdkModel } from './sdk-7.ts';
 import { toolbox } from './toolbox.ts';
 import { showPictures } from './show-pictures.ts';
-import { Turn } from './turn.ts';
+import { ModelCalls } from './turn.ts';
 
 const TOOL_ROUNDS = 3;
 
@@ -98,7 +98,7 @@ async function request(settings: Settings, prompt: Prompt, { temperature, signal
     // The SDK passes off a stream that just stops as a reply with no stated reason.
     if (step.finishReason === 'other' && step.rawFinishReason === undefined) throw cutStream(endpoint);
     if (step.finishReason === 'error') throw new Error(step.rawFinishReason ?? 'it gave no reason');
-    Turn.current?.record(step.usage, step.finishReason);
+    ModelCalls.current?.record(step.usage, step.finishReason);
     return { step, text: said.answer };
   } catch (error) {
     ended.abort();

@@ -4,7 +4,7 @@ import { LONGEST_TIMER_MS } from '../../limits.ts';
 import type { Settings } from './converse.ts';
 import { type EndpointOptions, resolveEndpoint, variable } from '../../providers/endpoint.ts';
 import type { CallOptions, Chunk, ConverseOptions, LLM, Message, Reply } from './llm.ts';
-import { Turn } from './turn.ts';
+import { ModelCalls } from './turn.ts';
 import { streamOf } from './stream-of.ts';
 
 export interface LLMClientOptions extends EndpointOptions {
@@ -55,14 +55,14 @@ export class LLMClient implements LLM {
   streamThinkChunked(
     messages: Message[],
     temperature?: number,
-    { signal = Turn.current?.signal }: CallOptions = {},
+    { signal = ModelCalls.current?.signal }: CallOptions = {},
   ): AsyncGenerator<Chunk> {
     return streamOf((onChunk, stop) => this.converse(messages, { temperature, onChunk, signal: stop }), signal);
   }
 
   async converse(
     messages: Message[],
-    { signal = Turn.current?.signal, ...options }: ConverseOptions = {},
+    { signal = ModelCalls.current?.signal, ...options }: ConverseOptions = {},
   ): Promise<Reply> {
     const { converse } = await import('./converse.ts');
     return abortable(converse(this.#settings, messages, { ...options, signal }), signal);

@@ -2,14 +2,14 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import type { FinishReason, Usage } from './llm.ts';
 
 /** The model calls behind one request. A skill's own `llm.think(…)` is cancelled and counted with no plumbing. */
-export class Turn {
-  static readonly #running = new AsyncLocalStorage<Turn>();
+export class ModelCalls {
+  static readonly #running = new AsyncLocalStorage<ModelCalls>();
 
-  static get current(): Turn | undefined {
-    return Turn.#running.getStore();
+  static get current(): ModelCalls | undefined {
+    return ModelCalls.#running.getStore();
   }
 
-  readonly #outer = Turn.current;
+  readonly #outer = ModelCalls.current;
   readonly signal: AbortSignal | undefined;
   /** Unset until a model reports some. */
   usage: Usage | undefined;
@@ -21,7 +21,7 @@ export class Turn {
   }
 
   run<T>(work: () => T): T {
-    return Turn.#running.run(this, work);
+    return ModelCalls.#running.run(this, work);
   }
 
   record(tokens: { inputTokens?: number; outputTokens?: number }, finishReason: FinishReason): void {

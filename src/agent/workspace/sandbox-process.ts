@@ -12,7 +12,7 @@ import { formatBytes, limits } from '../../limits.ts';
 import { type Confinement, filesystemRules, lockStandIns } from './confinement.ts';
 import { Output } from './output.ts';
 import { ProtectedPaths } from './protected-paths.ts';
-import type { CommandResult, Job, SandboxReply } from './sandbox.ts';
+import type { CommandResult, SandboxRequest, SandboxReply } from './sandbox.ts';
 
 const [workspace, privateFolder, ...allowedDomains] = process.argv.slice(2);
 const library = join(dirname(createRequire(import.meta.url).resolve('@anthropic-ai/sandbox-runtime')), '..');
@@ -23,7 +23,7 @@ let running: Promise<unknown> = ready.catch(() => {});
 let stopper = new AbortController();
 const stop = (why: string): void => stopper.abort(why);
 
-process.on('message', (message: Job | 'cancel') => {
+process.on('message', (message: SandboxRequest | 'cancel') => {
   if (message === 'cancel') return stop('The command was cancelled.');
   running = run(message).then(
     (result) => reply({ result }),
@@ -52,7 +52,7 @@ async function start(): Promise<void> {
   await SandboxManager.initialize({ network, filesystem: { denyRead: [], allowWrite: [], denyWrite: [] } });
 }
 
-async function run({ command, confinement: given, timeoutMs }: Job): Promise<CommandResult> {
+async function run({ command, confinement: given, timeoutMs }: SandboxRequest): Promise<CommandResult> {
   stopper = new AbortController();
   await ready;
   const { readOnly, hidden, undo } = await protectedPaths.forCommand(given.readOnly);

@@ -14,7 +14,7 @@ export interface CommandResult {
   stopped?: string;
 }
 
-export interface Job {
+export interface SandboxRequest {
   command: string;
   /** The settings, skills and credentials in the workspace are added to it. */
   confinement: Confinement;
@@ -51,7 +51,7 @@ export class Sandbox {
     this.#keepProgramAlive(false);
   }
 
-  async run(job: Job, signal?: AbortSignal): Promise<CommandResult> {
+  async run(job: SandboxRequest, signal?: AbortSignal): Promise<CommandResult> {
     signal?.throwIfAborted();
     const cancel = () => this.#process.send('cancel', () => {});
     signal?.addEventListener('abort', cancel);

@@ -8,7 +8,7 @@ import { httpUrl, labelOf, type RemoteOptions, TIMEOUT_MS } from '../../client/h
 import { explain } from '../../errors.ts';
 import { estimateTokens } from '../../format/estimate-tokens.ts';
 
-export interface Step {
+export interface ChecklistItem {
   id: 'connect' | 'list' | 'manifest' | 'supporting-file' | 'tools' | 'context';
   /** A step is skipped when there is nothing to try it on. */
   status: 'passed' | 'failed' | 'skipped';
@@ -18,7 +18,7 @@ export interface Step {
 export interface Checklist {
   url: string;
   ok: boolean;
-  steps: Step[];
+  steps: ChecklistItem[];
 }
 
 /** Bounds on the search for a skill, and then for one that has a supporting file. */
@@ -32,7 +32,7 @@ const manifestSchema = z.object({
   files: z.array(z.object({ path: z.string(), size: z.number(), hash: z.string() })),
 });
 type ManifestFile = z.infer<typeof manifestSchema>['files'][number];
-type Result = Omit<Step, 'id'>;
+type Result = Omit<ChecklistItem, 'id'>;
 
 const passed = (detail: string): Result => ({ status: 'passed', detail });
 const skipped = (detail: string): Result => ({ status: 'skipped', detail });
@@ -40,8 +40,8 @@ const skipped = (detail: string): Result => ({ status: 'skipped', detail });
 /** Tries a server the way that clients use it, reading as little as it can. Throws only on a malformed URL. */
 export async function checkServer(address: string | URL, options: RemoteOptions = {}): Promise<Checklist> {
   const url = httpUrl(address);
-  const steps: Step[] = [];
-  const step = async (id: Step['id'], work: () => Promise<Result>): Promise<void> => {
+  const steps: ChecklistItem[] = [];
+  const step = async (id: ChecklistItem['id'], work: () => Promise<Result>): Promise<void> => {
     const result = await work().catch((error: unknown): Result => {
       options.signal?.throwIfAborted();
       const detail = explain(error);
@@ -64,7 +64,7 @@ export async function checkServer(address: string | URL, options: RemoteOptions 
 }
 
 class Probe {
-  readonly steps: [Step['id'], () => Promise<Result>][] = [
+  readonly steps: [ChecklistItem['id'], () => Promise<Result>][] = [
     ['list', () => this.#list()],
     ['manifest', () => this.#manifest()],
     ['supporting-file', () => this.#supportingFile()],

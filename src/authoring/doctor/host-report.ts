@@ -2,9 +2,9 @@ import { sortedByPath } from '../../catalog/layout.ts';
 import { type Evidence, type Host, isInUse } from '../../hosts/index.ts';
 import type { FoundSkill } from './found-skill.ts';
 import { fitListing } from './listing.ts';
-import { absent, judge, outOfReach, type State, states, type Verdict, weakest } from './verdict.ts';
+import { absent, judge, outOfReach, type State, states, type HostVerdict, weakest } from './verdict.ts';
 
-export interface SkillReport extends Verdict {
+export interface SkillReport extends HostVerdict {
   /** What this host calls the skill. */
   name: string;
   path: string;
@@ -66,7 +66,7 @@ function judgeAll(host: Host, { own, trial, all }: Shelves): Row[] {
   const rows = new Map<string, Row>();
   const names = new Set<string>();
   const nameOf = (skill: FoundSkill): string => skill[host.namedBy.value];
-  const add = (skill: FoundSkill, { state, reason, code, evidence }: Verdict): void => {
+  const add = (skill: FoundSkill, { state, reason, code, evidence }: HostVerdict): void => {
     const report = { name: nameOf(skill), path: skill.path, state, reason, code, evidence, tokens: 0 };
     rows.set(skill.identity, { skill, report });
   };

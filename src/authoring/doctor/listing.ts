@@ -1,7 +1,7 @@
 import { estimateTokens } from '../../format/estimate-tokens.ts';
-import type { Listing } from '../../hosts/index.ts';
+import type { HostListing } from '../../hosts/index.ts';
 
-export interface Offer {
+export interface ListedSkill {
   name: string;
   description: string;
   path: string;
@@ -14,7 +14,7 @@ export interface Placement {
 }
 
 /** Spends a host's budget on the skills that it would like to list, in their order. */
-export function fitListing(listing: Listing, offers: readonly Offer[]): Placement[] {
+export function fitListing(listing: HostListing, offers: readonly ListedSkill[]): Placement[] {
   const { policy, budget, descriptionLength, entry, bareEntry = entry } = listing;
   const size = (text: string): number => (budget?.unit === 'tokens' ? estimateTokens(text) : text.length);
   const [wholeOf, bareOf] = [fillerOf(entry, descriptionLength), fillerOf(bareEntry)];
@@ -62,10 +62,11 @@ class Room {
   }
 }
 
-function fillerOf(template: string, descriptionLength?: number): (offer: Offer) => string {
+function fillerOf(template: string, descriptionLength?: number): (offer: ListedSkill) => string {
   // Text and fields take turns.
   const parts = template.split(/\{(name|description|path|location)\}/);
-  const valueOf = (offer: Offer, field: keyof Offer): string =>
+  const valueOf = (offer: ListedSkill, field: keyof ListedSkill): string =>
     field === 'description' ? offer.description.slice(0, descriptionLength) : offer[field];
-  return (offer) => parts.reduce((text, part, at) => text + (at % 2 ? valueOf(offer, part as keyof Offer) : part), '');
+  return (offer) =>
+    parts.reduce((text, part, at) => text + (at % 2 ? valueOf(offer, part as keyof ListedSkill) : part), '');
 }

@@ -8,7 +8,7 @@ export const states = ['described', 'name-only', 'absent', 'refused'] as const;
 /** What a host's model is shown of a skill. A host reports a `refused` skill as an error, and an `absent` one not. */
 export type State = (typeof states)[number];
 
-export interface Verdict {
+export interface HostVerdict {
   state: State;
   /** Why the skill is not shown whole. */
   reason?: string;
@@ -24,12 +24,12 @@ export function weakest(...evidence: Evidence[]): Evidence {
   return strongestFirst.findLast((each) => evidence.includes(each)) ?? 'ran';
 }
 
-export function absent(reason: string, evidence: Evidence): Verdict {
+export function absent(reason: string, evidence: Evidence): HostVerdict {
   return { state: 'absent', reason, evidence };
 }
 
 /** Why a host never comes upon a file in one of its own folders. */
-export function outOfReach({ reach, projectFolders }: Host, skill: FoundSkill): Verdict | undefined {
+export function outOfReach({ reach, projectFolders }: Host, skill: FoundSkill): HostVerdict | undefined {
   const { depth, insideSkills } = reach.value;
   if (isLoneFile(basename(skill.location))) return absent('not a SKILL.md in a folder', projectFolders.evidence);
   if (skill.isInsideSkill && !insideSkills) return absent("inside another skill's folder", reach.evidence);
@@ -38,7 +38,7 @@ export function outOfReach({ reach, projectFolders }: Host, skill: FoundSkill): 
 }
 
 /** What a host makes of a skill that it has found, before any budget applies. */
-export function judge(host: Host, skill: FoundSkill): Verdict {
+export function judge(host: Host, skill: FoundSkill): HostVerdict {
   const treated = skill.codes
     .filter((code) => isFault(code) || (code === skill.failure && !skill.codes.includes('unreadable-header')))
     .map((code) => ({ code, ...(treatmentOf(host, code) ?? assumed(code, skill)) }))
@@ -71,7 +71,7 @@ function assumed(code: string, { failure }: FoundSkill): Treatment {
     : { outcome: 'loads', phrase: 'probably loads it', evidence: 'unconfirmed' };
 }
 
-function hidden({ offersManualOnly, policyFile, fields }: Host, skill: FoundSkill): Verdict | undefined {
+function hidden({ offersManualOnly, policyFile, fields }: Host, skill: FoundSkill): HostVerdict | undefined {
   if (skill.manualOnly && !offersManualOnly.value) return absent('manual only', offersManualOnly.evidence);
   if (policyFile && skill.forbiddingFiles.includes(policyFile.value)) {
     return absent(`manual only, by ${policyFile.value}`, policyFile.evidence);

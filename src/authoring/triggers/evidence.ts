@@ -4,7 +4,7 @@ import type { Skill } from '../../catalog/skill.ts';
 import type { Corpus } from '../../routing/index.ts';
 import type { TriggerCase } from './trigger-case.ts';
 
-export interface Contender {
+export interface ScoredSkill {
   id: string;
   /** In the ranking, even where a model decided. */
   score: number;
@@ -19,7 +19,7 @@ export async function contendersOf(
   { skills, query }: TriggerCase,
   winner: string | undefined,
   signal?: AbortSignal,
-): Promise<Contender[]> {
+): Promise<ScoredSkill[]> {
   const { candidates } = await corpus.rank(query, { limit: corpus.size, signal });
   const scores = new Map(candidates.map(({ skill, score }) => [skill.id, score]));
   const ranked = [...(winner ? [winner] : []), ...scores.keys()];

@@ -1,6 +1,6 @@
 import type { Skill } from '../../catalog/skill.ts';
 import { type Corpus, isPlausible, route, type Thinker, verdictOn } from '../../routing/index.ts';
-import { type Contender, contendersOf, isPasted } from './evidence.ts';
+import { type ScoredSkill, contendersOf, isPasted } from './evidence.ts';
 import type { TriggerCase } from './trigger-case.ts';
 
 export interface CaseResult extends TriggerCase {
@@ -12,7 +12,7 @@ export interface CaseResult extends TriggerCase {
   /** The share of runs in which the case's skill won. */
   triggerRate: number;
   /** For a failure: the case's skill, and then the winner or the next best, if there is one. */
-  contenders?: Contender[];
+  contenders?: ScoredSkill[];
   /** The request stands in the skill's description or triggers, so its outcome proves nothing. */
   pasted?: true;
 }

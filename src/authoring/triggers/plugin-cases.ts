@@ -7,7 +7,7 @@ import { addTask, type EvalFolder, type Suite } from './trigger-case.ts';
 
 const CASE_FILE = /^evals\/.+\/(case\.ya?ml|prompt\.md)$/;
 
-export interface Plugin {
+export interface TestedPlugin {
   /** What the host puts before a skill's name, as in `name:skill`. */
   name: string;
   skills: { id: string; name: string }[];
@@ -15,7 +15,7 @@ export interface Plugin {
   owner?: string;
 }
 
-export async function readPluginCases(suite: Suite, folder: EvalFolder, plugin: Plugin): Promise<void> {
+export async function readPluginCases(suite: Suite, folder: EvalFolder, plugin: TestedPlugin): Promise<void> {
   const files = folder.paths.filter((path) => CASE_FILE.test(path));
   for (const directory of new Set(files.map((file) => posix.dirname(file)))) {
     const path = folder.locate(directory);
@@ -73,7 +73,7 @@ function splitMarkdown(name: string, text: string): { fields: Mapping; body: str
 }
 
 /** The host tests `input_match` against the call's input, as JSON. */
-async function skillsMatching(pattern: unknown, { name: prefix, skills }: Plugin): Promise<string[]> {
+async function skillsMatching(pattern: unknown, { name: prefix, skills }: TestedPlugin): Promise<string[]> {
   if (typeof pattern !== 'string') return skills.map(({ id }) => id);
   const { RE2JS } = await import('re2js');
   const compiled = RE2JS.compile(RE2JS.translateRegExp(pattern));

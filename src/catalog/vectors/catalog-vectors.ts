@@ -14,7 +14,8 @@ import { MeaningIndex } from '../../search/index.ts';
 import { cacheFolder } from '../cache-folder.ts';
 import type { Snapshot } from '../snapshot.ts';
 import type { EmbedOptions, Meaning, SearchMode, VectorOptions } from './meaning.ts';
-import { isSearched, Profiles } from './profiles.ts';
+import { isSearched } from '../visibility.ts';
+import { Profiles } from './profiles.ts';
 
 /** Search turns to meaning when this share of the skills have vectors, and back to words below the second. */
 const SHARE = { toStart: 0.9, toGoOn: 0.5 };

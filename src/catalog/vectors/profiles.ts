@@ -11,6 +11,7 @@ import { Pace } from '../../pace.ts';
 import { type Profile, profileOf } from '../../search/index.ts';
 import type { Skill } from '../skill.ts';
 import type { Holding, Snapshot } from '../snapshot.ts';
+import { isSearched } from '../visibility.ts';
 import { byShelf, keyedReferenceTexts, readTexts } from './read-texts.ts';
 import { textKeysOf } from './text-keys.ts';
 
@@ -20,8 +21,6 @@ export interface BuildProfilesOptions {
   onProgress?: (progress: { done: number; total: number }) => void;
   signal: AbortSignal;
 }
-
-export const isSearched = (skill: Skill): boolean => !skill.manualOnly && !skill.unlisted;
 
 const keysOf = (texts: KeyedText[][]): string[][] => texts.map((group) => group.map(({ key }) => key));
 

@@ -4,11 +4,11 @@ import { addSkills } from '../../install/add.ts';
 import { type EmbeddingsFlag, embeddingsOption } from '../embeddings.ts';
 import { sayWhatFollows } from '../install/afterwards.ts';
 import { confirm } from '../install/ask.ts';
-import { type Options, perform, withDiff, withMerging } from '../install/options.ts';
+import { type InstallFlags, perform, withDiff, withMerging } from '../install/options.ts';
 import { collect, listOption } from '../options.ts';
 import { say, showStatus } from '../output.ts';
 
-interface AddFlags extends Options, EmbeddingsFlag {
+interface AddFlags extends InstallFlags, EmbeddingsFlag {
   host?: string[];
   library?: boolean;
   exclude?: string[];

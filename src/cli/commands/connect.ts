@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { requireHost } from '../../hosts/index.ts';
 import {
-  type Change,
+  type ConfigChange,
   connect,
   type Connected,
   copyListings,
@@ -108,7 +108,7 @@ async function refresh(options: Options): Promise<void> {
   for (const failure of failures) say(oneLine(failure));
 }
 
-function printChange({ status, path, hosts, reason, entry }: Change, dryRun = false): void {
+function printChange({ status, path, hosts, reason, entry }: ConfigChange, dryRun = false): void {
   const { green, dim, yellow } = colour();
   const paint = status === 'left-alone' ? yellow : status === 'unchanged' ? dim : green;
   const detail = `${nearPath(path)}${hosts ? ` (${hosts.join(', ')})` : ''}${reason ? `: ${reason}` : ''}`;

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { SkillwayError } from '../../errors.ts';
 import { installSkills } from '../../install/install.ts';
-import { type Options, perform, withMerging } from '../install/options.ts';
+import { type InstallFlags, perform, withMerging } from '../install/options.ts';
 import { switchOption } from '../options.ts';
 
 export function define(command: Command): void {
@@ -11,7 +11,7 @@ export function define(command: Command): void {
     )
     .option('--force', 'discard local edits to the locked files; added files stay')
     .allowExcessArguments()
-    .action((options: Options & { frozen?: boolean; force?: boolean }) => {
+    .action((options: InstallFlags & { frozen?: boolean; force?: boolean }) => {
       if (command.args.length > 0)
         throw new SkillwayError('usage', '"install" takes no source or skill.', { hint: 'Use "skillway add SOURCE".' });
       const { frozen, force, prefer } = options;

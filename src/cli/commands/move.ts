@@ -4,7 +4,7 @@ import { moveToLibrary } from '../../install/library/move-in.ts';
 import { moveToNative } from '../../install/library/move-out.ts';
 import { type EmbeddingsFlag, embeddingsOption } from '../embeddings.ts';
 import { sayWhatFollows } from '../install/afterwards.ts';
-import { type Options, perform, withPlace } from '../install/options.ts';
+import { type InstallFlags, perform, withPlace } from '../install/options.ts';
 
 export function define(command: Command): void {
   withPlace(command)
@@ -17,7 +17,7 @@ export function define(command: Command): void {
     )
     .option('--native', "from the library to the hosts' folders")
     .addOption(embeddingsOption())
-    .action((skills: string[], options: Options & EmbeddingsFlag & { library?: boolean; native?: boolean }) => {
+    .action((skills: string[], options: InstallFlags & EmbeddingsFlag & { library?: boolean; native?: boolean }) => {
       if (!options.library && !options.native)
         throw new SkillwayError('usage', 'Say where the skills are to go: --library or --native.');
       const move = options.library ? moveToLibrary : moveToNative;

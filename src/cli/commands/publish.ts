@@ -1,7 +1,14 @@
 import { type Command, Option } from 'commander';
 import { SkillwayError } from '../../errors.ts';
 import { formatBytes } from '../../limits.ts';
-import type { Dropped, Outcome, Publication, PublishOptions, PublishReport, Version } from '../../publish/index.ts';
+import type {
+  Dropped,
+  PublishResult,
+  Publication,
+  PublishOptions,
+  PublishReport,
+  Version,
+} from '../../publish/index.ts';
 import { dropVersions, listVersions, publish, rollBack } from '../../publish/index.ts';
 import { asText } from '../check/text.ts';
 import { embeddingsOption, progressDisplay, sayNotice } from '../embeddings.ts';
@@ -110,7 +117,7 @@ function showPublication(publication: Publication, options: Options): void {
     say(oneLine(`If ${from} has moved to ${to}, use --prune: the old copy is still served, and may hold the id.`));
 }
 
-function showOutcome({ version, added, changed, removed, dropped }: Outcome, options: Options): void {
+function showOutcome({ version, added, changed, removed, dropped }: PublishResult, options: Options): void {
   for (const [change, locations] of Object.entries({ added, changed, removed })) name(change, locations);
   const title = `version ${version.number} (${shortDigest(version)}), with ${count(version.skills, 'skill')}`;
   const whose = version.publisher ? `those of "${version.publisher}" ` : '';

@@ -17,9 +17,9 @@ import { resolveSources } from '../resolve-sources.ts';
 import { count } from '../output.ts';
 import { followCatalog } from '../serve/follow.ts';
 import { jsonMessages, type Messages, textMessages } from '../serve/messages.ts';
-import { commonOptions, httpOptions, type Options, settingsOf } from '../serve/options.ts';
+import { commonOptions, httpOptions, type ServeFlags, settingsOf } from '../serve/options.ts';
 
-type Run = Options & { messages: Messages };
+type Run = ServeFlags & { messages: Messages };
 
 export function define(command: Command): void {
   for (const option of commonOptions()) command.addOption(option);
@@ -29,7 +29,7 @@ export function define(command: Command): void {
     .action(serve);
 }
 
-async function serve(sources: string[], given: Options, command: Command): Promise<void> {
+async function serve(sources: string[], given: ServeFlags, command: Command): Promise<void> {
   const stray = httpOptions().find((option) => command.getOptionValueSource(option.attributeName()) === 'cli');
   if (stray && !given.http) throw new SkillwayError('usage', `${stray.long} goes with --http.`);
 

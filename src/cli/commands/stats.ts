@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { namedSources } from '../../install/connect/named-sources.ts';
-import { openUsage, type ReportOptions, type SkillUsage, type Top, usagePlace } from '../../usage/index.ts';
+import { openUsage, type UsageReportOptions, type SkillUsage, type Top, usagePlace } from '../../usage/index.ts';
 import type { UsageReport } from '../../usage/index.ts';
 import { DAYS_KEPT } from '../../usage/tally.ts';
 import { positiveInteger, useCatalog, withSources } from '../catalog.ts';
@@ -8,7 +8,7 @@ import { resolveSources, type SourceOptions } from '../resolve-sources.ts';
 import { colour, count, fitLine, print, printJson, say } from '../output.ts';
 import { placeOrSwitch } from '../options.ts';
 
-interface Options extends SourceOptions, ReportOptions {
+interface Options extends SourceOptions, UsageReportOptions {
   /** A yes or a no is meant for `serve`, and names no place. */
   usage?: string | boolean;
   json?: boolean;

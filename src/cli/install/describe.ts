@@ -1,6 +1,6 @@
 import type { Capability } from '../../check/capabilities.ts';
 import type { Finding } from '../../check/finding.ts';
-import type { Edit } from '../../install/local-folder.ts';
+import type { LocalEdit } from '../../install/local-folder.ts';
 import type { Outcome } from '../../install/outcome.ts';
 import type { Power } from '../../install/outcome.ts';
 import { visible } from '../check/terminal.ts';
@@ -10,7 +10,7 @@ type Colours = ReturnType<typeof colour>;
 
 const PATHS_SHOWN = 8;
 const DIFF_LINES_SHOWN = 200;
-const EDITS: Record<Edit['kind'], string> = {
+const EDITS: Record<LocalEdit['kind'], string> = {
   edited: 'edited here',
   added: 'added here',
   deleted: 'deleted here',

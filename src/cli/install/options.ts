@@ -2,13 +2,13 @@
 import { type Command, Option } from 'commander';
 import type { Side } from '../../install/merge-text.ts';
 import type { Report } from '../../install/outcome.ts';
-import type { RunOptions } from '../../install/run.ts';
+import type { JobOptions } from '../../install/run.ts';
 import { ask } from './ask.ts';
 import { exitCodeOf, printReport } from './report.ts';
 import { switchOption } from '../options.ts';
 import { printJson, showStatus } from '../output.ts';
 
-export interface Options {
+export interface InstallFlags {
   user?: boolean;
   dryRun?: boolean;
   json?: boolean;
@@ -43,8 +43,8 @@ interface Closing {
 
 /** Runs the work with the user's answers, and reports on it. */
 export async function perform(
-  options: Options,
-  work: (shared: RunOptions) => Promise<Report>,
+  options: InstallFlags,
+  work: (shared: JobOptions) => Promise<Report>,
   { ifEmpty, afterwards }: Closing = {},
 ): Promise<void> {
   const { user, dryRun, json, yes } = options;

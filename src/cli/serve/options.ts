@@ -7,7 +7,8 @@ import { positiveInteger } from '../catalog.ts';
 import { embeddingsOption } from '../embeddings.ts';
 import { collect, listOption, placeOrSwitch, switchOption } from '../options.ts';
 
-export interface Options extends ListenOptions, Omit<CatalogOptions, 'skillTools'>, ToolSearchOptions, AccessOptions {
+export interface ServeFlags
+  extends ListenOptions, Omit<CatalogOptions, 'skillTools'>, ToolSearchOptions, AccessOptions {
   http?: boolean;
   allowHost?: string[];
   tools: CatalogOptions['skillTools'];
@@ -91,7 +92,7 @@ export function commonOptions(): Option[] {
   ];
 }
 
-export function settingsOf(options: Options): BuildOptions {
+export function settingsOf(options: ServeFlags): BuildOptions {
   return {
     publicUrl: options.publicUrl,
     tokensFile: options.tokensFile,

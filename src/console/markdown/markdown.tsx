@@ -5,7 +5,7 @@ import { bytes } from '../parts/numbers.ts';
 import { route } from '../state/route.ts';
 import { CodeSpan, Image, Link } from './links.tsx';
 import { sectionNamed } from './sections.ts';
-import { type Home, type LinkTargets, useLinkTargets } from './targets.ts';
+import { type LinkBase, type LinkTargets, useLinkTargets } from './targets.ts';
 
 /** A longer text is shown in full only on request, since laying it out takes seconds. */
 const FIRST_CHARACTERS = 200_000;
@@ -25,7 +25,7 @@ interface Rendering {
 const parser = new MarkdownIt({ html: false });
 
 /** Tokens become elements one by one: no part of a skill's text is ever parsed as HTML. */
-export function Markdown({ text, home }: { text: string; home: Home }) {
+export function Markdown({ text, home }: { text: string; home: LinkBase }) {
   const [isWhole, setWhole] = useState(false);
   const { section } = route.value;
   const shown = isWhole || section ? text : text.slice(0, FIRST_CHARACTERS);

@@ -13,7 +13,7 @@ const LONGEST_QUERY = 6000;
 const OWN_FOLDER = /^(?:\$\{?CLAUDE_SKILL_DIR\}?|\{baseDir\})\//;
 
 /** The file that a text comes from, among its skill's. */
-export interface Home {
+export interface LinkBase {
   skill: string;
   path: string;
   files?: FileEntry[];
@@ -27,7 +27,7 @@ export interface LinkTargets {
   linkTo(address: string): string | undefined;
 }
 
-export function useLinkTargets(tokens: Token[], home: Home): LinkTargets {
+export function useLinkTargets(tokens: Token[], home: LinkBase): LinkTargets {
   const outside = useMemo(() => queryOfOutsidePaths(tokens, home), [tokens]);
   const neighbours = useReply<Neighbours>(
     outside ? `console/${skillPath(home.skill)}/neighbours?${outside}` : undefined,
@@ -39,7 +39,7 @@ export function useLinkTargets(tokens: Token[], home: Home): LinkTargets {
   );
 }
 
-function targetsOf(home: Home, neighbours: Neighbours): LinkTargets {
+function targetsOf(home: LinkBase, neighbours: Neighbours): LinkTargets {
   const files = new Map(home.files?.map((file) => [file.path.normalize(), file]));
   const folders = new Map<string, string>();
   for (const { path } of files.values())
@@ -61,7 +61,7 @@ function targetsOf(home: Home, neighbours: Neighbours): LinkTargets {
 }
 
 /** What an address may mean, from the skill's folder. Authors write paths from the file's folder and from the skill's. */
-function pathsOf(address: string, home: Home): string[] {
+function pathsOf(address: string, home: LinkBase): string[] {
   const written = decoded(address.replace(/[#?].*/s, '')).replace(OWN_FOLDER, '');
   if (written.startsWith('/')) return [];
   return [home.path.split('/').slice(0, -1), []].map((steps: string[]) => {
@@ -73,7 +73,7 @@ function pathsOf(address: string, home: Home): string[] {
   });
 }
 
-function queryOfOutsidePaths(tokens: Token[], home: Home): string {
+function queryOfOutsidePaths(tokens: Token[], home: LinkBase): string {
   const addresses = tokens
     .flatMap(({ children }) => children ?? [])
     .map((token) => String(token.type === 'code_inline' ? token.content : (token.attrGet('href') ?? '')));

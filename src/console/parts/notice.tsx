@@ -1,6 +1,6 @@
 import { CircleAlert, type LucideIcon } from 'lucide-preact';
 import type { ComponentChildren } from 'preact';
-import type { Reply } from '../state/use-reply.ts';
+import type { Fetched } from '../state/use-reply.ts';
 
 /** Stands where there is nothing to list. */
 export function Notice(props: { icon: LucideIcon; title: string; children?: ComponentChildren }) {
@@ -14,7 +14,7 @@ export function Notice(props: { icon: LucideIcon; title: string; children?: Comp
 }
 
 /** Stands for a reply that has failed, or is still to come. `children` say what to do after a failure. */
-export function Missing({ reply: { error }, children }: { reply: Reply<unknown>; children?: ComponentChildren }) {
+export function Missing({ reply: { error }, children }: { reply: Fetched<unknown>; children?: ComponentChildren }) {
   if (!error) return <div class="loading" role="status" aria-label="Loading" />;
   return (
     <div role="alert">

@@ -9,7 +9,7 @@ import { bytes, number } from '../parts/numbers.ts';
 import { skillPath } from '../state/api.ts';
 import type { FileEntry, SkillDetails } from '../state/replies.ts';
 import { linkTo, route, skillLink } from '../state/route.ts';
-import { type Reply, useReply } from '../state/use-reply.ts';
+import { type Fetched, useReply } from '../state/use-reply.ts';
 import { Capabilities } from './capabilities.tsx';
 import { Files } from './files.tsx';
 
@@ -39,8 +39,8 @@ export function Skill({ id }: { id: string }) {
 
 interface LoadedProps {
   skill: SkillDetails;
-  listing: Reply<{ files: FileEntry[] }>;
-  review: Reply<Review>;
+  listing: Fetched<{ files: FileEntry[] }>;
+  review: Fetched<Review>;
 }
 
 function Loaded(props: LoadedProps) {
@@ -119,7 +119,7 @@ function Summary({ skill: { id, description, tokens }, listing, review }: Loaded
   );
 }
 
-function Findings({ review }: { review: Reply<Review> }) {
+function Findings({ review }: { review: Fetched<Review> }) {
   if (!review.data) return <Missing reply={review} />;
   const { findings } = review.data;
   if (findings.length === 0) return <Notice icon={CircleCheck} title="No rule finds fault with this skill." />;

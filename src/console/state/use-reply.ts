@@ -5,7 +5,7 @@ import { revision } from './live.ts';
 /** The answer to the previous request stays this long, so that a quick one replaces it without a flicker. */
 const OLD_ANSWER_MS = 300;
 
-export interface Reply<Data> {
+export interface Fetched<Data> {
   data?: Data;
   error?: Error;
   /** The request that this answers. It lags behind for a moment while the next is on its way. */
@@ -27,8 +27,8 @@ export const requestsUnderWay = (): number => unanswered.size;
 export function useReply<Data>(
   path: string | undefined,
   { read = (response) => response.json(), refreshMs }: ReplyOptions<Data> = {},
-): Reply<Data> {
-  const [reply, setReply] = useState<Reply<Data>>({});
+): Fetched<Data> {
+  const [reply, setReply] = useState<Fetched<Data>>({});
   useLayoutEffect(() => {
     if (path === undefined) return undefined;
     const request = new AbortController();

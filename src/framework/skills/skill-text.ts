@@ -1,6 +1,6 @@
 // The SKILL.md of a skill in code. It holds all that a model needs, so every face shows the same skill.
+import { ONLY_ON } from '../../catalog/visibility.ts';
 import { oneLineJson, yamlKey } from '../../format/plain-yaml.ts';
-import { ONLY_ON } from '../../server/catalog/faces.ts';
 import { jsonSchemasOf } from '../../server/mcp/tools.ts';
 import type { SkillAction, SkillExample, SkillParameter, SkillToolRef } from './content.ts';
 import type { SkillInstance } from './skill-instance.ts';

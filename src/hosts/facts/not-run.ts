@@ -1,8 +1,8 @@
 // Hosts that are known only from their documentation.
-import { documented, type Host, type Listing, unconfirmed } from '../host.ts';
+import { documented, type Host, type HostListing, unconfirmed } from '../host.ts';
 import { anyDepth, topLevel } from './usual.ts';
 
-const unknownListing = unconfirmed<Listing>({ policy: 'whole', entry: '- {name}: {description}\n' });
+const unknownListing = unconfirmed<HostListing>({ policy: 'whole', entry: '- {name}: {description}\n' });
 
 export const vscode: Host = {
   id: 'vscode',

@@ -9,7 +9,7 @@ import { httpSourcesAmong, useTokenFor } from '../../sources/token-source.ts';
 import type { Handshake } from './handshake.ts';
 import { localServer } from './local-server.ts';
 
-export interface ServerOptions {
+export interface ServerChoice {
   /** The variable that holds a server's bearer token. Default: the `SKILLWAY_TOKEN` that is bound to its origin. */
   tokenEnv?: string;
   /** Variables that hosts must pass on to a server that they start. */
@@ -49,7 +49,7 @@ export function portableSource(source: string): string {
 }
 
 /** Hosts call a lone server that can search by its URL. Any other sources go behind `skillway serve`. */
-export async function chooseServer(sources: readonly string[], options: ServerOptions): Promise<ChosenServer> {
+export async function chooseServer(sources: readonly string[], options: ServerChoice): Promise<ChosenServer> {
   const { tokenEnv, local, embeddings, env = [], verify = true, dryRun, signal } = options;
   if (![...env, tokenEnv ?? '_'].every((name) => /^[A-Za-z_]\w*$/.test(name))) {
     throw new SkillwayError('usage', "--token-env and --env take a variable's name, not its value.");

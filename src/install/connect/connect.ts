@@ -6,17 +6,17 @@ import type { Skills } from '../../skills/api.ts';
 import { copyListing, isRemoteSource, removeListingCopy } from '../../skills/hook/listing-copy.ts';
 import { defaultSources, userSources } from '../../skills/sources.ts';
 import { realPathOf } from '../place.ts';
-import { chooseServer, type ChosenServer, portableSource, type ServerOptions } from './choose-server.ts';
+import { chooseServer, type ChosenServer, portableSource, type ServerChoice } from './choose-server.ts';
 import { Disk } from './disk.ts';
-import { Ledger, withLedger } from './ledger.ts';
+import { ConnectionLedger, withLedger } from './ledger.ts';
 import { skillwayCommand } from './local-server.ts';
 import { recordConnection } from './named-sources.ts';
 import { isShimFile, MOST_OWN_SHIMS, ownShims, resolveShim, type Shim, shimFiles, shimHosts } from './shims.ts';
 import { detectedTargets, namedTargets, serverName, type WiringOptions, withSharers } from './targets.ts';
 import { HostWirer, type WiredHost, type WiringPlan } from './wire-host.ts';
-import { type Change, Wiring } from './wiring.ts';
+import { type ConfigChange, Wiring } from './wiring.ts';
 
-export interface ConnectOptions extends WiringOptions, ServerOptions {
+export interface ConnectOptions extends WiringOptions, ServerChoice {
   /** Folders and URLs. Default: the usual folders of the working directory, or with `user` the user's own. */
   from?: readonly string[];
   /** They are remembered, so a later run need not repeat them. */
@@ -28,7 +28,7 @@ export interface ConnectOptions extends WiringOptions, ServerOptions {
 export interface Connected extends ChosenServer {
   name: string;
   sources: string[];
-  changes: Change[];
+  changes: ConfigChange[];
   hosts: WiredHost[];
   /** What a person should still do or know. */
   notes: string[];
@@ -42,7 +42,7 @@ export async function connect(options: ConnectOptions = {}): Promise<Connected> 
   if (user && shims.length > 0) throw new SkillwayError('usage', 'Shims belong to a project: leave out --user.');
   const from = [...new Set(options.from?.map(portableSource))];
   const sources = from.length > 0 ? from : connectableSources(user);
-  const before = new Ledger(new Disk(), user).connection(name);
+  const before = new ConnectionLedger(new Disk(), user).connection(name);
   const targets = withSharers(chosen, options, before);
 
   const embeddings = portableModel(options.embeddings);

@@ -6,11 +6,11 @@ import { recordConnection } from './named-sources.ts';
 import { isShimFile } from './shims.ts';
 import { allTargets, connectedTargets, namedTargets, serverName, type Target, type WiringOptions } from './targets.ts';
 import { unwireHost } from './wire-host.ts';
-import { type Change, Wiring } from './wiring.ts';
+import { type ConfigChange, Wiring } from './wiring.ts';
 
 export interface Disconnected {
   name: string;
-  changes: Change[];
+  changes: ConfigChange[];
 }
 
 /**

@@ -49,10 +49,10 @@ function migratedOrigin(file: string, { had, padding = '' }: z.infer<typeof firs
   return { isNew: had === 'nothing', made: ['', key], paddings: {} };
 }
 
-export type Connection = z.infer<typeof connectionSchema>;
+export type WiredServer = z.infer<typeof connectionSchema>;
 type Contents = z.infer<typeof ledgerSchema>;
 
-export interface Scope {
+export interface ConfigScope {
   /** Works on the user's own configs, not those of the working directory. Default: false. */
   user?: boolean;
   /** Reports the changes and makes none. Default: false. */
@@ -61,7 +61,7 @@ export interface Scope {
 }
 
 /** What `connect` wrote, so that it can tell its own work from a person's. It holds no secret. */
-export class Ledger {
+export class ConnectionLedger {
   readonly disk: Disk;
   readonly #path: string;
   readonly #contents: Contents;
@@ -77,14 +77,14 @@ export class Ledger {
     return this.#contents.origins;
   }
 
-  connection(name: string): Connection {
+  connection(name: string): WiredServer {
     const { connections } = this.#contents;
     if (!Object.hasOwn(connections, name)) connections[name] = { entries: {}, settings: {}, files: {}, shims: [] };
     return connections[name];
   }
 
   /** The connections but this one. */
-  others(name: string): Connection[] {
+  others(name: string): WiredServer[] {
     return Object.entries(this.#contents.connections).flatMap(([other, each]) => (other === name ? [] : each));
   }
 
@@ -120,14 +120,17 @@ export class Ledger {
 }
 
 /** Runs `work` with no other run in the same scope. It is synchronous, so a host has little time to write between. */
-export async function withLedger<Result>(scope: Scope, work: (ledger: Ledger) => Result): Promise<Result> {
+export async function withLedger<Result>(
+  scope: ConfigScope,
+  work: (ledger: ConnectionLedger) => Result,
+): Promise<Result> {
   const disk = new Disk(scope.dryRun);
-  if (scope.dryRun) return work(new Ledger(disk, scope.user));
+  if (scope.dryRun) return work(new ConnectionLedger(disk, scope.user));
   const path = ledgerPath(scope.user);
   disk.makeFoldersFor(path);
   const lock = await lockFolder(dirname(hostPath(path)), scope.signal);
   try {
-    const ledger = new Ledger(disk, scope.user);
+    const ledger = new ConnectionLedger(disk, scope.user);
     const result = work(ledger);
     disk.prune();
     ledger.save();

@@ -1,8 +1,8 @@
 import { SkillwayError } from '../../errors.ts';
 import { type Host, hosts, isInUse, type McpConfig, requireHost } from '../../hosts/index.ts';
-import type { Connection, Scope } from './ledger.ts';
+import type { WiredServer, ConfigScope } from './ledger.ts';
 
-export interface WiringOptions extends Scope {
+export interface WiringOptions extends ConfigScope {
   /** Ids of hosts. */
   hosts?: readonly string[];
   /** What hosts call the server. Default: `skillway`. */
@@ -24,7 +24,7 @@ export function serverName({ name = 'skillway' }: WiringOptions): string {
   throw new SkillwayError('usage', 'A name is up to 32 lowercase letters, digits and single hyphens.');
 }
 
-export function allTargets({ user }: Scope): Target[] {
+export function allTargets({ user }: ConfigScope): Target[] {
   return hosts.flatMap((host) => {
     const config = host.mcp?.value;
     return config ? [{ host, config, files: user ? config.userFiles : config.projectFiles }] : [];
@@ -41,19 +41,19 @@ export function namedTargets(options: WiringOptions): Target[] | undefined {
   return targets.filter(({ host }) => named.has(host));
 }
 
-export function detectedTargets(scope: Scope): Target[] {
+export function detectedTargets(scope: ConfigScope): Target[] {
   const targets = allTargets(scope);
   const detected = targets.filter(({ host }) => isInUse(host));
   if (detected.length > 0) return detected;
   throw new SkillwayError('no-host', 'No agent host was found here.', { hint: nameOneOf(targets) });
 }
 
-export function connectedTargets(scope: Scope, { entries }: Connection): Target[] {
+export function connectedTargets(scope: ConfigScope, { entries }: WiredServer): Target[] {
   return allTargets(scope).filter(({ host, files }) => files.some((file) => entries[file]?.hosts.includes(host.id)));
 }
 
 /** Adds the hosts that share an entry with one of the targets, since whatever happens to the entry happens to them. */
-export function withSharers(targets: Target[], scope: Scope, { entries }: Connection): Target[] {
+export function withSharers(targets: Target[], scope: ConfigScope, { entries }: WiredServer): Target[] {
   const ids = targets.flatMap(({ host, files }) => [host.id, ...files.flatMap((file) => entries[file]?.hosts ?? [])]);
   const sharesFile = ({ files }: Target): boolean =>
     targets.some((each) => each.files.some((file) => files.includes(file)));

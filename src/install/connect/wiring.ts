@@ -6,10 +6,10 @@ import { HOOK_TOOL } from '../../skills/hook/answer.ts';
 import type { ConfigPath } from './config-format.ts';
 import { ConfigText } from './config-text.ts';
 import type { Disk } from './disk.ts';
-import type { Connection, Ledger } from './ledger.ts';
+import type { WiredServer, ConnectionLedger } from './ledger.ts';
 import { isToolHook, recordOf, type Setting } from './settings.ts';
 
-export interface Change {
+export interface ConfigChange {
   /** Absolute. */
   path: string;
   /** For a config: whose it is. */
@@ -20,18 +20,18 @@ export interface Change {
   entry?: ServerEntry;
 }
 
-type FileChange = Omit<Change, 'path' | 'hosts'>;
+type FileChange = Omit<ConfigChange, 'path' | 'hosts'>;
 
 /** Writes and takes back one server's entries, settings and files. It never changes what is not known to be ours. */
 export class Wiring {
-  readonly changes: Change[] = [];
-  readonly connection: Connection;
-  readonly #ledger: Ledger;
+  readonly changes: ConfigChange[] = [];
+  readonly connection: WiredServer;
+  readonly #ledger: ConnectionLedger;
   readonly #disk: Disk;
   readonly #name: string;
   readonly #force: boolean;
 
-  constructor(ledger: Ledger, name: string, force = false) {
+  constructor(ledger: ConnectionLedger, name: string, force = false) {
     this.connection = ledger.connection(name);
     this.#ledger = ledger;
     this.#disk = ledger.disk;

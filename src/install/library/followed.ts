@@ -4,7 +4,7 @@ import ignore from 'ignore';
 import type { Identity } from '../../skills/identify.ts';
 import type { Followed, LockEntry } from '../lock.ts';
 import type { Upstream } from '../upstream.ts';
-import type { Workspace } from '../workspace.ts';
+import type { InstallState } from '../workspace.ts';
 
 /** Tells which skills the globs leave out. They are read as lines of a `.gitignore`, and tried on paths and ids. */
 export function excludedBy(globs: readonly string[]): (skill: Pick<LockEntry, 'id' | 'location'>) => boolean {
@@ -21,7 +21,7 @@ export function globFor(location: string): string {
 
 /** The skills that the source has gained. One that has only moved, or is installed natively, is not among them. */
 export async function newSkillsOf(
-  workspace: Workspace,
+  workspace: InstallState,
   upstream: Upstream,
   { exclude }: Followed,
 ): Promise<Identity[]> {

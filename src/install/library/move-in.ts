@@ -9,13 +9,13 @@ import { pickByName } from '../names.ts';
 import { failure, type Outcome, type Report } from '../outcome.ts';
 import { folderOf, nameIn, type Place, placeOf, type PlaceOptions, realPathOf } from '../place.ts';
 import { exists, moveFolder, obstacleToMoving, planMove } from '../relocate.ts';
-import { findLock, run, type RunOptions } from '../run.ts';
+import { findLock, run, type JobOptions } from '../run.ts';
 import { firstFree, LibraryLayout } from './layout.ts';
 import { type MoveRecord, posixPath, readMoveRecord, writeMoveRecord } from './move-record.ts';
 import { findPlacedSkills, hostFoldersOf, type PlacedSkill } from './placed-skills.ts';
 import { reasonsToStay } from './staying.ts';
 
-export interface MoveOptions extends RunOptions {
+export interface MoveOptions extends JobOptions {
   /** Default: all that can move without loss. */
   skills?: readonly string[];
 }

@@ -15,7 +15,7 @@ import { advance, type AdvanceOptions } from '../advance.ts';
 import { planRemoval } from '../remove.ts';
 import { refusalOf, type Step } from '../step.ts';
 import { SOURCE_ROOT, type Upstream } from '../upstream.ts';
-import type { Installed, Workspace } from '../workspace.ts';
+import type { Installed, InstallState } from '../workspace.ts';
 import { sourceFolderOf } from './layout.ts';
 import { isReadForPaths, pathsNamedAbove, pathsNamedFromRoot } from './named-paths.ts';
 
@@ -23,7 +23,7 @@ const MANIFESTS = ['.claude-plugin/plugin.json', '.claude-plugin/marketplace.jso
 
 /** Brings the shared files up to what the skills at these locations now need. */
 export async function planSharedFiles(
-  workspace: Workspace,
+  workspace: InstallState,
   installed: Installed,
   upstream: Upstream,
   locations: readonly string[],

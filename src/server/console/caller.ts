@@ -1,6 +1,6 @@
 import type { Diagnostic } from '../../errors.ts';
 import type { SkillView } from '../../skills/api.ts';
-import type { Usage } from '../../usage/index.ts';
+import type { UsageRecorder } from '../../usage/index.ts';
 import type { Awaitable } from '../definitions.ts';
 import type { Survey } from '../../survey/survey.ts';
 
@@ -12,7 +12,7 @@ export interface ConsoleCaller {
   /** Only those that this caller may see. */
   diagnostics(): Awaitable<Diagnostic[]>;
   /** Undefined when usage is off, or this caller may not read it. */
-  usage?: Usage;
+  usage?: UsageRecorder;
   /** Whether the caller may also read what people searched for. */
   mayReadQueries: boolean;
   /** Hears of changes to the skills that this caller sees. Returns the function that stops listening. */

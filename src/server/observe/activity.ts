@@ -1,7 +1,7 @@
 import { isPostgresUrl, labelOf } from '../../database/url.ts';
 import type { SourceInput } from '../../skills/api.ts';
 import type { UsageListener } from '../../skills/model-tools.ts';
-import { openUsage, type Usage, usagePlace } from '../../usage/index.ts';
+import { openUsage, type UsageRecorder, usagePlace } from '../../usage/index.ts';
 import type { Log } from './log.ts';
 
 export interface ObserveOptions {
@@ -15,7 +15,7 @@ export interface ObserveOptions {
 
 /** What models do with the catalog: counted for the metrics, and passed on to the usage store if there is one. */
 export class Activity implements UsageListener {
-  readonly usage: Usage | undefined;
+  readonly usage: UsageRecorder | undefined;
   readonly counts = { shown: 0, loaded: 0, unanswered: 0, suggested: 0 };
 
   constructor({ usage, keepQueries }: ObserveOptions, sources: SourceInput[], onError: (error: unknown) => void) {

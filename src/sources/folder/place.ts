@@ -4,7 +4,7 @@ import { sep } from 'node:path';
 import { statOf } from './stamp.ts';
 
 /** A file or folder: as the user would name it, where it really is, and where it stands in the source. */
-export interface Place {
+export interface SourcePath {
   path: string;
   real: string;
   location: string;
@@ -12,7 +12,7 @@ export interface Place {
 }
 
 // Spares each child the normalising of `path.join`.
-export function childOf({ path, real, location, depth }: Place, name: string): Place {
+export function childOf({ path, real, location, depth }: SourcePath, name: string): SourcePath {
   const under = (folder: string): string => (folder.endsWith(sep) ? folder + name : folder + sep + name);
   const childPath = under(path);
   return {

@@ -4,7 +4,7 @@ import { VIRTUAL_ENVIRONMENT_MARK } from '../../catalog/exclusions.ts';
 import { isMainFile, PLUGIN_FOLDER } from '../../catalog/layout.ts';
 import { Pace } from '../../pace.ts';
 import { upwardsFrom } from '../../paths.ts';
-import { childOf, type Place } from './place.ts';
+import { childOf, type SourcePath } from './place.ts';
 import { walkChildren, type Walked, type WalkOptions } from './walk.ts';
 
 /**
@@ -24,7 +24,7 @@ export async function walkAgain(
   }
   if ([...before.links.keys(), ...before.targets].some((path) => places.cover(path))) return undefined;
 
-  const children = new Map<Place, 'folder' | 'file'>();
+  const children = new Map<SourcePath, 'folder' | 'file'>();
   for (const place of places.outermost) {
     const kind = kindAt(place.real);
     if (kind === 'other') return undefined;
@@ -53,10 +53,10 @@ export async function walkAgain(
 class ChangedPlaces {
   /** Each by its real path and by the user's. */
   readonly #paths = new Set<string>();
-  readonly #places: Place[] = [];
-  readonly #groups: ReadonlyMap<string, Place>;
+  readonly #places: SourcePath[] = [];
+  readonly #groups: ReadonlyMap<string, SourcePath>;
 
-  constructor(groups: ReadonlyMap<string, Place>) {
+  constructor(groups: ReadonlyMap<string, SourcePath>) {
     this.#groups = groups;
   }
 
@@ -80,7 +80,7 @@ class ChangedPlaces {
     return false;
   }
 
-  get outermost(): Place[] {
+  get outermost(): SourcePath[] {
     return this.#places.filter(({ real }) => !this.cover(dirname(real)));
   }
 }

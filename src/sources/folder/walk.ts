@@ -10,7 +10,7 @@ import { limits } from '../../limits.ts';
 import { Pace } from '../../pace.ts';
 import { isWithin, upwardsFrom } from '../../paths.ts';
 import { holdsBuiltInSkills, isEnteredWhole, skillFoldersOfTool, someMainFileIn } from './dot-folders.ts';
-import { childOf, childrenOf, type Place } from './place.ts';
+import { childOf, childrenOf, type SourcePath } from './place.ts';
 import { Plugins } from './plugins.ts';
 import { stampOf, statOf } from './stamp.ts';
 import { withPolicy } from './with-policy.ts';
@@ -23,7 +23,7 @@ export interface Walked {
   /** The real files and folders that they lead to, or that only a manifest does. */
   targets: Set<string>;
   /** The folders that were searched for skills, by their real path. */
-  groups: Map<string, Place>;
+  groups: Map<string, SourcePath>;
   plugins: Plugins;
   diagnostics: Diagnostic[];
 }
@@ -50,7 +50,7 @@ export function walk(root: string, options: WalkOptions): Promise<Walked> {
 }
 
 /** Children of group folders that are no links. */
-type Children = Iterable<[Place, 'folder' | 'file']>;
+type Children = Iterable<[SourcePath, 'folder' | 'file']>;
 
 /** Finds the skills at these places alone. Gives nothing if it meets a link or a manifest. */
 export function walkChildren(children: Children, options: WalkOptions): Promise<Walked | undefined> {
@@ -60,13 +60,13 @@ export function walkChildren(children: Children, options: WalkOptions): Promise<
 class Walk {
   readonly #found = nothingWalked();
   readonly #seen = new Set<string>();
-  readonly #folders: Place[] = [];
+  readonly #folders: SourcePath[] = [];
   /** Links wait for all that needs none, so a skill that is reached twice keeps its own place. */
   readonly #links: (() => void)[] = [];
   /** The devices on which `SKILL.md` is known not to mean `skill.md`. */
   readonly #exactDevices = new Set<number>();
   /** Dot-folders that are not entered, or of which only the folders of skills are. */
-  readonly #passedOver: { folder: Place; entered: string[] }[] = [];
+  readonly #passedOver: { folder: SourcePath; entered: string[] }[] = [];
   #hasMetManifest = false;
   readonly #options: WalkOptions;
   readonly #pace: Pace;
@@ -102,7 +102,7 @@ class Walk {
   }
 
   /** Skills that a manifest names and the walk has not come to, as in a dot-folder or under a root `SKILL.md`. */
-  async #enterDeclared(top: Place): Promise<void> {
+  async #enterDeclared(top: SourcePath): Promise<void> {
     for (const path of this.#found.plugins.folders()) {
       if (this.#seen.has(path) || !isWithin(top.real, path) || !statOf(path)?.isDirectory()) continue;
       const names = relative(top.real, path).split(sep);
@@ -147,7 +147,7 @@ class Walk {
   }
 
   /** Gives the folder that the source is, or is in. */
-  #start(root: string): Place {
+  #start(root: string): SourcePath {
     const stats = statOfRoot(root);
     const path = stats.isDirectory() ? root : dirname(root);
     const folder = { path, real: realpathSync.native(path), location: '', depth: 0 };
@@ -176,7 +176,7 @@ class Walk {
   }
 
   /** Most folders hold a plain `SKILL.md`, which one `lstat` shows in a third of the time of a listing. */
-  #addUsualSkill(folder: Place): boolean {
+  #addUsualSkill(folder: SourcePath): boolean {
     const main = childOf(folder, MAIN_FILE);
     const stats = statOf(main.real, lstatSync);
     if (!stats?.isFile()) return false;
@@ -186,7 +186,7 @@ class Walk {
     return true;
   }
 
-  async #search(folder: Place): Promise<void> {
+  async #search(folder: SourcePath): Promise<void> {
     let children: Dirent[];
     try {
       children = await childrenOf(folder.real);
@@ -207,7 +207,7 @@ class Walk {
     }
   }
 
-  #addSkill(folder: Place, main: Dirent): void {
+  #addSkill(folder: SourcePath, main: Dirent): void {
     const file = childOf(folder, main.name);
     if (main.name !== MAIN_FILE) {
       this.#report('main-file-case', file, `Hosts on Linux look for ${MAIN_FILE} only. Rename the file.`);
@@ -217,7 +217,7 @@ class Walk {
   }
 
   /** One child of a group folder. */
-  #consider(place: Place, name: string, kind: 'folder' | 'file' | 'link'): void {
+  #consider(place: SourcePath, name: string, kind: 'folder' | 'file' | 'link'): void {
     // Our own folders hold copies of installed skills, and the library is a source of its own.
     if (isToolFolder(name) || name.startsWith('.skillway') || (name === 'library' && isLibraryFolder(place.path)))
       return;
@@ -227,7 +227,7 @@ class Walk {
       const entered = skillFoldersOfTool(name).flatMap((steps) => this.#enterSkills(steps.reduce(childOf, place)));
       return void this.#passedOver.push({ folder: place, entered });
     }
-    const take = (target: Place, isFolder: boolean): void => {
+    const take = (target: SourcePath, isFolder: boolean): void => {
       if (isFolder && isMainFile(name)) this.#add(target, target.real);
       else if (isFolder) this.#folders.push({ ...target, depth: place.depth + 1 });
       else if (isLoneFile(name)) this.#add(target, target.real);
@@ -240,7 +240,7 @@ class Walk {
   }
 
   /** Enters a `skills` folder, and gives its path if it is there. */
-  #enterSkills(place: Place): string[] {
+  #enterSkills(place: SourcePath): string[] {
     const stats = statOf(place.real, lstatSync);
     if (!stats || stats.isFile()) return [];
     const isLinked = stats.isSymbolicLink() || statOf(dirname(place.real), lstatSync)?.isSymbolicLink();
@@ -248,7 +248,7 @@ class Walk {
     return [place.real];
   }
 
-  #follow(link: Place, take: (target: Place, isFolder: boolean) => void): void {
+  #follow(link: SourcePath, take: (target: SourcePath, isFolder: boolean) => void): void {
     this.#found.links.set(link.path, undefined);
     const stats = statOf(link.path);
     if (!stats) return this.#report('dead-link', link, 'The link leads nowhere. Remove it, or restore its target.');
@@ -261,7 +261,7 @@ class Walk {
     take({ ...link, real }, stats.isDirectory());
   }
 
-  #add(main: Place, home: string, stats = statOf(main.real)): void {
+  #add(main: SourcePath, home: string, stats = statOf(main.real)): void {
     if (!this.#isFirstVisit(main.real)) return;
     if (stats && !stats.isFile()) {
       const kind = stats.isDirectory() ? 'a folder' : 'a special file';
@@ -275,7 +275,7 @@ class Walk {
     return this.#seen.size < this.#seen.add(real).size;
   }
 
-  #report(code: string, { path }: Place, message: string, severity: Diagnostic['severity'] = 'warning'): void {
+  #report(code: string, { path }: SourcePath, message: string, severity: Diagnostic['severity'] = 'warning'): void {
     this.#found.diagnostics.push({ code, severity, message, path });
   }
 }

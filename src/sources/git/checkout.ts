@@ -18,7 +18,7 @@ import { Pace } from '../../pace.ts';
 import type { Download } from '../fetched/fetched-folder.ts';
 import { follow, type Links, placeLinks } from '../fetched/links.ts';
 import { PARTS, takeCopy } from './cache.ts';
-import { runGit, type RunOptions } from './run-git.ts';
+import { runGit, type RunGitOptions } from './run-git.ts';
 import { type GitSpec, withoutCredentials } from './spec.ts';
 import { MODE, Tree, type TreeItem } from './tree.ts';
 import { unfetched } from './unfetched.ts';
@@ -71,7 +71,7 @@ export class Checkout {
   }
 
   /** Resolves to the commit that `ref` names. A whole commit id that is here already needs no network. */
-  async fetch(ref: string, options: RunOptions): Promise<string> {
+  async fetch(ref: string, options: RunGitOptions): Promise<string> {
     await this.#prepare(options);
     try {
       return await this.#fetchCommit(ref, options);
@@ -83,7 +83,7 @@ export class Checkout {
     return this.#fetchCommit(ref, options);
   }
 
-  async #fetchCommit(ref: string, options: RunOptions): Promise<string> {
+  async #fetchCommit(ref: string, options: RunGitOptions): Promise<string> {
     const resolve = (name: string): Promise<string> => this.#resolve(name, options);
     const known = FULL_COMMIT.test(ref) && (await resolve(ref).catch(() => undefined));
     if (known) return known;
@@ -107,7 +107,7 @@ export class Checkout {
   }
 
   /** The URL is given anew each time, as it may hold a password. */
-  #fetch(flags: string[], refspecs: string[], options: RunOptions, settings: string[] = []): Promise<string> {
+  #fetch(flags: string[], refspecs: string[], options: RunGitOptions, settings: string[] = []): Promise<string> {
     const isLocal = this.#url.startsWith('file:');
     const remote = this.#isPartial ? [`remote.${REMOTE}.url=${this.#url}`] : [];
     const command = ['fetch', '--progress', '--no-tags', ...flags];
@@ -118,30 +118,30 @@ export class Checkout {
   }
 
   /** The names of the remote's branches and tags. */
-  async remoteRefs(options: RunOptions): Promise<string[]> {
+  async remoteRefs(options: RunGitOptions): Promise<string[]> {
     const listing = await this.#git(['ls-remote', '--heads', '--tags', '--refs', '--', this.#url], options);
     return Array.from(listing.matchAll(/\trefs\/\w+\/(.+)/g), ([, name]) => name);
   }
 
   /** What `fetch` last gave for `ref`, in this run or an earlier one. */
-  async lastFetched(ref: string, options: RunOptions): Promise<string | undefined> {
+  async lastFetched(ref: string, options: RunGitOptions): Promise<string | undefined> {
     const resolve = (name: string): Promise<string | undefined> => this.#resolve(name, options).catch(() => undefined);
     // A name such as 20260131 can be a tag's or the start of a commit's.
     const latest = FULL_COMMIT.test(ref) ? undefined : await resolve(LATEST);
     return latest ?? (ANY_COMMIT.test(ref) ? resolve(ref) : undefined);
   }
 
-  async #resolve(name: string, options: RunOptions): Promise<string> {
+  async #resolve(name: string, options: RunGitOptions): Promise<string> {
     return (await this.#git(['rev-parse', '--verify', '--quiet', `${name}^{commit}`], options)).trim();
   }
 
-  async list(commit: string, options: RunOptions): Promise<Tree> {
+  async list(commit: string, options: RunGitOptions): Promise<Tree> {
     const listing = await this.#gitOnCopy(['ls-tree', '-r', '-t', '-z', commit], options);
     return Tree.parse(commit, listing, new Pace(options.signal));
   }
 
   /** Fetches what one folder of a commit needs. The function that it gives then writes those files. */
-  async gather(tree: Tree, folder: string, options: RunOptions): Promise<() => Promise<Shown>> {
+  async gather(tree: Tree, folder: string, options: RunGitOptions): Promise<() => Promise<Shown>> {
     const linkItems = tree.leaves.filter(({ mode }) => mode === MODE.link);
     // Any link may be on the way, and they are small.
     let sizes = await this.#obtain([...tree.neededFor(folder, new Map()), ...linkItems], options);
@@ -177,7 +177,7 @@ export class Checkout {
   }
 
   /** The text of files that have been fetched. */
-  async contentsOf(items: TreeItem[], options: RunOptions): Promise<string[]> {
+  async contentsOf(items: TreeItem[], options: RunGitOptions): Promise<string[]> {
     if (items.length === 0) return [];
     const mark = randomUUID();
     const output = await this.#git(['cat-file', `--batch=${mark}`], { ...options, input: linesOf(items) });
@@ -188,7 +188,7 @@ export class Checkout {
   }
 
   /** Fetches the items that are not here, and gives the size of all that is, by id. */
-  async #obtain(items: TreeItem[], options: RunOptions, known?: Map<string, number>): Promise<Map<string, number>> {
+  async #obtain(items: TreeItem[], options: RunGitOptions, known?: Map<string, number>): Promise<Map<string, number>> {
     const sizes = known ?? (await this.#sizes(options));
     const missing = items.filter(({ id, mode }) => mode !== MODE.submodule && !sizes.has(id));
     if (missing.length === 0) return sizes;
@@ -197,13 +197,13 @@ export class Checkout {
     return this.#sizes(options);
   }
 
-  async #sizes(options: RunOptions): Promise<Map<string, number>> {
+  async #sizes(options: RunGitOptions): Promise<Map<string, number>> {
     const listing = await this.#gitOnCopy(['cat-file', '--batch-all-objects', '--unordered', '--batch-check'], options);
     return new Map(Array.from(listing.matchAll(/^(\w+) blob (\d+)$/gm), ([, id, size]) => [id, Number(size)]));
   }
 
   /** The id of a new tree that holds these items alone. */
-  async #treeOf(items: TreeItem[], options: RunOptions): Promise<string> {
+  async #treeOf(items: TreeItem[], options: RunGitOptions): Promise<string> {
     const env = { GIT_INDEX_FILE: join(this.#home, PARTS.git, 'wanted') };
     rmSync(env.GIT_INDEX_FILE, { force: true });
     const input = items.map(({ mode, id, path }) => `${mode} ${id}\t${path}\0`).join('');
@@ -212,7 +212,7 @@ export class Checkout {
   }
 
   /** Makes the files those of a tree, and touches only the ones that differ. Cleaning first takes our links away. */
-  async #write(tree: string, options: RunOptions): Promise<void> {
+  async #write(tree: string, options: RunGitOptions): Promise<void> {
     rmSync(this.scanFile, { force: true });
     const isNew = mkdirSync(this.files, { recursive: true }) !== undefined;
     const inFiles = ['-C', this.files, '--work-tree', this.files];
@@ -226,7 +226,7 @@ export class Checkout {
   }
 
   /** A copy that may be damaged is started again. A fetch that was cut short damages none, but can leave its locks. */
-  async #prepare(options: RunOptions): Promise<void> {
+  async #prepare(options: RunGitOptions): Promise<void> {
     const folder = join(this.#home, PARTS.git);
     if (!existsSync(join(folder, 'info', 'attributes')) || existsSync(join(this.#home, PARTS.busy)))
       return this.#startOver('sha1', options);
@@ -234,7 +234,7 @@ export class Checkout {
       if (path.endsWith('.lock')) rmSync(join(folder, path), { force: true });
   }
 
-  async #startOver(hash: 'sha1' | 'sha256', options: RunOptions): Promise<void> {
+  async #startOver(hash: 'sha1' | 'sha256', options: RunGitOptions): Promise<void> {
     const folder = join(this.#home, PARTS.git);
     rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
     await runGit(['init', '--quiet', '--bare', '--template=', folder], { ...options, env: { GIT_DEFAULT_HASH: hash } });
@@ -243,12 +243,12 @@ export class Checkout {
     rmSync(join(this.#home, PARTS.busy), { force: true });
   }
 
-  #git(args: string[], options: RunOptions): Promise<string> {
+  #git(args: string[], options: RunGitOptions): Promise<string> {
     return runGit([...LITTLE_MEMORY, '--git-dir', join(this.#home, PARTS.git), ...args], options);
   }
 
   /** For work that needs no remote: unless it ends well, the copy may be damaged. */
-  async #gitOnCopy(args: string[], options: RunOptions): Promise<string> {
+  async #gitOnCopy(args: string[], options: RunGitOptions): Promise<string> {
     const busy = join(this.#home, PARTS.busy);
     writeFileSync(busy, '');
     const output = await this.#git(args, options);

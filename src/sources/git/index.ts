@@ -19,7 +19,7 @@ import { Poller, type PollOptions } from '../poller.ts';
 import { Checkout, FULL_COMMIT } from './checkout.ts';
 import { type LastScan, readLastScan, writeLastScan } from './last-scan.ts';
 import { reread } from './page.ts';
-import type { RunOptions } from './run-git.ts';
+import type { RunGitOptions } from './run-git.ts';
 import { type GitSpec, parseGitSpec } from './spec.ts';
 import type { Tree } from './tree.ts';
 
@@ -140,7 +140,7 @@ export class GitSource implements Source {
     await this.#showing;
   }
 
-  async #fetch(checkout: Checkout, ref: string, options: RunOptions): Promise<string> {
+  async #fetch(checkout: Checkout, ref: string, options: RunGitOptions): Promise<string> {
     try {
       return await checkout.fetch(ref, options);
     } catch (error) {
@@ -155,7 +155,7 @@ export class GitSource implements Source {
   async #open(
     checkout: Checkout,
     commit: string,
-    { timeout, signal, onFound }: RunOptions & ScanOptions,
+    { timeout, signal, onFound }: RunGitOptions & ScanOptions,
   ): Promise<Scan> {
     const tree = await checkout.list(commit, { timeout, signal });
     const { folder: path } = this.#spec;

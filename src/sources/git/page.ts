@@ -1,10 +1,10 @@
 // A pasted address can be read in two ways, and only the repository can tell which was meant.
 import type { Checkout } from './checkout.ts';
-import type { RunOptions } from './run-git.ts';
+import type { RunGitOptions } from './run-git.ts';
 import { type GitSpec, specWith } from './spec.ts';
 
 /** What a spec means, now that its ref could not be fetched. Nothing, if it has no other meaning. */
-export async function reread(spec: GitSpec, checkout: Checkout, options: RunOptions): Promise<GitSpec | undefined> {
+export async function reread(spec: GitSpec, checkout: Checkout, options: RunGitOptions): Promise<GitSpec | undefined> {
   if (!spec.doubt) return undefined;
   const refs = await checkout.remoteRefs(options);
   if (refs.includes(spec.ref!)) return undefined;
@@ -16,7 +16,7 @@ export async function reread(spec: GitSpec, checkout: Checkout, options: RunOpti
 }
 
 /** A mistyped tag must not come to mean the default branch, so the README has to have such a heading. */
-async function isAnchor(name: string, checkout: Checkout, options: RunOptions): Promise<boolean> {
+async function isAnchor(name: string, checkout: Checkout, options: RunGitOptions): Promise<boolean> {
   const fold = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
   const anchor = fold(decodeURIComponent(name).replace(/^(user-content|markdown-header)-/, ''));
   if (anchor === 'readme') return true;

@@ -21,7 +21,7 @@ const SETTINGS = [
   'fetch.unpackLimit=1',
 ];
 
-export interface RunOptions {
+export interface RunGitOptions {
   /** Milliseconds for which git may be silent. */
   timeout: number;
   signal?: AbortSignal;
@@ -47,7 +47,7 @@ export function askGit(folder: string, args: readonly string[]): string | undefi
 }
 
 /** Runs the user's git, without a shell. Fails with `git-failed` and git's own words. */
-export function runGit(args: readonly string[], { timeout, signal, input, env: own }: RunOptions): Promise<string> {
+export function runGit(args: readonly string[], { timeout, signal, input, env: own }: RunGitOptions): Promise<string> {
   const env: NodeJS.ProcessEnv = { ...gitEnvironment(), ...own };
   if (!process.stdin.isTTY) env.GIT_TERMINAL_PROMPT = '0';
   // Git's HTTP helper outlives a git that is stopped, so it must give up by itself.

@@ -23,7 +23,7 @@ import { SkillwayError } from '../../errors.ts';
 import { limits } from '../../limits.ts';
 import { FetchedFolder } from '../fetched/fetched-folder.ts';
 import { Poller, type PollOptions } from '../poller.ts';
-import { get, type Reply } from '../web/get.ts';
+import { get, type HttpReply } from '../web/get.ts';
 import { pacedDigest } from '../web/long-bytes.ts';
 import { membersOf } from '../web/unpack.ts';
 import { ARCHIVE_ENDING } from './address.ts';
@@ -44,7 +44,7 @@ class PackageSource implements Source {
   readonly #poller: Poller;
   readonly #closing = new AbortController();
   /** Its `reply` is kept for the ETag alone. */
-  #opened: { reply: Reply; digest: string; temporary: string; folder: FetchedFolder; scan: Scan } | undefined;
+  #opened: { reply: HttpReply; digest: string; temporary: string; folder: FetchedFolder; scan: Scan } | undefined;
 
   constructor(place: URL | string, options: PackageOptions) {
     this.label = typeof place === 'string' ? place : labelOf(place);
@@ -86,7 +86,7 @@ class PackageSource implements Source {
     }
   }
 
-  async #fetch(maxBytes: number, signal: AbortSignal): Promise<Reply> {
+  async #fetch(maxBytes: number, signal: AbortSignal): Promise<HttpReply> {
     const place = this.#place;
     if (typeof place === 'string') return { url: place, bytes: await readPackage(place, maxBytes), etag: null };
     const token = this.#options.token ?? tokenFor(place);

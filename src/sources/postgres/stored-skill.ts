@@ -2,7 +2,7 @@ import { isManualBy, POLICY_FILE } from '../../catalog/policy-file.ts';
 import type { Provenance } from '../../catalog/provenance.ts';
 import { type Entry, MAIN_FILE, type SkillFile } from '../../catalog/source.ts';
 import { fetchBlobs, inBatches, inflateBlob } from '../../database/blobs.ts';
-import type { Session } from '../../database/database.ts';
+import type { Queryable } from '../../database/database.ts';
 import type { EntryRow } from '../../database/versions.ts';
 import { limits } from '../../limits.ts';
 import { Pace } from '../../pace.ts';
@@ -60,7 +60,7 @@ export class StoredSkill implements Entry {
 }
 
 /** Fetches those of the files that are not held yet, while there is room. */
-export async function hold(session: Session, files: StoredFile[], room = Infinity): Promise<void> {
+export async function hold(session: Queryable, files: StoredFile[], room = Infinity): Promise<void> {
   for (const batch of inBatches(files.filter((file) => !file.deflated))) {
     if (room <= 0) return;
     for (const [at, deflated] of (await fetchBlobs(session, batch)).entries()) {
@@ -71,7 +71,7 @@ export async function hold(session: Session, files: StoredFile[], room = Infinit
 }
 
 /** Sets `manualOnly` on the skills that have a policy file. */
-export async function readPolicies(session: Session, skills: StoredSkill[]): Promise<void> {
+export async function readPolicies(session: Queryable, skills: StoredSkill[]): Promise<void> {
   const withPolicy = skills.filter(({ policy }) => policy && policy.size <= limits.frontmatterBytes);
   await hold(
     session,
@@ -85,7 +85,7 @@ export async function readPolicies(session: Session, skills: StoredSkill[]): Pro
 }
 
 /** Makes a version outlast an outage: its main files first, then the others that can be served, from the smallest up. */
-export async function holdSkills(session: Session, skills: Iterable<StoredSkill>): Promise<void> {
+export async function holdSkills(session: Queryable, skills: Iterable<StoredSkill>): Promise<void> {
   const pace = new Pace();
   const [mains, others]: StoredFile[][] = [[], []];
   let room = MOST_HELD_BYTES;

@@ -20,10 +20,10 @@ const INDEX_TIMEOUT_MS = 120_000;
 export interface GetOptions extends RemoteOptions {
   maxBytes: number;
   /** An earlier reply, which is given back if the server says that it still holds. */
-  known?: Reply;
+  known?: HttpReply;
 }
 
-export interface Reply {
+export interface HttpReply {
   /** After redirects. */
   url: string;
   bytes: Buffer;
@@ -32,11 +32,14 @@ export interface Reply {
 }
 
 /** Downloads a file. `timeout` bounds each silence. `fetch` itself drops the token at a redirect to another origin. */
-export function get(url: URL, options: GetOptions): Promise<Reply> {
+export function get(url: URL, options: GetOptions): Promise<HttpReply> {
   return patiently(() => getOnce(url, options), options.signal);
 }
 
-async function getOnce(url: URL, { token, timeout = TIMEOUT_MS, signal, maxBytes, known }: GetOptions): Promise<Reply> {
+async function getOnce(
+  url: URL,
+  { token, timeout = TIMEOUT_MS, signal, maxBytes, known }: GetOptions,
+): Promise<HttpReply> {
   const headers = { ...authorization(token), ...(known?.etag && { 'if-none-match': known.etag }) };
   const stop = new AbortController();
   const silence = setTimeout(() => stop.abort(stalled(labelOf(url))), timeout);
@@ -74,6 +77,6 @@ async function getOnce(url: URL, { token, timeout = TIMEOUT_MS, signal, maxBytes
 export function getIndex(
   url: URL,
   { timeout = INDEX_TIMEOUT_MS, ...options }: Omit<GetOptions, 'maxBytes'>,
-): Promise<Reply> {
+): Promise<HttpReply> {
   return get(url, { ...options, timeout, maxBytes: limits.webIndexBytes });
 }

@@ -21,7 +21,7 @@ import {
   type SkillFault,
 } from '../server-source.ts';
 import { DISCOVERY_SCHEMA, indexUrlOf } from './discovery.ts';
-import { get, getIndex, type Reply } from './get.ts';
+import { get, getIndex, type HttpReply } from './get.ts';
 import { pacedDigest } from './long-bytes.ts';
 import { unpack } from './unpack.ts';
 
@@ -69,7 +69,7 @@ class WebRemote implements Remote {
         [...files.values()].reduce((sum, { size }) => sum + size + 200, 0),
       ),
   });
-  #index: Reply | undefined;
+  #index: HttpReply | undefined;
 
   constructor(url: URL, options: RemoteOptions) {
     this.#url = url;
@@ -89,7 +89,7 @@ class WebRemote implements Remote {
     return pMap(items, paced(skillOrFault), { concurrency: PARALLEL_DOWNLOADS, signal });
   }
 
-  #itemsIn({ bytes }: Reply): unknown[] {
+  #itemsIn({ bytes }: HttpReply): unknown[] {
     let index;
     try {
       index = indexSchema.parse(JSON.parse(new TextDecoder().decode(bytes)));
