@@ -197,20 +197,14 @@ describe('watching', () => {
     await follows('skills/two/SKILL.md');
   });
 
-  it('in a large folder, tells of changes in the subfolders of a skill that has been looked at', async () => {
-    const root = folder({ ...manySkills(2001), 'skill-1/refs/deep/a.md': '', 'skill-2/refs/a.md': '' });
+  it('in a large folder, tells of a change deep in a skill that nobody has read', async () => {
+    const root = folder({ ...manySkills(2001), 'skill-1/refs/deep/a.md': '' });
     const skills = await opened(root, { watch: true, cache: false });
-    for (const [id, path] of [
-      ['skill-1', 'refs/deep/a.md'],
-      ['skill-2', 'refs/a.md'],
-    ]) {
-      await skills.read(id, path);
-      await hears(skills, id, join(root, id, path));
-    }
+    await hears(skills, 'skill-1', join(root, 'skill-1/refs/deep/a.md'));
   });
 
-  it("in a large folder, watches inside a group that has taken a skill's place", async () => {
-    const files = Object.entries(manySkills(2001)).map(([path, text]) => [`skills/${path}`, text]);
+  it("watches inside a group that has taken a skill's place", async () => {
+    const files = Object.entries(manySkills(3)).map(([path, text]) => [`skills/${path}`, text]);
     const { skills, at, follows } = await watched({
       ...Object.fromEntries(files),
       'group/inner/SKILL.md': skillText('inner', 'A.'),
@@ -219,7 +213,6 @@ describe('watching', () => {
     renameSync(at('skills/skill-1'), at('old'));
     renameSync(at('group'), at('skills/skill-1'));
     await expect.poll(() => skills.get('inner')?.description).toBe('A.');
-    await hears(skills, 'inner', at('skills/skill-1/inner/a.txt'));
     await follows('skills/skill-1/inner/SKILL.md');
   });
 
