@@ -1,12 +1,16 @@
 // The library is compiled file by file. The command and the workers are bundled, so that they start sooner.
-import { execSync } from 'node:child_process';
-import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, join, posix, relative, resolve, sep } from 'node:path';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { copyFileSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, posix, relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { build } from 'esbuild';
+import * as esbuild from 'esbuild';
+import { licencesOf } from './licences.js';
 
 rmSync('dist', { recursive: true, force: true });
-execSync('tsc --noCheck', { stdio: 'inherit' });
+
+const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
+const metafiles = [];
 
 const bundle = {
   bundle: true,
@@ -16,15 +20,19 @@ const bundle = {
   outdir: 'dist/bin',
   minifySyntax: true,
   minifyWhitespace: true,
-  // Native code, and large packages that few commands load.
-  external: ['#built/*', '@parcel/watcher', 'tsx', 'ai', '@ai-sdk/*', 'pg'],
+  alias: { '@parcel/watcher': '#built/watcher' },
+  // Large packages that few commands load.
+  external: ['#built/*', 'tsx', 'ai', 'pg'],
   // CommonJS dependencies call `require` for Node's own modules.
   banner: {
     js: "import{createRequire as __requireFrom}from'node:module';const require=__requireFrom(import.meta.url);",
   },
 };
 
+const commonJs = { format: 'cjs', outExtension: { '.js': '.cjs' }, banner: {} };
+
 await Promise.all([
+  buildLibrary(),
   build({
     ...bundle,
     entryPoints: { skillway: 'src/cli/bin.ts' },
@@ -36,7 +44,73 @@ await Promise.all([
   buildWorker('check-worker', 'src/authoring/check-worker.ts'),
   buildEmbedder(),
   buildConsole(),
+  buildWatcher(),
 ]);
+writeFileSync('dist/licenses.txt', licencesOf(metafiles));
+
+/** Runs esbuild, and notes what went into the bundle. */
+async function build(options) {
+  const result = await esbuild.build({ ...options, metafile: true });
+  metafiles.push(result.metafile);
+  return result;
+}
+
+async function buildLibrary() {
+  const [status] = await once(spawn('tsc --noCheck', { shell: true, stdio: 'inherit' }), 'exit');
+  if (status !== 0) throw new Error('tsc failed.');
+  await Promise.all([inlineDevDependencies(), buildSandbox()]);
+}
+
+/**
+ * The library uses only a small part of some large packages. These are in `devDependencies`, so users do not install
+ * them, and each compiled file that imports one gets that part in its place.
+ */
+function inlineDevDependencies() {
+  const devImport = new RegExp(`(from |import\\()'(${Object.keys(manifest.devDependencies).join('|')})['/]`);
+  const isBundledElsewhere = /^(cli|console|embeddings\/programs)\/|sandbox-process/;
+  const entryPoints = readdirSync('src', { recursive: true })
+    .map((path) => path.replaceAll(sep, '/'))
+    .filter((path) => /(?<!\.d)\.ts$/.test(path) && !isBundledElsewhere.test(path))
+    .map((path) => `dist/${path.replace(/ts$/, 'js')}`)
+    .filter((file) => devImport.test(readFileSync(file, 'utf8')));
+  const keepOwnImports = (plugin) =>
+    plugin.onResolve({ filter: /^[.#]/ }, ({ importer }) =>
+      entryPoints.some((file) => resolve(file) === importer) ? { external: true } : undefined,
+    );
+  return build({
+    ...bundle,
+    entryPoints,
+    outbase: 'dist',
+    outdir: 'dist',
+    allowOverwrite: true,
+    splitting: true,
+    chunkNames: 'inlined/[name]-[hash]',
+    external: ['#built/*', ...Object.keys(manifest.dependencies)],
+    minifyWhitespace: false,
+    // A program that is bundled as CommonJS has no `import.meta`.
+    banner: {},
+    plugins: [{ name: 'keep-own-imports', setup: keepOwnImports }],
+  });
+}
+
+/** The sandbox library looks for its helper programs beside its code. Those for Windows are left out. */
+async function buildSandbox() {
+  const outdir = 'dist/agent/workspace';
+  await build({ ...bundle, entryPoints: ['src/agent/workspace/sandbox-process.ts'], outdir });
+  const vendor = fileURLToPath(new URL('../vendor', import.meta.resolve('@anthropic-ai/sandbox-runtime')));
+  cpSync(vendor, `${outdir}/vendor`, { recursive: true, filter: (path) => !/(srt-win|\.ts)$/.test(path) });
+}
+
+/** @parcel/watcher without its install script. Its native code is in the packages under `optionalDependencies`. */
+function buildWatcher() {
+  return build({
+    ...bundle,
+    ...commonJs,
+    entryPoints: { watcher: '@parcel/watcher' },
+    outdir: 'dist/built',
+    alias: {},
+  });
+}
 
 /** Writes one of the modules that src/built.d.ts declares. */
 function writeBuiltModule(name, value) {
@@ -70,9 +144,7 @@ function buildSingleFile(entryPoints, resolveLazy, options) {
   return build({
     ...bundle,
     entryPoints,
-    format: 'cjs',
-    outExtension: { '.js': '.cjs' },
-    banner: {},
+    ...commonJs,
     define: { 'import.meta.url': '__filename', 'import.meta.dirname': '__dirname' },
     plugins: [{ name: 'leave-out', setup }],
     ...options,
@@ -83,8 +155,7 @@ async function buildWorker(name, entryPoint) {
   const { outputFiles } = await build({
     ...bundle,
     entryPoints: [entryPoint],
-    format: 'cjs',
-    banner: {},
+    ...commonJs,
     write: false,
   });
   writeBuiltModule(name, outputFiles[0].text);
@@ -96,37 +167,16 @@ async function buildEmbedder() {
     ...bundle,
     entryPoints: ['src/embeddings/programs/download.ts', 'src/embeddings/programs/run-model.ts'],
     outdir: 'dist/embedder',
-    metafile: true,
   });
   for (const name of ['ort-wasm-simd-threaded.mjs', 'ort-wasm-simd-threaded.wasm'])
     copyFileSync(fileURLToPath(import.meta.resolve(`onnxruntime-web/${name}`)), `dist/embedder/${name}`);
   // The folder also works as a copy beside a user's bundle.
   writeFileSync('dist/embedder/package.json', '{ "type": "module" }\n');
-  writeFileSync('dist/embedder/licenses.txt', licencesOf(metafile, '.'));
-}
-
-/** A bundle holds copies of its libraries, so their licences go with it. */
-function licencesOf(metafile, root) {
-  const paths = Object.keys(metafile.inputs).flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []);
-  return [...new Set(paths)]
-    .sort((a, b) => a.localeCompare(b))
-    .map((path) => {
-      const name = path.split('node_modules/').at(-1);
-      const folder = resolve(root, path);
-      // ONNX Runtime's packages come without their licence file.
-      if (name.startsWith('onnxruntime-')) return `${name}\n\n${mitLicence('Microsoft Corporation')}`;
-      const file = readdirSync(folder).find((each) => /^licen[cs]e/i.test(each));
-      return `${name}\n\n${readFileSync(join(folder, file), 'utf8')}`;
-    })
-    .join('\n\n');
-}
-
-function mitLicence(holder) {
-  return readFileSync('LICENSE', 'utf8').replace(/^Copyright .*/m, `Copyright (c) ${holder}`);
+  writeFileSync('dist/embedder/licenses.txt', licencesOf([metafile]));
 }
 
 async function buildConsole() {
-  const { metafile, outputFiles } = await build({
+  const { metafile, outputFiles } = await esbuild.build({
     absWorkingDir: resolve('src/console'),
     entryPoints: { index: './index.html', icon: './icon.svg', main: './main.tsx', style: './styles/index.css' },
     outdir: resolve('dist/console'),
@@ -139,7 +189,7 @@ async function buildConsole() {
     metafile: true,
     write: false,
   });
-  const files = [...outputFiles, { path: 'licenses.txt', contents: licencesOf(metafile, 'src/console') }];
+  const files = [...outputFiles, { path: 'licenses.txt', contents: licencesOf([metafile], 'src/console') }];
   const encoded = files.map(({ path, contents }) => [basename(path), Buffer.from(contents).toString('base64')]);
   writeBuiltModule('console', Object.fromEntries(encoded));
 }

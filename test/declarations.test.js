@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { isBuiltin } from 'node:module';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, it } from 'vitest';
@@ -14,7 +15,7 @@ it('declares its entry points with types that are installed with it', () => {
   for (const file of files) {
     for (const [, target] of readFileSync(file, 'utf8').matchAll(/(?:from |import\()['"]([^'"]+)['"][;)]/g)) {
       if (target.startsWith('.')) files.add(declarationOf(dirname(file), target));
-      else if (!target.startsWith('node:')) packages.add(/^(@[^/]+\/)?[^/]+/.exec(target)[0]);
+      else if (!isBuiltin(target)) packages.add(/^(@[^/]+\/)?[^/]+/.exec(target)[0]);
     }
   }
   expect(packages).toContain('zod');

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
-import { join, posix } from 'node:path';
+import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { pages, repository } from './pages.js';
+import { links, pages, repository } from './pages.js';
 
 /** As GitHub makes them. */
 function anchorsOf({ tokens }) {
@@ -14,16 +14,6 @@ function anchorsOf({ tokens }) {
         .replaceAll(' ', '-'),
     );
 }
-
-const links = pages.flatMap(({ path: from, tokens }) =>
-  tokens
-    .map((token) => token.attrGet('href') ?? token.attrGet('src'))
-    .filter((target) => target !== null && !URL.canParse(target))
-    .map((target) => {
-      const [file, anchor] = decodeURI(target).split('#');
-      return { from, to: file ? posix.join(posix.dirname(from), file) : from, anchor };
-    }),
-);
 
 it('has no dead link or anchor', () => {
   const dead = links.filter(({ to, anchor }) => {

@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
 import MarkdownIt from 'markdown-it';
 
 export const repository = join(import.meta.dirname, '../..');
@@ -14,6 +14,17 @@ export const pages = ['.', 'docs']
     const text = readFileSync(join(repository, path), 'utf8');
     return { path, text, tokens: markdown.parse(text, {}).flatMap((token) => [token, ...(token.children ?? [])]) };
   });
+
+/** Every link within the repository. */
+export const links = pages.flatMap(({ path: from, tokens }) =>
+  tokens
+    .map((token) => token.attrGet('href') ?? token.attrGet('src'))
+    .filter((target) => target !== null && !URL.canParse(target))
+    .map((target) => {
+      const [file, anchor] = decodeURI(target).split('#');
+      return { from, to: file ? posix.join(posix.dirname(from), file) : from, anchor };
+    }),
+);
 
 /** The fenced blocks in any of `languages`. */
 export function blocksIn(...languages) {

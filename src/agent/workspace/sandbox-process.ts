@@ -4,8 +4,7 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { rmSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { dirname, join, relative } from 'node:path';
+import { join, relative } from 'node:path';
 import { NetworkConfigSchema, SandboxManager } from '@anthropic-ai/sandbox-runtime';
 import { explain, SkillwayError } from '../../errors.ts';
 import { formatBytes, limits } from '../../limits.ts';
@@ -15,7 +14,8 @@ import { ProtectedPaths } from './protected-paths.ts';
 import type { CommandResult, SandboxRequest, SandboxReply } from './sandbox.ts';
 
 const [workspace, privateFolder, ...allowedDomains] = process.argv.slice(2);
-const library = join(dirname(createRequire(import.meta.url).resolve('@anthropic-ai/sandbox-runtime')), '..');
+/** The library's helper programs, which the build puts here. They run inside the sandbox. */
+const helpers = join(import.meta.dirname, 'vendor');
 const protectedPaths = new ProtectedPaths(workspace);
 const ready = start();
 let running: Promise<unknown> = ready.catch(() => {});
@@ -56,7 +56,7 @@ async function run({ command, confinement: given, timeoutMs }: SandboxRequest): 
   stopper = new AbortController();
   await ready;
   const { readOnly, hidden, undo } = await protectedPaths.forCommand(given.readOnly);
-  const readable = [...given.readable, library, SandboxManager.getLinuxHttpSocketPath() ?? []].flat();
+  const readable = [...given.readable, helpers, SandboxManager.getLinuxHttpSocketPath() ?? []].flat();
   const confinement = { writable: given.writable, readOnly, hidden: [...given.hidden, ...hidden], readable };
   const result = await runConfined(command, confinement, timeoutMs);
   const notes = (await undo()).map(
