@@ -9,7 +9,10 @@ it("gives a skill's source, commit and capabilities, and narrows the list by tha
   const repository = folder({ 'tides/SKILL.md': skillText('tides'), 'tides/scripts/table.py': 'print(1)\n' });
   git(repository, 'init');
   commitAll(repository);
-  const skills = await opened([`git+${pathToFileURL(repository)}`, folder({ 'moon/SKILL.md': skillText('moon') })]);
+  const skills = await opened([
+    `git+${pathToFileURL(repository).href}`,
+    folder({ 'moon/SKILL.md': skillText('moon') }),
+  ]);
   const { url } = await consoleSite(skills);
   const json = async (path) => (await fetch(`${url}/api/console/${path}`)).json();
 

@@ -1,4 +1,4 @@
-import type { AgentTool, AgentTools, ToolOptions } from '../../skills/agent-tool-types.ts';
+import type { AgentTool, AgentTools } from '../../skills/agent-tool-types.ts';
 import { flatSchema } from '../../skills/flat-schema.ts';
 import type { CommandResult } from './sandbox.ts';
 
