@@ -22,7 +22,16 @@ export interface SkillwayErrorOptions extends ErrorOptions {
 
 const brand = Symbol.for('skillway.error');
 
-/** A failure that a caller can tell apart by its `code`. */
+/**
+ * A failure that a caller can tell apart by its `code`.
+ *
+ * @example
+ * try {
+ *   await skills.load('sql-reveiw');
+ * } catch (error) {
+ *   if (SkillwayError.is(error, 'skill-not-found')) console.log(error.hint);
+ * }
+ */
 export class SkillwayError extends Error {
   override name = 'SkillwayError';
   readonly code: ErrorCode;

@@ -8,7 +8,13 @@ export interface Preparation {
   tools: readonly SkillTool[];
 }
 
-/** A skill written in code: a prompt and tools, or a subclass with an `execute` of its own. */
+/**
+ * A skill written in code: a prompt and tools, or a subclass with an `execute` of its own.
+ *
+ * @example
+ * const tides = new AgentSkill({ name: 'tides', description: 'Gives tide times.', systemPrompt: 'Use local time.' });
+ * const runner = new SkillRunner({ llm, skills: [tides] });
+ */
 export class AgentSkill implements IAgentSkill {
   readonly name: string;
   readonly description: string;

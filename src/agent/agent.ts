@@ -10,7 +10,17 @@ export interface AgentOptions {
   maxHistoryChars?: number;
 }
 
-/** A model with a name and a bounded conversation. */
+/**
+ * The base class of agents. It holds a model, a name and a conversation of bounded length.
+ *
+ * @example
+ * class OneShot extends Agent {
+ *   run(text: string) {
+ *     return this.llm.think([{ role: 'user', content: text }]);
+ *   }
+ * }
+ * await new OneShot({ name: 'mate', llm }).run('Hello');
+ */
 export abstract class Agent {
   readonly name: string;
   protected readonly llm: LLM;

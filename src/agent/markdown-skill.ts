@@ -14,7 +14,13 @@ import type { LLM } from './llm/llm.ts';
 import type { SkillContext } from './skill.ts';
 import { filledInstructions, type SkillLocation, withSupportingFiles } from './supporting-files.ts';
 
-/** A SKILL.md held in memory: its header routes, and its body is the system prompt. */
+/**
+ * A SKILL.md held in memory. Its frontmatter is used for routing, and its body is the system prompt.
+ *
+ * @example
+ * const tides = await MarkdownSkill.fromFile('./skills/tides/SKILL.md');
+ * const runner = new SkillRunner({ llm, skills: [tides] });
+ */
 export class MarkdownSkill extends AgentSkill {
   declare readonly systemPrompt: string;
   readonly frontmatter: Record<string, unknown>;

@@ -14,7 +14,14 @@ export interface SkillAgentOptions
 
 export type TurnOptions = Omit<RunOptions, 'history' | 'previous'>;
 
-/** A runner that keeps the conversation. Turns run one at a time, in the order in which they were asked for. */
+/**
+ * A runner that keeps the conversation. Turns run one at a time, in the order in which they were asked for.
+ *
+ * @example
+ * const agent = new SkillAgent({ name: 'mate', llm, skills });
+ * await agent.run('Write a commit message for my staged changes');
+ * await agent.run('Make it shorter');
+ */
 export class SkillAgent extends Agent {
   readonly skillRegistry: SkillRegistry;
   readonly #runner: SkillRunner;

@@ -10,7 +10,13 @@ export type SkillDispatcherOptions = Pick<
 
 export type DispatchOptions = Pick<RouteOptions, 'history' | 'previous' | 'signal'>;
 
-/** Chooses among a registry's present skills, and runs none. Without a model, it chooses only when it is sure. */
+/**
+ * Chooses one of a registry's skills for a request, but does not run it. Without a model, it chooses only when sure.
+ *
+ * @example
+ * const dispatcher = new SkillDispatcher(new SkillRegistry(skills), llm);
+ * const skill = await dispatcher.dispatch('Why is this SQL query slow?');
+ */
 export class SkillDispatcher {
   readonly #registry: SkillRegistry;
   readonly #options: RouteOptions;

@@ -30,7 +30,12 @@ function failure(path: string, error: unknown): Diagnostic {
   };
 }
 
-/** Reads Markdown skills into memory. One that cannot be read is reported, and never stops the others. */
+/**
+ * Reads Markdown skills into memory. One that cannot be read is reported, and never stops the others.
+ *
+ * @example
+ * const runner = new SkillRunner({ llm, skills: await SkillLoader.fromDirectory('./skills') });
+ */
 export class SkillLoader {
   /** Finds every `SKILL.md` and `*.skill.md`, as `openSkills` does, sorted by id. */
   static async fromDirectory(directory: string, options: DirectoryOptions = {}): Promise<MarkdownSkill[]> {

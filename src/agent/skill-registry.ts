@@ -15,7 +15,14 @@ type Entry = Skill | (PlainSkill & { registered: IAgentSkill });
 
 const NAMES_SHOWN = 30;
 
-/** Skills by name. A registered skill hides the catalog's skill of that name. */
+/**
+ * Skills by name. A registered skill hides the catalog's skill of that name.
+ *
+ * @example
+ * const registry = new SkillRegistry();
+ * registry.register(new AgentSkill({ name: 'tides', description: 'Gives tide times.' }));
+ * registry.list(); // ['tides']
+ */
 export class SkillRegistry {
   readonly #own = new Map<string, IAgentSkill>();
   readonly #removed = new Set<string>();

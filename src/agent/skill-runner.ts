@@ -51,7 +51,13 @@ export interface RunResult extends SkillResult, Routing {
   finishReason?: FinishReason;
 }
 
-/** Routes a request and answers it. It keeps no conversation, so one runner can serve many at once. */
+/**
+ * Routes a request and answers it. It keeps no conversation, so one runner can serve many at once.
+ *
+ * @example
+ * const runner = new SkillRunner({ llm, skills });
+ * const { output, skill } = await runner.run('Why is this SQL query slow?');
+ */
 export class SkillRunner {
   readonly skillRegistry: SkillRegistry;
   readonly #llm: LLM;

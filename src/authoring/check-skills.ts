@@ -7,7 +7,12 @@ import { openSource } from '../skills/sources.ts';
 import { FolderSource } from '../sources/folder/index.ts';
 import { checkFolders } from './check-folders.ts';
 
-/** Finds what will break the skills of each source: a main file, a skill's folder, a tree or a URL. Changes none. */
+/**
+ * Finds what will break the skills in each source, which is a main file, a folder or a URL. It changes no file.
+ *
+ * @example
+ * const { findings } = await checkSkills('./skills', { hosts: ['codex'] });
+ */
 export function checkSkills(sources: string | readonly string[], options?: CheckOptions): Promise<CheckReport> {
   return useSources(sources, async (opened) => {
     const folders = foldersOf(opened);

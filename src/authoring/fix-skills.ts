@@ -28,7 +28,12 @@ export interface FixReport extends CheckReport {
   fixes: Fix[];
 }
 
-/** Mends what can be mended without changing a value, and reports the findings that remain on disk. */
+/**
+ * Fixes the faults that can be fixed without changing a value, and reports the findings that remain on disk.
+ *
+ * @example
+ * const { fixes, findings } = await fixSkills('./skills', { dryRun: true });
+ */
 export async function fixSkills(paths: string | readonly string[], options: FixOptions = {}): Promise<FixReport> {
   const folders = await useSources(paths, async (sources) => foldersOf(sources));
   if (!folders) {

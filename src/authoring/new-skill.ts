@@ -22,7 +22,12 @@ export interface NewSkill {
   files: Record<string, string>;
 }
 
-/** Writes a skill that follows the specification, with trigger tests to fill in. Never overwrites. */
+/**
+ * Writes a skill that follows the specification, with trigger tests to fill in. Never overwrites.
+ *
+ * @example
+ * const { folder } = newSkill('tide-log', { description: 'Logs tides. Use when a harbour is named.' });
+ */
 export function newSkill(name: string, { parent = 'skills', description, dryRun }: NewSkillOptions = {}): NewSkill {
   const topic = name.replaceAll('-', ' ');
   description = description?.trim() ?? `Helps with ${topic}. ${TEMPLATE.description}`;

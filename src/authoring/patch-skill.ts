@@ -42,7 +42,13 @@ export interface PatchResult {
   issues: PatchIssue[];
 }
 
-/** Applies a proposed edit to the one skill at `skill`, a folder or a main file. `patch` may be JSON text or bytes. */
+/**
+ * Applies a proposed edit to the one skill at `skill`, a folder or a main file. `patch` may be JSON text or bytes.
+ *
+ * @example
+ * const operations = [{ type: 'replace', before: 'twice a day', after: 'every hour' }];
+ * const { ok, diff, issues } = await patchSkill('./skills/tides', { version: 1, operations });
+ */
 export async function patchSkill(skill: string, patch: unknown, options: PatchOptions = {}): Promise<PatchResult> {
   const source = folderSource(skill);
   const { entries } = await source.scan();

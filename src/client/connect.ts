@@ -15,6 +15,10 @@ import { patiently } from './rate-limit.ts';
  * Connects an official MCP client over HTTP, in the newest protocol generation that the server speaks.
  * Redirects are followed only within the origin. `timeout` and `signal` apply to the handshake; the client's own
  * requests time out after the SDK's minute, unless they say otherwise.
+ *
+ * @example
+ * const client = await connectTo('https://skills.example.com/mcp', { token: process.env.TEAM_TOKEN });
+ * await client.close();
  */
 export async function connectTo(address: string | URL, options: RemoteOptions = {}): Promise<Client> {
   const url = httpUrl(address);

@@ -21,12 +21,22 @@ export interface SkillManifest {
   files: { path: string; size: number; hash: string }[];
 }
 
-/** Every skill that the server offers. No file is read. */
+/**
+ * Every skill that the server offers. No file is read.
+ *
+ * @example
+ * for (const { name, description } of await listSkills(client)) console.log(name, description);
+ */
 export async function listSkills(client: Client, options: RequestOptions = {}): Promise<SkillSummary[]> {
   return (await listOffers(client, options)).map(({ name, description, uri }) => ({ name, description, uri }));
 }
 
-/** A skill's files, less those that are excluded by name, such as `.env`. */
+/**
+ * Lists a skill's files with their sizes and digests. Files that are withheld by name, such as `.env`, are left out.
+ *
+ * @example
+ * const { files } = await getSkillManifest(client, 'tides');
+ */
 export async function getSkillManifest(
   client: Client,
   name: string,
@@ -36,7 +46,12 @@ export async function getSkillManifest(
   return { name, files: files.map(({ path, size, digest }) => ({ path, size, hash: digest })) };
 }
 
-/** Writes one skill, whole and verified, to a folder of its name in `targetDir`. Resolves to that folder's path. */
+/**
+ * Writes one skill, whole and verified, to a folder of its name in `targetDir`. Resolves to that folder's path.
+ *
+ * @example
+ * const folder = await downloadSkill(client, 'tides', './skills', { overwrite: true });
+ */
 export async function downloadSkill(
   client: Client,
   name: string,

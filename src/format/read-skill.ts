@@ -31,7 +31,12 @@ export interface ReadOptions {
   folder?: string;
 }
 
-/** Reads a SKILL.md as its author meant it, and says what other programs will trip over. Never throws. */
+/**
+ * Reads a SKILL.md leniently, and reports the mistakes that would break it in other programs. Never throws.
+ *
+ * @example
+ * const { header, body, diagnostics } = readSkill(text, { folder: 'tides' });
+ */
 export function readSkill(input: string | Uint8Array, { folder }: ReadOptions = {}): Reading {
   const document = readDocument(input);
   const { text, body, faults, fences, unrepaired, repaired } = document;

@@ -27,7 +27,12 @@ export function skillElement({ name, description, location }: SkillPromptEntry, 
 
 export const availableSkills = (elements: string): string => `<available_skills>\n${elements}</available_skills>`;
 
-/** The `<available_skills>` block. Skills go in whole and in order, and one that does not fit is `omitted`. */
+/**
+ * The `<available_skills>` block. Skills go in whole and in order, and one that does not fit is `omitted`.
+ *
+ * @example
+ * const { text, omitted } = skillsPrompt([{ name: 'tides', description: 'Gives tide times.' }], { budget: 2000 });
+ */
 export function skillsPrompt<Skill extends SkillPromptEntry>(
   skills: readonly Skill[],
   { budget = Infinity }: SkillsPromptOptions = {},

@@ -14,7 +14,12 @@ export const SKILL_FRONTMATTER_KEYS = [
 /** The fields that the specification defines. */
 export const ALLOWED_FIELDS: Set<string> = new Set(SKILL_FRONTMATTER_KEYS);
 
-/** Names are compared in this form. */
+/**
+ * Normalizes text to Unicode NFKC, the form in which names are compared.
+ *
+ * @example
+ * normalizeNFKC('ｐｄｆ'); // 'pdf'
+ */
 export function normalizeNFKC(text: string): string {
   return text.normalize('NFKC');
 }

@@ -129,7 +129,15 @@ const serverOptions = z.strictObject({
   promptResources: z.boolean().optional(),
 });
 
-/** Groups tools, prompts, resources and skills with the providers that they share. */
+/**
+ * Groups tools, prompts, resources and skills with the providers that they share.
+ *
+ * @example
+ * ```ts
+ * @App({ name: 'sailing', tools: [TideTimes], skills: ['./skills'] })
+ * class Sailing {}
+ * ```
+ */
 export function App(options: AppOptions): Decorator {
   return decorator({ name: 'App', options }, (subject): AppDeclaration => {
     checkOptions(appOptions, options, subject);
@@ -137,7 +145,15 @@ export function App(options: AppOptions): Decorator {
   });
 }
 
-/** Declares a server, and starts nothing: `serve`, `connect` or `skillway serve server.ts` does. */
+/**
+ * Declares a server, but does not start it. Start it with `serve`, `connect` or `skillway serve server.ts`.
+ *
+ * @example
+ * ```ts
+ * @FrontMcp({ info: { name: 'harbour', version: '1.0.0' }, tools: [TideTimes] })
+ * class Harbour {}
+ * ```
+ */
 export function FrontMcp(options: ServerMetadata): Decorator {
   return decorator({ name: 'FrontMcp', options }, (subject): ServerDeclaration => {
     checkOptions(serverOptions, options, subject);

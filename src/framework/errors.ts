@@ -1,7 +1,16 @@
 import { SkillwayError } from '../errors.ts';
 import type { SkillValidationReport, SkillValidationResult } from './skills/validation-report.ts';
 
-/** A decorator or a function form was given options that cannot work. */
+/**
+ * A decorator or a function form was given options that cannot work.
+ *
+ * @example
+ * try {
+ *   skill({ name: 'Not a slug', description: 'Plans a sail.', instructions: 'Check the tides.' });
+ * } catch (error) {
+ *   if (error instanceof InvalidOptionsError) console.error(error.message);
+ * }
+ */
 export class InvalidOptionsError extends SkillwayError {
   override name = 'InvalidOptionsError';
 
@@ -10,6 +19,14 @@ export class InvalidOptionsError extends SkillwayError {
   }
 }
 
+/**
+ * Nothing provides a token that was asked for.
+ *
+ * @example
+ * await buildServer(Harbour).catch((error) => {
+ *   if (error instanceof ProviderNotAvailableError) console.error(`Missing: ${error.chain.at(-1)}`);
+ * });
+ */
 export class ProviderNotAvailableError extends SkillwayError {
   override name = 'ProviderNotAvailableError';
   /** From the provider that was asked for to the one that is missing. */
@@ -24,6 +41,14 @@ export class ProviderNotAvailableError extends SkillwayError {
   }
 }
 
+/**
+ * Providers depend on each other in a circle.
+ *
+ * @example
+ * await buildServer(Harbour).catch((error) => {
+ *   if (error instanceof CircularDependencyError) console.error(error.chain.join(' needs '));
+ * });
+ */
 export class CircularDependencyError extends SkillwayError {
   override name = 'CircularDependencyError';
   readonly chain: string[];
@@ -34,6 +59,16 @@ export class CircularDependencyError extends SkillwayError {
   }
 }
 
+/**
+ * `loadInstructions()` or `build()` was called on a `SkillContext` that does not override it.
+ *
+ * @example
+ * class PlanASail extends SkillContext {}
+ * const metadata = { name: 'plan-a-sail', description: 'Plans a sail.', instructions: 'Check the tides.' };
+ * await new PlanASail({ metadata }).build().catch((error) => {
+ *   if (error instanceof SkillContextNotImplementedError) console.error(error.method); // build
+ * });
+ */
 export class SkillContextNotImplementedError extends SkillwayError {
   override name = 'SkillContextNotImplementedError';
   readonly skillName: string;
@@ -48,7 +83,14 @@ export class SkillContextNotImplementedError extends SkillwayError {
   }
 }
 
-/** A skill's `{ file }` or `{ url }` could not be read. */
+/**
+ * A skill's `{ file }` or `{ url }` could not be read.
+ *
+ * @example
+ * await buildServer(Harbour).catch((error) => {
+ *   if (error instanceof SkillInstructionFetchError) console.error(error.skillName, error.message);
+ * });
+ */
 export class SkillInstructionFetchError extends SkillwayError {
   override name = 'SkillInstructionFetchError';
   readonly skillName: string;
@@ -59,6 +101,14 @@ export class SkillInstructionFetchError extends SkillwayError {
   }
 }
 
+/**
+ * Under `strict` validation, a skill lacks a tool that it requires.
+ *
+ * @example
+ * await buildServer(Harbour).catch((error) => {
+ *   if (error instanceof SkillValidationError) console.error(error.failedSkills);
+ * });
+ */
 export class SkillValidationError extends SkillwayError {
   override name = 'SkillValidationError';
   readonly failedSkills: SkillValidationResult[];

@@ -3,7 +3,15 @@ import { type CallToolResult, isInputRequiredResult, type LoggingLevel } from '@
 import { SkillwayError } from '../errors.ts';
 import { Execution } from './execution.ts';
 
-/** The base of the contexts of tools, resources and skills. */
+/**
+ * The base of the contexts of tools, resources and skills.
+ *
+ * @example
+ * async function highWater(context: ExecutionContextBase, harbour: string) {
+ *   await context.notify(`Looking up ${harbour}`);
+ *   return context.callTool('tide_times', { harbour });
+ * }
+ */
 export abstract class ExecutionContextBase<Output = unknown> extends Execution<Output> {
   /** The standard `fetch`, aborted with the request. It passes on none of the caller's credentials. */
   fetch(input: string | URL | Request, init?: RequestInit): Promise<Response> {

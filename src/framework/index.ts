@@ -49,7 +49,12 @@ export type { ToolInput, ToolMetadata, ToolOutput } from './tools/metadata.ts';
 export { ToolContext } from './tools/tool-context.ts';
 export { Tool, tool } from './tools/tool.ts';
 
-/** A file's text. */
+/**
+ * A file's text.
+ *
+ * @example
+ * const notes = await readFile('./notes.md');
+ */
 export function readFile(path: string | URL, encoding: BufferEncoding = 'utf8'): Promise<string> {
   return readBytes(path, encoding);
 }

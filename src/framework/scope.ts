@@ -25,18 +25,36 @@ export interface Scope {
   providers: Providers;
 }
 
+/**
+ * A server's apps, as `scope.apps`.
+ *
+ * @example
+ * const names = scope.apps.getApps().map(({ name }) => name);
+ */
 export class AppRegistry extends Registry<RegistryEntry<AppOptions>> {
   getApps(): RegistryEntry<AppOptions>[] {
     return this.all();
   }
 }
 
+/**
+ * A server's tools, as `scope.tools`.
+ *
+ * @example
+ * const names = scope.tools.getTools().map(({ name }) => name);
+ */
 export class ToolRegistry extends Registry<RegistryEntry<ToolMetadata>> {
   getTools(includeHidden = false): RegistryEntry<ToolMetadata>[] {
     return this.all().filter(({ metadata }) => includeHidden || visibilityOf(metadata) === 'public');
   }
 }
 
+/**
+ * A server's prompts, as `scope.prompts`.
+ *
+ * @example
+ * const names = scope.prompts.getPrompts().map(({ name }) => name);
+ */
 export class PromptRegistry extends Registry<RegistryEntry<PromptMetadata>> {
   /** No prompt is hidden, so `includeHidden` changes nothing. */
   getPrompts(_includeHidden?: boolean): RegistryEntry<PromptMetadata>[] {
@@ -46,7 +64,12 @@ export class PromptRegistry extends Registry<RegistryEntry<PromptMetadata>> {
 
 type ResourceEntry = RegistryEntry<ResourceMetadata | ResourceTemplateMetadata>;
 
-/** Resources may share a name, and `findByName` then gives the first. */
+/**
+ * A server's resources, as `scope.resources`. Resources may share a name, and `findByName` then gives the first.
+ *
+ * @example
+ * const uris = scope.resources.getResources().map(({ metadata }) => metadata.uri);
+ */
 export class ResourceRegistry extends Registry<ResourceEntry> {
   protected override keyOf({ metadata }: ResourceEntry): string {
     return 'uri' in metadata ? metadata.uri : metadata.uriTemplate;

@@ -26,7 +26,13 @@ export interface ServeOptions extends BuildOptions, ListenOptions {
   http?: boolean;
 }
 
-/** Makes the providers and the server of a `@FrontMcp` class. It listens to nothing yet. */
+/**
+ * Creates the providers and the server of a `@FrontMcp` class, but does not start listening.
+ *
+ * @example
+ * const server = await buildServer(Harbour, { skills: './skills' });
+ * const handle = (request: Request) => server.fetch(request);
+ */
 export async function buildServer(Server: Class, options: BuildOptions = {}): Promise<DeclaredServer> {
   const metadata = metadataOf(Server);
   const { definitions, sources, scope, dispose } = await compile(metadata, {
@@ -80,7 +86,7 @@ export async function openServer(Server: Class, options?: BuildOptions): Promise
  * Starts a `@FrontMcp` class, and resolves once it answers.
  *
  * @example
- * const server = await serve(MyServer, { port: 3000, skills: './skills' });
+ * const server = await serve(Harbour, { port: 3000, skills: './skills' });
  * console.log(server.url);
  */
 export async function serve(

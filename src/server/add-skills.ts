@@ -45,7 +45,7 @@ const abandoned = new FinalizationRegistry<ServedCatalog>((catalog) => catalog.r
  * prompt, beside whatever the server offers itself. The catalog stays yours to close.
  *
  * @example
- * const server = new McpServer(info, { instructions: skills.instructions() });
+ * const server = new McpServer({ name: 'mine', version: '1.0.0' }, { instructions: skills.instructions() });
  * addSkills(server, skills);
  */
 export function addSkills(mcp: McpServer, skills: Skills, { remote = true, ...options }: AddSkillsOptions = {}): void {

@@ -47,7 +47,12 @@ export interface ListedTool extends AgentTool<any> {
   jsonSchema: FlatJsonSchema;
 }
 
-/** The result of `skills.tools()` or `workspace.tools()`, as a list of one type. */
+/**
+ * Turns the result of `skills.tools()` or `workspace.tools()` into a list, for frameworks other than the AI SDK.
+ *
+ * @example
+ * for (const { name, jsonSchema } of toolList(skills.tools())) console.log(name, jsonSchema);
+ */
 export function toolList(tools: Record<string, AgentTool<any>>): ListedTool[] {
   return Object.entries(tools).map(([name, { description, inputSchema, execute }]) => {
     const jsonSchema = inputSchema['~standard'].jsonSchema.input();

@@ -9,12 +9,22 @@ import { folderSource } from '../sources/folder/index.ts';
 import { remoteSource, type RemoteSourceOptions } from '../sources/remote.ts';
 import type { SourceInput } from './api.ts';
 
-/** Those that exist of `skills/`, `docs/skills/`, the hosts' project folders and the project's library. */
+/**
+ * The project's skill folders that exist now, out of `skills/`, `docs/skills/`, the hosts' folders and the library.
+ *
+ * @example
+ * const skills = await openSkills([...defaultSources(), 'github:acme/skills']);
+ */
 export function defaultSources(): string[] {
   return projectFolders().filter((folder) => existsSync(folder));
 }
 
-/** Those that exist of the hosts' folders for this user, and the user's library. */
+/**
+ * The skill folders in this user's home that exist now: the hosts' folders and the user's library.
+ *
+ * @example
+ * const skills = await openSkills([...defaultSources(), ...userSources()]);
+ */
 export function userSources(): string[] {
   return userFolders().filter((folder) => existsSync(folder));
 }

@@ -13,6 +13,10 @@ export interface ConnectOptions extends Omit<ClientOptions, 'versionNegotiation'
 /**
  * An official MCP client, connected in memory. A server that you made stays open when the client closes. A
  * `@FrontMcp` class is started for this client alone, and closes with it.
+ *
+ * @example
+ * const client = await connect(createServer({ skills: './skills' }));
+ * const result = await client.callTool({ name: 'search_skills', arguments: { query: 'slow query' } });
  */
 export async function connect(
   target: SkillServer | Class,

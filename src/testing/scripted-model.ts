@@ -28,7 +28,14 @@ type Outcome = string | Said | Error;
 /** Text, tool calls, an error to throw, or a function of the request that gives one of them. */
 export type ScriptedReply = Outcome | ((call: ScriptedCall) => Outcome | Promise<Outcome>);
 
-/** A list is played in order, and a request past its end fails. A single reply answers every request. */
+/**
+ * A fake model for tests. It plays a list of replies in order, and fails a request after the last one. A single
+ * reply answers every request.
+ *
+ * @example
+ * const llm = scriptedModel(['At noon.']);
+ * await llm.think([{ role: 'user', content: 'When is high tide?' }]); // 'At noon.'
+ */
 export function scriptedModel(script: ScriptedReply | ScriptedReply[]): ScriptedModel {
   return new ScriptedModel(script);
 }

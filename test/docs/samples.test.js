@@ -7,7 +7,8 @@ import { createServer } from 'skillway/server';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { modelServer, noModelSettings } from '../agent/model-server.js';
 import { runProgram } from '../support/command.js';
-import { folder, writeFiles } from '../support/folders.js';
+import { folder } from '../support/folders.js';
+import { compile } from './compile.js';
 import { blocksIn, needsPeers, repository } from './pages.js';
 
 const examples = join(repository, 'examples/skills');
@@ -50,20 +51,9 @@ const project = mkdtempSync(join(tmpdir(), 'skillway-samples-'));
 let compiled;
 
 beforeAll(async () => {
-  const compilerOptions = { strict: true, module: 'nodenext', target: 'es2022', types: ['node'], skipLibCheck: true };
-  const linked = ['@types', '@modelcontextprotocol', 'ai', 'zod'];
-  writeFiles(project, {
-    'package.json': JSON.stringify({ type: 'module' }),
-    'tsconfig.json': JSON.stringify({ compilerOptions }),
+  compiled = await compile(project, {
     'run.js': RUNNER,
-    'node_modules/skillway': { symlink: repository },
-    ...Object.fromEntries(
-      linked.map((name) => [`node_modules/${name}`, { symlink: join(repository, 'node_modules', name) }]),
-    ),
     ...Object.fromEntries(samples.map(({ name, code }) => [`${name}.ts`, onLoopback(code)])),
-  });
-  compiled = await runProgram(process.execPath, [join(repository, 'node_modules/typescript/bin/tsc')], {
-    cwd: project,
   });
 });
 

@@ -18,7 +18,13 @@ export interface LLMClientOptions extends EndpointOptions {
 
 export type StreamMode = 'content-only' | 'thinking-only' | 'all';
 
-/** A model behind the AI SDK, which is loaded at the first request. */
+/**
+ * A client for a language model. It uses the AI SDK, which it loads at the first request.
+ *
+ * @example
+ * const llm = new LLMClient({ model: 'ollama:qwen3' });
+ * const answer = await llm.think([{ role: 'user', content: 'What is a neap tide?' }]);
+ */
 export class LLMClient implements LLM {
   /** The model's name, without its provider. */
   readonly model: string;

@@ -20,7 +20,20 @@ export interface ToolParameter {
   default?: unknown;
 }
 
-/** A tool written as a class. */
+/**
+ * A tool written as a class.
+ *
+ * @example
+ * class Clock extends Tool {
+ *   getParameters() {
+ *     return [];
+ *   }
+ *   run() {
+ *     return new Date().toISOString();
+ *   }
+ * }
+ * const runner = new SkillRunner({ llm, skills, tools: { '*': [new Clock('clock', 'Gives the time.')] } });
+ */
 export abstract class Tool {
   constructor(
     readonly name: string,
@@ -33,7 +46,17 @@ export abstract class Tool {
 
 export type SkillTool = FunctionTool | Tool;
 
-/** Gives `func` its input's type from `schema`. */
+/**
+ * Defines a tool as a function. The type of `func`'s input is inferred from `schema`.
+ *
+ * @example
+ * const toKnots = defineFunctionTool({
+ *   name: 'to_knots',
+ *   description: 'Converts km/h to knots.',
+ *   schema: z.object({ kmh: z.number() }),
+ *   func: ({ kmh }) => kmh / 1.852,
+ * });
+ */
 export function defineFunctionTool<Input = { input: string }>(tool: FunctionTool<Input>): FunctionTool<Input> {
   return tool;
 }

@@ -42,7 +42,15 @@ export interface Workspace extends CommandRunner {
   close(): Promise<void>;
 }
 
-/** Creates the folder if it is missing. Throws `bad-workspace`, or `sandbox-unavailable` with what to install. */
+/**
+ * Opens a folder in which a model can run commands in a sandbox, and creates it if it is missing.
+ * Throws `bad-workspace`, or `sandbox-unavailable` with a hint on what to install.
+ *
+ * @example
+ * const workspace = await openWorkspace('./report');
+ * await new SkillRunner({ llm, skills, workspace }).run('Draw a bar chart of sales.csv');
+ * await workspace.close();
+ */
 export async function openWorkspace(path: string, options: WorkspaceOptions = {}): Promise<Workspace> {
   const { allowNet = [], timeoutMs = limits.commandMs } = options;
   if (!(timeoutMs > 0)) throw new SkillwayError('invalid-timeout', "A command's time limit must be a number above 0.");

@@ -37,7 +37,12 @@ type Result = Omit<ChecklistItem, 'id'>;
 const passed = (detail: string): Result => ({ status: 'passed', detail });
 const skipped = (detail: string): Result => ({ status: 'skipped', detail });
 
-/** Tries a server the way that clients use it, reading as little as it can. Throws only on a malformed URL. */
+/**
+ * Tries a server the way that clients use it, reading as little as it can. Throws only on a malformed URL.
+ *
+ * @example
+ * const { ok, steps } = await checkServer('http://127.0.0.1:3000/mcp');
+ */
 export async function checkServer(address: string | URL, options: RemoteOptions = {}): Promise<Checklist> {
   const url = httpUrl(address);
   const steps: ChecklistItem[] = [];

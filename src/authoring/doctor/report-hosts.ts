@@ -30,7 +30,12 @@ export interface HostsReport {
   diagnostics: Diagnostic[];
 }
 
-/** Works out what each host's model will be shown of the working directory's skills. It runs no host. */
+/**
+ * Works out what each host's model will be shown of the working directory's skills. It runs no host.
+ *
+ * @example
+ * const { ok, hosts } = await reportHosts({ hosts: ['claude-code', 'codex'] });
+ */
 export async function reportHosts(options: ReportOptions = {}): Promise<HostsReport> {
   const { user = false, from = [] } = options;
   const chosen = options.hosts?.length ? [...new Set(options.hosts.map(requireHost))] : hosts;

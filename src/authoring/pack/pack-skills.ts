@@ -37,7 +37,12 @@ export interface PackReport {
 
 const WEB_FOLDER = DISCOVERY_FOLDER.slice(1);
 
-/** Builds a zip of each skill, a static web index and a Claude Code marketplace. The same skills give the same bytes. */
+/**
+ * Builds a zip of each skill, a static web index and a Claude Code marketplace. The same skills give the same bytes.
+ *
+ * @example
+ * const { ok, skills } = await packSkills('./skills', { out: 'packed', name: 'harbour' });
+ */
 export async function packSkills(sources: string | readonly string[], options: PackOptions = {}): Promise<PackReport> {
   const { name = slugOf(basename(process.cwd())) ?? 'skills', ignore, signal, dryRun } = options;
   if (slugOf(name) !== name) {

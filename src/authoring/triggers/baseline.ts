@@ -24,6 +24,12 @@ const schema = z.object({
 /** The outcome of every case at one time. It holds no path, so it can be committed. */
 export type Baseline = z.infer<typeof schema>;
 
+/**
+ * Reads a baseline that `saveBaseline` wrote.
+ *
+ * @example
+ * const { ok } = await testTriggers(skills, { baseline: await readBaseline('triggers.json') });
+ */
 export async function readBaseline(path: string): Promise<Baseline> {
   const refuse = (reason: string, hint: string, cause?: unknown) =>
     new SkillwayError('invalid-baseline', `${path} ${reason}.`, { hint, cause });
@@ -42,7 +48,13 @@ export async function readBaseline(path: string): Promise<Baseline> {
   return data;
 }
 
-/** Replaces only a baseline. After a run of some skills, the other skills' cases stay. */
+/**
+ * Saves a report as the baseline for later runs. It never replaces a file that is not a baseline. If the report
+ * covers only some skills, the file keeps the other skills' cases.
+ *
+ * @example
+ * await saveBaseline('triggers.json', await testTriggers(skills, { threshold: 0 }));
+ */
 export async function saveBaseline(path: string, report: TriggerReport, { dryRun = false } = {}): Promise<void> {
   const { scoring, model, embeddings, only, results, diagnostics } = report;
   if (diagnostics.some(({ severity }) => severity === 'error')) {

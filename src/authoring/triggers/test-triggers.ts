@@ -26,6 +26,9 @@ const REQUESTS_AT_ONCE = 4;
 /**
  * Routes the requests in the skills' eval files, and reports which skill took each. A catalog that was opened with
  * `embeddings` gets all its vectors first, and the run fails rather than fall back on words.
+ *
+ * @example
+ * const { ok, score, results } = await testTriggers(skills, { threshold: 0.8 });
  */
 export async function testTriggers(catalog: SkillView | Skills, options: TriggerOptions = {}): Promise<TriggerReport> {
   const { llm, model, baseline, threshold = baseline ? 0 : 1, signal } = options;

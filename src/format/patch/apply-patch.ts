@@ -12,7 +12,14 @@ export interface SkillPatchApplyOptions {
   validate?: boolean | ValidateOptions;
 }
 
-/** Applies operations in order, each to the result of the last. The first failure stops it. Never throws. */
+/**
+ * Applies operations in order, each to the result of the last. The first failure stops it. Never throws.
+ *
+ * @example
+ * const operations = [{ type: 'replace', before: 'twice a day', after: 'every hour' }];
+ * const result = applySkillPatch(text, { version: 1, operations });
+ * console.log(result.ok ? result.content : result.errors);
+ */
 export function applySkillPatch(
   content: string,
   patch: unknown,

@@ -18,7 +18,12 @@ interface Hunk {
   added: number;
 }
 
-/** A patch of `replace` operations that turns one text into the other. */
+/**
+ * A patch of `replace` operations that turns one text into the other.
+ *
+ * @example
+ * const patch = createSkillPatch(text, text.replace('twice a day', 'every hour'));
+ */
 export function createSkillPatch(
   oldContent: string,
   newContent: string,

@@ -15,8 +15,11 @@ export interface SkillLineDiff {
 export const SEARCH_MILLISECONDS = 1000;
 
 /**
- * The shortest line diff, with each deletion before the insertion that replaces it.
- * When thousands of lines are reordered, all between the first and the last change is replaced instead.
+ * The shortest line diff. Each deletion comes before the insertion that replaces it. If thousands of lines are
+ * reordered, everything between the first and the last change is reported as replaced instead.
+ *
+ * @example
+ * diffSkillContent('a\nb', 'a\nc').segments.map(({ type }) => type); // ['equal', 'delete', 'insert']
  */
 export function diffSkillContent(oldContent: string, newContent: string): SkillLineDiff {
   const [base, updated] = [oldContent.split('\n'), newContent.split('\n')];

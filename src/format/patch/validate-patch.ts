@@ -13,7 +13,13 @@ const issue = (code: SkillPatchIssueCode, field: string, rule: string): SkillPat
 export const badExpectedMatches = (): SkillPatchIssue =>
   issue('OPERATION_INVALID_EXPECTED_MATCHES', 'expectedMatches', 'a positive integer');
 
-/** Checks the shape of a patch from a model or a file. Every operation is checked, and unknown keys are dropped. */
+/**
+ * Checks the shape of a patch from a model or a file. Every operation is checked, and unknown keys are dropped.
+ *
+ * @example
+ * const result = validateSkillPatch({ version: 1, operations: [{ type: 'delete', before: ' (draft)' }] });
+ * console.log(result.ok ? result.patch : result.errors);
+ */
 export function validateSkillPatch(patch: unknown): SkillPatchValidationResult {
   const fail = (...errors: SkillPatchIssue[]): SkillPatchValidationResult => ({ ok: false, errors });
   if (!isMapping(patch)) return fail({ code: 'PATCH_NOT_OBJECT', message: 'A patch must be an object.' });

@@ -19,12 +19,30 @@ abstract class IssueError extends Error {
   }
 }
 
-/** The text has no frontmatter that YAML can read. */
+/**
+ * The text has no frontmatter that YAML can read.
+ *
+ * @example
+ * try {
+ *   parseSkillContent('No frontmatter.');
+ * } catch (error) {
+ *   if (error instanceof ParseError) console.log(error.code); // missing-frontmatter
+ * }
+ */
 export class ParseError extends IssueError {
   override name = 'ParseError';
 }
 
-/** The frontmatter was read, and a field is missing or of the wrong type. */
+/**
+ * The frontmatter was read, and a field is missing or of the wrong type.
+ *
+ * @example
+ * try {
+ *   parseSkillContent('---\nname: tides\n---\n');
+ * } catch (error) {
+ *   if (error instanceof ValidationError) console.log(error.code); // missing-description
+ * }
+ */
 export class ValidationError extends IssueError {
   override name = 'ValidationError';
 }

@@ -41,13 +41,25 @@ export function propertiesOf({ repaired, unrepaired }: Document): SkillPropertie
   };
 }
 
-/** The specification's fields and the body. Throws `ParseError` or `ValidationError`. Lengths are not checked. */
+/**
+ * The specification's fields and the body. Throws `ParseError` or `ValidationError`. Lengths are not checked.
+ *
+ * @example
+ * const { properties, body } = parseSkillContent(text);
+ * console.log(properties.name, properties.allowedTools);
+ */
 export function parseSkillContent(content: SkillContent, options: ParseOptions = {}): SkillParseResult {
   const document = readOrThrow(content, options);
   return { properties: propertiesOf(document), body: document.body.trim() };
 }
 
-/** Like `parseSkillContent`, but under the specification's keys, and with every other field too. */
+/**
+ * Like `parseSkillContent`, but under the specification's keys, and with every other field too.
+ *
+ * @example
+ * const { metadata, body } = parseFrontmatter(text);
+ * console.log(metadata['allowed-tools']);
+ */
 export function parseFrontmatter(content: SkillContent, options: ParseOptions = {}): SkillFrontmatterParseResult {
   const document = readOrThrow(content, options);
   const { text, fences, unrepaired, body } = document;
@@ -57,12 +69,23 @@ export function parseFrontmatter(content: SkillContent, options: ParseOptions = 
   return { metadata: { ...typed, ...skillPropertiesToDict(propertiesOf(document)) }, body: body.trim() };
 }
 
+/**
+ * Renames the specification's fields to camel case.
+ *
+ * @example
+ * frontmatterToProperties({ name: 'tides', description: 'Tides.', 'allowed-tools': 'Read' }).allowedTools; // 'Read'
+ */
 export function frontmatterToProperties(frontmatter: SkillFrontmatter): SkillProperties {
   const { name, description, license, compatibility, 'allowed-tools': allowedTools, metadata } = frontmatter;
   return { name, description, license, compatibility, allowedTools, metadata };
 }
 
-/** The inverse of `frontmatterToProperties`. Absent fields and an empty `metadata` are left out. */
+/**
+ * The inverse of `frontmatterToProperties`. Absent fields and an empty `metadata` are left out.
+ *
+ * @example
+ * skillPropertiesToDict({ name: 'tides', description: 'Tides.', allowedTools: 'Read' })['allowed-tools']; // 'Read'
+ */
 export function skillPropertiesToDict(properties: SkillProperties): SkillFrontmatter {
   const { name, description, license, compatibility, allowedTools, metadata } = properties;
   const filled = metadata && Object.keys(metadata).length > 0 ? metadata : undefined;
@@ -70,19 +93,34 @@ export function skillPropertiesToDict(properties: SkillProperties): SkillFrontma
   return { name, description, ...Object.fromEntries(optional.filter(([, value]) => value != null)) };
 }
 
-/** The trimmed body, or the whole text when it has no closed frontmatter. Never throws. */
+/**
+ * The trimmed body, or the whole text when it has no closed frontmatter. Never throws.
+ *
+ * @example
+ * extractBody('---\nname: tides\n---\nSteps.\n'); // 'Steps.'
+ */
 export function extractBody(content: SkillContent): SkillBody {
   const fences = findFences(content);
   return (typeof fences === 'string' ? content : content.slice(fences.body)).trim();
 }
 
-/** The file named `SKILL.md`, else the one named `skill.md`. */
+/**
+ * The file named `SKILL.md`, else the one named `skill.md`.
+ *
+ * @example
+ * findSkillMdFile([{ name: 'notes.md' }, { name: 'SKILL.md' }]); // { name: 'SKILL.md' }
+ */
 export function findSkillMdFile<File extends { name: string }>(files: Iterable<File>): File | null {
   const all = [...files];
   return all.find(({ name }) => name === 'SKILL.md') ?? all.find(({ name }) => name === 'skill.md') ?? null;
 }
 
-/** Parses the main file among `files`. `location` names their folder in an error. */
+/**
+ * Parses the main file among `files`. `location` names their folder in an error.
+ *
+ * @example
+ * const { name, description } = readSkillProperties([{ name: 'SKILL.md', content: text }]);
+ */
 export function readSkillProperties(
   files: Iterable<SkillFile>,
   { location }: { location?: string } = {},

@@ -13,7 +13,12 @@ export interface DisclosureInstructionOptions {
   toolName?: string;
 }
 
-/** The `<available_skills>` block. An entry with `content` is parsed first, which may throw. */
+/**
+ * The `<available_skills>` block. An entry with `content` is parsed first, which may throw.
+ *
+ * @example
+ * const block = toPrompt([{ name: 'tides', description: 'Gives tide times.', location: 'skills/tides/SKILL.md' }]);
+ */
 export function toPrompt(entries: readonly (SkillPromptEntry | SkillPromptSource)[]): string {
   const resolved = entries.map((entry) =>
     'description' in entry ? entry : { ...parseSkillContent(entry.content).properties, location: entry.location },
@@ -21,12 +26,22 @@ export function toPrompt(entries: readonly (SkillPromptEntry | SkillPromptSource
   return availableSkills(resolved.map((entry) => skillElement(entry)).join(''));
 }
 
-/** The same block, with the names of each skill's resources. */
+/**
+ * The `<available_skills>` block, with the names of each skill's resources.
+ *
+ * @example
+ * const block = toDisclosurePrompt([{ name: 'tides', description: 'Gives tide times.', resources: ['ports'] }]);
+ */
 export function toDisclosurePrompt(entries: readonly DisclosurePromptEntry[]): string {
   return availableSkills(entries.map((entry) => skillElement(entry, entry.resources)).join(''));
 }
 
-/** Tells a model how to use the tool of `toReadToolSchema`. */
+/**
+ * Tells a model how to use the tool of `toReadToolSchema`.
+ *
+ * @example
+ * const instructions = toDisclosureInstructions({ toolName: 'read_skill' });
+ */
 export function toDisclosureInstructions({ toolName = DEFAULT_READ_TOOL }: DisclosureInstructionOptions = {}): string {
   return [
     'Skills hold instructions for particular tasks. Read one before you do a task that it describes.',

@@ -42,7 +42,12 @@ export interface SkillReadError {
   error: string;
 }
 
-/** Declares the tool that `handleSkillRead` answers. */
+/**
+ * Declares the tool that `handleSkillRead` answers.
+ *
+ * @example
+ * const { name, description, parametersJsonSchema } = toReadToolSchema([{ name: 'tides' }]);
+ */
 export function toReadToolSchema(
   skills: readonly { name: string }[],
   { toolName = DEFAULT_READ_TOOL, description }: ReadToolSchemaOptions = {},
@@ -66,7 +71,13 @@ export function toReadToolSchema(
 
 type Skills = readonly ResolvedSkill[];
 
-/** Answers a call of the read tool. The arguments may come straight from a model: it never throws. */
+/**
+ * Answers a call of the read tool. The arguments may come straight from a model: it never throws.
+ *
+ * @example
+ * const tides = { name: 'tides', description: 'Gives tide times.', body: 'Steps.', resources: [] };
+ * handleSkillRead([tides], { name: 'tides' }); // { ok: true, content: 'Steps.' }
+ */
 export function handleSkillRead(skills: Skills, args: SkillReadArgs): SkillReadResult | SkillReadError;
 export function handleSkillRead(args: SkillReadArgs & { skills: Skills }): SkillReadResult | SkillReadError;
 export function handleSkillRead(first: unknown, second?: unknown): SkillReadResult | SkillReadError {

@@ -52,7 +52,16 @@ export interface SkillRegistry extends Omit<SkillRegistrySnapshot, 'skills'> {
   read(args: SkillReadArgs): Promise<SkillReadResult | SkillReadError>;
 }
 
-/** One skill from its files. Its resources are the files that its body refers to. A bad skill fails in `list`. */
+/**
+ * A source of one skill, for `createSkillRegistry`. The skill's resources are the files that its body refers to.
+ * If the skill is invalid, the source's `list` fails.
+ *
+ * @example
+ * const source = skillSourceFromEntries([
+ *   { name: 'SKILL.md', content: text },
+ *   { name: 'ports.md', content: 'Brest, Dover' },
+ * ]);
+ */
 export function skillSourceFromEntries(
   entries: Iterable<SkillFile>,
   { id = 'entries', fingerprint, location }: { id?: string; fingerprint?: string; location?: string } = {},
@@ -84,7 +93,14 @@ export function skillSourceFromEntries(
   };
 }
 
-/** Of skills that share a name, the first wins. A source that fails becomes a warning. */
+/**
+ * Combines sources of skills behind one prompt and one read tool. If skills share a name, the first wins.
+ * A source that fails becomes a warning.
+ *
+ * @example
+ * const registry = await createSkillRegistry([skillSourceFromEntries([{ name: 'SKILL.md', content: text }])]);
+ * console.log(registry.systemPrompt(), await registry.read({ name: 'tides' }));
+ */
 export async function createSkillRegistry(sources: readonly SkillSource[]): Promise<SkillRegistry> {
   let state = await gather(sources, false);
   const sourceOf = (name: string) => state.owners.get(name);

@@ -14,7 +14,12 @@ function isSafe(path: string): boolean {
   return !/[\\\0]/.test(path) && path.split('/').every((step) => step !== '' && step !== '.' && step !== '..');
 }
 
-/** The files that a body refers to: its links and images in order, then bare paths such as `scripts/run.sh`. */
+/**
+ * The files that a body refers to: its links and images in order, then bare paths such as `scripts/run.sh`.
+ *
+ * @example
+ * extractResourceLinks('See [ports](ports.md).'); // [{ name: 'ports', path: 'ports.md' }]
+ */
 export function extractResourceLinks(body: SkillBody): ResourceLink[] {
   const links = relativeLinks(body);
   const linked = new Set(links.map((link) => link.path));

@@ -97,7 +97,12 @@ export function judge(document: Document, options: ValidateOptions = {}): { fata
   return { fatal, issues };
 }
 
-/** `validateSkillContent`, with a code, a line and a column for each message. */
+/**
+ * Like `validateSkillContent`, but each message comes with a code, a line and a column.
+ *
+ * @example
+ * for (const { line, code, message } of findSkillIssues(text)) console.log(line, code, message);
+ */
 export function findSkillIssues(content: SkillContent, options?: ValidateOptions): SkillIssue[] {
   if (typeof content !== 'string' && !ArrayBuffer.isView(content))
     return [{ code: 'invalid-content', message: 'The content of SKILL.md must be a string', line: 1, column: 1 }];
@@ -105,12 +110,23 @@ export function findSkillIssues(content: SkillContent, options?: ValidateOptions
   return fatal ? [fatal] : issues;
 }
 
-/** What breaks the specification in a SKILL.md. Empty when it is valid; one message when it cannot be parsed. */
+/**
+ * Lists the ways in which a SKILL.md breaks the specification. The list is empty for a valid file, and has one
+ * message for a file that cannot be parsed.
+ *
+ * @example
+ * validateSkillContent('---\nname: tides\ndescription: Gives tide times.\n---\nSteps.'); // []
+ */
 export function validateSkillContent(content: SkillContent, options?: ValidateOptions): string[] {
   return findSkillIssues(content, options).map((issue) => issue.message);
 }
 
-/** What breaks the specification in parsed properties. */
+/**
+ * Like `validateSkillContent`, for properties that are already parsed.
+ *
+ * @example
+ * validateSkillProperties({ name: 'tides', description: 'Gives tide times.' }, { expectedName: 'tides' }); // []
+ */
 export function validateSkillProperties(
   properties: SkillProperties,
   options?: Pick<ValidateOptions, 'expectedName'>,
@@ -118,7 +134,12 @@ export function validateSkillProperties(
   return propertyIssues(properties, options?.expectedName).map((issue) => issue.message);
 }
 
-/** What breaks the specification in a skill's folder, as the caller's own storage describes it. */
+/**
+ * Like `validateSkillContent`, for a skill's folder that you give as a list of files.
+ *
+ * @example
+ * const messages = validateSkillEntries([{ name: 'SKILL.md', content: text }], { expectedName: 'tides' });
+ */
 export function validateSkillEntries(
   files: Iterable<SkillFile> | null | undefined,
   options?: ValidateEntriesOptions,

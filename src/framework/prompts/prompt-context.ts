@@ -23,6 +23,16 @@ export interface PromptContextInit extends ContextInit<PromptMetadata> {
   args?: Record<string, string>;
 }
 
+/**
+ * The base class of a `@Prompt`. Each request gets a new instance.
+ *
+ * @example
+ * class Greeting extends PromptContext {
+ *   execute() {
+ *     return `Greet ${this.args.name ?? 'the crew'}.`;
+ *   }
+ * }
+ */
 export abstract class PromptContext extends Execution<GetPromptResult> {
   readonly metadata: PromptMetadata;
   readonly args: Record<string, string>;

@@ -51,6 +51,19 @@ class FunctionPrompt extends PromptContext {
   }
 }
 
+/**
+ * Declares a prompt.
+ *
+ * @example
+ * ```ts
+ * @Prompt({ name: 'review-plan', arguments: [{ name: 'plan', required: true }] })
+ * class ReviewPlan extends PromptContext {
+ *   execute({ plan }: Record<string, string>) {
+ *     return `Review this passage plan: ${plan}`;
+ *   }
+ * }
+ * ```
+ */
 export function Prompt(options: PromptMetadata): Decorator<PromptContext> {
   return decorator({ name: 'Prompt', options, base: PromptContext }, (subject) => {
     checkOptions(promptOptions, options, subject);
@@ -58,7 +71,16 @@ export function Prompt(options: PromptMetadata): Decorator<PromptContext> {
   });
 }
 
-/** A prompt without a class, for an app's `prompts` or for `createServer`. */
+/**
+ * A prompt without a class, for an app's `prompts` or for `createServer`.
+ *
+ * @example
+ * const review = prompt({
+ *   name: 'review-plan',
+ *   arguments: [{ name: 'plan', required: true }],
+ *   execute: ({ plan }) => `Review this passage plan: ${plan}`,
+ * });
+ */
 export function prompt<const Declared extends Arguments = []>(options: PromptOptions<Declared>): PromptDefinition {
   checkOptions(promptOptions.extend({ execute: aFunction }), options, formSubject('prompt', options));
   const declaration = declarePrompt(options);

@@ -91,7 +91,17 @@ export const aProvider = z.unknown().superRefine((entry, context) => {
     context.addIssue({ code: 'custom', message, path });
 });
 
-/** Describes a class that is listed under `providers`. */
+/**
+ * Describes a class that is listed under `providers`.
+ *
+ * @example
+ * ```ts
+ * @Provider({ scope: 'request' })
+ * class Basket {
+ *   readonly items: string[] = [];
+ * }
+ * ```
+ */
 export function Provider(options: ProviderOptions = {}): Decorator {
   return decorator({ name: 'Provider', options }, (subject, name): ProviderDeclaration => {
     checkOptions(providerOptions, options, subject);

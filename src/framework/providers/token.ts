@@ -1,7 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import type { RequestContext } from '../../server/definitions.ts';
 
-/** Names a dependency and carries its type. With no provider of its own, it finds the one that has its name. */
+/**
+ * Names a dependency and carries its type. If nothing provides the token itself, a provider of the same name is used.
+ *
+ * @example
+ * const Port = new Token<number>('Port');
+ * const providers = [{ provide: Port, useValue: 3000 }];
+ * const port = tool({ name: 'port', execute: (_input, context) => context.get(Port) });
+ */
 export class Token<T = unknown> {
   /** Only for the compiler. */
   declare readonly type?: T;

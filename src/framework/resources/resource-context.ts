@@ -15,6 +15,16 @@ export interface ResourceContextInit<Params> extends ContextInit<ResourceDeclara
   params?: Params;
 }
 
+/**
+ * The base class of a `@Resource` or a `@ResourceTemplate`. Each read gets a new instance.
+ *
+ * @example
+ * class Tides extends ResourceContext<{ harbour: string }> {
+ *   execute() {
+ *     return `High water at ${this.params.harbour} is at noon.`;
+ *   }
+ * }
+ */
 export abstract class ResourceContext<Params = Record<string, string>> extends ExecutionContextBase {
   readonly metadata: ResourceDeclaration['metadata'];
   /** As requested. */

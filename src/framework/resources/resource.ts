@@ -85,6 +85,19 @@ class FunctionResource extends ResourceContext {
   }
 }
 
+/**
+ * Declares a resource with a fixed URI.
+ *
+ * @example
+ * ```ts
+ * @Resource({ name: 'harbours', uri: 'tides://harbours' })
+ * class Harbours extends ResourceContext {
+ *   execute() {
+ *     return ['Brest', 'Dover'];
+ *   }
+ * }
+ * ```
+ */
 export function Resource(options: ResourceMetadata): Decorator<ResourceContext<any>> {
   return decorator({ name: 'Resource', options, base: ResourceContext }, (subject) => {
     checkOptions(resourceOptions, options, subject);
@@ -92,7 +105,19 @@ export function Resource(options: ResourceMetadata): Decorator<ResourceContext<a
   });
 }
 
-/** In the template, `{x}` matches one segment and `{+x}` several. */
+/**
+ * Declares resources by a URI template, in which `{x}` matches one segment and `{+x}` several.
+ *
+ * @example
+ * ```ts
+ * @ResourceTemplate({ name: 'tides', uriTemplate: 'tides://harbours/{harbour}' })
+ * class Tides extends ResourceContext {
+ *   execute(_uri: string, { harbour }: Record<string, string>) {
+ *     return { harbour, high: '06:12' };
+ *   }
+ * }
+ * ```
+ */
 export function ResourceTemplate(options: ResourceTemplateMetadata): Decorator<ResourceContext<any>> {
   return decorator({ name: 'ResourceTemplate', options, base: ResourceContext }, (subject) => {
     checkOptions(templateOptions, options, subject);
@@ -100,7 +125,12 @@ export function ResourceTemplate(options: ResourceTemplateMetadata): Decorator<R
   });
 }
 
-/** A resource without a class, with either `uri` or `uriTemplate`, for an app's `resources` or for `createServer`. */
+/**
+ * A resource without a class, with either `uri` or `uriTemplate`, for an app's `resources` or for `createServer`.
+ *
+ * @example
+ * const tides = resource({ name: 'harbours', uri: 'tides://harbours', execute: () => ['Brest', 'Dover'] });
+ */
 export function resource<Template extends string = ''>(
   options: ResourceOptions<Template>,
 ): ResourceDefinition | ResourceTemplateDefinition {

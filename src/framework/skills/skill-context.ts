@@ -4,7 +4,17 @@ import { type ContextInit, metadataFor, suppliedInit } from '../execution.ts';
 import type { SkillContent, SkillToolRef } from './content.ts';
 import { type SkillMetadata, toolRefsOf } from './metadata.ts';
 
-/** The server reads only the decorator's options, and never constructs one. Overrides are for your own calls. */
+/**
+ * The base class of a `@Skill`. The server reads only the decorator's options and never constructs the class, so an
+ * override affects only your own calls.
+ *
+ * @example
+ * ```ts
+ * @Skill({ name: 'plan-a-sail', description: 'Plans a sail.', instructions: 'Check the tides.', tools: ['tides'] })
+ * class PlanASail extends SkillContext {}
+ * new PlanASail().getToolNames(); // ['tides']
+ * ```
+ */
 export abstract class SkillContext extends ExecutionContextBase<SkillContent> {
   readonly metadata: SkillMetadata;
 

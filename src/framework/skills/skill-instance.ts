@@ -3,7 +3,12 @@ import { readInstructions } from './instructions.ts';
 import { type SkillDeclaration, type SkillMetadata, toolRefsOf } from './metadata.ts';
 import { ResourceFolders } from './resource-folders.ts';
 
-/** A skill in code, as one server holds it. What it loads is kept until `clearCache`; a failure is not. */
+/**
+ * A skill in code, as one server holds it. Its loaded content is cached until `clearCache`, but a failed load is not.
+ *
+ * @example
+ * const instructions = await scope.skills.findByName('plan-a-sail')?.loadInstructions();
+ */
 export class SkillInstance {
   /** The id. */
   readonly name: string;

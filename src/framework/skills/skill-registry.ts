@@ -58,7 +58,12 @@ export interface SkillRegistryOptions {
 const sharesOne = (wanted: readonly string[] | undefined, held: string[]): boolean =>
   !wanted?.length || wanted.some((each) => held.includes(each));
 
-/** The skills that are declared in code or registered by it. */
+/**
+ * The skills that are declared or registered in code, as `scope.skills`.
+ *
+ * @example
+ * const { skills, total } = await scope.skills.listSkills();
+ */
 export class SkillRegistry extends Registry<SkillInstance> {
   readonly #options: SkillRegistryOptions;
   #searched: Promise<{ skills: SkillInstance[]; index: SearchIndex }> | undefined;

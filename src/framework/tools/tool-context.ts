@@ -6,6 +6,16 @@ export interface ToolContextInit<Input = unknown> extends ContextInit<ToolMetada
   input?: Input;
 }
 
+/**
+ * The base class of a `@Tool`. Each call gets a new instance.
+ *
+ * @example
+ * class WhoAmI extends ToolContext {
+ *   execute() {
+ *     return this.authInfo.clientId ?? 'Nobody has signed in.';
+ *   }
+ * }
+ */
 export abstract class ToolContext<Input = any, Output = unknown> extends ExecutionContextBase<Output> {
   readonly metadata: ToolMetadata;
   readonly #inputs: Input[];

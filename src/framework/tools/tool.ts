@@ -36,7 +36,19 @@ class FunctionTool extends ToolContext {
   }
 }
 
-/** Declares a tool. The compiler checks the class's `execute` against `inputSchema`. */
+/**
+ * Declares a tool. The compiler checks the class's `execute` against `inputSchema`.
+ *
+ * @example
+ * ```ts
+ * @Tool({ name: 'to_knots', inputSchema: { kmh: z.number() } })
+ * class ToKnots extends ToolContext {
+ *   execute({ kmh }: { kmh: number }) {
+ *     return kmh / 1.852;
+ *   }
+ * }
+ * ```
+ */
 export function Tool<In extends ObjectSchema = {}>(
   options: ToolMetadata<In>,
 ): Decorator<ToolContext<any, any> & { execute: (input: ToolInput<In>) => unknown }> {
@@ -48,7 +60,12 @@ export function Tool<In extends ObjectSchema = {}>(
 
 const formOptions = toolOptions.extend({ execute: aFunction });
 
-/** A tool without a class, for an app's `tools` or for `createServer`. Its types follow from its schemas. */
+/**
+ * A tool without a class, for an app's `tools` or for `createServer`. Its types follow from its schemas.
+ *
+ * @example
+ * const toKnots = tool({ name: 'to_knots', inputSchema: { kmh: z.number() }, execute: ({ kmh }) => kmh / 1.852 });
+ */
 export function tool<
   In extends ObjectSchema = {},
   const Out extends OutputSchema | undefined = undefined,

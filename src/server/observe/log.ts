@@ -14,7 +14,12 @@ export function logEntry(level: LogEntry['level'], event: string, fields: object
   return { time: new Date().toISOString(), level, event, ...fields };
 }
 
-/** Writes a line of JSON for each entry, and those of one turn of the event loop together. */
+/**
+ * A log that writes each entry as a line of JSON. The entries of one turn of the event loop are written together.
+ *
+ * @example
+ * const server = createServer({ skills: './skills', log: jsonLog(process.stderr) });
+ */
 export function jsonLog(stream: NodeJS.WritableStream): Log {
   let lines = '';
   function flush(): void {

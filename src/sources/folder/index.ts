@@ -36,7 +36,12 @@ export interface FolderOptions {
   once?: boolean;
 }
 
-/** The skills in a tree of folders, in one skill's folder, or in one main file. */
+/**
+ * The skills in a tree of folders, in one skill's folder, or in one main file.
+ *
+ * @example
+ * const skills = await openSkills(folderSource('./drafts', { optional: true }));
+ */
 export function folderSource(path: string, options: FolderOptions = {}): FolderSource {
   return new FolderSource(resolve(path), options);
 }

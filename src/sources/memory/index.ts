@@ -24,6 +24,13 @@ interface MemorySkill {
   files: Map<string, { bytes: Uint8Array; digest: string }>;
 }
 
+/**
+ * A source of skills that are held in memory, given as files by path.
+ *
+ * @example
+ * const source = memorySource({ 'tides/SKILL.md': '---\nname: tides\ndescription: Gives tide times.\n---\nSteps.' });
+ * const skills = await openSkills(source);
+ */
 export function memorySource(files: MemoryFiles = {}, { label = 'memory' }: { label?: string } = {}): MemorySource {
   return new MemorySource(files, label);
 }
