@@ -14,10 +14,10 @@ const PLUGIN_PATH = /\$\{?CLAUDE_PLUGIN_ROOT\}?(?:"?\/[\w./-]*\w)?/g;
 const OWN_PATH = /\]\((?![a-z]+:|[#/])([^)\s#]+)|`((?:scripts|references|assets)\/[\w./-]+)/g;
 /** The ways to name a skill without its path. A plain word is taken for a name only where it is marked as one. */
 const SKILL_NAMES = [
-  /[`*"][/$]?([a-z\d-]{1,64})[`*"]{1,2} skill\b/g,
-  /\b[Ss]kill:?\*{0,2} [`*"]{1,2}[/$]?([a-z\d-]{1,64})[`*"]/g,
-  /\bthe ([a-z\d]+-[a-z\d-]{1,64}) skill\b/g,
-  /(?<=[a-z]):([a-z][a-z\d-]{0,63})(?![\w/:-]|\.\w)/g,
+  / skill\b(?<=[`*"][/$]?([a-z\d-]{1,64})[`*"]{1,2} skill)/g,
+  / skill\b(?<=\bthe ([a-z\d]{1,64}-[a-z\d-]{1,64}) skill)/g,
+  /[Ss]kill:?\*{0,2} [`*"]{1,2}[/$]?([a-z\d-]{1,64})[`*"]/g,
+  /:(?<=[a-z]:)([a-z][a-z\d-]{0,63})(?![\w/:-]|\.\w)/g,
 ];
 const REQUIRED_IN_HEADER = /^ *(?:requires|depends[-_]on|dependencies|required[-_]skills):(.*(?:\r?\n *- .*)*)/gm;
 const MOST_NAMED = 30;
@@ -114,7 +114,7 @@ async function mentionsOf(upstream: Upstream, location: string, whole: WholeSour
   const exists = (named: string): boolean => (named.startsWith('..') ? whole.has(named) : files.has(named));
   for (const [path, { size }] of files) {
     if (!isReadForPaths(path, size)) continue;
-    const text = Buffer.from(await upstream.read(location, path)).toString();
+    const text = new TextDecoder().decode(await upstream.read(location, path));
     if (text.includes('../')) for (const named of pathsNamedAbove(text, path)) mentions.above.add(named);
     for (const named of pathsNamedFromRoot(text, path, exists)) mentions.above.add(named);
     for (const typed of text.match(PLUGIN_PATH) ?? []) {

@@ -2,12 +2,13 @@ import { posix } from 'node:path';
 import { unescape } from 'node:querystring';
 
 const LONGEST_TEXT_BYTES = 1 << 20;
-const UPWARD_PATH = /(?<![\w.])(?:\.\.\/)+[\p{L}\p{N}_.@%+/-]*/gu;
+// Each pattern starts with fixed text and looks back from there. One that starts by looking back is many times slower.
+const UPWARD_PATH = /\.\.\/(?<![\w.]\.\.\/)[\p{L}\p{N}_.@%+/-]*/gu;
 /** Folders that a repository or a plugin shares among its skills. Others, such as `src`, are the user's project's. */
 const ROOTED_PATH =
-  /(?<=^|[\s(`"'<])(?:\.?\/)?((?:skills|plugins|scripts|references?|_?shared|_?common|assets|templates)\/[\w./-]+\.\w+)/g;
+  /\/(?<=(?:^|[\s(`"'<])(?:\.?\/)?(skills|plugins|scripts|references?|_?shared|_?common|assets|templates)\/)[\w./-]+\.\w+/g;
 /** A Markdown link in angle brackets may hold spaces. */
-const BRACKETED_PATH = /(?<=\]\(<)\.\.\/[^<>\n#]+/g;
+const BRACKETED_PATH = /\.\.\/(?<=\]\(<\.\.\/)[^<>\n#]+/g;
 const UPWARDS = ['../', '../../', '../../../', '../../../../'];
 
 /** Instructions and scripts name the files that they need. Data does not. */
@@ -32,7 +33,7 @@ export function pathsNamedAbove(text: string, path: string): string[] {
  */
 export function pathsNamedFromRoot(text: string, path: string, exists: (path: string) => boolean): string[] {
   if (!/\.md$/i.test(path)) return [];
-  const typed = new Set(Array.from(text.matchAll(ROOTED_PATH), ([, each]) => each));
+  const typed = new Set(Array.from(text.matchAll(ROOTED_PATH), ([rest, folder]) => folder + rest));
   return [...typed]
     .filter((each) => !exists(each) && !exists(posix.join(posix.dirname(path), each)))
     .flatMap((each) => UPWARDS.map((up) => up + each).find(exists) ?? []);
