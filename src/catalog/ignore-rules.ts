@@ -3,53 +3,70 @@ import ignore, { type Ignore } from 'ignore';
 import { LRUCache } from 'lru-cache';
 import { MAIN_FILE } from './source.ts';
 
-/** One of git's files of ignore rules. */
-export interface RuleFile {
+/** Consecutive lines from one of git's files of ignore rules. */
+interface RuleGroup {
   /** Where its patterns start: empty, or a POSIX path that ends in a slash. */
   folder: string;
   text: string;
   ignoreCase: boolean;
   patterns: Ignore;
+  /** A path that this does not match is matched by none of the patterns. */
+  fixedParts: RegExp;
 }
 
-/** The files that apply in one folder, the weakest first. */
-export type IgnoreRules = readonly RuleFile[];
+/** The rules that apply in one folder, the weakest first. */
+export type IgnoreRules = readonly RuleGroup[];
 
 export const IGNORE_FILE = '.gitignore';
 
-/** Compiled patterns remember every path that they were asked of, so none stays long. */
-const compiled = new LRUCache<string, Ignore>({ max: 64, ttl: 60_000 });
+/** The library tries every rule on every path, so a long file is cut into groups that one test can pass over. */
+const GROUP_OF_LINES = /(?:[^\n]*\n?){1,64}/g;
 
-function compile({ folder, text, ignoreCase }: Omit<RuleFile, 'patterns'>): RuleFile {
+/** Compiled patterns remember every path that they were asked of, so none stays long. */
+const compiled = new LRUCache<string, Pick<RuleGroup, 'patterns' | 'fixedParts'>>({ max: 256, ttl: 60_000 });
+
+function compile({ folder, text, ignoreCase }: Pick<RuleGroup, 'folder' | 'text' | 'ignoreCase'>): RuleGroup {
   const key = `${ignoreCase}${text}`;
-  let patterns = compiled.get(key);
-  if (!patterns) compiled.set(key, (patterns = ignore({ allowRelativePaths: true, ignoreCase }).add(text)));
-  return { folder, text, ignoreCase, patterns };
+  const known = compiled.get(key);
+  if (known) return { folder, text, ignoreCase, ...known };
+  const patterns = ignore({ allowRelativePaths: true, ignoreCase }).add(text);
+  const lines = text.split('\n').filter((line) => line && line[0] !== '#');
+  const fixedParts = new RegExp(lines.map((line) => fixedPartOf(line).replaceAll('.', '\\.')).join('|'), 'i');
+  compiled.set(key, { patterns, fixedParts });
+  return { folder, text, ignoreCase, patterns, fixedParts };
 }
 
-export function ruleFile(folder: string, bytes: Uint8Array, ignoreCase = true): RuleFile {
+/** The longest run of plain characters that a pattern asks for, before any class or escape. It may be empty. */
+function fixedPartOf(pattern: string): string {
+  const runs = pattern.replace(/[[\\].*/s, '').split(/[^\w.-]/);
+  return runs.reduce((longest, run) => (run.length > longest.length ? run : longest)).slice(0, 100);
+}
+
+export function ruleFile(folder: string, bytes: Uint8Array, ignoreCase = true): IgnoreRules {
   // Not `fatal`: one bad byte in a comment must not let out what the other lines hide.
   const text = new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8').decode(bytes);
-  return compile({ folder, text: text.normalize().replaceAll('\r\n', '\n'), ignoreCase });
+  const groups = text.normalize().replaceAll('\r\n', '\n').match(GROUP_OF_LINES)!;
+  return groups.filter(Boolean).map((lines) => compile({ folder, text: lines, ignoreCase }));
 }
 
 /** Each folder on the way to a path, the outermost first. */
 const foldersOf = (path: string): string[] =>
   [...path.matchAll(/\/(?=.)/g)].map(({ index }) => path.slice(0, index + 1));
 
-/** As in git, the innermost file that has a say decides. */
-function hidingRule(rules: IgnoreRules, path: string): { file: RuleFile; pattern: string } | undefined {
-  for (const file of rules.toReversed()) {
-    if (path === file.folder || !path.startsWith(file.folder)) continue;
-    const inside = path.slice(file.folder.length).normalize();
-    let verdict = file.patterns.test(inside);
+/** As in git, the last rule that has a say decides. */
+function hidingRule(rules: IgnoreRules, path: string): { group: RuleGroup; pattern: string } | undefined {
+  for (const group of rules.toReversed()) {
+    if (path === group.folder || !path.startsWith(group.folder)) continue;
+    const inside = path.slice(group.folder.length).normalize();
+    if (!group.fixedParts.test(inside)) continue;
+    let verdict = group.patterns.test(inside);
     const folders = verdict.ignored ? foldersOf(inside) : [];
-    if (folders.length > 0 && file.patterns.ignores(folders.at(-1)!)) {
-      // Another file has let the folder in again, which the library cannot know.
+    if (folders.length > 0 && group.patterns.ignores(folders.at(-1)!)) {
+      // Another group has let the folder in again, which the library cannot know.
       const exceptions = folders.map((folder) => `\n!/${folder.replace(/[*?[\\]/g, '\\$&')}`);
-      verdict = compile({ ...file, text: file.text + exceptions.join('') }).patterns.test(inside);
+      verdict = compile({ ...group, text: group.text + exceptions.join('') }).patterns.test(inside);
     }
-    if (verdict.ignored) return { file, pattern: verdict.rule!.pattern };
+    if (verdict.ignored) return { group, pattern: verdict.rule!.pattern };
     if (verdict.unignored) return undefined;
   }
   return undefined;
@@ -72,13 +89,13 @@ export function sparingSkill(rules: IgnoreRules, folder: string): IgnoreRules {
     return hidingRule(rules, main) && hidingRule(rules, `${folder}any.neighbour`);
   };
   for (let rule; (rule = hidingAll());) {
-    const { file, pattern } = rule;
-    const text = file.text
+    const { group, pattern } = rule;
+    const text = group.text
       .split('\n')
       .filter((line) => line !== pattern)
       .join('\n');
-    if (text === file.text) break;
-    rules = rules.map((each) => (each === file ? compile({ ...file, text }) : each));
+    if (text === group.text) break;
+    rules = rules.map((each) => (each === group ? compile({ ...group, text }) : each));
   }
   return rules;
 }
@@ -87,7 +104,7 @@ function rulesAmong(files: ReadonlyMap<string, Uint8Array>): IgnoreRules {
   return [...files.keys()]
     .filter((path) => `/${path}`.endsWith(`/${IGNORE_FILE}`))
     .sort((a, b) => a.length - b.length)
-    .map((path) => ruleFile(path.slice(0, -IGNORE_FILE.length), files.get(path)!));
+    .flatMap((path) => ruleFile(path.slice(0, -IGNORE_FILE.length), files.get(path)!));
 }
 
 const ignoredBy = (rules: IgnoreRules) => (path: string) =>

@@ -118,12 +118,16 @@ it('lists what git itself would, whatever the rules', async () => {
     'b.*',
     'mail/data',
     'x*/',
+    '[cd]ata',
+    'd\\ata  ',
+    '*.tx[st]',
     '*.txt',
   ];
   const rule = fc
     .tuple(fc.constantFrom('', '', '!'), fc.constantFrom(...patterns.slice(1)))
     .map((parts) => parts.join(''));
-  const rules = fc.array(rule, { maxLength: 3 }).map((lines) => lines.join('\n'));
+  const gap = fc.constantFrom('\n', `\n${'# A long file is read in groups of lines.\n'.repeat(70)}`);
+  const rules = fc.tuple(fc.array(rule, { maxLength: 3 }), gap).map(([lines, between]) => lines.join(between));
   const places = ['.git/info/exclude', '.gitignore', 'skills/.gitignore', 'skills/mail/.gitignore'];
   const root = repository(mail('skills/mail', files));
   const skills = await opened(root);

@@ -269,7 +269,7 @@ export class SkillFolder {
     if (!stats?.isFile()) return [];
     checkFileSize(path + IGNORE_FILE, stats.size, { maxBytes: limits.ignoreFileBytes });
     try {
-      return [ruleFile(this.#surroundings.prefix + path, readFileSync(ignoreFile))];
+      return ruleFile(this.#surroundings.prefix + path, readFileSync(ignoreFile));
     } catch (error) {
       throw readFailure(path + IGNORE_FILE, error);
     }

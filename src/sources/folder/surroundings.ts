@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import { LRUCache } from 'lru-cache';
-import { IGNORE_FILE, type IgnoreRules, ruleFile, type RuleFile } from '../../catalog/ignore-rules.ts';
+import { IGNORE_FILE, type IgnoreRules, ruleFile } from '../../catalog/ignore-rules.ts';
 import { LOCK_FILE } from '../../catalog/layout.ts';
 import { checkFileSize } from '../../catalog/refusals.ts';
 import { isWithin, upwardsFrom } from '../../paths.ts';
@@ -24,7 +24,7 @@ export interface Above {
   rules: IgnoreRules;
 }
 
-const knownRules = new LRUCache<string, RuleFile>({ max: 256, ttl: 60_000 });
+const knownRules = new LRUCache<string, IgnoreRules>({ max: 256, ttl: 60_000 });
 
 /** What lies outside a local skill and decides which of its files are withheld: git's rules, its index and the lock. */
 export class Surroundings {
@@ -97,14 +97,14 @@ export class Surroundings {
       });
   }
 
-  #read(file: string, folder: string, ignoreCase: boolean): RuleFile[] {
+  #read(file: string, folder: string, ignoreCase: boolean): IgnoreRules {
     const stats = this.#look(file);
     if (!stats?.isFile()) return [];
     checkFileSize(basename(file), stats.size);
     const key = [stampOf(stats), ignoreCase, file, folder, this.#top].join('\0');
     let rules = knownRules.get(key);
     if (!rules) knownRules.set(key, (rules = ruleFile(this.#fromTop(folder), readFileSync(file), ignoreCase)));
-    return [rules];
+    return rules;
   }
 
   /** Nothing, for a skill that a link has led to. */
