@@ -33,13 +33,15 @@ export class OutputFolder {
     this.#root = root;
     this.#planned = planned.toSorted();
     this.#earlier = new Set(readRecord(join(root, RECORD_FILE)));
-    for (const path of new Set([...planned, ...this.#earlier])) {
-      const [file, ...folders] = this.#stepsOf(path);
-      for (const folder of folders.toReversed()) {
+    const files = [...new Set([...planned, ...this.#earlier])];
+    for (const parent of new Set(files.map((file) => dirname(file)))) {
+      for (const folder of this.#stepsOf(parent).toReversed()) {
         const stats = lstatSync(join(root, folder), { throwIfNoEntry: false });
-        if (stats?.isFile() && this.#earlier.has(folder)) break;
-        if (stats && !stats.isDirectory()) throw taken(join(root, folder));
+        if (!stats || (stats.isFile() && this.#earlier.has(folder))) break;
+        if (!stats.isDirectory()) throw taken(join(root, folder));
       }
+    }
+    for (const file of files) {
       const isFree = this.#earlier.has(file) || !existsSync(join(root, file));
       // A folder of earlier files may have become a file.
       if (!isFree && ![...this.#earlier].some((each) => each.startsWith(`${file}/`))) throw taken(join(root, file));
@@ -50,7 +52,7 @@ export class OutputFolder {
   prepare(): void {
     mkdirSync(this.#root, { recursive: true });
     const planned = new Set(this.#planned);
-    for (const path of this.#earlier) if (!planned.has(path)) this.#remove(path);
+    this.#remove([...this.#earlier].filter((path) => !planned.has(path)));
     const record = { version: VERSION, files: this.#planned };
     writeAtomically(join(this.#root, RECORD_FILE), `${JSON.stringify(record, undefined, 2)}\n`);
   }
@@ -64,10 +66,12 @@ export class OutputFolder {
     if (executable) chmodSync(file, 0o755);
   }
 
-  #remove(path: string): void {
-    const [file, ...folders] = this.#stepsOf(path).map((step) => join(this.#root, step));
-    rmSync(file, { force: true });
-    for (const folder of folders) if (existsSync(folder) && readdirSync(folder).length === 0) rmdirSync(folder);
+  #remove(files: string[]): void {
+    for (const file of files) rmSync(join(this.#root, file), { force: true });
+    for (const parent of new Set(files.map((file) => dirname(file)))) {
+      for (const folder of this.#stepsOf(parent).map((step) => join(this.#root, step)))
+        if (existsSync(folder) && readdirSync(folder).length === 0) rmdirSync(folder);
+    }
   }
 
   #stepsOf(path: string): string[] {
