@@ -17,7 +17,7 @@ import {
 } from '../catalog/source.ts';
 import { labelOf } from '../client/http.ts';
 import { type Diagnostic, explain, SkillwayError } from '../errors.ts';
-import { Pace } from '../pace.ts';
+import { Pace, sift } from '../pace.ts';
 import { Poller, type PollOptions } from './poller.ts';
 
 /** How many bytes of fetched files a source keeps. They are also what it can still serve while the server is down. */
@@ -93,7 +93,9 @@ export class ServerSource implements Source {
     const listed = await this.#remote.list(AbortSignal.any([this.#closing.signal, ...(signal ? [signal] : [])]));
     const skills = new Map<string, RemoteSkill>();
     const diagnostics: Diagnostic[] = [];
+    const pace = new Pace();
     for (const skill of listed) {
+      if (pace.due) await pace.rest();
       // The first by path keeps the bare id. A tilde sorts last and is no part of an id, so the server's ids stand.
       const location = `${skill.name.includes('/') ? '~' : ''}${skill.name}/${MAIN_FILE}`;
       if ('error' in skill) diagnostics.push(this.#diagnosticOf(skill));
@@ -106,15 +108,17 @@ export class ServerSource implements Source {
           }),
         );
     }
-    const withPolicy = [...skills].filter(([location, { showsPolicy }]) => showsPolicy || this.#manual.has(location));
+    const withPolicy = await sift([...skills], ([location, skill]) => skill.showsPolicy || this.#manual.has(location));
     await pMap(withPolicy, (pair) => this.#readPolicy(...pair).catch(() => {}), { concurrency: PARALLEL_POLICIES });
-    const entries = Array.from(skills, ([location, { version }]) =>
-      this.#manual.get(location) === version ? asManualOnly({ location, version }) : { location, version },
-    );
-    this.#skills = skills;
-    this.#entries = new Map(entries.map((entry) => [entry.location, entry]));
+    const entries = new Map<string, Entry>();
+    for (const [location, { version }] of skills) {
+      const entry = { location, version };
+      entries.set(location, this.#manual.get(location) === version ? asManualOnly(entry) : entry);
+      if (pace.due) await pace.rest();
+    }
+    [this.#skills, this.#entries] = [skills, entries];
     this.#stale.clear();
-    return { entries, diagnostics };
+    return { entries: [...entries.values()], diagnostics };
   }
 
   /** Tells whether the skill has only now turned out to be manual-only. */

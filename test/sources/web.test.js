@@ -161,6 +161,18 @@ it('downloads from a large index only what is read, and serves that while the si
   expect((await skills.load('skill-7')).body).toContain('word7');
 });
 
+it('follows a large index that stays the same and then changes', async () => {
+  const item = (name) => ({ name, description: 'One.', type: 'skill-md', url: name, digest: digestOf(name) });
+  const items = Array.from({ length: 101 }, (_, at) => item(`skill-${at}`));
+  const { url } = await httpServer((_, response) => response.end(JSON.stringify({ $schema, skills: items })));
+  const skills = await opened(webSource(url));
+  await skills.refresh();
+  expect(skills.list()).toHaveLength(101);
+  items.push(item('later'));
+  await skills.refresh();
+  expect(idsOf(skills)).toContain('later');
+});
+
 it('leaves out a private key, whatever its name', async () => {
   const skills = await opened((await site(tar(main, { path: 'deploy', text: privateKey }))).url);
   expect([await skills.paths('tides'), codesOf(skills)]).toEqual([['SKILL.md'], ['key-file']]);

@@ -69,7 +69,8 @@ class WebRemote implements Remote {
         [...files.values()].reduce((sum, { size }) => sum + size + 200, 0),
       ),
   });
-  #index: HttpReply | undefined;
+  /** The list is kept only where no download went into it, so that it depends on the index alone. */
+  #last: { index: HttpReply; listed?: (RemoteSkill | SkillFault)[] } | undefined;
 
   constructor(url: URL, options: RemoteOptions) {
     this.#url = url;
@@ -77,16 +78,23 @@ class WebRemote implements Remote {
   }
 
   async list(signal: AbortSignal): Promise<(RemoteSkill | SkillFault)[]> {
-    const index = await getIndex(this.#url, { ...this.#options, signal, known: this.#index });
+    const last = this.#last;
+    const index = await getIndex(this.#url, { ...this.#options, signal, known: last?.index });
+    if (last?.listed && index.url === last.index.url && index.bytes.equals(last.index.bytes)) {
+      last.index = index;
+      return last.listed;
+    }
     const items = this.#itemsIn(index);
-    this.#index = index;
+    const downloadsNow = items.length <= MOST_DOWNLOADED_AT_SCAN;
     const skillOrFault = (item: unknown): Promise<RemoteSkill | SkillFault> =>
-      this.#skillOf(item, index.url, items.length <= MOST_DOWNLOADED_AT_SCAN).catch((error) => {
+      this.#skillOf(item, index.url, downloadsNow).catch((error) => {
         // Each skill would wait out the timeout in turn.
         if (!SkillwayError.is(error) || error.code === 'timeout') throw error;
         return { name: namedSchema.parse(item).name, error };
       });
-    return pMap(items, paced(skillOrFault), { concurrency: PARALLEL_DOWNLOADS, signal });
+    const listed = await pMap(items, paced(skillOrFault), { concurrency: PARALLEL_DOWNLOADS, signal });
+    this.#last = { index, listed: downloadsNow ? undefined : listed };
+    return listed;
   }
 
   #itemsIn({ bytes }: HttpReply): unknown[] {
