@@ -6,6 +6,7 @@ import { requireHost } from '../hosts/index.ts';
 import type { Identity } from '../skills/identify.ts';
 import { advance, type AdvanceOptions, offerOf } from './advance.ts';
 import { choose, pathNameOf } from './choose.ts';
+import type { Installed, Installation } from './installation.ts';
 import { excludedBy } from './library/followed.ts';
 import { addressOf, firstFree, isInLibrary, isShared } from './library/layout.ts';
 import { planSharedFiles } from './library/shared-files.ts';
@@ -18,7 +19,6 @@ import { planRemoval } from './remove.ts';
 import { findLock, type Job, run, type JobOptions } from './run.ts';
 import { refusalOf, type Step } from './step.ts';
 import { Upstream } from './upstream.ts';
-import type { Installed, InstallState } from './workspace.ts';
 
 export interface AddOptions extends JobOptions, Pick<AdvanceOptions, 'prefer' | 'diff'> {
   /** Default: all that the source has. */
@@ -64,11 +64,11 @@ export async function addSkills(source: string, options: AddOptions = {}): Promi
 function nativeJob(upstream: Upstream, chosen: Identity[], hosts: string[] | undefined, options: AddOptions): Job {
   let choices: Map<string, Choice>;
   return {
-    names: (workspace) => (choices = nameFolders(workspace, upstream, chosen, false)).keys(),
-    async plan(installed, workspace) {
+    names: (installation) => (choices = nameFolders(installation, upstream, chosen, false)).keys(),
+    async plan(installed, installation) {
       const choice = choices.get(installed.name)!;
-      const step = await planAddition(workspace, installed, { ...choice, hosts }, options);
-      const isInstalled = (name: string): boolean => choices.has(name) || workspace.lock.skills.has(name);
+      const step = await planAddition(installation, installed, { ...choice, hosts }, options);
+      const isInstalled = (name: string): boolean => choices.has(name) || installation.lock.skills.has(name);
       return withNeeds(step, upstream, choice.skill.location, installed, isInstalled);
     },
   };
@@ -90,19 +90,19 @@ function libraryJob(upstream: Upstream, chosen: Identity[], options: AddOptions)
       const command = ['skillway add --library', ...[upstream.name, ...missing].map(typedForShell)].join(' ');
       notices.push(`The installed skills link to skills that are not in the library. To bring them: ${command}`);
     },
-    names(workspace) {
-      const folder = workspace.layout.folderFor(upstream.name);
-      const before = workspace.lock.followed.get(folder);
+    names(installation) {
+      const folder = installation.layout.folderFor(upstream.name);
+      const before = installation.lock.followed.get(folder);
       const exclude = [...new Set([...(before?.exclude ?? []), ...given])];
-      if (before || named.length === 0) workspace.followed.set(folder, { source: upstream.name, exclude });
-      const locked = new Map(workspace.lockedIn(`${folder}/`));
+      if (before || named.length === 0) installation.followed.set(folder, { source: upstream.name, exclude });
+      const locked = new Map(installation.lockedIn(`${folder}/`));
       const [isExcluded, isDropped] = [excludedBy(exclude), excludedBy(given)];
       const isWanted = (name: string, { skill, newName }: Choice): boolean => {
         if (named.length > 0 || locked.has(name)) return !isDropped(skill);
         // A skill that was moved out of a followed source stays out.
         return !isExcluded(skill) && !(before && newName);
       };
-      choices = new Map([...nameFolders(workspace, upstream, chosen, true)].filter((each) => isWanted(...each)));
+      choices = new Map([...nameFolders(installation, upstream, chosen, true)].filter((each) => isWanted(...each)));
       const dropped = [...locked].filter(([, entry]) => isDropped(entry)).map(([name]) => name);
       if (choices.size + dropped.length === 0)
         throw new SkillwayError('no-skills', `Every skill of ${upstream.name} is excluded.`);
@@ -111,11 +111,11 @@ function libraryJob(upstream: Upstream, chosen: Identity[], options: AddOptions)
       locations = [...new Set(all.flatMap(({ location }) => location ?? []))];
       return [...choices.keys(), ...dropped, `${folder}/`];
     },
-    async plan(installed, workspace) {
+    async plan(installed, installation) {
       if (isShared(installed.name))
-        return planSharedFiles(workspace, installed, upstream, locations, { ...options, onMissingSkill });
+        return planSharedFiles(installation, installed, upstream, locations, { ...options, onMissingSkill });
       const choice = choices.get(installed.name);
-      return choice ? planAddition(workspace, installed, choice, options) : planRemoval(installed);
+      return choice ? planAddition(installation, installed, choice, options) : planRemoval(installed);
     },
   };
 }
@@ -136,17 +136,17 @@ async function open(place: Place, source: string, { approveFetch }: AddOptions):
 
 /** A skill that is installed keeps its folder, even if its id has changed since, unless it enters or leaves the library. */
 function nameFolders(
-  workspace: InstallState,
+  installation: Installation,
   upstream: Upstream,
   skills: Identity[],
   library: boolean,
 ): Map<string, Choice> {
-  const { place, lock, layout } = workspace;
+  const { place, lock, layout } = installation;
   const names = new Map(
     Array.from(lock.skills, ([name, { source, location }]) => [addressOf(place, source, location), name]),
   );
   // A library skill's name is its path, which does not find one that has moved within its source.
-  const inLibrary = library ? workspace.lockedIn(`${layout.folderFor(upstream.name)}/`) : [];
+  const inLibrary = library ? installation.lockedIn(`${layout.folderFor(upstream.name)}/`) : [];
   const moved = new Map(
     inLibrary.flatMap(([name, { id, location }]) => (upstream.skills.has(location) ? [] : [[id, name]])),
   );
@@ -185,7 +185,7 @@ interface Choice {
 }
 
 export async function planAddition(
-  workspace: InstallState,
+  installation: Installation,
   installed: Installed,
   choice: Choice,
   options: AdvanceOptions,
@@ -195,16 +195,16 @@ export async function planAddition(
   const refuse = (message: string): Step => ({ outcome: { name, status: 'refused', message } });
   const refusal = refusalOf(installed);
   if (refusal) return refusal;
-  if (locked && !isLockedSkill(workspace.place, locked, choice))
+  if (locked && !isLockedSkill(installation.place, locked, choice))
     return refuse(`Another skill of this name is installed from ${locked.source}. Remove that one first.`);
 
   const allHosts = hosts ? [...new Set([...(locked?.hosts ?? []), ...hosts])].sort() : locked?.hosts;
-  const offer = await offerOf(workspace, upstream, skill, { ...locked, hosts: allHosts });
-  const isLeftOver = workspace.ledger.has(name) && !local.files.has(MAIN_FILE);
+  const offer = await offerOf(installation, upstream, skill, { ...locked, hosts: allHosts });
+  const isLeftOver = installation.ledger.has(name) && !local.files.has(MAIN_FILE);
   if (!locked && !base && !isLeftOver && local.files.size > 0 && local.editsTo(offer.files).length > 0)
-    return refuse(`${nameIn(workspace.place, local.path)} was not installed by skillway, so it is left alone.`);
+    return refuse(`${nameIn(installation.place, local.path)} was not installed by skillway, so it is left alone.`);
 
-  const step = await advance(workspace, installed, offer, options);
+  const step = await advance(installation, installed, offer, options);
   if (!locked && step.outcome.status === 'unchanged') step.outcome.status = 'added';
   if (step.change) step.change.newName = choice.newName;
   return step;

@@ -3,6 +3,7 @@ import type { Bundle } from '../catalog/bundle.ts';
 import type { Diagnostic } from '../errors.ts';
 import type { Identity } from '../skills/identify.ts';
 import { hasImportedHash } from './imported-lock.ts';
+import type { Installed, Installation } from './installation.ts';
 import type { LockEntry } from './lock.ts';
 import { mergeFolder } from './merge-folder.ts';
 import type { Side } from './merge-text.ts';
@@ -11,14 +12,13 @@ import { reviewChange, reviewNew } from './review.ts';
 import { diffOfBundles, diffOfMerge } from './show-changes.ts';
 import { type Step, stepOf, type Wanted } from './step.ts';
 import type { Upstream } from './upstream.ts';
-import type { Installed, InstallState } from './workspace.ts';
 
 export interface UpstreamVersion extends Wanted {
   warnings: Diagnostic[];
 }
 
 export async function offerOf(
-  workspace: InstallState,
+  installation: Installation,
   upstream: Upstream,
   { id, location }: Identity,
   kept: Partial<Pick<LockEntry, 'hosts' | 'others' | 'files'>>,
@@ -26,18 +26,18 @@ export async function offerOf(
   const { files, withheld, leftOut: warnings } = await upstream.list(location, kept.files);
   const { name: source, commit } = upstream;
   const entry = { source, commit, id, location, hosts: kept.hosts, others: kept.others, files };
-  return { ...workspace.version(entry, upstream), withheld, entry, warnings };
+  return { ...installation.version(entry, upstream), withheld, entry, warnings };
 }
 
 /** Finds a locked skill in its source as that now is: where it was, or else under its id. */
 export async function findOffer(
-  workspace: InstallState,
+  installation: Installation,
   name: string,
   locked: LockEntry,
 ): Promise<UpstreamVersion | Outcome> {
-  const upstream = await workspace.upstream({ source: locked.source });
-  const skill = (await upstream.skills.at(locked.location)) ?? (await findMoved(workspace, upstream, locked));
-  if (skill) return offerOf(workspace, upstream, skill, locked);
+  const upstream = await installation.upstream({ source: locked.source });
+  const skill = (await upstream.skills.at(locked.location)) ?? (await findMoved(installation, upstream, locked));
+  if (skill) return offerOf(installation, upstream, skill, locked);
   const fault = await upstream.skills.faultOf(locked.location ?? locked.id);
   const message = fault
     ? `Kept, as it cannot be loaded from ${locked.source}: ${fault.message}`
@@ -47,13 +47,13 @@ export async function findOffer(
 
 /** An id passes to a namesake when its holder goes, and a namesake is another skill. */
 async function findMoved(
-  workspace: InstallState,
+  installation: Installation,
   { skills }: Upstream,
   locked: LockEntry,
 ): Promise<Identity | undefined> {
   const skill = skills.has(locked.location) ? undefined : await skills.find(locked.id);
-  if (!skill || workspace.isLocked(locked.source, skill.location)) return undefined;
-  const before = locked.commit ? await workspace.upstream(locked).catch(() => undefined) : undefined;
+  if (!skill || installation.isLocked(locked.source, skill.location)) return undefined;
+  const before = locked.commit ? await installation.upstream(locked).catch(() => undefined) : undefined;
   return before?.skills.has(skill.location) ? undefined : skill;
 }
 
@@ -70,7 +70,7 @@ export interface AdvanceOptions {
 
 /** Merges the offer into the folder. What the lock did not allow already needs consent. */
 export async function advance(
-  workspace: InstallState,
+  installation: Installation,
   found: Installed,
   offer: UpstreamVersion,
   { prefer, diff, isUnasked, isReviewed }: AdvanceOptions,
@@ -79,13 +79,13 @@ export async function advance(
   const recorded = isUnpinned ? await importedVersion(found, offer) : found.locked;
   const installed = isUnpinned && found.local.files.size > 0 ? { ...found, base: found.base ?? recorded } : found;
   const { name, local, base } = installed;
-  const merge = await mergeFolder({ base: workspace.version(base), local, wanted: offer, prefer });
+  const merge = await mergeFolder({ base: installation.version(base), local, wanted: offer, prefer });
   const step = stepOf(installed, offer, merge);
   const { outcome } = step;
   if (diff) {
     const showing = step.change
       ? diffOfMerge(name, local, merge, offer)
-      : diffOfBundles(name, asFarAsKnown(workspace.version(base), installed), offer);
+      : diffOfBundles(name, asFarAsKnown(installation.version(base), installed), offer);
     outcome.diff = (await showing) || undefined;
   }
   if (!step.change) return step;
@@ -97,7 +97,7 @@ export async function advance(
     : offer;
   if (!found.locked) Object.assign(outcome, await reviewNew(reviewed, outcome));
   if (!allowed && !isUnpinned && !isUnasked) return step;
-  const news = await reviewChange(asFarAsKnown(workspace.version(allowed), installed), reviewed);
+  const news = await reviewChange(asFarAsKnown(installation.version(allowed), installed), reviewed);
   if (news.powers.length + news.concerns.length === 0) return step;
   Object.assign(outcome, news);
   return { ...step, unapproved: { name, status: 'needs-consent', ...news, diff: outcome.diff } };

@@ -8,6 +8,7 @@ import pMap from 'p-map';
 import { digestOf } from '../catalog/digest.ts';
 import { type DraftFile, type ReplaceFolder, writing } from '../client/replace-folder.ts';
 import { limits } from '../limits.ts';
+import type { Installation } from './installation.ts';
 import { prepareState, writeLedger } from './ledger.ts';
 import { isInLibrary, isShared } from './library/layout.ts';
 import { withDigest } from './line-endings.ts';
@@ -16,7 +17,6 @@ import { areSameFiles, type Followed, isSameEntry, isSameLock, type LockEntry, w
 import { failure } from './outcome.ts';
 import { moveInstalled, removeEmptyFolders } from './relocate.ts';
 import { abandon, type FolderChange, fetchWrites, PARALLEL_SKILLS, pathsOf, type Step } from './step.ts';
-import type { InstallState } from './workspace.ts';
 
 export interface Writer {
   replace: ReplaceFolder;
@@ -38,21 +38,21 @@ export interface ApplyOptions {
 }
 
 /** A step that fails loses its change, and its outcome says why. */
-export async function apply(workspace: InstallState, steps: Step[], options: ApplyOptions): Promise<void> {
-  const { place, ledger } = workspace;
-  const saveLock = lockSaver(workspace, options.isImported);
-  const due = steps.filter(({ change }) => change && isDue(workspace, change));
+export async function apply(installation: Installation, steps: Step[], options: ApplyOptions): Promise<void> {
+  const { place, ledger } = installation;
+  const saveLock = lockSaver(installation, options.isImported);
+  const due = steps.filter(({ change }) => change && isDue(installation, change));
   if (due.length > 0) prepareState(place.state);
   const before = new Map(ledger);
-  if (due.filter(({ change }) => notePending(workspace, change!)).length > 0) writeLedger(place.ledgerFile, ledger);
+  if (due.filter(({ change }) => notePending(installation, change!)).length > 0) writeLedger(place.ledgerFile, ledger);
   saveLock(steps);
 
   let done = 0;
   const carryOut = async (step: Step): Promise<void> => {
     const { name } = step.outcome;
     try {
-      await changeFolder(workspace, step, options);
-      if (step.change!.wanted) hold(workspace, name, step.change!.wanted.entry);
+      await changeFolder(installation, step, options);
+      if (step.change!.wanted) hold(installation, name, step.change!.wanted.entry);
     } catch (error) {
       if (before.has(name)) ledger.set(name, before.get(name)!);
       else ledger.delete(name);
@@ -70,21 +70,21 @@ export async function apply(workspace: InstallState, steps: Step[], options: App
       carryOut,
       { concurrency: PARALLEL_SKILLS },
     );
-  const hasCopied = await syncLinks(workspace, steps);
-  for (const { change } of due) if (change && !change.wanted) release(workspace, change);
+  const hasCopied = await syncLinks(installation, steps);
+  for (const { change } of due) if (change && !change.wanted) release(installation, change);
 
-  saveLock(steps, await moveInstalled(workspace, steps));
+  saveLock(steps, await moveInstalled(installation, steps));
   if (ledger.size === 0) return rmSync(place.state, { recursive: true, force: true });
   if (due.length > 0 || hasCopied) writeLedger(place.ledgerFile, ledger);
-  if (due.length > 0) dropOriginals(workspace);
+  if (due.length > 0) dropOriginals(installation);
 }
 
-function dropOriginals({ ledger, originals }: InstallState): void {
+function dropOriginals({ ledger, originals }: Installation): void {
   const entries = [...ledger.values()].flatMap(({ entry, pending }) => (pending ? [entry, pending.entry] : entry));
   originals.keepOnly(entries.flatMap(({ files }) => Array.from(files.values(), ({ digest }) => digest)));
 }
 
-function isDue({ ledger }: InstallState, { installed, wanted, writes, removals, newName }: FolderChange): boolean {
+function isDue({ ledger }: Installation, { installed, wanted, writes, removals, newName }: FolderChange): boolean {
   if (newName) return true;
   const held = ledger.get(installed.name);
   return (
@@ -93,8 +93,11 @@ function isDue({ ledger }: InstallState, { installed, wanted, writes, removals, 
 }
 
 /** The function that makes the lock say what the steps want, and writes only if it does not already. */
-function lockSaver(workspace: InstallState, isImported: boolean): (steps: Step[], moved?: Map<string, string>) => void {
-  const { place, lock } = workspace;
+function lockSaver(
+  installation: Installation,
+  isImported: boolean,
+): (steps: Step[], moved?: Map<string, string>) => void {
+  const { place, lock } = installation;
   const isNew = !isImported && !existsSync(place.lockFile);
   let saved = isImported ? undefined : lock;
   return (steps, moved) => {
@@ -108,7 +111,7 @@ function lockSaver(workspace: InstallState, isImported: boolean): (steps: Step[]
       [...skills].some(
         ([name, entry]) => !isShared(name) && (name.startsWith(`${folder}/`) || entry.source === source),
       );
-    const followed = new Map([...workspace.followed].filter(isInUse));
+    const followed = new Map([...installation.followed].filter(isInUse));
     const next = { others: lock.others, skills, followed };
     if (saved && isSameLock(saved, next)) return;
     if (isNew && skills.size === 0) rmSync(place.lockFile, { force: true });
@@ -118,7 +121,7 @@ function lockSaver(workspace: InstallState, isImported: boolean): (steps: Step[]
 }
 
 /** Returns whether there was anything to note. A folder that is new, or stays at its version, speaks for itself. */
-function notePending({ ledger }: InstallState, { installed, wanted, writes, removals }: FolderChange): boolean {
+function notePending({ ledger }: Installation, { installed, wanted, writes, removals }: FolderChange): boolean {
   const { name, base, local } = installed;
   if (!base || (wanted && areSameFiles(base.files, wanted.files))) return false;
   const results = [
@@ -130,7 +133,7 @@ function notePending({ ledger }: InstallState, { installed, wanted, writes, remo
   return true;
 }
 
-async function changeFolder(workspace: InstallState, step: Step, { writers }: ApplyOptions): Promise<void> {
+async function changeFolder(installation: Installation, step: Step, { writers }: ApplyOptions): Promise<void> {
   const change = step.change!;
   const { installed, wanted, removals } = change;
   const { name, local } = installed;
@@ -139,20 +142,20 @@ async function changeFolder(workspace: InstallState, step: Step, { writers }: Ap
     const draft = reserve();
     if (content instanceof Uint8Array) {
       writing(local.path, () => writeFileSync(draft, content, { flag: 'wx' }));
-      if (!merged) workspace.originals.put(wanted!.files.get(path)!.digest, content);
+      if (!merged) installation.originals.put(wanted!.files.get(path)!.digest, content);
     } else await content(draft);
     return { path, executable, draft };
   });
-  if (wanted) await keepOriginals(workspace, change);
+  if (wanted) await keepOriginals(installation, change);
   if (pathsOf(change).length === 0) return;
   const dropped = new Set([...removals, ...local.emptyFolders.filter((path) => !wanted || wanted.files.has(path))]);
   replace(name.replace(/\/$/, ''), { files, seen: local.files, keep: (path) => !dropped.has(path) });
-  if (!wanted) removeEmptyFolders(workspace.place, local.path);
+  if (!wanted) removeEmptyFolders(installation.place, local.path);
 }
 
 /** Keeps the originals of the files that were merged, or that the folder had already. */
 async function keepOriginals(
-  { originals }: InstallState,
+  { originals }: Installation,
   { installed: { local }, wanted, writes }: FolderChange,
 ): Promise<void> {
   const { files, read, entry } = wanted!;
@@ -168,12 +171,12 @@ async function keepOriginals(
   }
 }
 
-function hold({ ledger }: InstallState, name: string, entry: LockEntry): void {
+function hold({ ledger }: Installation, name: string, entry: LockEntry): void {
   ledger.set(name, { entry, copies: ledger.get(name)?.copies });
 }
 
 /** A folder that stays for the user's additions is remembered, so that the skill can be added to it again. */
-function release({ ledger }: InstallState, { installed: { name, local, base }, removals }: FolderChange): void {
+function release({ ledger }: Installation, { installed: { name, local, base }, removals }: FolderChange): void {
   const entry = base ?? ledger.get(name)?.entry;
   if (entry && local.files.size > removals.length) ledger.set(name, { entry: { ...entry, files: new Map() } });
   else ledger.delete(name);

@@ -4,15 +4,15 @@ import { join } from 'node:path';
 import { digestOf } from '../catalog/digest.ts';
 import { changeFolders } from '../client/replace-folder.ts';
 import { guardIgnored, isIgnoreFile } from './ignored-files.ts';
+import type { Installation } from './installation.ts';
 import { LocalFolder } from './local-folder.ts';
 import type { Files } from './lock.ts';
 import type { HostFolder } from './place.ts';
 import type { Step } from './step.ts';
-import type { InstallState } from './workspace.ts';
 
 /** Whether the folder holds nothing but what was copied there, or what the skill has or had. */
 export function isUntouchedCopy(
-  { place, ledger }: InstallState,
+  { place, ledger }: Installation,
   { host, folder }: HostFolder,
   { change }: Step,
   copy = new LocalFolder(join(folder, change!.installed.name)),
@@ -27,12 +27,12 @@ export function isUntouchedCopy(
 
 /** Files that a catalog excludes are neither copied nor removed. Returns whether the ledger has changed. */
 export function syncCopies(
-  workspace: InstallState,
+  installation: Installation,
   hostFolder: HostFolder,
   steps: Step[],
   onFault: (step: Step, error: unknown) => void,
 ): Promise<boolean> {
-  const { place, ledger } = workspace;
+  const { place, ledger } = installation;
   const { host, folder } = hostFolder;
   return changeFolders(folder, (replace, reserve) => {
     let hasChanged = false;
@@ -41,7 +41,7 @@ export function syncCopies(
       try {
         const [skill, copy] = [place.skills, folder].map((parent) => new LocalFolder(join(parent, name)));
         const state: Files = step.change!.wanted ? skill.version().files : new Map();
-        if (!isUntouchedCopy(workspace, hostFolder, step, copy))
+        if (!isUntouchedCopy(installation, hostFolder, step, copy))
           throw new Error('It was edited while the command ran.');
         const outdated = [...state].filter(
           ([path, { digest, executable }]) => copy.digest(path) !== digest || copy.isExecutable(path) === !executable,

@@ -1,5 +1,6 @@
 import { WITHHELD_BECAUSE, type WithheldFile } from '../catalog/withheld.ts';
 import type { Diagnostic } from '../errors.ts';
+import type { Installed, Installation } from './installation.ts';
 import { areSameFiles, type LockEntry } from './lock.ts';
 import { mergeFolder } from './merge-folder.ts';
 import type { Side } from './merge-text.ts';
@@ -8,7 +9,6 @@ import { placeOf } from './place.ts';
 import { planRemoval } from './remove.ts';
 import { requireLock, run, type JobOptions } from './run.ts';
 import { refusalOf, type Step, stepOf } from './step.ts';
-import type { Installed, InstallState } from './workspace.ts';
 
 export interface InstallOptions extends JobOptions {
   /** Never write the lock, and report each skill that differs from it as `drifted`. */
@@ -29,12 +29,12 @@ export async function installSkills(options: InstallOptions = {}): Promise<Repor
   const report = await run(place, options, {
     isFrozen: options.frozen,
     names: ({ lock, ledger }) => [...lock.skills.keys(), ...ledger.keys()],
-    async plan(installed, workspace) {
-      if (!installed.locked) return planPruning(workspace, installed, options);
+    async plan(installed, installation) {
+      if (!installed.locked) return planPruning(installation, installed, options);
       const refusal = refusalOf(installed, options);
       if (refusal) return refusal;
-      if (installed.locked.files.size > 0) return planLocked(workspace, installed, installed.locked, options);
-      if (!options.frozen) return planPinning(workspace, installed, options);
+      if (installed.locked.files.size > 0) return planLocked(installation, installed, installed.locked, options);
+      if (!options.frozen) return planPinning(installation, installed, options);
       return drift(installed, { message: 'It is not pinned yet. Run "skillway install", and commit the lock.' });
     },
   });
@@ -46,16 +46,16 @@ export async function installSkills(options: InstallOptions = {}): Promise<Repor
 }
 
 async function planLocked(
-  workspace: InstallState,
+  installation: Installation,
   installed: Installed,
   entry: LockEntry,
   { frozen, force, prefer }: InstallOptions,
 ): Promise<Step> {
   const { name, local, base } = installed;
-  const withheld = await workspace.withheldFrom(entry, local);
+  const withheld = await installation.withheldFrom(entry, local);
   const isWanted = (path: string): boolean => !withheld.some((each) => each.path === path);
   const wanted = {
-    ...workspace.version(entry),
+    ...installation.version(entry),
     entry,
     files: new Map([...entry.files].filter(([path]) => isWanted(path))),
   };
@@ -66,7 +66,7 @@ async function planLocked(
   if (frozen && !force && edits.length > 0) return drift(installed, { edits });
 
   // What is taken out of the base counts as new in the lock, and so is written.
-  const from = workspace.version(base);
+  const from = installation.version(base);
   const redone = edits.filter(({ path, kind }) => kind === 'deleted' || (force && entry.files.has(path)));
   const files = new Map(from.files);
   for (const { path } of redone) files.delete(path);
@@ -80,13 +80,13 @@ async function planLocked(
 
 /** A skill that was installed here, and that the lock no longer names. */
 async function planPruning(
-  workspace: InstallState,
+  installation: Installation,
   installed: Installed,
   options: InstallOptions,
 ): Promise<Step | undefined> {
   const { name, base, isKnown } = installed;
   if (!isKnown) return undefined;
-  if (base && (await workspace.isTracked(name))) {
+  if (base && (await installation.isTracked(name))) {
     const message = 'It has left the lock but is committed, so it is now yours.';
     return { outcome: { name, status: 'unchanged', message }, change: { installed, writes: [], removals: [] } };
   }
@@ -97,14 +97,14 @@ async function planPruning(
 }
 
 /** A skill from another installer's lock. A folder that is as that lock says stays as it is. */
-async function planPinning(workspace: InstallState, installed: Installed, options: InstallOptions): Promise<Step> {
+async function planPinning(installation: Installation, installed: Installed, options: InstallOptions): Promise<Step> {
   const { advance, findOffer, importedVersion } = await import('./advance.ts');
   const { name, local, locked } = installed;
-  const offer = await findOffer(workspace, name, locked!);
+  const offer = await findOffer(installation, name, locked!);
   if ('status' in offer) return { outcome: offer };
   const recorded = await importedVersion(installed, offer);
   if (recorded === offer.entry || !recorded) {
-    const step = await advance(workspace, installed, offer, { prefer: options.force ? 'source' : options.prefer });
+    const step = await advance(installation, installed, offer, { prefer: options.force ? 'source' : options.prefer });
     if (!recorded) step.outcome.message = 'Its source is not at the version that the imported lock recorded.';
     return step;
   }

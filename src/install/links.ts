@@ -12,10 +12,10 @@ import {
 import { join, relative, resolve, sep } from 'node:path';
 import { explain } from '../errors.ts';
 import { isUntouchedCopy, syncCopies } from './copies.ts';
+import type { Installation } from './installation.ts';
 import { isInLibrary } from './library/layout.ts';
 import { type HostFolder, nameIn, type Place, realPathOf } from './place.ts';
 import type { Step } from './step.ts';
-import type { InstallState } from './workspace.ts';
 
 const NO_LINKS = new Set(['EPERM', 'ENOTSUP', 'EOPNOTSUPP', 'ENOSYS', 'EINVAL']);
 
@@ -23,17 +23,17 @@ const NO_LINKS = new Set(['EPERM', 'ENOTSUP', 'EOPNOTSUPP', 'ENOSYS', 'EINVAL'])
 type Found = 'nothing' | 'link' | 'stub' | 'folder' | 'other';
 
 /** Links the skills that stay and unlinks those that go. Returns whether the ledger's copies have changed. */
-export async function syncLinks(workspace: InstallState, steps: Step[]): Promise<boolean> {
+export async function syncLinks(installation: Installation, steps: Step[]): Promise<boolean> {
   let hasCopied = false;
-  for (const hostFolder of workspace.place.hostFolders) {
-    const view = new HostView(workspace.place, hostFolder);
+  for (const hostFolder of installation.place.hostFolders) {
+    const view = new HostView(installation.place, hostFolder);
     const copies: Step[] = [];
     for (const step of steps.filter((each) => view.concerns(each))) {
       const { name } = step.outcome;
       const found = view.find(name);
       try {
         if (found === 'folder') {
-          if (isUntouchedCopy(workspace, hostFolder, step)) copies.push(step);
+          if (isUntouchedCopy(installation, hostFolder, step)) copies.push(step);
           else view.warnOfStranger(step);
         } else if (found === 'other') view.warnOfStranger(step);
         else if (!step.change!.wanted) rmSync(join(hostFolder.folder, name), { force: true });
@@ -47,18 +47,18 @@ export async function syncLinks(workspace: InstallState, steps: Step[]): Promise
     }
     if (copies.length === 0) continue;
     const onFault = (step: Step, error: unknown): void => view.warn(step, 'link-failed', explain(error));
-    hasCopied = (await syncCopies(workspace, hostFolder, copies, onFault)) || hasCopied;
+    hasCopied = (await syncCopies(installation, hostFolder, copies, onFault)) || hasCopied;
   }
   return hasCopied;
 }
 
 /** Only warns, as `syncLinks` would, of what stands in a link's place. */
-export function checkLinks(workspace: InstallState, steps: Step[]): void {
-  for (const hostFolder of workspace.place.hostFolders) {
-    const view = new HostView(workspace.place, hostFolder);
+export function checkLinks(installation: Installation, steps: Step[]): void {
+  for (const hostFolder of installation.place.hostFolders) {
+    const view = new HostView(installation.place, hostFolder);
     for (const step of steps.filter((each) => view.concerns(each))) {
       const found = view.find(step.outcome.name);
-      if (found === 'other' || (found === 'folder' && !isUntouchedCopy(workspace, hostFolder, step)))
+      if (found === 'other' || (found === 'folder' && !isUntouchedCopy(installation, hostFolder, step)))
         view.warnOfStranger(step);
     }
   }

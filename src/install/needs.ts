@@ -3,12 +3,12 @@ import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { MAIN_FILE } from '../catalog/source.ts';
 import type { Diagnostic } from '../errors.ts';
+import type { Installed } from './installation.ts';
 import { isReadForPaths, pathsNamedAbove, pathsNamedFromRoot } from './library/named-paths.ts';
 import { someOf } from './names.ts';
 import type { Step } from './step.ts';
 import type { Upstream } from './upstream.ts';
 import { WholeSource } from './whole-source.ts';
-import type { Installed } from './workspace.ts';
 
 const PLUGIN_PATH = /\$\{?CLAUDE_PLUGIN_ROOT\}?(?:"?\/[\w./-]*\w)?/g;
 const OWN_PATH = /\]\((?![a-z]+:|[#/])([^)\s#]+)|`((?:scripts|references|assets)\/[\w./-]+)/g;

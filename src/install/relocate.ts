@@ -8,13 +8,13 @@ import { ifPossible } from '../disk/salvage.ts';
 import { isWithin, upwardsFrom } from '../paths.ts';
 import { statOf } from '../sources/folder/stamp.ts';
 import { Surroundings } from '../sources/folder/surroundings.ts';
+import type { Installed, Installation } from './installation.ts';
 import { syncLinks } from './links.ts';
 import type { LocalFolder } from './local-folder.ts';
 import { areSameFiles, type Files } from './lock.ts';
 import { failure } from './outcome.ts';
 import { folderOf, nameIn, type Place, realPathOf } from './place.ts';
 import { refusalOf, type Step } from './step.ts';
-import type { Installed, InstallState } from './workspace.ts';
 
 /** Why the folder cannot move to `to`, if it cannot. What `shipped` has came from a source, and is no secret. */
 export function obstacleToMoving(place: Place, local: LocalFolder, to: string, shipped?: Files): string | undefined {
@@ -40,17 +40,17 @@ function hiddenByGit(folder: string): (path: string) => boolean {
 }
 
 /** The step that moves a locked skill as it is. */
-export function planMove(workspace: InstallState, installed: Installed, newName: string): Step {
+export function planMove(installation: Installation, installed: Installed, newName: string): Step {
   const { name, base, locked } = installed;
   if (base && !areSameFiles(base.files, locked!.files))
     return { outcome: { name, status: 'refused', message: 'It is behind the lock. Run "skillway install" first.' } };
-  const wanted = { ...workspace.version(locked), entry: locked! };
+  const wanted = { ...installation.version(locked), entry: locked! };
   const change = { installed, wanted, writes: [], removals: [], newName };
   return refusalOf(installed) ?? { outcome: { name, status: 'unchanged' }, change };
 }
 
 /** A step that may not move its skill still does the rest of its work. */
-export function checkMoves({ place, lock }: InstallState, steps: Step[]): void {
+export function checkMoves({ place, lock }: Installation, steps: Step[]): void {
   for (const { change, outcome } of steps) {
     if (!change?.newName) continue;
     const to = folderOf(place, change.newName);
@@ -68,8 +68,8 @@ export function checkMoves({ place, lock }: InstallState, steps: Step[]): void {
 }
 
 /** Moves each skill that has a new name, with its links and its entry in the ledger. Returns the lock's new names. */
-export async function moveInstalled(workspace: InstallState, steps: Step[]): Promise<Map<string, string>> {
-  const { place, ledger } = workspace;
+export async function moveInstalled(installation: Installation, steps: Step[]): Promise<Map<string, string>> {
+  const { place, ledger } = installation;
   const moving = steps.filter(({ change }) => change?.newName);
   const relink = (some: Step[], name: (step: Step) => string, isThere: boolean): Promise<boolean> => {
     const standIns = some.map((step): Step => {
@@ -85,7 +85,7 @@ export async function moveInstalled(workspace: InstallState, steps: Step[]): Pro
         },
       };
     });
-    return syncLinks(workspace, standIns);
+    return syncLinks(installation, standIns);
   };
   await relink(moving, ({ outcome }) => outcome.name, false);
   const names = new Map<string, string>();

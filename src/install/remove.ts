@@ -1,6 +1,7 @@
 import { digestOf } from '../catalog/digest.ts';
 import { guardIgnored, isIgnoreFile } from './ignored-files.ts';
 import { hasImportedHash } from './imported-lock.ts';
+import type { Installed } from './installation.ts';
 import { globFor } from './library/followed.ts';
 import { isInLibrary, isShared, sourceFolderOf } from './library/layout.ts';
 import type { Files } from './lock.ts';
@@ -9,27 +10,26 @@ import type { Report } from './outcome.ts';
 import { placeOf } from './place.ts';
 import { requireLock, run, type JobOptions } from './run.ts';
 import type { Step } from './step.ts';
-import type { Installed } from './workspace.ts';
 
 /** Removes skills, with their links and their entries in the lock. Edits go only if approved; added files never. */
 export async function removeSkills(skills: readonly string[], options: JobOptions = {}): Promise<Report> {
   const place = placeOf(options);
   requireLock(place);
   return run(place, options, {
-    names(workspace) {
-      const { lock, ledger, followed } = workspace;
+    names(installation) {
+      const { lock, ledger, followed } = installation;
       const held = Array.from(ledger, ([name, { entry }]) => [name, entry] as const);
       const names = new Set(installedNames(skills, new Map([...held, ...lock.skills])));
       for (const name of [...names].filter((each) => !isShared(each))) {
         const entry = lock.skills.get(name);
         if (!entry?.location) continue;
         // Or the next update would bring it back.
-        const folder = isInLibrary(name) ? sourceFolderOf(name) : workspace.layout.folderFor(entry.source);
+        const folder = isInLibrary(name) ? sourceFolderOf(name) : installation.layout.folderFor(entry.source);
         const source = followed.get(folder);
         if (source)
           followed.set(folder, { ...source, exclude: [...new Set([...source.exclude, globFor(entry.location)])] });
       }
-      const isUnused = (name: string): boolean => workspace.lockedIn(name).every(([skill]) => names.has(skill));
+      const isUnused = (name: string): boolean => installation.lockedIn(name).every(([skill]) => names.has(skill));
       return [...names, ...[...lock.skills.keys()].filter((name) => isShared(name) && isUnused(name))];
     },
     plan: async (installed) => planRemoval(await withImportedBase(installed)),

@@ -7,6 +7,7 @@ import { ifPossible } from '../disk/salvage.ts';
 import { SkillwayError } from '../errors.ts';
 import { apply, type ApplyOptions, type Writer, type Writers } from './apply.ts';
 import { importLock } from './imported-lock.ts';
+import { type Installed, Installation } from './installation.ts';
 import { originalsIn } from './ledger.ts';
 import { isInLibrary } from './library/layout.ts';
 import { checkLinks } from './links.ts';
@@ -15,7 +16,6 @@ import { failure, type Outcome, type Report } from './outcome.ts';
 import { type Place, type PlaceOptions, realPathOf } from './place.ts';
 import { checkMoves } from './relocate.ts';
 import { abandon, type Content, fetchWrites, PARALLEL_SKILLS, type Step } from './step.ts';
-import { type Installed, InstallState } from './workspace.ts';
 
 export interface JobOptions extends PlaceOptions, Pick<ApplyOptions, 'onProgress'> {
   /** Report what would happen, and write nothing. */
@@ -26,9 +26,9 @@ export interface JobOptions extends PlaceOptions, Pick<ApplyOptions, 'onProgress
 
 /** A command: the skills that it is about, and what to do with each. */
 export interface Job {
-  names: (workspace: InstallState) => Iterable<string> | Promise<Iterable<string>>;
+  names: (installation: Installation) => Iterable<string> | Promise<Iterable<string>>;
   /** Nothing, for a skill that is not worth a word. */
-  plan: (installed: Installed, workspace: InstallState) => Promise<Step | undefined>;
+  plan: (installed: Installed, installation: Installation) => Promise<Step | undefined>;
   /** Whether the lock must stay as it is, also where it would be imported. */
   isFrozen?: boolean;
   /** Whether it may write to a library that does not exist yet. */
@@ -58,16 +58,16 @@ export function run(place: Place, options: JobOptions, job: Job): Promise<Report
   const notices: string[] = [];
   const work = async (writers?: Writers): Promise<Report> => {
     const { file: imported, ...lock } = findLock(place) ?? { skills: new Map(), followed: new Map() };
-    const workspace = new InstallState(place, lock);
+    const installation = new Installation(place, lock);
     try {
-      const steps = await planAll(workspace, job);
+      const steps = await planAll(installation, job);
       for (const step of steps) {
         if (step.unapproved && !(await options.approve?.(step.unapproved))) abandon(step, step.unapproved);
       }
-      checkMoves(workspace, steps);
+      checkMoves(installation, steps);
       const isImported = imported !== undefined && !job.isFrozen;
-      if (writers) await apply(workspace, steps, { writers, isImported, onProgress: options.onProgress });
-      else await rehearse(workspace, steps);
+      if (writers) await apply(installation, steps, { writers, isImported, onProgress: options.onProgress });
+      else await rehearse(installation, steps);
       const skills = steps.map(({ outcome }) => outcome);
       const report = {
         lockFile: place.lockFile,
@@ -79,7 +79,7 @@ export function run(place: Place, options: JobOptions, job: Job): Promise<Report
       job.finish?.(report);
       return report;
     } finally {
-      await workspace.close();
+      await installation.close();
     }
   };
   if (options.dryRun) return work();
@@ -106,7 +106,7 @@ export function run(place: Place, options: JobOptions, job: Job): Promise<Report
 }
 
 /** Finds what would go wrong, short of writing. */
-async function rehearse(workspace: InstallState, steps: Step[]): Promise<void> {
+async function rehearse(installation: Installation, steps: Step[]): Promise<void> {
   const verify = async (_: unknown, content: Content) => (content instanceof Uint8Array ? undefined : content());
   const fetch = (step: Step) =>
     fetchWrites(step, verify).catch((error) => abandon(step, failure(step.outcome.name, error)));
@@ -115,17 +115,17 @@ async function rehearse(workspace: InstallState, steps: Step[]): Promise<void> {
     fetch,
     { concurrency: PARALLEL_SKILLS },
   );
-  checkLinks(workspace, steps);
+  checkLinks(installation, steps);
 }
 
-async function planAll(workspace: InstallState, { names, plan }: Job): Promise<Step[]> {
+async function planAll(installation: Installation, { names, plan }: Job): Promise<Step[]> {
   const planOne = async (name: string): Promise<Step | undefined> => {
     try {
-      return await plan(await workspace.inspect(name), workspace);
+      return await plan(await installation.inspect(name), installation);
     } catch (error) {
       return { outcome: failure(name, error) };
     }
   };
-  const steps = await pMap([...new Set(await names(workspace))].sort(), planOne, { concurrency: PARALLEL_SKILLS });
+  const steps = await pMap([...new Set(await names(installation))].sort(), planOne, { concurrency: PARALLEL_SKILLS });
   return steps.filter((step) => step !== undefined);
 }

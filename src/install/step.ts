@@ -1,8 +1,8 @@
 import pMap from 'p-map';
+import type { Installed, SourceBundle } from './installation.ts';
 import type { LockEntry } from './lock.ts';
 import type { Merge, Write } from './merge-folder.ts';
 import type { Outcome } from './outcome.ts';
-import type { Installed, SourceBundle } from './workspace.ts';
 
 export const PARALLEL_SKILLS = 6;
 export const PARALLEL_FILES = 8;

@@ -1,6 +1,7 @@
 import type { Identity } from '../skills/identify.ts';
 import { planAddition } from './add.ts';
 import { advance, type AdvanceOptions, findOffer } from './advance.ts';
+import type { Installed, Installation } from './installation.ts';
 import { newSkillsOf } from './library/followed.ts';
 import { firstFree, isInLibrary, isShared, sourceFolderOf } from './library/layout.ts';
 import { planSharedFiles } from './library/shared-files.ts';
@@ -12,7 +13,6 @@ import { placeOf } from './place.ts';
 import { requireLock, run, type JobOptions } from './run.ts';
 import { refusalOf, type Step } from './step.ts';
 import type { Upstream } from './upstream.ts';
-import type { Installed, InstallState } from './workspace.ts';
 
 export interface UpdateOptions extends JobOptions, Pick<AdvanceOptions, 'prefer' | 'diff'> {
   /** Skills, or the library's folders for their sources. Default: all. */
@@ -30,35 +30,37 @@ export async function updateSkills(options: UpdateOptions = {}): Promise<Report>
   let gains: Gains;
   let mentions: string[] = [];
   return run(place, options, {
-    async names(workspace) {
-      const { skills, followed } = workspace.lock;
+    async names(installation) {
+      const { skills, followed } = installation.lock;
       const names = typed.length > 0 ? installedNames(typed, skills) : [...skills.keys()];
       const isAsked = (folder: string): boolean =>
         typed.length === 0 || typed.some((text) => text.replace(/\/$/, '') === folder);
-      gains = await findGains(workspace, [...followed.keys()].filter(isAsked));
-      if (typed.length === 0) mentions = await mentionNewSkills(workspace);
+      gains = await findGains(installation, [...followed.keys()].filter(isAsked));
+      if (typed.length === 0) mentions = await mentionNewSkills(installation);
       return [...names, ...gains.keys(), ...names.filter(isInLibrary).map((name) => `${sourceFolderOf(name)}/`)];
     },
     finish: ({ notices }) => void notices.push(...mentions),
-    plan(installed, workspace) {
+    plan(installed, installation) {
       // Nobody has chosen what is new here, so all that it can run needs consent.
       const unasked = { ...options, isUnasked: true };
-      if (isShared(installed.name)) return updateSharedFiles(workspace, installed, gains, unasked);
+      if (isShared(installed.name)) return updateSharedFiles(installation, installed, gains, unasked);
       const gain = gains.get(installed.name);
-      return gain ? planAddition(workspace, installed, gain, unasked) : updateSkill(workspace, installed, options);
+      return gain
+        ? planAddition(installation, installed, gain, unasked)
+        : updateSkill(installation, installed, options);
     },
   });
 }
 
-async function findGains(workspace: InstallState, folders: string[]): Promise<Gains> {
+async function findGains(installation: Installation, folders: string[]): Promise<Gains> {
   const gains: Gains = new Map();
   const findIn = async (folder: string): Promise<void> => {
-    const followed = workspace.lock.followed.get(folder)!;
+    const followed = installation.lock.followed.get(folder)!;
     // A source that is down fails each of its skills.
-    const upstream = await workspace.upstream(followed).catch(() => undefined);
-    for (const skill of upstream ? await newSkillsOf(workspace, upstream, followed) : []) {
-      const wanted = workspace.layout.nameFor(followed.source, skill);
-      const name = firstFree(wanted, (each) => gains.has(each) || workspace.lock.skills.has(each));
+    const upstream = await installation.upstream(followed).catch(() => undefined);
+    for (const skill of upstream ? await newSkillsOf(installation, upstream, followed) : []) {
+      const wanted = installation.layout.nameFor(followed.source, skill);
+      const name = firstFree(wanted, (each) => gains.has(each) || installation.lock.skills.has(each));
       gains.set(name, { upstream: upstream!, skill });
     }
   };
@@ -66,31 +68,31 @@ async function findGains(workspace: InstallState, folders: string[]): Promise<Ga
   return gains;
 }
 
-async function updateSkill(workspace: InstallState, installed: Installed, options: UpdateOptions): Promise<Step> {
+async function updateSkill(installation: Installation, installed: Installed, options: UpdateOptions): Promise<Step> {
   const { name, locked } = installed;
   const refusal = refusalOf(installed);
   if (refusal) return refusal;
-  const offer = await findOffer(workspace, name, locked!);
+  const offer = await findOffer(installation, name, locked!);
   if ('status' in offer) return { outcome: offer };
-  const step = await advance(workspace, installed, offer, options);
+  const step = await advance(installation, installed, offer, options);
   if (step.change && isInLibrary(name) && offer.entry.location !== locked!.location) {
-    const newName = workspace.layout.nameFor(locked!.source, offer.entry);
+    const newName = installation.layout.nameFor(locked!.source, offer.entry);
     if (newName !== name) step.change.newName = newName;
   }
   if (isInLibrary(name)) return step;
-  const upstream = await workspace.upstream({ source: locked!.source });
-  return withNeeds(step, upstream, offer.entry.location!, installed, (other) => workspace.lock.skills.has(other));
+  const upstream = await installation.upstream({ source: locked!.source });
+  return withNeeds(step, upstream, offer.entry.location!, installed, (other) => installation.lock.skills.has(other));
 }
 
 async function updateSharedFiles(
-  workspace: InstallState,
+  installation: Installation,
   installed: Installed,
   gains: Gains,
   options: AdvanceOptions,
 ): Promise<Step | undefined> {
-  const locked = workspace.lockedIn(installed.name).map(([, entry]) => entry);
+  const locked = installation.lockedIn(installed.name).map(([, entry]) => entry);
   const source = (installed.locked ?? locked[0]).source;
-  const opening = workspace.upstream({ source });
+  const opening = installation.upstream({ source });
   const upstream = installed.locked ? await opening : await opening.catch(() => undefined);
   if (!upstream) return undefined;
   const locations = [...gains].flatMap(([name, { skill }]) => (name.startsWith(installed.name) ? skill.location : []));
@@ -98,5 +100,5 @@ async function updateSharedFiles(
     const now = upstream.skills.has(location) ? location : (await upstream.skills.find(id))?.location;
     if (now) locations.push(now);
   }
-  return locations.length > 0 ? planSharedFiles(workspace, installed, upstream, locations, options) : undefined;
+  return locations.length > 0 ? planSharedFiles(installation, installed, upstream, locations, options) : undefined;
 }

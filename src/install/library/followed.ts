@@ -2,9 +2,9 @@
 import { posix } from 'node:path';
 import ignore from 'ignore';
 import type { Identity } from '../../skills/identify.ts';
+import type { Installation } from '../installation.ts';
 import type { Followed, LockEntry } from '../lock.ts';
 import type { Upstream } from '../upstream.ts';
-import type { InstallState } from '../workspace.ts';
 
 /** Tells which skills the globs leave out. They are read as lines of a `.gitignore`, and tried on paths and ids. */
 export function excludedBy(globs: readonly string[]): (skill: Pick<LockEntry, 'id' | 'location'>) => boolean {
@@ -21,11 +21,11 @@ export function globFor(location: string): string {
 
 /** The skills that the source has gained. One that has only moved, or is installed natively, is not among them. */
 export async function newSkillsOf(
-  workspace: InstallState,
+  installation: Installation,
   upstream: Upstream,
   { exclude }: Followed,
 ): Promise<Identity[]> {
-  const locked = workspace.lockedFrom(upstream.name).map(([, entry]) => entry);
+  const locked = installation.lockedFrom(upstream.name).map(([, entry]) => entry);
   const locations = new Set(locked.map(({ location }) => location));
   const movedIds = new Set(locked.filter(({ location }) => !upstream.skills.has(location)).map(({ id }) => id));
   const isExcluded = excludedBy(exclude);

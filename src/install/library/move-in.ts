@@ -57,7 +57,7 @@ export function moveToLibrary(options: MoveOptions = {}): Promise<Report> {
       if (!options.dryRun) writeMoveRecord(place, record);
       return newNames.keys();
     },
-    plan: async (installed, workspace) => planMove(workspace, installed, newNames.get(installed.name)!),
+    plan: async (installed, installation) => planMove(installation, installed, newNames.get(installed.name)!),
     finish({ skills: outcomes }) {
       for (const skill of candidates) {
         const name = skill.locked ?? nameIn(place, skill.path);

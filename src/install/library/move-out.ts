@@ -52,7 +52,7 @@ export function moveToNative(options: MoveOptions = {}): Promise<Report> {
       }
       return newNames.keys();
     },
-    plan: async (installed, workspace) => planMove(workspace, installed, newNames.get(installed.name)!),
+    plan: async (installed, installation) => planMove(installation, installed, newNames.get(installed.name)!),
     finish({ skills: outcomes, notices }) {
       for (const name of byHand) outcomes.push(moveByHand(place, name, record.get(name), options));
       if (others > 0)

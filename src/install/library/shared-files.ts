@@ -12,10 +12,10 @@ import { limits } from '../../limits.ts';
 import { isWithin } from '../../paths.ts';
 import { statOf } from '../../sources/folder/stamp.ts';
 import { advance, type AdvanceOptions } from '../advance.ts';
+import type { Installed, Installation } from '../installation.ts';
 import { planRemoval } from '../remove.ts';
 import { refusalOf, type Step } from '../step.ts';
 import { SOURCE_ROOT, type Upstream } from '../upstream.ts';
-import type { Installed, InstallState } from '../workspace.ts';
 import { sourceFolderOf } from './layout.ts';
 import { isReadForPaths, pathsNamedAbove, pathsNamedFromRoot } from './named-paths.ts';
 
@@ -23,7 +23,7 @@ const MANIFESTS = ['.claude-plugin/plugin.json', '.claude-plugin/marketplace.jso
 
 /** Brings the shared files up to what the skills at these locations now need. */
 export async function planSharedFiles(
-  workspace: InstallState,
+  installation: Installation,
   installed: Installed,
   upstream: Upstream,
   locations: readonly string[],
@@ -37,10 +37,10 @@ export async function planSharedFiles(
   const { name: source, commit } = upstream;
   const id = sourceFolderOf(installed.name);
   const entry = { source, commit, id, location: SOURCE_ROOT, others: installed.locked?.others, files };
-  const offer = { ...workspace.version(entry, upstream), entry, warnings: [] };
+  const offer = { ...installation.version(entry, upstream), entry, warnings: [] };
   // No host runs a manifest in the library, and its version changes with every release.
   const isReviewed = (path: string): boolean => !MANIFESTS.some((manifest) => `/${path}`.endsWith(`/${manifest}`));
-  return refusalOf(installed) ?? advance(workspace, installed, offer, { ...options, isReviewed });
+  return refusalOf(installed) ?? advance(installation, installed, offer, { ...options, isReviewed });
 }
 
 class SharedFiles {

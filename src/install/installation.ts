@@ -32,7 +32,7 @@ export interface SourceBundle extends Bundle {
 }
 
 /** All that a command can learn of a place, and of its sources. It writes nothing. */
-export class InstallState {
+export class Installation {
   readonly place: Place;
   readonly lock: Lock;
   /** The followed sources as the lock is to have them. A job changes this. */
