@@ -30,7 +30,8 @@ it('imports only from lower rows', () => {
   const local = imports.filter(({ target }) => target.startsWith('.'));
   const upward = local.filter(({ file, target }) => {
     const [from, to] = [partOf(file), partOf(join(dirname(file), target))];
-    return from !== to && !(rows.get(to) < rows.get(from));
+    // The small helpers of row 0 may use each other too.
+    return from !== to && !(rows.get(to) < rows.get(from) || rows.get(to) === 0);
   });
   expect(local.length).toBeGreaterThan(100);
   expect(upward).toEqual([]);

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
-import { publish } from 'skillway/publish';
+import { publish } from '../../src/publish/index.ts';
 import { Agent, fetch } from 'undici';
 import { expect, it, onTestFinished } from 'vitest';
 import { call, clientOn, eras, hearChanges, rpc } from '../server/faces.js';

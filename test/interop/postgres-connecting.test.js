@@ -1,6 +1,6 @@
 // TLS, a standby, and a database that is down at the start.
 import { readFileSync } from 'node:fs';
-import { publish } from 'skillway/publish';
+import { publish } from '../../src/publish/index.ts';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { rpc, serve } from '../server/faces.js';
 import { idsOf, opened } from '../support/catalog.js';

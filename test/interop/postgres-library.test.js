@@ -1,7 +1,7 @@
 // A library that is published keeps what a host on the publisher's machine would know of its skills.
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
-import { publish, rollBack } from 'skillway/publish';
+import { publish, rollBack } from '../../src/publish/index.ts';
 import { connect } from 'skillway/testing';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { call, serve } from '../server/faces.js';

@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { dropVersions, listVersions, publish, rollBack } from 'skillway/publish';
+import { dropVersions, listVersions, publish, rollBack } from '../../src/publish/index.ts';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { idsOf, opened } from '../support/catalog.js';
 import { skillway } from '../support/command.js';

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { chmodSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { listVersions, publish, rollBack } from 'skillway/publish';
+import { listVersions, publish, rollBack } from '../../src/publish/index.ts';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { idsOf, opened } from '../support/catalog.js';
 import { skillway } from '../support/command.js';

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { setTimeout } from 'node:timers/promises';
 import pg from 'pg';
-import { listVersions, publish } from 'skillway/publish';
+import { listVersions, publish } from '../../src/publish/index.ts';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { rpc, serveCommand } from '../server/faces.js';
 import { bin, skillway } from '../support/command.js';

@@ -1,7 +1,7 @@
 // Who creates and migrates the schema, and what release 0.1.0 stored.
 import { chmodSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { listVersions, publish, rollBack } from 'skillway/publish';
+import { listVersions, publish, rollBack } from '../../src/publish/index.ts';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { call, faces, serve } from '../server/faces.js';
 import { idsOf, opened } from '../support/catalog.js';

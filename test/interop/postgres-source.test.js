@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
-import { publish } from 'skillway/publish';
-import { openUsage } from 'skillway/usage';
+import { publish } from '../../src/publish/index.ts';
+import { openUsage } from '../../src/usage/index.ts';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { describeSource } from '../sources/contract.js';
 import { codesOf, idsOf, manySkills, opened } from '../support/catalog.js';

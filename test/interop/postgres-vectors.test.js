@@ -1,5 +1,5 @@
 import { openSkills } from 'skillway';
-import { publish } from 'skillway/publish';
+import { publish } from '../../src/publish/index.ts';
 import { afterAll, beforeAll, expect, it, onTestFinished, vi } from 'vitest';
 import { opened } from '../support/catalog.js';
 import { skillway } from '../support/command.js';

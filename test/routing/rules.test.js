@@ -1,4 +1,4 @@
-import { corpusOfSkills, route } from 'skillway/routing';
+import { corpusOfSkills, route } from '../../src/routing/index.ts';
 import { describe, expect, it } from 'vitest';
 import { catalogOf, fillers } from '../support/described.js';
 import { everyday, routed } from './skills.js';

@@ -1,6 +1,6 @@
 import { deserialize, serialize } from 'node:v8';
 import fc from 'fast-check';
-import { createIndex, indexDocuments, SegmentBuilder } from 'skillway/search';
+import { createIndex, indexDocuments, SegmentBuilder } from '../../src/search/index.ts';
 import { expect, it } from 'vitest';
 
 const WORDS = 'the of help tide tides tidal harbour chart chartPlotter knot C++ .NET 天 气 погода ロープ\n'.split(' ');

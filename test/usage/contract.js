@@ -1,4 +1,4 @@
-import { openUsage } from 'skillway/usage';
+import { openUsage } from '../../src/usage/index.ts';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 
 export const listed = (...ids) => ids.map((id) => ({ id }));

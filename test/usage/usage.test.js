@@ -1,6 +1,6 @@
 import { appendFileSync, existsSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { openUsage, usagePlace } from 'skillway/usage';
+import { openUsage, usagePlace } from '../../src/usage/index.ts';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { overHttp, serveCommand } from '../server/faces.js';
 import { runProgram, skillway } from '../support/command.js';
