@@ -12,7 +12,7 @@ declare module '#built/console' {
   export default files;
 }
 
-/** The code of the worker that helps to check a large tree, as a CommonJS script. */
+/** The code of the worker that helps `check` with a large tree, as a CommonJS script. */
 declare module '#built/check-worker' {
   const code: string;
   export default code;

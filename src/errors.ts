@@ -1,6 +1,6 @@
 import type { ErrorCode } from './error-codes.ts';
 
-/** Something wrong with a skill or a source. It is data: the other skills still load. */
+/** Something wrong with a skill or a source. It is reported and not thrown, so the other skills still load. */
 export interface Diagnostic {
   /** Stable and kebab-case, such as `missing-description`. */
   code: string;
@@ -44,7 +44,7 @@ export class SkillwayError extends Error {
     Object.defineProperty(this, brand, { value: true });
   }
 
-  /** Unlike `instanceof`, this also knows the errors of a second copy of the package. */
+  /** Unlike `instanceof`, this also recognizes errors from a second copy of the package. */
   static is(error: unknown, code?: ErrorCode): error is SkillwayError {
     return error instanceof Error && brand in error && (code === undefined || ('code' in error && error.code === code));
   }
@@ -57,6 +57,6 @@ export function explain(error: unknown): string {
   if ('message' in error && typeof error.message === 'string') return error.message;
   if (error.toString && error.toString !== Object.prototype.toString)
     return (error as { toString(): string }).toString();
-  // Its values can be secrets, as in a thrown request, and this line may go to a caller.
+  // Only the keys are shown. The values can be secrets, as in a thrown request, and this line may go to a caller.
   return `An object was thrown in place of an error, with the fields ${JSON.stringify(Object.keys(error))}.`;
 }

@@ -31,17 +31,20 @@ export const limits = {
   httpBodyBytes: 4 * MiB,
   /** With the URL: room for a query of which every byte is percent-encoded, and Node's usual 16 KiB. */
   httpHeaderBytes: 208 * KiB,
-  /** Of an HTTP body: levels of lists and objects, the keys of one object, all values, and the SDK's own limit on a batch. */
+  /**
+   * The limits on an HTTP body's JSON: its depth, the keys of one object, its values in all, and the messages in a
+   * batch.
+   */
   jsonDepth: 256,
   jsonKeys: 10_000,
   jsonValues: 200_000,
   batchMessages: 100,
-  /** Of a resource that is read or subscribed to. */
+  /** The length of the URI of a resource that is read or subscribed to. */
   uriLength: 64 * KiB,
   /** A model-facing tool returns this much text at a time, and says how to read on. Hosts cut a result near 50 KB. */
   toolResultBytes: 38 * KiB,
   toolResultLines: 2000,
-  /** Claude Code cuts a longer one. */
+  /** Claude Code cuts a longer tool description. */
   toolDescriptionLength: 2048,
   /** Providers take an image of 5 MB, counted in base64. A larger picture is paged like any binary file. */
   pictureBytes: 3.5 * MiB,
@@ -50,16 +53,22 @@ export const limits = {
   patchOperations: 1000,
   /** Room to replace the whole of the largest main file, however JSON escapes it. */
   patchBytes: 64 * MiB,
-  /** Tools that call tools and never wait for I/O would fill the heap before the caller could cancel them. */
+  /**
+   * Without a limit, tools that call each other and never wait for I/O would fill the heap before they could be
+   * cancelled.
+   */
   toolCallDepth: 32,
   /** A host can keep its whole history in its config. */
   hostConfigBytes: 16 * MiB,
-  /** Of the lock, and of the record of installs. */
+  /** The size of the lock file, and of the record of installs. */
   lockBytes: 256 * MiB,
 
-  /** Of a workspace, without dependencies and caches. It is searched for credentials before each command. */
+  /**
+   * The files in a workspace, not counting dependencies and caches. They are searched for credentials before each
+   * command.
+   */
   workspaceFiles: 200_000,
-  /** A command is stopped past this time, unless another is set, and past this much output. */
+  /** A command is stopped after this time, unless the user sets another, or after this much output. */
   commandMs: 120_000,
   commandOutputBytes: 64 * MiB,
   /** What a model is given of that output: its start and its end. */
@@ -70,7 +79,7 @@ export const limits = {
   gitListingBytes: 128 * MiB,
   repositoryBytes: 4 * GiB,
 
-  /** Of a `search_tools` pattern. */
+  /** The length of a `search_tools` pattern. */
   patternLength: 500,
   /** Matching is linear in the text and in the compiled pattern, which `{1000}` makes large. */
   patternSteps: 2000,
@@ -83,19 +92,19 @@ export const limits = {
   /** Past this, the oldest subscription is forgotten. */
   subscribedUris: 10_000,
 
-  /** From another server. It holds the largest file that may be served, however JSON escapes it. */
+  /** A reply from another server. This is enough for the largest file that may be served, however JSON escapes it. */
   replyBytes: 128 * MiB,
   webIndexBytes: 64 * MiB,
   pathLength: 1024,
   fileNameBytes: 255,
-  /** Of a list from another server. */
+  /** The pages of one list from another server. */
   listPages: 5000,
   listItems: 250_000,
   /** A page may be empty, as when a server filters it. This many in a row with nothing new is a loop. */
   idleListPages: 100,
 } as const;
 
-/** Node fires a timer that is set for any longer at once. */
+/** Node fires a timer immediately if its delay is longer than this. */
 export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** A size as messages state it, such as "4 MiB". */

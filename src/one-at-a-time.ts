@@ -1,4 +1,6 @@
-/** Calls that arrive while `work` runs share one further run, which gets what each of them asked. */
+/**
+ * Runs `work` one call at a time. All calls that arrive during a run share the next run, which gets their arguments.
+ */
 export function oneAtATime<Ask>(work: (asks: (Ask | undefined)[]) => Promise<void>): (ask?: Ask) => Promise<void> {
   const asks: (Ask | undefined)[] = [];
   let last: Promise<void> = Promise.resolve();

@@ -2,15 +2,15 @@ import { setImmediate } from 'node:timers/promises';
 
 const SLICE_MS = 4;
 
-/** Reading the clock would cost more than most tests do. */
+/** How many items are filtered between two looks at the clock, which costs more than most filters do. */
 const ITEMS_A_LOOK = 256;
 
-/** A line of work, of which one piece goes on in each turn of the event loop. */
+/** A queue that lets one waiting task continue in each turn of the event loop. */
 export class Turns {
   #last = Promise.resolve();
   #waiting = 0;
 
-  /** Resolves in a later turn, after those that were asked for before. */
+  /** Resolves in a later turn of the event loop, after the tasks that were queued earlier. */
   next(): Promise<void> {
     this.#waiting++;
     return (this.#last = this.#last.then(async () => {
@@ -19,14 +19,14 @@ export class Turns {
     }));
   }
 
-  /** Like `next`, but there is nothing to wait for while this turn is free. */
+  /** Like `next`, but returns undefined if no other task has used the current turn. */
   take(): Promise<void> | undefined {
     const turn = this.next();
     return this.#waiting > 1 ? turn : undefined;
   }
 }
 
-/** All loops share one line, so that a request waits for one slice however many of them run. */
+/** All loops share one queue, so a request waits for only one time slice, however many loops are running. */
 const resting = new Turns();
 
 /** Lets a long synchronous loop share the thread with requests: `if (pace.due) await pace.rest()`. */
@@ -49,7 +49,7 @@ export class Pace {
   }
 }
 
-/** `filter`, with pauses. */
+/** Like `Array.filter`, but it pauses to let other work run. */
 export async function sift<Item>(items: readonly Item[], test: (item: Item, at: number) => boolean): Promise<Item[]> {
   const pace = new Pace();
   const found: Item[] = [];

@@ -4,7 +4,9 @@ const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
 const agents = new Map<string, Dispatcher>();
 
-/** As curl reads them: in either case, with or without a scheme, and with ALL_PROXY behind both. */
+/**
+ * Reads a proxy variable as curl does: in upper or lower case, with or without a scheme, and falling back on ALL_PROXY.
+ */
 export function proxyOf(name: 'http_proxy' | 'https_proxy'): string {
   const { all_proxy, ALL_PROXY } = process.env;
   const forAll = [all_proxy, ALL_PROXY].find((url) => url?.startsWith('http'));
@@ -12,7 +14,10 @@ export function proxyOf(name: 'http_proxy' | 'https_proxy'): string {
   return proxy && !proxy.includes('://') ? `http://${proxy}` : proxy;
 }
 
-/** Loopback, and what NO_PROXY lists: `*`, or hosts, each with its subdomains and perhaps a port. */
+/**
+ * Whether a URL bypasses the proxy: loopback does, and so does a host in NO_PROXY, with its subdomains. An entry there
+ * may have a port, or be `*`.
+ */
 function isDirect({ hostname, port, protocol }: URL): boolean {
   const names = [hostname, `${hostname}:${port || (protocol === 'https:' ? 443 : 80)}`];
   const listed = (process.env.no_proxy || process.env.NO_PROXY || '').toLowerCase().split(/[\s,]+/);
@@ -20,7 +25,7 @@ function isDirect({ hostname, port, protocol }: URL): boolean {
   return LOOPBACK.test(hostname) || listed.some((entry) => entry === '*' || (entry !== '' && covers(entry)));
 }
 
-/** `fetch`, by way of the proxy that the environment names. Node's own ignores it, and Bun's does not. */
+/** `fetch` through the proxy that the environment names. Bun's `fetch` does this itself, but Node's does not. */
 export async function proxiedFetch(url: URL, init: RequestInit): Promise<Response> {
   const proxy = proxyOf(url.protocol === 'https:' ? 'https_proxy' : 'http_proxy');
   if (!proxy || isDirect(url) || process.versions.bun) return fetch(url, init);

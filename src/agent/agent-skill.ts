@@ -34,7 +34,7 @@ export class AgentSkill implements IAgentSkill {
 
   async execute(context: SkillContext, llm: LLM): Promise<SkillResult> {
     const { system, tools } = await this.prepare(llm, context);
-    // A subclass may rework this answer, so its caller must not be shown the draft.
+    // A subclass may rework this answer, so the draft must not be streamed to the caller.
     const onText = this.execute === AgentSkill.prototype.execute ? context.onText : undefined;
     return answer(llm, system, { ...context, onText, tools });
   }

@@ -25,7 +25,7 @@ export abstract class Agent {
   readonly name: string;
   protected readonly llm: LLM;
   protected readonly systemPrompt: string | undefined;
-  /** Replaced, never changed, so a turn can tell whether anything has happened since it looked. */
+  /** This array is replaced and never mutated, so a turn can tell whether the history has changed since it read it. */
   protected history: readonly Message[] = [];
   readonly #maxHistory: number;
   readonly #maxHistoryChars: number;
@@ -46,7 +46,8 @@ export abstract class Agent {
     const isOver = () =>
       messages.length > this.#maxHistory || (messages.length > 2 && characters > this.#maxHistoryChars);
     while (messages.length > 0 && isOver()) {
-      // A reply goes with its question: some providers refuse a conversation that the assistant opens.
+      // Drop a reply together with its question, because some providers refuse a conversation that starts with the
+      // assistant.
       do characters -= messages.shift()!.content.length;
       while (messages[0]?.role === 'assistant');
     }

@@ -65,7 +65,10 @@ export class MarkdownSkill extends AgentSkill {
   }
 }
 
-/** A file that the caller names is meant as a skill, so what a catalog would refuse for a missing field is filled in. */
+/**
+ * The caller named this file as a skill, so a missing name or description is filled in, where a catalog would refuse
+ * it.
+ */
 function read(source: string | Uint8Array, filePath: string | undefined): { header: SkillHeader; body: string } {
   const place = filePath && (folderNameOf({ location: filePath }) ?? parse(filePath).name);
   const first = readSkill(source, { folder: place });

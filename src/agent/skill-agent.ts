@@ -56,7 +56,7 @@ export class SkillAgent extends Agent {
       undo = undefined;
       return result;
     } finally {
-      // The model can be done before the reader gives up.
+      // The model may have finished before the reader stopped, and the turn is then already in the history.
       undo?.();
     }
   }
@@ -78,7 +78,7 @@ export class SkillAgent extends Agent {
     return this.#runner.listSkills();
   }
 
-  /** A turn that is under way or waiting still gets its answer, and is forgotten too. */
+  /** A turn that is running or queued still gets its answer, but is not added to the history. */
   override clearHistory(): void {
     this.#clearings++;
     super.clearHistory();
@@ -104,7 +104,7 @@ export class SkillAgent extends Agent {
     return abortable(turn, options.signal);
   }
 
-  /** Returns what takes the turn back, unless another has built on it. */
+  /** Adds a turn to the history. Returns a function that removes it again, unless the history has changed since. */
   #record(text: string, { output, skill }: RunResult): () => void {
     const before = this.history;
     this.addMessage({ role: 'user', content: text });

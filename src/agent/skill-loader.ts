@@ -5,7 +5,7 @@ import { SkillRegistry } from './skill-registry.ts';
 import type { IAgentSkill } from './skill.ts';
 
 export interface LoadOptions {
-  /** Hears what is wrong with a file. Default: a console warning for each skill that is left out or renamed. */
+  /** Called for each problem in a file. Default: a console warning for each skill that is left out or renamed. */
   onDiagnostic?: (diagnostic: Diagnostic) => void;
 }
 

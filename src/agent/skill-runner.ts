@@ -19,7 +19,7 @@ export interface SkillRunnerOptions {
   skills?: SkillInput;
   /** More tools for a skill, by its name. Those under `*` go to every skill. */
   tools?: Record<string, readonly SkillTool[]>;
-  /** Lets the model run commands there, and find and load other skills. It stays yours to close. */
+  /** Lets the model run commands there, and find and load other skills. You must close it yourself. */
   workspace?: Workspace;
   /** The system prompt for requests that no skill takes. Default: that of a general assistant. */
   fallbackPrompt?: string;
@@ -31,7 +31,7 @@ export interface RunOptions extends Omit<SkillContext, 'query' | 'arguments' | '
   skillName?: string;
   /** The skill that took the last turn. Default: worked out from `history`. */
   previous?: string;
-  /** Hears the choice before the answer starts. */
+  /** Called with the chosen skill before the answer starts. */
   onRoute?: (routing: Routing) => void;
 }
 
@@ -113,7 +113,7 @@ export class SkillRunner {
     return this.skillRegistry.list();
   }
 
-  /** Not in the constructor, since `addSkill` may follow it. */
+  /** This is not done in the constructor, since `addSkill` may still add the skills. */
   #warnOfIdleTools(): void {
     for (const name of this.#tools.keys()) {
       if (name !== EVERY_SKILL && !this.skillRegistry.has(name))

@@ -39,7 +39,7 @@ export interface SkillDefinition {
 
 /** Any object of this shape is a skill. */
 export interface IAgentSkill extends SkillDefinition {
-  /** Never chosen for a person, who can still pick it with `/name`. */
+  /** Routing never chooses the skill, but a person can still pick it with `/name`. */
   manualOnly?: boolean;
   execute(context: SkillContext, llm: LLM): Promise<SkillResult>;
 }

@@ -20,7 +20,9 @@ export interface SkillLocation {
   id: string;
 }
 
-/** Files for people. They alone earn no tool, which a small model would refuse or stumble over. */
+/**
+ * Files that are meant for people. If a skill has only these, it gets no read tool, which could confuse a small model.
+ */
 const FOR_PEOPLE = /^(evals?\/|(licen[cs]e|notice|changelog)(\.\w+)?$)/i;
 
 /** A prompt that lists the skill's files, and the tool that reads them. Nothing when there is no use for either. */

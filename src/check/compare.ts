@@ -62,7 +62,10 @@ function withNewSettings(before: string[], after: string[]): string[] {
   return after.filter((item) => added(before.flatMap(settings), settings(item)).length > 0);
 }
 
-/** Each scalar with its path and its scalar neighbours, since taking a hook's `matcher` away widens it too. */
+/**
+ * Lists each scalar with its path and its sibling scalars, since removing a hook's `matcher` also widens what the hook
+ * does.
+ */
 function settingsOf(value: unknown, path = ''): string[] {
   if (Array.isArray(value)) return value.flatMap((item) => settingsOf(item, path));
   if (!isMapping(value)) return value ? [`${path} ${JSON.stringify(value)}`] : [];

@@ -3,10 +3,10 @@ import { digestOf } from '../catalog/digest.ts';
 import { locator } from '../format/fault.ts';
 import type { Observation } from './finding.ts';
 
-/** Of one code in one file. */
+/** The most lines to report for one code in one file. */
 const MOST_LINES = 10;
 
-/** A stretch of a text that a rule has something to say about. */
+/** A span of text that a rule has matched. */
 export interface Sighting extends Pick<Observation, 'code' | 'message' | 'hint'> {
   start: number;
   end: number;
@@ -21,7 +21,7 @@ export function concernsIn(text: string, sightings: Iterable<Sighting>): Observa
     const { count = 0, lineEnd = -1 } = seen.get(said.code) ?? {};
     if (start < lineEnd) continue;
     const position = (locate ??= locator(text))(start);
-    // The last one stands for the rest of the file, so that none can be added there unnoticed.
+    // The last reported line stands for the rest of the file, so that no concern can be added there unnoticed.
     const isLast = count + 1 === MOST_LINES;
     const lineBreak = isLast ? -1 : text.indexOf('\n', end);
     const until = lineBreak < 0 ? text.length : lineBreak;

@@ -11,7 +11,7 @@ import type { Judge } from './judge.ts';
 interface Namesakes {
   /** A finding for each skill that takes the name of another. */
   findings: Finding[];
-  /** For each copy of a skill, or build of it for one host, the original. Both are places in `skills`. */
+  /** Maps each copy of a skill, or build of it for one host, to its original. Both are indexes into `skills`. */
   originals: Map<number, number>;
 }
 
@@ -53,7 +53,10 @@ export async function compareNamesakes(
   return result;
 }
 
-/** Skills of several sources, such as `skills` and `.claude/skills`, are placed from the folder that holds them all. */
+/**
+ * Skills from several sources, such as `skills` and `.claude/skills`, get locations relative to the folder that holds
+ * them all.
+ */
 function placed(group: number[], skills: [Source, Entry][]): { at: number; entry: Entry }[] {
   if (group.every((at) => skills[at][0] === skills[group[0]][0]))
     return group.map((at) => ({ at, entry: skills[at][1] }));

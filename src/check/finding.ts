@@ -35,14 +35,14 @@ export interface Observation extends Partial<Finding> {
   hint: string;
   /** For a concern, a digest of the lines at fault. It tells an old one from a new one. */
   evidence?: string;
-  /** For what matters to some hosts only. It is no finding unless one of the hosts that matter passes the test. */
+  /** For a fault that affects only some hosts. It is reported only if one of the selected hosts passes `test`. */
   affects?: Pick<HostEffect, 'outcome' | 'phrase'> & { test: (host: Host) => boolean; onlyIfNamed?: boolean };
 }
 
 export interface CheckOptions {
   /** Applies the specification to the letter, in place of the default rules. */
   strict?: boolean;
-  /** The hosts that matter, by id. A fault that none of them minds is only a warning. Default: all. */
+  /** The hosts to check for, by id. A fault that all of them tolerate is only a warning. Default: all. */
   hosts?: readonly string[];
   /** The codes of the rules to turn off. */
   ignore?: readonly string[];
@@ -50,5 +50,5 @@ export interface CheckOptions {
   signal?: AbortSignal;
 }
 
-/** A copy to keep. A slice of a file, and any text built from one, would keep the whole file in memory. */
+/** Copies a string. A slice of a file's text, and any string built from one, would keep the whole file in memory. */
 export const detach = (text: string): string => ` ${text}`.slice(1);

@@ -2,18 +2,21 @@ import { isDeepStrictEqual } from 'node:util';
 import { applyEdits, type Fault } from '../format/fault.ts';
 import { type Reading, readSkill } from '../format/read-skill.ts';
 
-/** One mend can uncover the next, as when a tab hides a colon. */
+/** One fix can uncover the next fault, as when a tab hides a colon. */
 const MOST_PASSES = 4;
 
-/** The faults whose edits are proved, by reading the result, to change no value. */
+/** The faults that can be fixed without changing any value. Each fix is verified by parsing its result. */
 export function fixableFaults(reading: Reading, isWanted = (_code: string) => true): Fault[] {
   const faults = reading.faults.filter(({ code, edits }) => edits && isWanted(code));
   if (faults.length === 0 || saysTheSame(reading, reread(reading, faults))) return faults;
-  // The encoding is mended by saving, whatever the text says.
+  // Saving the file fixes its encoding, so that fault needs no edit of the text.
   return faults.filter(({ edits }) => edits?.length === 0);
 }
 
-/** The text with every wanted fault mended that can be, and those faults. Saving it as UTF-8 mends its encoding. */
+/**
+ * Applies every wanted fix that is possible, and returns the text and the fixed faults. Saving it as UTF-8 fixes its
+ * encoding.
+ */
 export function fixText(original: Reading, isWanted: (code: string) => boolean): { text: string; mended: Fault[] } {
   const mended = fixableFaults(original, isWanted);
   let reading = original;

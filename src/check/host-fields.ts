@@ -12,7 +12,7 @@ const WHEN_TO_USE = /^when[-_ ]?to[-_ ]?use$/i;
 /** A slash command, a file or a pattern of files, or a setting. */
 const IS_NO_REQUEST = /^(?:$|\/|\S*(?:\*\S*|\.\w+)$|(?:(?:manual|auto|always|explicit)\w*|true|false)$)/;
 
-/** `hasPolicy` says that the skill's policy file, which is Codex's own switch, keeps it from models. */
+/** `hasPolicy` is true if the skill's `agents/openai.yaml` makes it manual-only in Codex. */
 export function manualOnly(reading: Reading, hasPolicy: boolean): Observation[] {
   const hasField = reading.header?.manualOnly ?? false;
   if (!hasField && !hasPolicy) return [];
@@ -33,7 +33,7 @@ export function manualOnly(reading: Reading, hasPolicy: boolean): Observation[] 
   return [{ code, message, hint, affects, ...fieldPosition(reading, MANUAL_FIELD, 'key') }];
 }
 
-/** Hosts choose a skill by its name and description, so trigger text that stands only in another field is lost on them. */
+/** Hosts choose a skill by its name and description, so they never see trigger text that is only in another field. */
 export function ignoredTriggers(reading: Reading): Observation[] {
   const { header } = reading;
   if (!header || header.manualOnly) return [];

@@ -24,7 +24,7 @@ export interface InspectOptions {
   mainFile?: string;
   /** Whether that is a path on this machine, around which the rules may look. */
   isOnDisk?: boolean;
-  /** What stands around the skill. Default: what the disk has, or else nothing is known. */
+  /** Tells which files exist outside the skill's folder. Default: it looks on the disk, or else nothing is known. */
   isAround?: Neighbourhood;
   /** The name that its place gives the skill. */
   folder?: string;
@@ -99,7 +99,10 @@ export async function inspect<File extends FileFacts>(
   return inspection;
 }
 
-/** One bad byte must not hide the rest of a file, and a model is given Markdown whatever it holds. */
+/**
+ * Decodes leniently. One bad byte must not hide the rest of a file, and a model is given a Markdown file whatever it
+ * holds.
+ */
 function textOf(path: string, bytes: Uint8Array): string {
   const encoding = getBOMEncoding(bytes);
   const isBinary = !encoding && !isProse(path) && bytes.subarray(0, SNIFFED_BYTES).includes(0);

@@ -44,7 +44,7 @@ export function createJudge({ strict, hosts: ids = [], ignore = [] }: CheckOptio
   };
 }
 
-/** Every named host has its say. With none named, only those that are known to break. */
+/** What each named host does with the fault. If none is named, only the hosts that are known to break are listed. */
 function effectsOf({ code, affects }: Observation, named?: readonly Host[]): HostEffect[] {
   if (affects) {
     const { test, outcome, phrase, onlyIfNamed } = affects;

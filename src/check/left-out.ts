@@ -1,4 +1,4 @@
-// The rules about files that are in a skill's folder, but do not go with it.
+// The rules about files that are in a skill's folder, but are not served or installed with it.
 import { resolve } from 'node:path';
 import type { Bundle } from '../catalog/bundle.ts';
 import { namedIn, WITHHELD_BECAUSE } from '../catalog/withheld.ts';
@@ -6,7 +6,7 @@ import type { Diagnostic } from '../errors.ts';
 import { locator } from '../format/fault.ts';
 import type { Observation } from './finding.ts';
 
-/** A source's message ends in its next step, where it has one. */
+/** A source's message ends with its hint, if it has one. */
 export function fromDiagnostic({ message, ...diagnostic }: Diagnostic): Observation {
   const [, cause = message, hint = 'Mend or remove it.'] = /^(.+\.) ([A-Z][^.]+\.)$/.exec(message) ?? [];
   return { ...diagnostic, message: cause, hint };

@@ -10,7 +10,7 @@ import type { Neighbourhood } from './neighbourhood.ts';
 
 /** A path in code is taken for the skill's own if it starts with a folder that the skill has, or with one of these. */
 const USUAL_FOLDERS = ['references', 'reference', 'scripts', '..'];
-/** Projects have these too, so that a skill's own folder of the name proves nothing. */
+/** Projects have these folders too, so a path that starts with one may not mean the skill's own. */
 const PROJECT_FOLDER = /^(?:\..*|src|lib|app|docs?|tests?|config|data|bin|public|outputs?|agents|skills)$/;
 /** A plugin's root, or the repository's, is at most this far above a skill. */
 const UPWARDS = ['../', '../../', '../../../', '../../../../'];
@@ -28,7 +28,7 @@ const SENTENCE_BREAK = /(?<!e\.g)[.!?]\s|\||\n[ \t]*(?:[-*>#\r\n]|\d+\.|```.*|$|
 /** A skill that teaches how to write skills shows the files of other skills. */
 const ABOUT_SKILLS = /(?:^|-)(?:skills?|plugins?)(?:-|$)/;
 
-/** Links and paths in the body that lead to nothing that goes with the skill or stands around it. */
+/** Finds the links and paths in the body that lead to no file, either in the skill or near it. */
 export function missingFiles(reading: Reading, bundle: Bundle<unknown>, isAround: Neighbourhood): Observation[] {
   const { text, body, header } = reading;
   const files = Array.from(bundle.files.keys(), (path) => path.normalize());
@@ -36,14 +36,16 @@ export function missingFiles(reading: Reading, bundle: Bundle<unknown>, isAround
   const has = (path: string): boolean => (known ??= new Set(files.flatMap(withFolders))).has(plain(path));
   const lacks = (typed: string): boolean => {
     if (has(typed) || isBlank(typed) || plain(typed) === '.') return false;
-    // Another rule says why.
+    // A file that is withheld is reported by another rule.
     return !(namedIn(typed, bundle.withheld).length > 0 && body.includes(typed));
   };
   const isOurs = (offset: number, path: string): boolean =>
     !NOT_OURS_BEFORE.test(sentenceBefore(body, offset)) &&
     !NOT_OURS_AFTER.test(lineAround(body, offset + path.length)[1]);
   const above = new Map<string, string[]>();
-  /** Authors also count from the root of their plugin or repository, or from the folder of all their skills. */
+  /**
+   * Authors also write paths relative to the root of their plugin or repository, or to the folder of all their skills.
+   */
   const isAbove = (path: string): boolean => {
     const [first] = path.split('/');
     if (!above.has(first))

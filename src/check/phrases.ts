@@ -4,7 +4,7 @@ import type { Phrase } from './phrase-finder.ts';
 const { raw } = String;
 
 const APOSTROPHE = raw`['\x19]`;
-/** What parts two words, which may be a line break, a dash or Markdown's emphasis. */
+/** What separates two words, which may be a line break, a dash or Markdown's emphasis. */
 const _ = raw`[\s*_,>\x14]{1,8}`;
 /** Up to `most` words of the same sentence, with the gaps around them. A path or a URL is one word. */
 const words = (most: number): string =>

@@ -41,7 +41,7 @@ type Declaration = Subject & { reading: Reading };
 
 interface MainFile extends Declaration {
   isAround: Neighbourhood;
-  /** The skill's policy file keeps it from models. */
+  /** The skill's `agents/openai.yaml` makes it manual-only. */
   hasPolicy: boolean;
 }
 

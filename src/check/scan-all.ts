@@ -9,7 +9,10 @@ export interface Scanned {
   diagnostics: Diagnostic[];
 }
 
-/** The skills of all sources in a fixed order. One that two sources reach, or a link does, is there once. */
+/**
+ * The skills of all sources, in a fixed order. A skill that is reached through two sources, or through a link, is
+ * listed once.
+ */
 export async function scanAll(sources: readonly Source[], signal?: AbortSignal): Promise<Scanned> {
   const skills = new Map<string, [Source, Entry]>();
   const diagnostics = new Map<string, Diagnostic>();

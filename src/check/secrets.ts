@@ -32,7 +32,7 @@ const DOCUMENTED = [
 const WITHIN_A_WORD = /[A-Za-z\d]$(?<!\\[nrt]|%[\dA-F]{2})/;
 const SHOWN = 4;
 
-/** A line that is safe to print, at its own length. */
+/** Masks the secrets in a line, and keeps its length. */
 export function maskSecrets(line: string): string {
   return line.replace(ANY, (secret) => secret.slice(0, SHOWN).padEnd(secret.length, '*'));
 }

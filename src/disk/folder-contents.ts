@@ -8,7 +8,7 @@ export interface FolderContents {
   folders: Map<string, Stats>;
 }
 
-/** All that is in a folder but the subfolders to `skip`, without following a link. A missing folder has no contents. */
+/** Lists everything in a folder except the subfolders to `skip`, without following links. A missing folder is empty. */
 export function contentsOf(root: string, skip?: (path: string) => boolean): FolderContents {
   const stats = lstatSync(root, { throwIfNoEntry: false });
   const contents: FolderContents = { leaves: new Map(), folders: new Map(stats?.isDirectory() ? [['', stats]] : []) };
@@ -44,7 +44,7 @@ export function hasOnlyFoldersAbove(root: string, path: string): boolean {
   );
 }
 
-/** Differs once a file has been saved. Unlike the change time, it stays the same when a hard link is made. */
+/** A stamp that changes whenever the file is saved. Unlike ctime, it does not change when a hard link is made. */
 export function saveStampOf(stats: Stats | undefined): string | undefined {
   return stats && !stats.isDirectory() ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.mode}` : undefined;
 }

@@ -1,5 +1,6 @@
-// Each contender leaves a ticket in the folder, and has the lock if it then sees no other live one. A dead ticket is
-// removed by its own name, so taking over from a killed process is immediate and cannot evict a live one.
+// A lock on a folder. Each process that wants it creates a ticket file there, and holds the lock if it then sees no
+// other live ticket. A dead ticket is removed by its own name, so taking over from a killed process is immediate and
+// cannot evict a live one.
 import { hash, randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync, utimes, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
@@ -9,7 +10,10 @@ import { SkillwayError } from '../errors.ts';
 
 const TICKET = /^\.skillway-lock-(?<machine>\w+)-(?<pid>\d+)-(?<start>\d+)-/;
 const HEARTBEAT_MS = 5000;
-/** A ticket of another machine is judged by its heartbeat alone. Here, silence shows that a process id was reused. */
+/**
+ * How long a ticket may go without a heartbeat. For another machine, the heartbeat is the only sign of life. On this
+ * machine, a long silence shows that the process id has been reused.
+ */
 const SILENCE_MS = { elsewhere: 30_000, here: 600_000 };
 const LONGEST_WAIT_MS = 120_000;
 
@@ -25,7 +29,9 @@ export interface FolderLock {
   release(): void;
 }
 
-/** Creates the folder if need be. Gives nothing while another caller, in any process, holds it. */
+/**
+ * Takes the lock, creating the folder if necessary. Returns undefined while another caller, in any process, holds it.
+ */
 export function tryLockFolder(folder: string): FolderLock | undefined {
   mkdirSync(folder, { recursive: true });
   const name = `.skillway-lock-${self.machine}-${self.pid}-${self.start}-${randomUUID().slice(0, 8)}`;
@@ -35,10 +41,10 @@ export function tryLockFolder(folder: string): FolderLock | undefined {
     writeFileSync(ticket, '', { flag: 'wx' });
     isOurs = readdirSync(folder).every((other) => other === name || !TICKET.test(other) || clearIfDead(folder, other));
   } catch (error) {
-    // The run before has just removed the folder, as it was empty.
+    // The previous lock holder has just removed the folder, because it was empty.
     if ((error as NodeJS.ErrnoException).code !== 'ENOENT') throw error;
   } finally {
-    // Left behind by a process that lives on, it would keep every later run waiting.
+    // A ticket that a running process leaves behind would keep every later run waiting.
     if (!isOurs) rmSync(ticket, { force: true });
   }
   if (!isOurs) return undefined;

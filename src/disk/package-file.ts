@@ -4,7 +4,10 @@ import { SkillwayError } from '../errors.ts';
 
 const LEAVE_OUT = "Leave skillway out of the bundle (esbuild's --external:skillway), and install it beside the bundle.";
 
-/** The absolute path of a file in the installed package. A program's bundle has none, and is told what `feature` needs. */
+/**
+ * The absolute path of a file in the installed package. In a bundle there is no such file, so it throws an error that
+ * names `feature`.
+ */
 export function packageFile(path: string, feature: string, hint = LEAVE_OUT): string {
   try {
     return join(dirname(createRequire(import.meta.url).resolve('#manifest')), path);

@@ -6,13 +6,15 @@ import { rename } from './rename.ts';
 
 /** What is known of the files of an old folder and of its successor, by their POSIX path. */
 export interface SalvageRules {
-  /** Whether the old folder's file may be deleted, though the successor has other bytes or none at that path. */
+  /**
+   * Whether the old folder's file may be deleted even though the new folder has other bytes, or no file, at that path.
+   */
   isSpent(path: string): boolean;
-  /** Whether the successor's file for that path, which is now at `file`, may give way to the old folder's. */
+  /** Whether the new folder's file for that path, which is now at `file`, may be replaced by the old folder's. */
   isOutdated(path: string, file: string): boolean;
 }
 
-/** Ends the name of a successor's file while it waits in the old folder. */
+/** The suffix of a file from the new folder while it is set aside in the old folder. */
 const DISPLACED = '.skillway-displaced';
 
 /**
@@ -37,7 +39,7 @@ export function salvage(old: string, successor: string, rules: SalvageRules): bo
       if (!there) return moveUnlessTaken(from, to);
       const displaced = from + DISPLACED;
       if (!rules.isOutdated(path, to) || existsSync(displaced)) return;
-      // It can be saved again at any moment, so it is judged once more where no save can reach it.
+      // The user could save the file at any moment, so move it out of reach first and then check it again.
       rename(to, displaced);
       if (!rules.isOutdated(path, displaced)) return moveUnlessTaken(displaced, to);
       moveUnlessTaken(from, to);
@@ -73,7 +75,7 @@ export function makeWritable(root: string, folders = contentsOf(root).folders): 
   for (const [path, { mode }] of folders) if (!(mode & 0o200)) ifPossible(() => chmodSync(join(root, path), 0o700));
 }
 
-/** Passes over what the system refuses, as with another user's file. The caller looks at what is left. */
+/** Ignores operations that the system refuses, as on another user's file. The caller then checks what is left. */
 export function ifPossible(work: () => void): void {
   try {
     work();

@@ -28,9 +28,11 @@ import { ifPossible, makeWritable, salvage, type SalvageRules } from './salvage.
 const SUFFIX = '.skillway-staging';
 
 export interface StagingOptions {
-  /** Whether a file of the folder `name` holds what its source has, and so can be had again. Default: none does. */
+  /**
+   * Whether a file in the folder `name` is the same as in its source, and so can be fetched again. Default: none is.
+   */
   isOriginal?: (name: string, path: string, file: string) => boolean;
-  /** Hears where files were put that could be neither merged nor deleted. Default: a process warning. */
+  /** Called with the place of files that could be neither merged nor deleted. Default: a process warning. */
   onKept?: (message: string) => void;
 }
 
@@ -46,7 +48,7 @@ export interface Swap {
 interface SwapRecord {
   version: 1;
   name: string;
-  /** The new folder's name in the staging area. Once it has left, the swap is done. */
+  /** The new folder's name in the staging area. Once that folder has been moved out, the swap is done. */
   built: string;
   /** The digests of the old files that the swap replaces or deletes. */
   givenUp: Record<string, string | undefined>;
@@ -54,7 +56,7 @@ interface SwapRecord {
   carried: Record<string, string | undefined>;
 }
 
-/** Only for the holder of the root's lock. */
+/** Use it only while holding the root's lock. */
 export class Staging {
   readonly #root: string;
   readonly #options: StagingOptions;
@@ -99,7 +101,7 @@ export class Staging {
     writeFileSync(recordFile, JSON.stringify(record));
     rename(target, old);
     try {
-      // Only now can no save reach the old files by their paths.
+      // Check only now, when an editor can no longer save to the old files by their usual paths.
       checkUnchanged(old, changed);
       rename(successor, built ? target : this.reserve());
     } catch (error) {
@@ -141,7 +143,7 @@ export class Staging {
     this.#keep(area, old, JSON.stringify(name));
   }
 
-  /** The target is not ours, so all that is known of a file is whether it is an original. */
+  /** skillway did not write the target folder, so all that is known of a file is whether it matches its source. */
   #rulesWithoutSwap(old: string, target: string, name: string): SalvageRules {
     const isOriginal = (path: string, file: string): boolean => this.#options.isOriginal?.(name, path, file) ?? false;
     return {
@@ -181,7 +183,7 @@ function rulesAfterSwap(old: string, { givenUp, carried }: SwapRecord): SalvageR
   };
 }
 
-/** Nothing, for a swap by a release that wrote no record, or if the name would lead out of the root. */
+/** Returns undefined if the swap was made by a release that wrote no record, or if its name leads out of the root. */
 function readRecord(file: string): SwapRecord | undefined {
   try {
     const record = JSON.parse(readFileSync(file, 'utf8')) as SwapRecord;
@@ -205,7 +207,7 @@ function stampAt(folder: string, path: string): string | undefined {
   return saveStampOf(lstatSync(join(folder, path), { throwIfNoEntry: false }));
 }
 
-/** It may hold a `.env`, so other users cannot enter it, and git neither adds it nor cleans it away. */
+/** The folder may hold a `.env`. So other users may not enter it, and git must neither add it nor clean it away. */
 function makePrivateFolder(folder: string): void {
   mkdirSync(folder, { mode: 0o700 });
   writeFileSync(join(folder, '.gitignore'), '*\n');

@@ -1,6 +1,6 @@
 import { partsOf, stemOf } from './terms.ts';
 
-// A small catalog is no guide to which words are common, so these are known beforehand.
+// A small catalog does not show which words are common, so these lists are fixed.
 
 /** Words that carry grammar and no subject. */
 const GRAMMAR = `

@@ -8,18 +8,18 @@ export interface FusedHit extends IndexHit {
   meaning?: number;
 }
 
-/** How many of the best by words, and of the nearest by meaning, are compared by both. */
+/** How many of the best documents by words, and of the nearest by meaning, are scored both ways. */
 const DEPTH = 32;
 /** The weight of words, where meaning has 1. `sureness` is the best word score times its share of the query. */
 const wordWeight = (sureness: number): number => 0.3 + 1.2 * sureness ** 2;
-/** With less meaning than this, a document that shares no word is no match. */
+/** A document that shares no word with the query needs at least this meaning score to match. */
 const UNRELATED = 0.35;
-/** A document without vectors is taken to be as near in meaning as in words, up to this. */
+/** A document without vectors gets its word score as its meaning score, up to this value. */
 const MOST_ASSUMED = 1.5;
 
 /**
- * Ranks by words and meaning together. Words count for more the surer they are: when their best document scores high
- * and has much of the query, as in a long request with exact terms, which a small model blurs.
+ * Ranks by words and meaning together. Words get more weight when their best document scores high and has much of the
+ * query. That happens with a long request in exact terms, which a small model blurs.
  */
 export function searchFused(
   index: SearchIndex,

@@ -1,6 +1,6 @@
 /**
- * Words are known by two 32-bit hashes, not by their spelling: a look-up then touches one place in memory, and a table
- * is one array that works straight from a cache. Clashes are too unlikely to plan for.
+ * A word is identified by two 32-bit hashes, and its spelling is not stored. A lookup then touches one place in memory,
+ * and a table is one array that can be used straight from a cache. Collisions are too unlikely to handle.
  */
 export interface Key {
   low: number;

@@ -15,7 +15,7 @@ const GRAMMAR_PAIR = 0.4;
 /** The share that a score gains when the query has every word of the name. */
 const WHOLE_NAME = 0.25;
 
-// Shared, since a search never waits. Each leaves them zeroed.
+// Searches can share these tables, because they are synchronous. Each search leaves them zeroed.
 /** By signature, a word's number in the query, from 1. */
 const wordNumbers = new Uint8Array(SIGNATURES);
 /** By the numbers of two words, their pair's number, from 1. */
@@ -60,7 +60,7 @@ function findWords(text: Uint16Array, start: number, end: number): number {
   const numbers = wordNumbers;
   let found = 0;
   let at = start;
-  // Two at a time: the engine checks the arrays once a round.
+  // Unrolled twice, because V8 checks the arrays once for each iteration.
   for (; at + 1 < end; at += 2) {
     const first = numbers[text[at]];
     const second = numbers[text[at + 1]];
@@ -115,7 +115,7 @@ export function rewardPhrases(terms: readonly Term[], contenders: readonly Conte
     let holders = 0;
     for (let rank = 0; rank < contenders.length; rank++) if (counts[rank * pairs + pair] > 0) holders++;
     if (holders === 0) continue;
-    // A pair that many contenders have tells little between them.
+    // A pair that many contenders have does little to tell them apart.
     const weight = weights[pair] / Math.cbrt(holders);
     for (let rank = 0; rank < contenders.length; rank++) {
       const count = counts[rank * pairs + pair];

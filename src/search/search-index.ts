@@ -7,7 +7,7 @@ import { Vocabulary, type IndexPart, type Term } from './vocabulary.ts';
 
 export interface IndexHit {
   id: number;
-  /** Comparable between queries and catalogs: one telling word in a description gives about 1. */
+  /** Comparable between queries and catalogs: one distinctive word in a description scores about 1. */
   score: number;
 }
 
@@ -43,7 +43,7 @@ function coverageOf(place: DocumentAddress, terms: readonly WeightedTerm[]): num
 
 export const byRank = (a: IndexHit, b: IndexHit): number => b.score - a.score || a.id - b.id;
 
-/** Each term once. It counts for more when it is repeated, and when it comes early, as a request's point tends to. */
+/** Lists each term once. A term weighs more if it is repeated, and if it comes early, as a request's point tends to. */
 function weigh(terms: readonly Term[]): WeightedTerm[] {
   const distinct = new Map<string, WeightedTerm & { times: number }>();
   terms.forEach((term, at) => {
@@ -63,7 +63,9 @@ function lengthOf(terms: readonly WeightedTerm[]): number {
   return Math.max(squares, 0.1) ** 0.25;
 }
 
-/** The terms that give the most for their postings. In a large catalog the commonest cost most and change little. */
+/**
+ * The terms whose postings are worth reading. In a large catalog, the commonest terms cost the most and change little.
+ */
 function worthReading(terms: readonly WeightedTerm[], documents: number): WeightedTerm[] {
   let budget = 10_000 + 2 * documents;
   return terms

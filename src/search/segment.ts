@@ -53,9 +53,9 @@ const RESERVED_BYTES = 33 * 2 ** 20;
 
 export class SegmentBuilder {
   readonly #scanner = new Scanner();
-  /** By term, for the document in hand. */
+  /** By term, for the current document. */
   #frequencies = new Float32Array(256);
-  /** The terms of the document in hand. */
+  /** The terms of the current document. */
   #present = new Int32Array(256);
   #presentCount = 0;
   /** For each document, its terms' numbers, each with an impact in the lowest byte. */

@@ -13,23 +13,23 @@ export interface DocumentAddress {
   doc: number;
 }
 
-/** A document in the running. */
+/** A document that may make the shortlist. */
 export interface Contender extends DocumentAddress {
   id: number;
   score: number;
 }
 
-/** Weights are whole numbers of this many to the unit, so that sums are exact, and fit 31 bits. */
+/** Weights are stored as integers, in units of 1/UNIT, so that sums are exact and fit 31 bits. */
 const UNIT = 256;
 
-/** By document of the part in hand. Shared, since a search never waits. */
+/** By document of the current part. Searches can share this buffer, because they are synchronous. */
 let sums = new Int32Array(0);
 
 function accumulate({ starts, docs, impacts }: Segment, term: number, weight: number): void {
   const into = sums;
   const end = starts[term + 1];
   let at = starts[term];
-  // Four at a time: the engine checks the arrays once a round.
+  // Unrolled four times, because V8 checks the arrays once for each iteration.
   for (; at + 3 < end; at += 4) {
     into[docs[at]] += Math.imul(weight, impacts[at]);
     into[docs[at + 1]] += Math.imul(weight, impacts[at + 1]);

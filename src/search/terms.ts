@@ -22,7 +22,10 @@ const UNSPACED = /[\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
 /** Japanese runs loanwords together. A shorter run is seldom more than one. */
 const LOANWORDS = /^[\p{sc=Katakana}ー]{5,}$/u;
 const HUMP = /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u;
-/** Normalizing takes time by the square of their number, and no script needs more than a few. */
+/**
+ * Matches long runs of combining marks. Normalizing takes quadratic time in their number, and no script needs more than
+ * a few.
+ */
 const PILED_MARKS = /([\p{M}ﾞﾟ]{8})[\p{M}ﾞﾟ]+/gu;
 const PLAIN = /^[A-Z]?[a-z\d]+$/;
 const RUSSIAN_ENDING =
@@ -83,7 +86,9 @@ export function stemOf(part: string): string {
   return (part.length <= 4 && SPELLED_OUT.get(part)) || stem(part);
 }
 
-/** Words that begin alike are often kin that no stemmer joins, in any language: "photo" and "photography". */
+/**
+ * In any language, words that begin alike are often related though no stemmer joins them: "photo" and "photography".
+ */
 export function prefixesOf(part: string): string[] {
   return [4, 5, 6].filter((length) => part.length >= length).map((length) => `${part.slice(0, length)}*`);
 }
@@ -98,5 +103,8 @@ export function innerPrefixesOf(part: string): string[] {
 /** Few enough for a table by signature to stay in the processor's nearest cache. */
 export const SIGNATURES = 2 ** 14;
 
-/** What stands for a term in a document's running text. It is never 0. Terms clash, but pairs of them seldom do. */
+/**
+ * A short hash that stands for a term in a document's running text. It is never 0. Single terms collide, but pairs
+ * seldom do.
+ */
 export const signatureOf = ({ high }: Key): number => high >>> 18 || 1;

@@ -63,7 +63,7 @@ export class Vocabulary {
         const prefix = this.#lookUpTerm(sought);
         // Bodies are indexed without prefixes, which makes them look rarer than they are.
         prefix.rarity = Math.min(prefix.rarity, stem.rarity);
-        // The more documents have the word itself, the less its kin matter.
+        // The more documents have the word itself, the less the words with the same prefix matter.
         prefix.weight /= Math.cbrt(1 + stem.documents);
         terms.push(prefix);
       }
@@ -85,7 +85,7 @@ export class Vocabulary {
     return { text, weight, kind, signature: signatureOf(key), numbers, documents, rarity: Math.max(rarity, least) };
   }
 
-  /** Counts a few documents more than there are: a word that two skills of three share is not yet a common one. */
+  /** Adds a few documents to the count, so that a word in two skills out of three does not count as common. */
   #idf(documents: number): number {
     return Math.log((this.size + 4) / (documents + 0.5));
   }

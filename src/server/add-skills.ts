@@ -125,7 +125,10 @@ function isUnhandled(error: unknown): boolean {
   return error instanceof ProtocolError && error.code === Number(ProtocolErrorCode.MethodNotFound);
 }
 
-/** The method is served, even if the server has no handler of its own for it. */
+/**
+ * The server has no handler of its own for this method. skillway serves it, so answer "not found" and not "unknown
+ * method".
+ */
 function unclaimed(error: unknown): never {
   throw isUnhandled(error)
     ? new ProtocolError(ProtocolErrorCode.InvalidParams, 'Nothing has that name or URI.')

@@ -23,7 +23,7 @@ export interface ExtraOptions extends ToolSearchOptions {
   promptResources?: boolean;
   /** Offers the tools `list_prompts` and `get_prompt`. Default: false. */
   promptTools?: boolean;
-  /** Hears of each prompt file that cannot be served. Default: a process warning. */
+  /** Called for each prompt file that cannot be served. Default: a process warning. */
   onDiagnostic?: (diagnostic: Diagnostic) => void;
 }
 
@@ -39,7 +39,7 @@ export interface ServerOptions
   info?: Implementation;
   /** For the model. They follow the instructions about skills. */
   instructions?: string;
-  /** An open catalog, which stays yours to close; or sources, which the server opens, watches and closes. */
+  /** An open catalog, which you must close yourself. Or sources, which the server opens, watches and closes. */
   skills?: Skills | SourceInput | readonly SourceInput[];
   /** Where the host that starts this server finds the skills that it loads itself, for the answers to its prompt hook. */
   nativeFolders?: readonly string[];
@@ -47,7 +47,7 @@ export interface ServerOptions
   allowedHosts?: readonly string[];
   /** Signs `requestState`: 32 bytes or more, the same for every replica. Default: a random one. */
   stateKey?: string | Uint8Array;
-  /** Hears, in full, of failures that callers are told less about. Default: nobody. */
+  /** Called with the full error for failures that callers are told less about. Default: none. */
   onError?: (error: unknown) => void;
   /** Runs once, after the last connection has closed. */
   onClose?: () => Awaitable<void>;
@@ -82,7 +82,10 @@ export interface Listening {
 export interface SkillServer {
   /** The catalog, once it is open. Requests that need it wait; the handshake and `tools/list` do not. */
   readonly opened: Promise<Skills | undefined>;
-  /** The same, once its cached vectors are in use too. It rejects if an embedding model that was named cannot be had. */
+  /**
+   * Like `opened`, but waits until the cached vectors are in use. Rejects if an embedding model that was named does not
+   * work.
+   */
   readonly ready: Promise<Skills | undefined>;
   /** Resolves when the server has closed. */
   readonly closed: Promise<void>;

@@ -23,7 +23,9 @@ import type { ServerRuntime } from './runtime.ts';
 import { StdioTransport } from './mcp/stdio-transport.ts';
 import { Activity } from './observe/activity.ts';
 
-/** A source that fails this soon, as a mistyped folder does, fails the start. A slower one holds nothing up. */
+/**
+ * If a source fails within this time, as a mistyped folder does, the start fails. The start does not wait any longer.
+ */
 const EARLY_FAILURE_MS = 100;
 /** How long a handshake waits for the catalog: for its line in the instructions, and for a host's first prompt hook. */
 const HANDSHAKE_WAIT_MS = { usual: 1000, withHook: 5000 };
@@ -77,7 +79,10 @@ export function createServer(options: ServerOptions = {}): SkillServer {
   const connections = new Set<{ close(): Promise<void> }>();
   let http: Promise<HttpFace> | undefined;
 
-  /** A replica waits for its database. A host that has started the server itself should see it fail. */
+  /**
+   * A replica waits for its database. But if a host started the server over stdio, it fails, so that the host sees the
+   * error.
+   */
   function onDatabaseDown(reason: SkillwayError): void {
     if (connections.size > 0) throw reason;
     onError(new SkillwayError('source-down', `Waiting for the database, and answering 503. ${explain(reason)}`));
@@ -90,7 +95,7 @@ export function createServer(options: ServerOptions = {}): SkillServer {
     if (skills !== options.skills) await skills?.close();
   }
 
-  /** Throws for a fault in any definition. Each grant's part of them is worked out when it is first needed. */
+  /** Throws if any definition is invalid. What each grant may use is worked out when it is first needed. */
   function featuresOf(given: Definitions): ServerRuntime['featuresFor'] {
     const extended = extras.extend(given);
     const answering = { nativeFolders: options.nativeFolders ?? [], prepared: ready };
@@ -254,7 +259,7 @@ function openerOf(
   };
 }
 
-/** A first search loads a local embedding model, which would otherwise take the time of the first prompt. */
+/** Runs one search to load a local embedding model, so that the user's first prompt does not wait for it. */
 async function loadModel(skills: Skills | undefined): Promise<void> {
   if (skills && !skills.searchMode.usesProvider) await skills.search('skill');
 }

@@ -11,7 +11,10 @@ import { withToolSearch } from './tool-search/with-tool-search.ts';
 export interface Extras {
   /** The prompts of `promptFolders`. */
   library: PromptLibrary | undefined;
-  /** From an author's definitions to those that are offered. What searches or lists them knows only the granted ones. */
+  /**
+   * Turns an author's definitions into those that are offered. The added search and list tools see only the granted
+   * ones.
+   */
   extend(definitions: Definitions, grant?: Grant): Definitions;
 }
 

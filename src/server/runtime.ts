@@ -9,7 +9,7 @@ import type { Activity } from './observe/activity.ts';
 export interface ServerRuntime {
   info: Implementation;
   instructions: () => string | undefined;
-  /** What the handshake of a lasting connection waits for. It does not reject. */
+  /** What the handshake of a persistent connection waits for. It does not reject. */
   beforeHandshake: () => Promise<unknown>;
   catalog: ServedCatalog | undefined;
   /** The only way to a tool, prompt or resource. Replaced when the definitions change. */

@@ -22,9 +22,9 @@ export interface OpenOptions extends VectorOptions {
   cache?: string | false;
   /** Skills that a model is always told about, however large the catalog. */
   pin?: readonly string[];
-  /** Hears how many skills have been found, and how many of them read, while the catalog opens. */
+  /** Called while the catalog opens, with how many skills have been found and how many have been read. */
   onProgress?: (progress: { found: number; read: number }) => void;
-  /** Gives up on opening. */
+  /** Cancels the opening. */
   signal?: AbortSignal;
 }
 
@@ -39,9 +39,9 @@ export type SearchHit = Candidate<Skill>;
 
 /** The skills that one caller may see. Unless it is `steady`, it shows the catalog's latest snapshot. */
 export interface SkillView {
-  /** Counts the snapshots that this process has seen: whatever was derived from another is out of date. */
+  /** Rises with each new snapshot. Anything that was derived at another revision is out of date. */
   readonly revision: number;
-  /** Whether changes show by themselves, as the `watch` option asks. */
+  /** Whether the catalog follows changes, as it does with the `watch` option. */
   readonly isWatched: boolean;
   /** Whether the whole catalog is searched by words or by meaning at this moment, and why. */
   readonly searchMode: SearchMode;
@@ -68,15 +68,18 @@ export interface SkillView {
   files(id: string): Promise<SkillFile[]>;
   /** The same paths, without the cost of their digests. */
   paths(id: string): Promise<string[]>;
-  /** The same files, for a caller that wants few of the digests, or must know when to drop what it made of them. */
+  /** The same files as a bundle, which computes digests only on demand and can tell when the files have changed. */
   bundle(id: string): Promise<Bundle<ListedFile>>;
   /** A file's original bytes. Throws `skill-not-found`, `file-not-found` or `file-too-large`. */
   read(id: string, path: string, options?: ReadOptions): Promise<Uint8Array>;
-  /** Like `read`, for a caller that keeps the bytes and must know when to drop them. */
+  /** Like `read`, but the result can also tell when the file has changed, for a caller that caches the bytes. */
   open(id: string, path: string): Promise<FileContent>;
   /** A view in which the other skills do not exist. */
   where(visible: (skill: Skill) => boolean): SkillView;
-  /** A view that stays on the present snapshot, for a reply of several reads. It moves on only if a file is overwritten. */
+  /**
+   * A view that stays on the current snapshot, so that several reads for one reply agree. It moves to a newer snapshot
+   * only if a file that it reads has been overwritten.
+   */
   steady(): SkillView;
   /** `search_skills`, `load_skill` and `read_resource`, as AI SDK tools. */
   tools(options?: ToolOptions): AgentTools;
@@ -85,7 +88,7 @@ export interface SkillView {
 }
 
 export interface CatalogChange {
-  /** Ids of the skills that came, went or changed in any file. */
+  /** The ids of the skills that were added or removed, or in which any file changed. */
   ids: string[];
 }
 
@@ -95,7 +98,7 @@ export interface Skills extends SkillView {
   readonly healthy: boolean;
   /** Fetches the embedding model if need be, and resolves once every skill has its vectors. */
   embed(options?: EmbedOptions): Promise<void>;
-  /** Looks at the sources again. */
+  /** Scans the sources again. */
   refresh(): Promise<void>;
   /** Returns the function that stops listening. */
   onChange(listener: (change: CatalogChange) => void): () => void;

@@ -19,7 +19,7 @@ export function closestId(typed: string, ids: Iterable<string>, accept: (id: str
   return nearest && distance(wanted, nearest) <= reach ? nearest : undefined;
 }
 
-/** How many characters two texts share at their start and at their end. One slip spoils few of them. */
+/** How many characters two texts share at their start and at their end. One typo changes this count very little. */
 function sharedEnds(a: string, b: string): number {
   const most = Math.min(a.length, b.length);
   let start = 0;

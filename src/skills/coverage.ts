@@ -2,7 +2,7 @@ import type { SkillView } from './api.ts';
 
 const MOST_TOPICS = 14;
 const LONGEST_LIST = 140;
-/** A larger catalog is judged by an even sample, so that no request waits for this. */
+/** A larger catalog is sampled at even intervals, so that this never delays a request. */
 const MOST_SAMPLED = 2000;
 
 /** Words that are common in skills' names, and say nothing of their subject. */
@@ -13,7 +13,7 @@ const GENERIC = new Set(
   with workflow workflows write writing`.split(/\s+/),
 );
 
-/** One line on what a catalog is about: the words that, between them, are in the most skills' ids. */
+/** One line on what a catalog is about. It lists the words that together occur in the most skill ids. */
 export function coverageLine(skills: SkillView): string {
   const offered = skills.list().filter((skill) => !skill.manualOnly);
   if (offered.length === 0) return '';

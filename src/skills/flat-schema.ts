@@ -1,4 +1,4 @@
-// The input of a skill tool is a few strings and counts. Stating that by hand spares every program a schema library.
+// A skill tool's input is only a few strings and numbers. Writing its schema by hand avoids loading a schema library.
 
 type Property = {
   type: 'string' | 'integer';

@@ -10,13 +10,13 @@ import { limits } from '../limits.ts';
 import { Pace } from '../pace.ts';
 
 export interface Identity extends Pick<Skill, 'id' | 'name' | 'location' | 'copyOf' | 'plugin'> {
-  /** `metadata.internal: true`: for those who work on its repository. */
+  /** The skill has `metadata.internal: true`, so it is meant only for people who work on its repository. */
   isInternal?: boolean;
 }
 
 export interface Identities {
   byLocation: Map<string, Identity>;
-  /** Why an entry is no skill, with its location as the path. */
+  /** Why an entry could not be loaded as a skill. The path is the entry's location. */
   faults: Diagnostic[];
 }
 
@@ -47,8 +47,9 @@ export async function identify(source: Source, entries: Entry[]): Promise<Identi
 }
 
 /**
- * Finds a skill whose folder is named for its id, as most are, without reading the whole source: it could lose that id
- * only to a skill at the root or in a folder of the same slug. For any other id, the function gives nothing.
+ * Finds a skill by id without reading the whole source. This works if the skill's folder is named for its id, as most
+ * are, because only a skill at the root or in a folder with the same slug could take that id from it. For any other id,
+ * it returns undefined.
  */
 export function folderFinder(
   source: Source,

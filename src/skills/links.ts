@@ -9,13 +9,13 @@ import { listOf, perRevision } from './per-revision.ts';
 
 export interface LinkTarget {
   skill: Skill;
-  /** POSIX, in that skill. */
+  /** A POSIX path within that skill. */
   file: string;
 }
 
 const slashed = (path: string): string => path.replaceAll(sep, '/');
 
-/** A skill that is a lone Markdown file goes by that file. */
+/** A skill that is a single Markdown file is identified by that file's path. */
 const skillsByFolder = perRevision((view) => {
   const byFolder = new Map<string, Skill[]>();
   for (const skill of listOf(view)) {
@@ -54,7 +54,7 @@ export async function followUri(view: SkillView, uri: string): Promise<LinkTarge
   };
   const whole = follow(uri);
   if (!uri.includes('#')) return whole;
-  // The sign can be part of a name, as in C#.md.
+  // A "#" can also be part of a file name, as in C#.md.
   const isFile = whole && (await view.bundle(whole.skill.id)).files.has(whole.file);
   return isFile ? whole : follow(uri.slice(0, uri.lastIndexOf('#')).replace(/\/$/, '/.'));
 }

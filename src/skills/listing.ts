@@ -20,8 +20,8 @@ export function skillLine({ id, description, origin }: Skill, longest = 1024): s
 }
 
 /**
- * What a model is told of the catalog unasked: all of it if that fits the budget, else the pinned skills. Descriptions
- * are shortened to keep it within `room` characters.
+ * The list of skills in a tool's description: the whole catalog if it fits the budget, and otherwise the pinned skills.
+ * Descriptions are shortened to keep the list within `room` characters.
  */
 export function listing(skills: SkillView, budget = DEFAULT_BUDGET, room = Infinity): string {
   const fits = (text: string): boolean =>

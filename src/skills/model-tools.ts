@@ -11,7 +11,7 @@ import { skillLine } from './listing.ts';
 import { fileResult } from './pictures.ts';
 import { presentSkill, type Reader } from './present-skill.ts';
 
-/** One host keeps only the first 250 characters, so those stand alone. */
+/** One host keeps only the first 250 characters, so those must make sense alone. */
 export const modelInstructions = [
   'Skills are expert instructions for particular tasks. Before you start a task, call search_skills with what the user',
   'wants; if a result fits, call load_skill with its id and follow it. Search again when the task changes.',
@@ -20,11 +20,11 @@ export const modelInstructions = [
   'actual project before you change anything.',
 ].join(' ');
 
-/** Hears what the tools do. Its methods must neither wait nor throw. */
+/** Is told what the tools do. Its methods must neither block nor throw. */
 export interface UsageListener {
   /** A search found skills that fit, and offered these. */
   shown(ids: string[]): void;
-  /** Reading on in a long skill is not another load. */
+  /** Reading a further page of a long skill does not count as another load. */
   loaded(id: string): void;
   unanswered(query: string): void;
 }
@@ -105,7 +105,7 @@ export const loadSkill: ModelTool<{ name: string; arguments?: string; offset?: n
   async run({ name, offset = 0, arguments: given }, call) {
     const skills = forModels(call.skills);
     const linked = resolveSkillUri(name, skills)?.path ? await followUri(skills, name) : resolveSkillUri(name, skills);
-    // Skills call each other as people do, with a slash.
+    // One skill may refer to another with a leading slash, as a person would.
     const { id } = linked?.skill ?? skills.require(name.replace(/^\//, ''));
     const text = await presentSkill(id, { ...call, skills }, { offset, arguments: given || undefined });
     if (offset === 0) call.usage?.loaded(id);

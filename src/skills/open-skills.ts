@@ -31,7 +31,7 @@ export async function openSkills(
   }
 }
 
-/** Gives the catalog as soon as it can be searched by words. `prepared` is the rest of what `openSkills` waits for. */
+/** Resolves as soon as the catalog can be searched by words. `openSkills` also waits for `prepared`. */
 export async function openByWords(
   input: SourceInput | readonly SourceInput[],
   options: OpenOptions & Pick<RemoteSourceOptions, 'fetchLater'>,

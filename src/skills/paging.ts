@@ -34,7 +34,7 @@ function characterAt(bytes: Buffer, at: number): number {
   return at;
 }
 
-/** At the end of a line, unless that would waste half of the room. */
+/** Cuts at the end of a line, unless that would waste half of the room. */
 function endOfText(bytes: Buffer, start: number, room: number, mostLines: number): number {
   const part = bytes.subarray(start, start + room);
   let [lines, lineEnd] = [0, 0];

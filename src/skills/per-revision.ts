@@ -1,7 +1,10 @@
 import type { Skill } from '../catalog/skill.ts';
 import type { SkillView } from './api.ts';
 
-/** Remembers what `make` gives for a view until the catalog changes. Not for a steady view, which lags its revision. */
+/**
+ * Caches the result of `make` for each view until the catalog changes. Do not use it with a steady view, whose snapshot
+ * can be older than its `revision`.
+ */
 export function perRevision<Value>(make: (view: SkillView) => Value): (view: SkillView) => Value {
   const kept = new WeakMap<SkillView, { revision: number; value: Value }>();
   return (view) => {
@@ -11,5 +14,5 @@ export function perRevision<Value>(make: (view: SkillView) => Value): (view: Ski
   };
 }
 
-/** `view.list()`, which is a pass over the whole catalog, for a caller that wants little of it. */
+/** A cached `view.list()`, which otherwise passes over the whole catalog on each call. */
 export const listOf = perRevision((view): readonly Skill[] => view.list());

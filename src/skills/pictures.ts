@@ -1,4 +1,5 @@
-// A tool's result is text. A picture travels in it under a label, and each face then makes an image block of it.
+// A tool's result is text, so a picture is put into it under a label. The MCP server and the AI SDK tools then turn it
+// into an image block.
 import { limits } from '../limits.ts';
 import { pageOf } from './paging.ts';
 

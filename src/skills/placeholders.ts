@@ -1,4 +1,4 @@
-// What a host fills in when it loads a skill itself.
+// Fills in the placeholders that a host would fill in if it loaded the skill itself.
 import { folderNameOf } from '../catalog/layout.ts';
 import type { Skill } from '../catalog/skill.ts';
 import { SkillwayError } from '../errors.ts';
@@ -46,10 +46,10 @@ const NOTES = {
   words: "$0, $1 and the like stand for the skill's arguments, in order. Take those that are left from the request.",
 };
 
-/** The body as it would read natively, and what the reader must know about whatever could not be filled in. */
+/** The body with its placeholders filled in, and notes for the model on those that could not be. */
 export function fillPlaceholders(skill: Template, filling: Filling): { text: string; notes: string[] } {
   const { body, frontmatter, location = '' } = skill;
-  // The inspection also takes `Hello, ${name}!` for the start of one, to be safe.
+  // To be safe, `loadCommandsOf` also matches the end of `Hello, ${name}!`. Such a match needs no note.
   const hasCommands = loadCommandsOf(body).some(({ index }) => /^[\s"'(:=*]?$/.test(body.charAt(index - 1)));
   const notes = new Set(hasCommands ? [NOTES.commands] : []);
   if (!body.includes('$') && !body.includes('{baseDir}')) return { text: body, notes: [...notes] };
@@ -77,7 +77,7 @@ export function fillPlaceholders(skill: Template, filling: Filling): { text: str
     if (found.index) return word(Number(found.index));
     if (found.name) return names.includes(found.name) ? word(names.indexOf(found.name)) : undefined;
     if (isDeclared) return word(Number(found.position));
-    // Where nothing says that the skill takes arguments, $1 is mostly a script's own, or a price.
+    // If the skill declares no arguments, $1 is usually a shell script's own argument, or a price.
     countsFromZero ||= mayCount && found.position === '0' && !isInCode(offset);
     return countsFromZero && !isInCode(offset) ? words[Number(found.position)] : undefined;
   }

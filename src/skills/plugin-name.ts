@@ -2,8 +2,8 @@ import { folderNameOf } from '../catalog/layout.ts';
 import type { Skill } from '../catalog/skill.ts';
 
 /**
- * The skill that `plugin:skill` means. A server, a database or an install does not say which plugin a skill was in,
- * so such a skill answers to any plugin's name, as long as no other has its own.
+ * Finds the skill that `plugin:skill` means. A skill from a server, a database or an install has no record of its
+ * plugin, so it matches any plugin name, as long as no other skill has the same name.
  */
 export function findInPlugin(
   qualified: string,

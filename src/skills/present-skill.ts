@@ -37,7 +37,7 @@ export async function presentSkill(id: string, reader: Reader, presentation: Pre
   const { offset } = presentation;
   const notes: string[] = [];
   const wanted = reader.skills.require(id);
-  // The instructions are of use even without their scripts.
+  // The instructions are useful even if the skill's folder is not available.
   const withoutFolder = (error: unknown): undefined =>
     void notes.push(`The skill's files could not be put in a folder, so its scripts cannot be run. ${explain(error)}`);
   const folder = remote ? undefined : await folderOf(wanted).catch(withoutFolder);
@@ -46,7 +46,7 @@ export async function presentSkill(id: string, reader: Reader, presentation: Pre
   const skill = await skills.load(wanted.id);
   const pluginRoot = remote ? undefined : skill.plugin?.root;
   const filled = fillPlaceholders(skill, { ...presentation, folder, pluginRoot });
-  // It must not be able to end its own quotation.
+  // The body must not be able to close the tag that wraps it.
   const body = filled.text.trim().replace(/<(?=\/?skill_content\b)/gi, '&lt;');
   notes.push(...filled.notes);
   if (!offset) {

@@ -30,8 +30,8 @@ export function userSources(): string[] {
 }
 
 /**
- * The same folders for a catalog that stays open, which also takes in those that are made later. The ones that exist
- * stay paths, since paths alone decide where usage is recorded, and `stats` knows no others.
+ * The default folders for a catalog that stays open, including those that do not exist yet. Existing folders stay plain
+ * paths, because the usage file is chosen from the paths alone, and `stats` must find the same file.
  */
 export function usualSources({ project = true, user = false } = {}): SourceInput[] {
   const folders = [...(project ? projectFolders() : []), ...(user ? userFolders() : [])];

@@ -23,10 +23,10 @@ import type { SearchHit, SearchOptions, SkillView } from './api.ts';
 import { closestId } from './closest-id.ts';
 import { findInPlugin } from './plugin-name.ts';
 
-/** A file that is edited without pause is at last read as it stands. */
+/** If a file keeps changing, it is read as it is after this many reloads. */
 const MOST_RELOADS = 2;
 
-/** The one visibility check: every way to a skill passes `#isVisible`. */
+/** A filtered view of the catalog. Every access to a skill goes through `#isVisible`. */
 export class View implements SkillView {
   readonly #catalog: Catalog;
   readonly #pin: readonly string[];
@@ -200,7 +200,7 @@ export class View implements SkillView {
     }
   }
 
-  /** An accent is typed as one character, but a name that came from macOS has two. */
+  /** A typed accent is usually one code point (NFC), but in a file name from macOS it is two (NFD). */
   async #readFile(holding: Holding, path: string, options?: ReadOptions): Promise<FileContent> {
     const { shelf, entry } = holding;
     try {

@@ -25,7 +25,10 @@ interface Prompt {
   toolChoice: 'auto' | 'none';
 }
 
-/** The loop is ours because the SDK's runs a round's calls all at once, and tools with effects need their order. */
+/**
+ * We run the tool loop ourselves, because the SDK runs a round's calls concurrently, and tools with side effects need
+ * their order.
+ */
 export async function converse(settings: Settings, messages: Message[], options: ConverseOptions): Promise<Reply> {
   const { tools = [], signal, onChunk, onToolCall } = options;
   const box = toolbox(tools);
@@ -35,7 +38,7 @@ export async function converse(settings: Settings, messages: Message[], options:
 
   let takePicturesBack: (() => void) | undefined;
   const hear: typeof onChunk = (chunk) => {
-    // A model that has begun to answer has taken them.
+    // The model has begun to answer, so it has accepted the pictures.
     takePicturesBack = undefined;
     onChunk?.(chunk);
   };
@@ -44,7 +47,7 @@ export async function converse(settings: Settings, messages: Message[], options:
     const ask = () => request(settings, { ...prompt, toolChoice }, { ...options, onChunk: hear });
     const { step, text } = await ask().catch((error: unknown) => {
       if (!takePicturesBack || signal?.aborted) throw error;
-      // Only its refusal shows that a model cannot see.
+      // A refused request is the only sign that a model does not accept pictures.
       takePicturesBack();
       return ask();
     });
@@ -95,7 +98,7 @@ async function request(settings: Settings, prompt: Prompt, { temperature, signal
     }
     said.end();
     const [step] = await result.steps;
-    // The SDK passes off a stream that just stops as a reply with no stated reason.
+    // The SDK reports a stream that was cut off as a reply with no finish reason.
     if (step.finishReason === 'other' && step.rawFinishReason === undefined) throw cutStream(endpoint);
     if (step.finishReason === 'error') throw new Error(step.rawFinishReason ?? 'it gave no reason');
     ModelCalls.current?.record(step.usage, step.finishReason);

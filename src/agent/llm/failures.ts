@@ -8,7 +8,7 @@ import type { Endpoint } from '../../providers/endpoint.ts';
 const LONGEST_RETRY_SECONDS = 60;
 const DETAIL_LENGTH = 300;
 
-/** Whether trying again within seconds cannot help. */
+/** Whether the failure will last, so that a retry within seconds cannot help. */
 export function isLasting(error: unknown): boolean {
   if (!APICallError.isInstance(error)) return false;
   const { code } = Object(error.cause);

@@ -5,8 +5,8 @@ import type { Endpoint } from '../../providers/endpoint.ts';
 import { isLasting, modelFailure } from './failures.ts';
 
 /**
- * Watches one request. Its clock runs only while the model is silent: the SDK's own timeouts would either miss the
- * wait for the first byte, or cut off a long answer and count the pauses between retries.
+ * Middleware that times out one request. Its clock runs only while the model is silent. The SDK's own timeouts would
+ * either miss the wait for the first byte, or cut off a long answer and count the pauses between retries.
  */
 export function guard(endpoint: Endpoint, timeoutMs: number): LanguageModelMiddleware {
   return {

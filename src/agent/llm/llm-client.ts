@@ -8,7 +8,7 @@ import { ModelCalls } from './turn.ts';
 import { streamOf } from './stream-of.ts';
 
 export interface LLMClientOptions extends EndpointOptions {
-  /** The longest silence of the model, before its reply or within it. Default: `LLM_TIMEOUT` seconds, else 60. */
+  /** How long the model may send nothing, before its reply or within it. Default: `LLM_TIMEOUT` seconds, else 60. */
   timeoutMs?: number;
   /** More tries after a 408, 409, 429 or 5xx, or a dropped connection. Default: 2. */
   maxRetries?: number;

@@ -29,12 +29,12 @@ export interface ConverseOptions extends CallOptions {
   /** Rounds of tool calls, for a model that has no `maxToolRounds` of its own. */
   defaultToolRounds?: number;
   onChunk?: (chunk: Chunk) => void;
-  /** Hears of each call before it runs. */
+  /** Called before each tool call runs. */
   onToolCall?: (call: { name: string; input: unknown }) => void;
 }
 
 export interface Reply {
-  /** The model's last words. What it said on the way to a tool reaches only `onChunk`. */
+  /** The model's final message. Text that it wrote before a tool call goes only to `onChunk`. */
   text: string;
   /** Every call, in order. */
   toolsUsed: string[];

@@ -23,7 +23,7 @@ export function forSdk6(given: ModelObject): SdkModel {
       const older: typeof stream = stream.pipeThrough(
         new TransformStream({
           transform(part, controller) {
-            // As a raw part, it still shows that the model is not silent.
+            // Pass it on as a raw part, so that it still resets the timeout.
             if (NEWER_PARTS.has(part.type)) controller.enqueue({ type: 'raw', rawValue: part });
             else if (part.type === 'finish' && String(part.finishReason.unified) === 'interrupted')
               controller.enqueue({ ...part, finishReason: { unified: 'error', raw: 'it was interrupted' } });

@@ -4,9 +4,9 @@ import { explain, SkillwayError } from '../../errors.ts';
 import type { SkillTool, ToolContext, ToolParameter } from './tool.ts';
 
 export interface Toolbox {
-  /** What the model is told. They neither validate nor run: `call` does both. */
+  /** The tools as the model sees them. These declarations neither validate nor run anything: `call` does both. */
   declarations: ToolSet;
-  /** Any failure is the result, so that the model can try something else. */
+  /** A failure is returned as the result, so that the model can try something else. */
   call(name: string, input: unknown, context: ToolContext): Promise<ToolResultPart['output']>;
 }
 

@@ -1,7 +1,10 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import type { FinishReason, Usage } from './llm.ts';
 
-/** The model calls behind one request. A skill's own `llm.think(…)` is cancelled and counted with no plumbing. */
+/**
+ * Tracks the model calls behind one request, so that a skill's own `llm.think(…)` is cancelled and counted
+ * automatically.
+ */
 export class ModelCalls {
   static readonly #running = new AsyncLocalStorage<ModelCalls>();
 

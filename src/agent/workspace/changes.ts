@@ -6,7 +6,7 @@ import { SkillwayError } from '../../errors.ts';
 import { limits } from '../../limits.ts';
 
 export interface ChangedFile {
-  /** From the workspace. A folder of dependencies or caches counts as one file, and ends in a slash. */
+  /** Relative to the workspace. A folder of dependencies or caches counts as one file, and ends in a slash. */
   path: string;
   change: 'added' | 'changed' | 'removed';
 }

@@ -32,7 +32,7 @@ export class Access {
   /** The MCP endpoint as clients name it, if that is set. */
   readonly publicEndpoint: URL | undefined;
   readonly policy: Policy | undefined;
-  /** Each hears when the tokens, or what the policy grants, may have changed. */
+  /** Each listener is called when the tokens, or what the policy grants, may have changed. */
   readonly listeners = new Set<(what: 'tokens' | 'policy') => void>();
   readonly #rateLimit: RateLimit | undefined;
   readonly #onError: (error: unknown) => void;
@@ -97,7 +97,10 @@ export class Access {
     return Response.json(body, { status: 429, headers: { 'retry-after': String(seconds) } });
   }
 
-  /** The catalog's, after those of the settings. Only a caller who may see usage hears what is wrong with these. */
+  /**
+   * The problems with the server's settings, and then the catalog's diagnostics. Only a caller who may see usage gets
+   * the problems with the settings.
+   */
   async diagnosticsFor(caller: Caller, skills: Skills): Promise<Diagnostic[]> {
     const grant = this.policy?.grantOf(caller);
     const problems = [
@@ -160,7 +163,10 @@ export class Access {
     }
   }
 
-  /** Such a caller still gets what everyone gets. Where that is nothing, a refusal tells more than an empty catalog. */
+  /**
+   * A caller whose token omits its groups still gets what everyone gets. If that is nothing, a refusal explains more
+   * than an empty catalog would.
+   */
   #checkOmittedGroups(authInfo: AuthInfo): Response | undefined {
     if (!this.policy || !authInfo.extra?.groupsOmitted) return undefined;
     if (!this.#toldOfOmittedGroups.has(authInfo)) this.#onError(groupsOmitted(`The token of ${subjectOf(authInfo)}`));

@@ -7,19 +7,20 @@ import { listOf, perRevision } from '../../skills/per-revision.ts';
 import { rootsOf } from '../../catalog/source-roots.ts';
 import type { Grant } from './policy.ts';
 
-/** These tell of a second skill. */
+/** These diagnostics reveal that a second skill exists. */
 const OF_A_NAMESAKE = new Set(['duplicate-name', 'shadowed']);
 
 const rootsIn = perRevision((skills) => rootsOf(listOf(skills)));
 
 /**
- * Those at a place that the grant covers, whether or not a skill has loaded there, and those of a whole source, which
- * `/healthz` gives away as well. One of unknown place is left out.
+ * The diagnostics that a caller with this grant may see. They are those at a path that the grant covers, whether or not
+ * a skill loaded there, and those about a whole source, which `/healthz` reveals anyway. A diagnostic whose path is
+ * unknown is left out.
  */
 export async function visibleDiagnostics(skills: Skills, grant: Grant): Promise<Diagnostic[]> {
   const [roots, all] = [rootsIn(skills), listOf(skills)];
 
-  /** Several, where one source lies inside another. */
+  /** A path has several locations if one source lies inside another. */
   function locationsOf(path: string): string[] {
     if (!isAbsolute(path)) return [path];
     return roots.flatMap((root) => ((path + sep).startsWith(root) ? path.slice(root.length).replaceAll(sep, '/') : []));

@@ -7,7 +7,7 @@ const LOOK_EVERY_MS = 250;
 
 const stateOf = ({ ino, size, mtimeMs, ctimeMs }: Stats): string => [ino, size, mtimeMs, ctimeMs].join();
 
-/** A file of settings. Make this before the file is first read, so that no save falls between the two. */
+/** A settings file that is polled for changes. Construct this before the first read, so that no save is missed. */
 export class FollowedFile {
   readonly #path: string;
   /** Undefined for a pipe, as in `--policy <(command)`, which can be read only once. */
@@ -19,7 +19,7 @@ export class FollowedFile {
       const stats = statSync(this.#path);
       if (stats.isFile()) this.#state = stateOf(stats);
     } catch {
-      // Reading it will say why.
+      // The error is reported when the file is read.
     }
   }
 
@@ -28,8 +28,9 @@ export class FollowedFile {
   }
 
   /**
-   * Calls `onChange` when the file has changed and then stayed the same for one look, so that half a save is not read.
-   * It polls, since watchers miss network folders and the link that Kubernetes swaps above a mounted secret.
+   * Calls `onChange` when the file has changed and then stayed the same for one poll, so that a half-written file is
+   * not read. It polls because watchers miss network folders, and the link that Kubernetes swaps above a mounted
+   * secret.
    */
   async follow(onChange: () => void, signal: AbortSignal): Promise<void> {
     let before = this.#state;

@@ -36,7 +36,7 @@ function without(
       Object.entries(template.complete ?? {}).map(([name, complete]) => [name, narrowed(name, complete)]),
     ),
     handler(uri, variables, context) {
-      // A query gives the same variables in any order, and narrows what its path names.
+      // An exclusion must hold whatever the query is, and in whatever order the query has its variables.
       if ([uri, uri.split('?', 1)[0], pattern.expand(variables)].some(isExcluded)) throw new ResourceNotFoundError(uri);
       return template.handler(uri, variables, context);
     },

@@ -6,7 +6,7 @@ import { discover, type IssuerKeys } from './issuer-keys.ts';
 import type { OAuthSettings } from './oauth-settings.ts';
 import { isAccessToken } from './token-kind.ts';
 
-/** For an issuer whose clock is ahead of ours. Expiry gets none of it. */
+/** Allows for an issuer whose clock is ahead of ours. It does not apply to a token's expiry. */
 const CLOCK_TOLERANCE_S = 60;
 /** An issuer that has failed is left alone for this long. */
 const RETRY_MS = 1000;
@@ -23,7 +23,7 @@ export class Issuer {
   #retryAt = Infinity;
   #isDown = false;
 
-  /** `onError` hears once of each outage. */
+  /** `onError` is called once for each outage. */
   constructor(settings: OAuthSettings, onError: (error: unknown) => void, closing: AbortSignal) {
     this.#settings = settings;
     this.#onError = onError;
@@ -40,7 +40,7 @@ export class Issuer {
     }));
   }
 
-  /** Throws an `OAuthError` for a token at fault, and `issuer-down` when there is no telling. */
+  /** Throws an `OAuthError` for an invalid token, and `issuer-down` if the token cannot be checked. */
   async verify(token: string): Promise<AuthInfo> {
     const { audience, groupsClaim } = this.#settings;
     const verified = await this.#verified(token);

@@ -9,7 +9,7 @@ export interface OAuthSettings {
   scopes: string[];
 }
 
-/** Keys that travel in the clear could be anyone's. */
+/** Requires a secure URL, because keys that are fetched over plain HTTP could be forged. */
 export function secureUrl(text: string, what: string): URL {
   const url = URL.parse(text);
   if (url?.protocol === 'https:' || (url?.protocol === 'http:' && isLoopback(url.hostname))) return url;

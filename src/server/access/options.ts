@@ -30,7 +30,9 @@ export interface PolicyDocument {
   rules: readonly PolicyRule[];
 }
 
-/** These hold over HTTP. Each defaults to its variable, such as `SKILLWAY_TOKENS_FILE` for `tokensFile`. */
+/**
+ * These options apply only over HTTP. Each defaults to its variable, such as `SKILLWAY_TOKENS_FILE` for `tokensFile`.
+ */
 export interface AccessOptions {
   /** Bearer tokens. As text: `TOKEN NAME GROUP…`, with commas or line breaks between entries. */
   tokens?: string | readonly StaticToken[];

@@ -7,7 +7,7 @@ export interface Pattern {
   expression: RegExp;
   /** As a path in lower case. */
   folded: string;
-  /** The start of `folded`, up to its first wildcard. Without one, it is all of it and a slash. */
+  /** The start of `folded`, up to its first wildcard. With no wildcard, it is all of `folded` and a slash. */
   fixed: string;
 }
 
@@ -38,14 +38,14 @@ export const pathSubject = (location: string): string => `${location.normalize()
 export const matchesFixedPart = ({ fixed }: Pattern, location: string): boolean =>
   pathSubject(location).toLowerCase().startsWith(fixed);
 
-/** Whether an exclusion spells out a skill's folder and goes on into it. That part would be served as a supporting file. */
+/** Whether an exclusion names something inside this skill's folder, which would be served as a supporting file. */
 export function excludesPartOf({ folded, excludes }: Pattern, location: string): boolean {
   const cut = location.lastIndexOf('/') + 1;
   if (!excludes || cut === 0) return false;
   return folded.startsWith(location.slice(0, cut).normalize().toLowerCase()) && isMainFile(location.slice(cut));
 }
 
-/** A slip of letter case in an exclusion must not let anything out. */
+/** An exclusion ignores letter case, so that a typo in case does not expose anything. */
 function patternOf(text: string, translate: (body: string) => string): Pattern {
   const excludes = text.startsWith('!');
   const folded = namesIn(bodyOf(text)).join('/').toLowerCase();

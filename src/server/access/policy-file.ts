@@ -30,7 +30,7 @@ export function readPolicy(policy: string | PolicyDocument): ParsedRule[] {
   }
 }
 
-/** YAML would drop the mark of `! secret`, and so grant what was meant to be taken out. */
+/** YAML would drop the "!" of `! secret`, and so grant what was meant to be excluded. */
 function refuseBareTag(event: EventType, state: State & { tag?: string }): void {
   if (event === 'close' && state.tag === '!') throw new YAMLException('a "!" is read as a tag');
 }

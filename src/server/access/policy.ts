@@ -10,12 +10,12 @@ import { matches, namePattern, pathPattern, type Pattern } from './patterns.ts';
 import type { ParsedRule } from './policy-file.ts';
 import { SkillRules } from './skill-rules.ts';
 
-/** Past this many sets of rules, the least recently used grant is built again when it is next needed. */
+/** The most grants to cache. Past this, the least recently used one is dropped, and built again when it is needed. */
 const MOST_GRANTS = 1000;
 
 export type Caller = Pick<RequestContext, 'authInfo' | 'remote'>;
 
-/** What a policy allows. Callers to whom the same rules apply share one, and all that is derived from it. */
+/** What a policy allows a caller. Callers with the same rules share one grant, and everything that is cached for it. */
 export interface Grant {
   readonly usage: boolean;
   readonly sees: (skill: Skill) => boolean;
@@ -29,7 +29,7 @@ type CompiledRule = Pick<ParsedRule, 'groups' | 'usage'> & Record<'tools' | 'pro
 
 export interface PolicyListener {
   onWarning(warning: SkillwayError): void;
-  /** Some callers may now see more, or less. */
+  /** Called when some callers may now see more, or less. */
   onChange(): void;
 }
 
@@ -130,7 +130,7 @@ export class Policy {
   }
 }
 
-/** Remembers what `make` gives for each grant, for as long as the grant is in use. */
+/** Caches the result of `make` for each grant, for as long as the grant is in use. */
 export function perGrant<Value extends object>(make: (grant: Grant) => Value): (grant: Grant) => Value {
   const made = new WeakMap<Grant, Value>();
   return (grant) => made.get(grant) ?? made.set(grant, make(grant)).get(grant)!;

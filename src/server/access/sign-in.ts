@@ -15,13 +15,13 @@ import { oauthSettings, type OAuthSettings, publicEndpoint } from './oauth-setti
 import type { AccessOptions } from './options.ts';
 import { digestOfToken, StaticTokens } from './tokens.ts';
 
-/** Accepted tokens are remembered, up to this many characters in all, since a signature costs more than a read. */
+/** Accepted tokens are cached, up to this many characters in all, since checking a signature costs more than a read. */
 const REMEMBERED_CHARACTERS = 16 * 1024 * 1024;
 /** After this a token is checked again, so that a key which the issuer has withdrawn stops counting. */
 const REMEMBERED_MS = 5 * 60_000;
 const JWT = /^[\w-]+\.[\w-]+\.[\w-]+$/;
 
-/** From an `Authorization` header to a caller, or to the challenge that the MCP specification asks for. */
+/** Turns an `Authorization` header into a caller, or into the challenge that the MCP specification asks for. */
 export class SignIn {
   /** The MCP endpoint as clients name it, if that is known. */
   readonly publicEndpoint: URL | undefined;

@@ -6,13 +6,13 @@ import { excludesPartOf, matches, matchesFixedPart, pathSubject, type Pattern } 
 
 interface Granting {
   numbers: number[];
-  /** Set once a rule has been suspended, or is back. */
+  /** Set when any rule has been suspended or restored since this list was made. */
   isOutdated?: boolean;
 }
 
 /**
- * Which rules grant which skills of a catalog. An exclusion that names nothing may have lost track of what it hid, so
- * its rule is suspended: it grants no skills until the exclusion matches again.
+ * Works out which rules grant which skills. If an exclusion matches nothing, the folder that it hid may have been
+ * renamed. Its rule is then suspended: it grants no skills until the exclusion matches again.
  */
 export class SkillRules {
   /** The skill patterns of each rule. */
@@ -28,7 +28,7 @@ export class SkillRules {
   #catalog: SkillView | undefined;
   #revision: number | undefined;
 
-  /** `onSuspensions` hears whenever a rule is suspended or is back. */
+  /** `onSuspensions` is called whenever a rule is suspended or restored. */
   constructor(rules: Pattern[][], onSuspensions: (added: SkillwayError[]) => void) {
     this.#rules = rules;
     this.#onSuspensions = onSuspensions;
@@ -51,7 +51,7 @@ export class SkillRules {
       for (const pattern of idle) if (pattern.expression.test(pathSubject(location))) idle.delete(pattern);
       if (pace.due) await pace.rest();
     }
-    // A copy is listed only where its original is hidden.
+    // A pattern may match only copies. Those are listed only in a view that hides their original.
     for (const pattern of idle)
       if (catalog.where(({ location }) => pattern.expression.test(pathSubject(location))).list().length > 0)
         idle.delete(pattern);
@@ -115,7 +115,7 @@ export class SkillRules {
   #hasMatch(pattern: Pattern, catalog: SkillView): boolean {
     const fits = (skill: Skill | undefined): boolean =>
       skill !== undefined && (matchesFixedPart(pattern, skill.location) || excludesPartOf(pattern, skill.location));
-    // An unlisted skill is in code, where its folder is its name.
+    // `list` leaves out unlisted skills. Those are defined in code, where the folder is the name, so look one up by id.
     const likely = [this.#matched.get(pattern)?.id, pattern.fixed.split('/')[0]].map((id) => catalog.get(id ?? ''));
     const match = likely.find(fits) ?? catalog.where(fits).list()[0];
     this.#matched.set(pattern, match);

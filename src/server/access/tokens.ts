@@ -12,10 +12,10 @@ const FORM = 'Write each entry as TOKEN NAME GROUP…, and make a token with "op
 
 type TokenHolder = Required<Omit<StaticToken, 'token'>>;
 
-/** `place` names an entry in a message, which must never quote it. */
+/** `place` identifies an entry in a message, which must never quote the token. */
 type Entry = StaticToken & { place: string };
 
-/** Tokens are looked up by this, so the time that takes says nothing about them. */
+/** Tokens are looked up by their digest, so that the time a lookup takes reveals nothing about them. */
 export const digestOfToken = (token: string): string => hash('sha256', token);
 
 /** The tokens that one server accepts: those that it was given, and those that its file holds now. */
@@ -48,7 +48,10 @@ export class StaticTokens {
     return this.#holders.get(digestOfToken(token));
   }
 
-  /** Takes the sound entries and nothing else, so that no fault in the file keeps a removed token alive. */
+  /**
+   * Keeps only the valid entries of the file as it is now, so that a fault in the file cannot keep a removed token
+   * valid.
+   */
   read(): void {
     const entries = [...this.#given];
     const holders = new Map<string, TokenHolder>();

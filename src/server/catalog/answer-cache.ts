@@ -35,7 +35,7 @@ interface AnswerSource {
   revision: number;
   /** Whether the file is unchanged. */
   isCurrent: () => boolean;
-  /** Is told of each cache hit, as a load. */
+  /** Each cache hit is reported here as a load. */
   usage: UsageListener | undefined;
 }
 

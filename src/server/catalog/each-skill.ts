@@ -3,12 +3,18 @@ import type { SkillwayError } from '../../errors.ts';
 import type { Pace } from '../../pace.ts';
 import { isOfOneSkill } from './source-failures.ts';
 
-/** Enough to hide the waits for a source or for the SDK's hashing. Each can hold the thread for a slice of its own. */
+/**
+ * Enough concurrency to hide the waits for a source or for the SDK's hashing. More would delay other requests, since
+ * each skill can take a time slice of its own.
+ */
 const SKILLS_AT_ONCE = 4;
 
 type Outcome<Value> = { skill: Skill; value: Value } | { skill: Skill; fault: SkillwayError };
 
-/** The outcomes of `work`, in order. A skill that has just gone, or is past a limit, does not end a list. */
+/**
+ * Yields the result of `work` for each skill, in order. A skill that has just gone, or is over a limit, does not fail
+ * the list.
+ */
 export async function* eachSkill<Value>(
   skills: readonly Skill[],
   work: (skill: Skill) => Promise<Value>,

@@ -12,7 +12,10 @@ import type { ServedCatalog } from './served-catalog.ts';
 
 const text = { type: 'string' } as const;
 
-/** Answers a host's prompt hook without a new process. No model is told of it, and no remote caller has it. */
+/**
+ * The tool that answers a host's prompt hook, which saves starting a process. It is unlisted, and only local callers
+ * have it.
+ */
 export function hookTool(
   catalog: ServedCatalog,
   options: Pick<AnswerOptions, 'nativeFolders' | 'prepared'>,

@@ -3,7 +3,7 @@ import type { SkillView } from '../../skills/api.ts';
 
 export type PublicSearchMode = Pick<SearchMode, 'by' | 'why'>;
 
-/** What any caller may know. The rest can hold a path on this machine, and counts skills that the caller may not see. */
+/** The part of the search mode that any caller may know. The rest can hold a local path, and counts hidden skills. */
 export function publicSearchMode({ searchMode: { by, why } }: SkillView): PublicSearchMode {
   return { by, why };
 }

@@ -29,12 +29,12 @@ const RESOURCE_INSTRUCTIONS = [
 
 const LISTING_ROOM = limits.toolDescriptionLength - loadSkill.description.length;
 
-/** When more skills change at once, subscribers hear of main files and manifests only. */
+/** When more skills than this change at once, subscribers are notified only of main files and manifests. */
 const MOST_SKILLS_DETAILED = 100;
 /** A handshake does not wait for a catalog of more skills. */
 const MOST_SKILLS_AWAITED = 2000;
 
-/** It calls `onWaiting` if a source is down, and it waits for that source however long it takes. */
+/** Opens the catalog. If a source is down, it calls `onWaiting` and waits for that source however long it takes. */
 export type Opener = (onProgress: NonNullable<OpenOptions['onProgress']>, onWaiting: () => void) => Promise<Skills>;
 
 interface Dependencies {
@@ -43,7 +43,7 @@ interface Dependencies {
   usage?: UsageListener;
 }
 
-/** A catalog in a server's service, from before it has opened. */
+/** A server's catalog. This object exists before the catalog has opened. */
 export class ServedCatalog {
   readonly skillTools: NonNullable<CatalogOptions['skillTools']>;
   readonly supportingFiles: NonNullable<CatalogOptions['supportingFiles']>;
@@ -99,7 +99,7 @@ export class ServedCatalog {
     this.ready.catch(() => (this.#failed = true));
   }
 
-  /** Every caller gets the same, so under a policy they do not say what the catalog covers. */
+  /** Every caller gets the same instructions, so under a policy they do not say what the catalog covers. */
   get instructions(): string {
     const advice = this.skillTools === 'all' ? modelInstructions : RESOURCE_INSTRUCTIONS;
     const coverage = this.#views && !this.#policy && this.#coverageOf(this.#views.mcp);
@@ -171,7 +171,10 @@ export class ServedCatalog {
     return skills;
   }
 
-  /** `states` are the catalog as it was and as it is, since a skill that has gone or moved concerns those who saw it. */
+  /**
+   * `states` are the catalog before and after the change, since callers who saw a skill must learn that it has gone or
+   * moved.
+   */
   async #announce(skills: Skills, ids: string[], states: SkillView[]): Promise<void> {
     const pace = new Pace();
     const versions: Skill[][] = [];

@@ -21,8 +21,8 @@ const CLOSING_FENCE = Buffer.from('\n---\n');
 const STRICT_DEPTH = 30;
 
 /**
- * The file itself when a strict client accepts it. Otherwise the same body under an equivalent plain header, where
- * whatever had to change stays whole in `metadata`, as `original-<field>`.
+ * Returns the file itself if a strict client accepts it. Otherwise it returns the same body under an equivalent plain
+ * header. The original value of each field that had to change is kept in `metadata`, as `original-<field>`.
  */
 export async function servedForm(id: string, bytes: Uint8Array): Promise<ServedForm> {
   const name = unprefixed(id);
@@ -30,7 +30,8 @@ export async function servedForm(id: string, bytes: Uint8Array): Promise<ServedF
   const accepted = opening && (await skillEntry(name, { [MAIN_FILE]: opening }).catch(() => undefined));
   if (accepted) return { bytes, frontmatter: accepted.frontmatter };
 
-  // A long body is carried over as bytes, unless the header turns out to go on past that fence.
+  // Parse only the opening, so that a long body is copied as bytes. If the header goes on past it, parse the whole
+  // file.
   for (const read of opening ? [opening, bytes] : [bytes]) {
     const { header, body } = readSkill(read, { folder: name });
     if (!header) continue;

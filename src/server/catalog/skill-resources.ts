@@ -92,8 +92,8 @@ export async function readSkillResource(
 export const isSkillUri = (uri: string): boolean => uri.startsWith(skillUri(''));
 
 /**
- * The bytes served at a URI, and a file name that tells their type. `usage` hears of a main file as a load. With a
- * `context`, its answer may be cached.
+ * The bytes served at a URI, and a file name that tells their type. A read of a main file is reported to `usage` as a
+ * load. With a `context`, the answer may be cached.
  */
 export async function readSkillUri(
   view: SkillView,

@@ -68,7 +68,8 @@ function loadTool(catalog: ServedCatalog): ToolDefinition<InputOf<typeof loadSki
       const { revision } = skills;
       const usage = input.offset ? undefined : catalog.usage;
       const skill = context.remote && forModels(skills).get(input.name);
-      // Only an id means the same skill to every caller. Taken first, so that an edit during the load spoils the answer.
+      // Cache only a load by id, since a name can mean different skills to different callers. Take the freshness check
+      // first, so that an edit during the load invalidates the answer.
       const isCurrent = skill && skill.id === input.name && (await freshnessOf(skills, skill.id));
       const text = await loadSkill.run(input, reader);
       if (isCurrent) allowCaching(context, { skill, view: skills, revision, isCurrent, usage });
@@ -114,7 +115,7 @@ async function readLinked(
   const view = forModels(await catalog.view(context));
   const target = await followUri(view, uri);
   if (!target) return undefined;
-  // A cached answer is checked against one skill, and a link to a sibling rests on two.
+  // A cached answer is validated against one skill, so a link into another skill is not cached.
   const cacheFor = resolveSkillUri(uri, view)?.skill === target.skill ? context : undefined;
   const usage = offset ? undefined : catalog.usage;
   return (await readSkillUri(view, skillUri(target.skill.id, target.file), cacheFor, usage))?.bytes;

@@ -1,4 +1,4 @@
-// What becomes of a failure to read a skill from its source.
+// Classifies failures to read a skill from its source, and words them for callers.
 import { SkillwayError } from '../../errors.ts';
 
 /** The source as a whole is out of reach. */
@@ -17,12 +17,15 @@ const WORDED_FOR_CALLERS = new Set([
   'usage-unreadable',
 ]);
 
-/** Whether a list may go on without the skill. In an outage it may not, or a client would take the skill for removed. */
+/**
+ * Whether a list may go on without the skill. During an outage it may not, or a client would think the skill was
+ * removed.
+ */
 export function isOfOneSkill(error: unknown): error is SkillwayError {
   return SkillwayError.is(error) && !OUTAGES.has(error.code);
 }
 
-/** The words of such a failure can say where a source is, so they are for the server's owner. */
+/** The message of such a failure can reveal where a source is, so only the server's owner sees it. */
 export function isSourceFailure(error: unknown): error is SkillwayError {
   return SkillwayError.is(error) && (OUTAGES.has(error.code) || FAULTS.has(error.code));
 }

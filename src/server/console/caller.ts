@@ -15,6 +15,6 @@ export interface ConsoleCaller {
   usage?: UsageRecorder;
   /** Whether the caller may also read what people searched for. */
   mayReadQueries: boolean;
-  /** Hears of changes to the skills that this caller sees. Returns the function that stops listening. */
+  /** Calls the listener when the skills that this caller sees change. Returns the function that stops listening. */
   onChange(listener: () => void): () => void;
 }

@@ -4,9 +4,9 @@ import { EventStream } from '../http/event-stream.ts';
 import type { ConsoleCaller } from './caller.ts';
 
 const LOOK_EVERY_MS = 500;
-/** The page takes a silent stream for a server that hangs. */
+/** The page assumes that the server hangs if the stream is silent. */
 const KEEP_ALIVE_MS = 2000;
-/** The page then connects again, so a stream does not long outlive its token. */
+/** The page reconnects after this time, so a stream cannot outlive its token by long. */
 const LIFETIME_MS = 5 * 60_000;
 
 /** An empty event whenever the caller's skills or problems change. The page asks again for what it shows. */
@@ -15,7 +15,7 @@ export async function changeStream(caller: ConsoleCaller): Promise<Response> {
 
   const stream = new EventStream(stop, KEEP_ALIVE_MS);
   const stopListening = caller.onChange(() => stream.send('{}'));
-  // A file that fails to load changes no skill, so no listener hears of it.
+  // A file that fails to load changes no skill, so no change event is sent for it.
   const looking = setInterval(() => revision === caller.skills.revision || void look(), LOOK_EVERY_MS).unref();
   const ending = setTimeout(() => {
     stop();

@@ -17,7 +17,7 @@ export interface HostGuide {
 
 /** How each host gets the skills at `site`. Only the browser knows that address, since a proxy may stand between. */
 export function hostGuides(site: string | undefined, needsToken: boolean): HostGuide[] {
-  // Nothing that a shell or a host would expand.
+  // Accept only a URL with no characters that a shell or a host would expand.
   if (!site || !URL.canParse(site) || !/^https?:\/\/[\w.:%~/[\]-]+$/.test(site))
     throw new SkillwayError('invalid-parameter', 'Give the plain http or https address of this server as "url".');
   const base = site.replace(/\/?$/, '/');

@@ -76,7 +76,7 @@ const routes: Record<string, (c: Context, caller: ConsoleCaller) => Awaitable<Re
 export function consoleApp({ callerOf }: ConsoleOptions): Hono {
   const app = new Hono({ strict: false }).onError(sendFailure);
   app.get('/', etag(), (c) => sendPageFile(c, 'index.html'));
-  // A page's name is easily typed without its "#/".
+  // People may type a page's name without its "#/".
   app.get('/:page{(?:skills|problems|usage|connect)}', (c) => {
     const { pathname, search } = new URL(c.req.url);
     return c.redirect(`${pathname.endsWith('/') ? '..' : '.'}/#/${c.req.param('page')}${search}`);

@@ -28,7 +28,7 @@ export interface ProblemPage {
   progress?: number;
 }
 
-/** What went wrong in loading, less what `findingsOf` a served skill says better. */
+/** The errors from loading, except those that `findingsOf` reports better for a skill that is served. */
 export async function loadingProblems(
   caller: ConsoleCaller,
   findingsOf: (skill: Skill) => Finding[] | undefined = () => undefined,

@@ -56,7 +56,7 @@ export async function skillGroupsOf(view: SkillView, { source, folder = '' }: Li
   const chosen = await sift(listOf(view), (skill) => {
     count(sources, sourceOf(skill));
     if (source && sourceOf(skill) !== source) return false;
-    // A skill's own folder is no group.
+    // A skill's own folder is not offered as a group.
     for (const { index } of posix.dirname(skill.location).matchAll(/\//g)) {
       const name = skill.location.slice(0, index);
       count(folders, name);

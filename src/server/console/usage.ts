@@ -17,7 +17,7 @@ export async function usagePage(
   const { skills, usage, mayReadQueries } = caller;
   if (!usage) return undefined;
   const whole = await usage.report(skills, { limit: Infinity }).catch((cause: unknown) => {
-    // The store's own words name its file or its database.
+    // The store's own error message names its file or its database, so callers do not get it.
     const hint = 'Run "skillway stats" on the server for the reason.';
     throw new SkillwayError('usage-unreadable', 'The usage figures cannot be read now.', { cause, hint });
   });

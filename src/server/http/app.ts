@@ -33,13 +33,14 @@ export function createApp(runtime: ServerRuntime, endpoint: McpEndpoint, guard: 
     visit.operation = routePath(c, -1);
     visit.target = c.req.path;
     await next();
-    // Its caller was told less. Any other failure is the caller's own, or reaches `onError` below.
+    // The caller got a vaguer message, so report the full error. Any other failure is the caller's mistake, or reaches
+    // `onError` below.
     if (SkillwayError.is(c.error) && c.res.status === 503) runtime.onError(c.error);
     monitor.answered(visit, c.res.status);
   });
   app.use(async ({ req, env }, next) => {
     const [host, origin] = [hostOf(req), req.header('origin')];
-    // Browsers leave the origin out of a page's reads from its own site, except for its scripts.
+    // Browsers send no Origin when a page reads from its own site, except when it loads its scripts. Treat those alike.
     const isOwnRead = req.method === 'GET' && URL.parse(origin ?? '')?.host === host;
     const refusal = guard.refusal(host, isOwnRead ? undefined : origin);
     if (refusal) return errorResponse(403, refusal);

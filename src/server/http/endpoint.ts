@@ -97,7 +97,7 @@ export class McpEndpoint {
     }
     const { visit } = post;
     noteMessage(visit, body);
-    // A batch counts as its requests, the first of which was counted at the door.
+    // Each request in a batch counts towards the rate limit. The first was counted when the HTTP request arrived.
     const overLimit = Array.isArray(body) && body.length > 1 && this.#runtime.access.charge(visit, body.length - 1);
     if (overLimit) return post.respond(overLimit);
     if (visit.operation === 'subscriptions/listen') return this.#listen(post, body);
@@ -169,7 +169,7 @@ export class McpEndpoint {
       .then((response) => post.respond(operation === 'initialize' ? withSession(response) : response));
   }
 
-  /** The SDK tells each listener of all on its bus, so a 2026 client gets a handler with a bus of its own. */
+  /** The SDK sends each listener every event on its bus, so each 2026 client gets a handler with its own bus. */
   #listen(post: Post, body: unknown): void {
     const refusal = this.listeners.refusal();
     if (refusal) return post.respond(refusal);
@@ -201,8 +201,8 @@ export class McpEndpoint {
 }
 
 /**
- * What a 2025 client declared is not remembered. So the shared server is told that it may ask for
- * anything, and a client that cannot answer says so itself.
+ * A 2025 client's capabilities are not stored. So the shared server is told that the client supports everything, and a
+ * client that does not will answer with an error.
  */
 function introduceAnyClient(transport: SharedTransport): Promise<unknown> {
   const params = {

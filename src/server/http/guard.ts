@@ -24,12 +24,12 @@ export class Guard {
     this.#names.push(name);
   }
 
-  /** For a server beyond loopback whose names are not known. Pages are still held to the known ones. */
+  /** For a server beyond loopback whose host names are not known. `Origin` must still be one of the known names. */
   allowAnyHost(): void {
     this.#anyHost = true;
   }
 
-  /** Why a request may not pass, if so. */
+  /** The reason to refuse a request, or undefined if it may pass. */
   refusal(host: string | undefined, origin: string | undefined): string | undefined {
     if (!this.#anyHost && (host === undefined || host !== this.#lastGoodHost)) {
       const checked = validateHostHeader(host, this.#names);

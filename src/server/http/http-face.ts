@@ -92,7 +92,7 @@ export async function openHttp(runtime: ServerRuntime, { allowedHosts = [], log 
       closing.abort();
       const stopped = Promise.all(servers.map((server) => new Promise((done) => server.close(done))));
       await endpoint.close(GRACE_MS);
-      // Node closes neither a connection that was opened ahead of need, nor one that falls idle from now on.
+      // Node does not close a connection that has sent no request yet, nor one that becomes idle after this point.
       for (const socket of sockets) if (socket.bytesRead === 0) socket.destroy();
       const sweep = setInterval(() => servers.forEach((server) => server.closeIdleConnections()), 10);
       const deadline = setTimeout(() => servers.forEach((server) => server.closeAllConnections()), GRACE_MS);

@@ -1,7 +1,10 @@
 import { limits } from '../../limits.ts';
 
 const [QUOTE, BACKSLASH, COMMA, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\,[]{}');
-/** No shorter JSON can pass the limit on depth or on keys, and the SDK refuses so short a batch quickly enough. */
+/**
+ * JSON that is shorter than this cannot be over the limit on depth or keys, and the SDK refuses such a short batch
+ * quickly.
+ */
 const SHORTEST_SCANNED = 2 * limits.jsonDepth;
 
 /**

@@ -12,7 +12,9 @@ export interface Listener {
   end(): void;
 }
 
-/** The open streams of changes. Each hears only of what its caller may see, and only while its token is good. */
+/**
+ * The open streams of changes. Each gets only the events that its caller may see, and only while its token is valid.
+ */
 export class Listeners {
   readonly #runtime: ServerRuntime;
   /** The function that ends each. */
@@ -23,7 +25,7 @@ export class Listeners {
     this.#runtime = runtime;
   }
 
-  /** The answer for one more, when there is no room. */
+  /** The response that refuses another stream when the limit is reached. */
   refusal(): Response | undefined {
     if (this.#isClosed) return errorResponse(503, 'The server is stopping.');
     if (this.#open.size < limits.listeners) return undefined;

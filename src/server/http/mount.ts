@@ -24,7 +24,7 @@ export function unmounted(request: Request, basePath = ''): Request | Response {
   else if (path === '/index.html') path = '/';
   if (path === url.pathname) return request;
   const headers = new Headers(request.headers);
-  // A lone route for MCP leads to none of the other routes, so no link to them can be given.
+  // If the application routes only MCP here, the other routes cannot be reached, so no link to them can be given.
   headers.set(BASE_PATH_HEADER, base && isUnderBase ? base : 'none');
   url.pathname = path;
   const { method, body, signal } = request;

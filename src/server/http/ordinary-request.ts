@@ -10,7 +10,7 @@ import { MODERN_REVISION } from '../mcp/sdk-server.ts';
 /** By lower-case name. */
 export type HeaderValues = Record<string, string | string[] | undefined>;
 
-/** These would change a shared server for all of its callers, or are the SDK's HTTP handler's to answer. */
+/** These methods would change a shared server for all of its callers, or must be answered by the SDK's HTTP handler. */
 const NOT_SHARED = new Set(['initialize', 'logging/setLevel', 'subscriptions/listen']);
 const NAMED_BY: Record<string, string | undefined> = {
   'tools/call': 'name',
@@ -19,8 +19,8 @@ const NAMED_BY: Record<string, string | undefined> = {
 };
 
 /**
- * Knows a single request whose headers are exactly as its generation asks. It only ever says yes: whatever else
- * comes, the SDK's own handler serves or refuses.
+ * Recognizes a single request whose headers are exactly what its protocol generation asks for. It refuses nothing: any
+ * other request goes to the SDK's own handler, which serves or refuses it.
  */
 export function ordinaryRequest(
   body: unknown,

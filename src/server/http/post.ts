@@ -50,7 +50,7 @@ export function headersOf({ url, headers }: Request): Record<string, string> {
 }
 
 interface NodePostOptions extends Pick<Post, 'visit' | 'respond'> {
-  /** Hears the status of an answer that does not go through `respond`. */
+  /** Called with the status of an answer that does not go through `respond`. */
   onJson: (status: number) => void;
 }
 

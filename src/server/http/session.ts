@@ -16,7 +16,7 @@ export function withSession(response: Response): Response {
   return response;
 }
 
-/** A session id that has leaked is of no use to anyone who signs in as someone else. */
+/** The subject must match too, so that a leaked session id is useless to anyone who signs in as someone else. */
 export function isSameAsker(a: Asker, b: Asker): boolean {
   return Boolean(a.session) && a.session === b.session && subjectOf(a.authInfo) === subjectOf(b.authInfo);
 }

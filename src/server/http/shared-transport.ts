@@ -14,7 +14,7 @@ import { isLongAnswer, jsonSlices } from '../mcp/long-answer.ts';
 import { EventStream } from './event-stream.ts';
 import { type Asker, isSameAsker } from './session.ts';
 
-/** A JSON-RPC response that lacks only its id and last brace, so that it can answer any caller. */
+/** A serialized JSON-RPC response without its id and closing brace, so that it can be reused for any caller. */
 interface OpenAnswer {
   head: string;
   errorCode?: number;
@@ -64,7 +64,7 @@ export class SharedTransport extends PerRequestHTTPServerTransport {
     return this.#pending.get(id)?.exchange;
   }
 
-  /** Cancels a request that its caller still waits for. It gets no answer, only a stream that ends. */
+  /** Cancels a request that its caller still waits for. The caller gets a stream that ends with no answer. */
   withdraw(asker: Asker, callerId: unknown): void {
     for (const [id, pending] of this.#pending) {
       if (pending.callerId !== callerId || !isSameAsker(asker, pending.exchange)) continue;

@@ -4,7 +4,7 @@ import type { Skill } from '../../catalog/skill.ts';
 import { limits } from '../../limits.ts';
 import { checkUri } from './failures.ts';
 
-/** With `skills`, it is told only to callers who may see one of them. */
+/** An event with `skills` is sent only to callers who may see one of them. */
 export type ChangeEvent = ServerEvent & { skills?: readonly Skill[] };
 
 export function notifierOf(bus: ServerEventBus): ServerNotifier {
@@ -22,7 +22,10 @@ export function notificationOf(event: ServerEvent): { method: string; params?: {
   return { method: `notifications/${event.kind.replace('_', '/')}` };
 }
 
-/** What 2025 clients asked for with `resources/subscribe`. It counts, since on HTTP one `caller` can be many clients. */
+/**
+ * What 2025 clients asked for with `resources/subscribe`. Subscriptions are counted, since over HTTP one `caller` can
+ * be many clients.
+ */
 export class Subscriptions {
   readonly #counts = new Map<string, number>();
 

@@ -5,7 +5,7 @@ import type { ServerRuntime } from '../runtime.ts';
 import { notificationOf, Subscriptions } from './changes.ts';
 import { sdkServer } from './sdk-server.ts';
 
-/** Serves one client on a lasting transport. Its first message decides the protocol generation. */
+/** Serves one client on a persistent transport. Its first message decides the protocol generation. */
 export function serveConnection(
   runtime: ServerRuntime,
   transport: Transport,

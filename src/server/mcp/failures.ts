@@ -28,7 +28,10 @@ export function reportFailure(error: unknown, call: RequestContext): string {
   return call.remote ? withoutLocalPaths(message) : message;
 }
 
-/** A message may quote another, such as that of a missing module. A path is told from other text by where it starts. */
+/**
+ * Removes local paths from a message, which may quote another error, such as a missing module's. A path is recognized
+ * by how it starts.
+ */
 function withoutLocalPaths(message: string): string {
   const roots = [process.cwd(), homedir(), tmpdir()].map((root) => root + sep).filter((root) => root.length > 4);
   return message.replace(/[^\s'"`()]+/g, (word) =>

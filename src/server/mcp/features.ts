@@ -47,7 +47,7 @@ export class Features {
     this.#allTools = indexBy([...this.tools.values(), ...internalTools], ({ name }) => name, 'tool');
     this.prompts = indexBy([...(catalog ? [skillPrompt(catalog)] : []), ...prompts], ({ name }) => name, 'prompt');
     this.#resources = new DefinedResources(resources);
-    // Converting here also lets a schema that would break every listing stop the start instead.
+    // Converting each schema here also makes an invalid one fail at the start, and not in every listing.
     const mirroring = [...this.tools.values()].filter((tool) =>
       JSON.stringify(jsonSchemasOf(tool)).includes('"x-mcp-header"'),
     );

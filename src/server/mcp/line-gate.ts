@@ -9,9 +9,9 @@ const ID = String.raw`"id"\s*:\s*(-?\d+|"[^"\\\p{Cc}]*")`;
 const FIRST_ID = new RegExp(String.raw`^\s*\{[^{[]*?${ID}`, 'u');
 const LAST_ID = new RegExp(String.raw`${ID}[^{}[\]]*\}\s*$`, 'u');
 
-/** Passes on whole lines, but for those over the limit of a message, at which the SDK would close the connection. */
+/** Passes on whole lines, except for those over the message limit, which would make the SDK close the connection. */
 export class LineGate extends Transform {
-  /** Hears of each line that is held back. */
+  /** Called for each line that is dropped. */
   onTooLong: ((id: RequestId | undefined) => void) | undefined;
   #parts: Buffer[] = [];
   #size = 0;

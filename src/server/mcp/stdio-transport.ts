@@ -12,7 +12,7 @@ import { NOT_JSON } from './failures.ts';
 import { LineGate } from './line-gate.ts';
 import { isLongAnswer, jsonSlices } from './long-answer.ts';
 
-/** The client counts a message together with the rest of the pipe's chunk that ends it. */
+/** The client's limit also counts the rest of the pipe chunk in which a message ends, so leave room for one chunk. */
 const LONGEST_ANSWER_BYTES = limits.stdioMessageBytes - 64 * 1024;
 /** Once stdin has ended, how long the next answer may take. */
 const LAST_ANSWERS_MS = 5000;
@@ -56,7 +56,7 @@ export class StdioTransport extends StdioServerTransport {
   override async send(message: JSONRPCMessage): Promise<void> {
     if ('method' in message) return super.send(message);
     const line = await answerLine(message);
-    // The SDK hears of a failed write, and closes.
+    // The SDK notices a failed write itself, and closes.
     await new Promise((written) => process.stdout.write(line, written));
     this.#deadline?.refresh();
     this.#settle(message.id);

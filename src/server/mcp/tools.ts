@@ -53,7 +53,10 @@ export function toolError(text: string): CallToolResult {
   return { content: [{ type: 'text', text }], isError: true };
 }
 
-/** The same for a tool that the caller may not see. Clients look for either wording. */
+/**
+ * The message for a tool that does not exist, or that the caller may not see. It has both wordings that clients look
+ * for.
+ */
 export function unknownTool(name: string): string {
   const shown = name.slice(0, 200);
   return `Unknown tool: ${shown}. Tool "${shown}" not found on this server.`;

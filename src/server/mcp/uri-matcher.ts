@@ -29,7 +29,7 @@ export function uriMatcher(template: string): UriMatcher {
       if (names.has(name)) given.set(name, given.has(name) ? `${given.get(name)},${value}` : value);
       else if (pair) others.push(pair);
     }
-    // A misspelt name must be neither dropped nor taken for the end of a path variable.
+    // A misspelt query variable must not be ignored, nor be read as the end of a path variable.
     if (others.length > 0 && !rest.includes('?')) return undefined;
     const variables = matchRest(uri.slice(0, start) + (others.length > 0 ? `?${others.join('&')}` : ''));
     return variables && { ...variables, ...Object.fromEntries(given) };

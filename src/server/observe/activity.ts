@@ -9,7 +9,7 @@ export interface ObserveOptions {
   usage?: boolean | string;
   /** Keeps the text of unanswered searches, which can be private. Default: false. */
   keepQueries?: boolean;
-  /** Hears of each HTTP request. */
+  /** Called for each HTTP request. */
   log?: Log;
 }
 
@@ -19,7 +19,7 @@ export class Activity implements UsageListener {
   readonly counts = { shown: 0, loaded: 0, unanswered: 0, suggested: 0 };
 
   constructor({ usage, keepQueries }: ObserveOptions, sources: SourceInput[], onError: (error: unknown) => void) {
-    // `stats` can name only folders and URLs, so skills in code play no part in the place.
+    // `stats` can name only folders and URLs, so skills in code do not affect where usage is recorded.
     const named = sources.filter((source) => typeof source === 'string' || source instanceof URL);
     const to = usage === true ? usagePlace(named) : usage;
     if (typeof to !== 'string') return;

@@ -14,7 +14,7 @@ const FOR_THE_OWNER = new Set([
 /** The server goes on, but not as its settings say. */
 const BAD_SETTINGS = new Set(['unmatched-exclusion', 'policy-not-reloaded', 'tokens-not-reloaded']);
 
-/** How loudly a server's owner hears of what reaches `onError`, if at all. */
+/** The log level for an error that reaches `onError`, or undefined if it should not be logged. */
 export function levelOf(error: unknown): 'warning' | 'error' | undefined {
   if (!SkillwayError.is(error) || BAD_SETTINGS.has(error.code)) return 'error';
   return FOR_THE_OWNER.has(error.code) || isSourceFailure(error) ? 'warning' : undefined;

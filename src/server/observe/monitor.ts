@@ -11,7 +11,7 @@ export class Visit implements Sender {
   readonly started = performance.now();
   readonly address: string | undefined;
   authInfo: AuthInfo | undefined;
-  /** An MCP method or a route. It is one of a fixed few, since each is a series of metrics. */
+  /** An MCP method or a route. Only a few fixed values are used, since each one makes a series of metrics. */
   operation = '/mcp';
   /** The tool, prompt, URI or path that was asked for. */
   target: string | undefined;

@@ -5,7 +5,7 @@ import { MAX_SKILL_NAME_LENGTH } from '../../format/specification.ts';
 import type { SkillView } from '../../skills/api.ts';
 import { listOf, perRevision } from '../../skills/per-revision.ts';
 
-/** What stands for a skill in a URL or an index: one valid skill name, even for an id with a prefix. */
+/** A skill's name in a URL or an index. It is one valid skill name, even for an id with a prefix. */
 export function webNameOf({ id }: Skill): string {
   const name = flatId(id);
   if (name.length <= MAX_SKILL_NAME_LENGTH) return name;

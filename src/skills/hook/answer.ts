@@ -30,13 +30,16 @@ export const HOOK_DEADLINE_MS = 2000;
 /** The tool through which a running server answers the hook. */
 export const HOOK_TOOL = 'prompt_hook';
 
-/** Of the time that is left, what a search by words needs once the model has been given up on. */
+/** The time to keep back for a search by words, in case the embedding model does not answer in time. */
 const WORDS_RESERVE_MS = 400;
 
-/** Of a prompt that is too long to search with, this many characters count at each end, where people say what they want. */
+/**
+ * If a prompt is too long to search with, this many characters from each end are used, since that is where people say
+ * what they want.
+ */
 const END_LENGTH = 1000;
 
-/** What the person typed, or nothing if they named a command themselves. Gemini CLI puts earlier context in front. */
+/** What the user typed, or nothing for a slash command. Gemini CLI puts earlier context in front of the prompt. */
 export function requestOf({ prompt }: HookInput): string {
   const request = (prompt ?? '').replace(/^(?:\s*<hook_context>.*?<\/hook_context>)+/s, '').trim();
   if (/^\/[\w:-]+(?:\s|$)/.test(request)) return '';
@@ -58,7 +61,10 @@ export async function answerPrompt(
   return { output: additionalContext && JSON.stringify({ hookSpecificOutput }), ids: fresh.map(({ id }) => id) };
 }
 
-/** By meaning if the model answers in time. A provider must never see a prompt, so with one it goes by words. */
+/**
+ * Searches by meaning if the embedding model answers in time. If the model is a provider's, it searches by words,
+ * because a prompt must not leave the machine.
+ */
 export async function suggestForPrompt(
   input: HookInput,
   skills: SkillView,

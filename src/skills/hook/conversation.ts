@@ -7,8 +7,8 @@ import type { Skill } from '../../catalog/skill.ts';
 const MOST_CONVERSATIONS = 200;
 
 /**
- * Those of the skills that this conversation has not been told of, which from now on it has. Each is an empty file
- * that only one process can create, so a project's hook and the user's never both name a skill.
+ * Returns the skills that this conversation has not been told of yet, and records that it now has. Each record is an
+ * empty file that only one process can create, so a project's hook and the user's hook never both name a skill.
  */
 export function newToConversation(session: string, skills: readonly Skill[]): Skill[] {
   const root = join(cacheFolder(), 'conversations-v1');

@@ -22,13 +22,13 @@ interface CopyHeader {
   entries: Entry[];
 }
 
-/** Whether it must be fetched or unpacked before it can be read. */
+/** Whether a source must be fetched or unpacked before it can be read. */
 export function isRemoteSource(spec: string): boolean {
   const text = specOfPath(spec) ?? spec.trim();
   return text.includes('://') || isGitSpec(text) || packageAt(text) !== undefined;
 }
 
-/** The sources as far as this machine has them: the folders that exist, and the copies of the others. */
+/** The sources that can be read without a network: the folders that exist, and the cached listings of the others. */
 export function offlineSources(specs: readonly string[]): SourceInput[] {
   return specs.flatMap((spec): SourceInput[] => {
     if (isRemoteSource(spec)) return existsSync(copyPath(spec)) ? [new ListingCopy(copyPath(spec))] : [];
@@ -36,7 +36,7 @@ export function offlineSources(specs: readonly string[]): SourceInput[] {
   });
 }
 
-/** Fetches what the source lists now. A caller that it no longer admits loses the copy. */
+/** Refreshes the cached listing of a source. If the source now refuses the caller, the cached listing is deleted. */
 export async function copyListing(spec: string, signal?: AbortSignal): Promise<void> {
   let source: Source | undefined;
   try {

@@ -14,7 +14,7 @@ export function nativeFolders(hosts: readonly Host[], project?: string): string[
   return [...new Set(folders.map((folder) => hostPath(folder, project)))];
 }
 
-/** Those of the folders that are not among the sources already, under any name. */
+/** The folders that are not already among the sources, under any path. */
 export function besideSources(folders: readonly string[], sources: readonly string[]): string[] {
   const seen = new Set(sources.map(realPathOrSelf));
   return folders.filter((folder) => seen.size < seen.add(realPathOrSelf(folder)).size);
