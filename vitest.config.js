@@ -30,12 +30,20 @@ export default defineConfig({
           include: ['test/**/*.test.*'],
           exclude: ['test/interop/**'],
           // Many tests wait for a watcher, a timer or the disk, and leave their core to another.
-          maxWorkers: availableParallelism() + 2,
+          maxWorkers: availableParallelism() + 1,
           // Every process that a test starts would first read these certificates, and no test uses the network.
           env: { NODE_EXTRA_CA_CERTS: '' },
         },
       },
-      { extends: true, test: { name: 'interop', include: ['test/interop/*.test.*'], testTimeout: 300_000 } },
+      {
+        extends: true,
+        test: {
+          name: 'interop',
+          include: ['test/interop/*.test.*'],
+          testTimeout: 300_000,
+          sequence: { groupOrder: 1 },
+        },
+      },
     ],
   },
 });
