@@ -5,7 +5,7 @@ import { type CheckReport, checkSources } from '../check/check-sources.ts';
 import type { CheckOptions } from '../check/finding.ts';
 import { folderSource } from '../sources/folder/index.ts';
 
-/** Fewer skills are checked before a worker is up to speed. */
+/** With fewer skills than this, the check would be done before a worker has warmed up. */
 const SKILLS_PER_WORKER = 1000;
 const MOST_WORKERS = 3;
 
@@ -47,7 +47,7 @@ async function startWorkers(job: Omit<Share, 'hand'>, known: Map<string, CheckRe
   return Array.from({ length: job.hands }, (_, hand) => {
     const worker = new threads.Worker(built.default, { eval: true, workerData: { ...job, hand }, execArgv: [] });
     worker.on('message', (verdicts: [string, CheckResult][]) => {
-      // It has met this thread, so all that it would go on to check is done.
+      // The worker has reached the skills that this thread has already checked, so it has nothing left to do.
       if (known.has(verdicts.at(-1)![0])) void worker.terminate();
       for (const [path, verdict] of verdicts) known.set(path, verdict);
     });

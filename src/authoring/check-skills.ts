@@ -22,7 +22,7 @@ export function checkSkills(sources: string | readonly string[], options?: Check
   });
 }
 
-/** Opens the sources for the time of `work`. */
+/** Opens the sources, runs `work`, and closes them. */
 export async function useSources<Result>(
   names: string | readonly string[],
   work: (sources: Source[]) => Promise<Result>,
@@ -41,7 +41,7 @@ export function foldersOf(sources: Source[]): string[] | undefined {
   return sources.every((source) => source instanceof FolderSource) ? sources.map(({ label }) => label) : undefined;
 }
 
-/** Names a file of a download as its author knows it, and not by its place in a cache. */
+/** Names a downloaded file by its path in its source, and not by its path in a cache. */
 export function inItsSource(finding: Finding, sources: Source[]): Finding {
   const source = sources.find(({ download }) => download && isWithin(download.top, finding.path));
   if (!source) return finding;

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { folderFinder } from '../skills/identify.ts';
 import { folderSource } from '../sources/folder/index.ts';
 
-/** The main file of the skill with this id, where the first of a catalog's sources can tell without an index. */
+/** The main file of the skill with this id, if the first source can find it without building an index. */
 export async function usualMainFile(id: string, [first]: readonly string[]): Promise<string | undefined> {
   if (!first || !existsSync(first)) return undefined;
   const source = folderSource(first);

@@ -40,7 +40,7 @@ export async function fixSkills(paths: string | readonly string[], options: FixO
     const hint = 'Clone or unpack the source, and fix that copy.';
     throw new SkillwayError('bad-source', 'Only skills in a folder on this machine can be fixed.', { hint });
   }
-  // A strict check stops at a header's first fault, and the default rules see all that can be mended.
+  // A strict check stops at a header's first fault, so use the default rules, which see everything that can be fixed.
   const verdicts = new Map<string, CheckResult>();
   const before = await checkFolders(folders, { ...options, strict: false }, verdicts);
   const fixes: Fix[] = [];

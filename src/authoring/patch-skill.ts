@@ -108,7 +108,7 @@ function readPatch(given: unknown): SkillPatch | PatchIssue[] {
   return patch ?? errors;
 }
 
-/** A model writes `\n` whatever the file has. */
+/** A model writes `\n` whatever line endings the file has, so convert the patch to the file's. */
 function withLineBreaksOf(text: string, patch: SkillPatch): SkillPatch {
   if (!text.includes('\r\n') || /(?<!\r)\n/.test(text)) return patch;
   const isExact = JSON.stringify(patch).replaceAll('\\\\', '').includes('\\r');
@@ -121,7 +121,7 @@ function inspectMainFile(bytes: Uint8Array, folder?: string): Promise<Inspection
   return inspect({ files, read: async () => bytes }, { folder });
 }
 
-/** Each is the rest of "The edit …". */
+/** Each phrase completes the sentence "The edit …". */
 const WIDENS: Record<Widening['kind'], (gain: string) => string> = {
   'allowed-tools': (tool) => `adds ${tool} to allowed-tools`,
   'disallowed-tools': (tool) => `takes ${tool} out of disallowed-tools`,
@@ -131,7 +131,7 @@ const WIDENS: Record<Widening['kind'], (gain: string) => string> = {
   script: () => 'changes a script',
 };
 
-/** All that `update` would ask about. */
+/** The changes for which `update` would ask for consent. */
 function newPrivileges(before: Inspection<BundleFile>, after: Inspection<BundleFile>): PatchIssue[] {
   const { widenings, concerns } = compare(before, after);
   return [

@@ -18,7 +18,9 @@ const FIELDS = ['allowed-tools', 'disallowed-tools', 'hooks', 'shell'] as const;
 type Field = (typeof FIELDS)[number];
 
 export interface Capability {
-  /** `command` runs when a host loads the skill. `disallowed-tools` is the one kind that takes something away. */
+  /**
+   * `command` runs when a host loads the skill. `disallowed-tools` is the only kind that restricts and does not allow.
+   */
   kind: 'script' | 'command' | Field;
   /** POSIX, in the skill. */
   path: string;
@@ -44,7 +46,7 @@ export function declaredIn(path: string, document: Document): Capability[] {
 
 function itemsOf(field: Field, { repaired, unrepaired, fences, text }: Document): string[] {
   if (!repaired) {
-    // A host may make more of a broken header than we do, so any change to one that names the field counts.
+    // A host may read more from a broken header than we do, so any change to such a header that names the field counts.
     const header = fences ? text.slice(fences.start, fences.end) : '';
     return header.includes(field) ? [`(unreadable header ${digestOf(header).slice(7, 39)})`] : [];
   }
@@ -87,8 +89,8 @@ const WILDCARD = /^(?:\*|(?:bash|shell|powershell) ?\( ?(?:(?:(?:ba|z)?sh(?: -c)
 const WRITES_FILES = /^(?:write|edit|multiedit)\b/i;
 
 /**
- * A grant of every command. One real skill in nine lists a plain `Bash` beside `Write` or `Edit`, which says openly that
- * it changes things, so that list stays a capability and is no finding.
+ * Finds a grant of every command. A plain `Bash` beside `Write` or `Edit` is not reported: one real skill in nine has
+ * it, and it says openly that the skill changes things. It is still listed as a capability.
  */
 export function blanketGrantIn(document: Document): Observation[] {
   const tools = itemsOf('allowed-tools', document);

@@ -18,7 +18,10 @@ export interface CheckReport {
   findings: Finding[];
 }
 
-/** `known` holds verdicts by main file, from a check with the same options. They are taken on trust, and added to. */
+/**
+ * `known` holds results by main file, from a check with the same options. They are reused as they are, and new ones are
+ * added.
+ */
 export async function checkSources(
   sources: readonly Source[],
   options: CheckOptions = {},
@@ -74,7 +77,7 @@ export async function checkScanned(
   return { skills: skills.filter((_, at) => !originals.has(at)), findings: findings.flat().sort(byPlace) };
 }
 
-/** A copy does not repeat its original's warnings, but for those that must be dealt with in each file. */
+/** A copy does not repeat its original's warnings, except for those that must be fixed in each file. */
 function news(copy: CheckResult, original: CheckResult): Finding[] {
   const known = new Set(original.findings.map(({ code, message }) => code + message));
   return copy.findings.filter(

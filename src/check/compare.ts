@@ -20,7 +20,7 @@ export interface Comparison {
   concerns: Finding[];
 }
 
-/** What needs the user's consent on the way from one version of a skill to another. Taking a capability away needs none. */
+/** Lists the changes between two versions of a skill that need the user's consent. Removing a capability needs none. */
 export function compare(before: Inspection<BundleFile>, after: Inspection<BundleFile>): Comparison {
   const [earlier, later] = [before, after].map(
     ({ capabilities }) => new Map(capabilities.map((each) => [`${each.kind} ${each.path}`, each])),

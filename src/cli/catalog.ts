@@ -27,7 +27,7 @@ export function withSources(command: Command): Command {
     .option('--no-cache', 'neither read nor write the index cache');
 }
 
-/** Opens the catalog that the options name for the time of `work`. */
+/** Opens the catalog that the options name, runs `work`, and closes it. */
 export async function useCatalog<Result>(
   options: SourceOptions,
   work: (skills: Skills) => Result | Promise<Result>,
@@ -55,7 +55,10 @@ export async function useCatalog<Result>(
   }
 }
 
-/** What `connect --from` named on this machine, for this project or for the user, but for folders that are gone. */
+/**
+ * The sources that `connect --from` named on this machine, for this project or for the user. Folders that are gone are
+ * left out.
+ */
 function connectedSources(): string[] {
   const named = sourcesOf([...namedSources('.'), ...namedSources(undefined)]);
   return named.filter((source) => isRemoteSource(source) || existsSync(source));

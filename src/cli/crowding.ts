@@ -7,7 +7,7 @@ import { realPathOf } from '../install/place.ts';
 import { isWithin } from '../paths.ts';
 import { say } from './output.ts';
 
-/** A host spends one budget on the project's skills and the user's. */
+/** A host has one budget for the project's skills and the user's together. */
 const foldersOf = ({ projectFolders, userFolders }: Host): string[] =>
   [...projectFolders.value, ...userFolders.value].map((folder) => realPathOf(hostPath(folder)));
 
@@ -16,7 +16,7 @@ const foldersOf = ({ projectFolders, userFolders }: Host): string[] =>
  * whole report of `doctor` would add half again to the time of `add`.
  */
 export function warnOfCrowding({ user, hosts: ids }: { user?: boolean; hosts?: string[] }): void {
-  // Claude Code gets every installed skill, in use here or not.
+  // Claude Code gets a link to every installed skill, whether or not it is in use here.
   const matters = (host: Host): boolean => ids?.includes(host.id) ?? (host.id === 'claude-code' || isInUse(host));
   const limited = hosts.filter(
     (host) => host.listing.value.budget && host.listing.evidence !== 'unconfirmed' && matters(host),

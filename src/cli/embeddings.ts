@@ -38,7 +38,7 @@ export async function embedIfQuick(skills: Skills, seconds = QUICK_BUILD_SECONDS
   else if (embedded < total) say(oneLine(`Some skills are found by words only. ${advice}`));
 }
 
-/** Shows a passing line on a terminal, and otherwise a line now and then. */
+/** Shows progress as a status line on a terminal, and otherwise prints a line now and then. */
 export function progressDisplay(onEstimate?: (secondsLeft: number) => void): (progress: EmbedProgress) => void {
   let first: (EmbedProgress & { at: number }) | undefined;
   let shownAt = process.stderr.isTTY ? 0 : performance.now();

@@ -13,10 +13,12 @@ const CHECKSUM_BYTES = 4;
 
 const program = join(__dirname, 'hook-main.cjs');
 const compiled = join(cacheFolder(), 'compiled-v1', `${crc32(program)}-${process.version}`);
-/** V8 notices neither damage nor another program of the same length. */
+/**
+ * The seed of the checksum. V8 itself does not notice a damaged cache, or one for another program of the same length.
+ */
 const seed = crc32(stampOf(statSync(program)));
 
-/** It will be run, so only this user's own file counts. */
+/** The cached code will be run, so it is used only if this user owns the file. */
 function readCompiled(): Buffer | undefined {
   try {
     if (statSync(compiled).uid !== (process.getuid?.() ?? 0)) return undefined;
@@ -42,6 +44,6 @@ script.runInThisContext()(loaded, require, program, __dirname);
 
 loaded.exports
   .main()
-  // A run that has not searched has compiled little of what the next one needs.
+  // Cache only after a run that searched. Any other run has compiled little of what the next one needs.
   .then((hasSearched) => hasSearched && script.cachedDataRejected !== false && saveCompiled(script.createCachedData()))
   .catch(() => {});

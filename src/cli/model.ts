@@ -13,7 +13,10 @@ export interface ModelFlags {
 /** A person is waiting, and a skill may have several files to read. A workspace has a default of its own. */
 const TOOL_ROUNDS = 8;
 
-/** Adds what says where `--model` is. A key is never a flag, which other users of the machine could read. */
+/**
+ * Adds the options that say where `--model` is served. There is no flag for a key, since other users of the machine
+ * could read it.
+ */
 export function withEndpoint(command: Command): Command {
   return command
     .addOption(

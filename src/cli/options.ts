@@ -13,7 +13,7 @@ export function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
-/** Takes items parted by commas, may be repeated, and falls back on a variable. */
+/** An option that takes comma-separated items, may be repeated, and falls back on a variable. */
 export function listOption(flags: string, description: string, variable: string): Option {
   return new Option(flags, description).env(variable).argParser(addItems);
 }

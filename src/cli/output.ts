@@ -15,7 +15,7 @@ export function say(text: string): void {
   process.stderr.write(`${text}\n`);
 }
 
-/** A passing line on a terminal, which replaces the one before. An empty text clears it. */
+/** Shows a status line on a terminal, in place of the previous one. An empty text clears it. */
 export function showStatus(text: string): void {
   if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${text}`);
 }

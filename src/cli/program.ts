@@ -62,7 +62,7 @@ export async function runProgram(
   }
 }
 
-/** Some commands take their sources as arguments and some by a flag, which is the likeliest slip. */
+/** Some commands take their sources as arguments and some by a flag. Mixing those up is the likeliest mistake. */
 function usageOf(command: Command): string {
   const from = command.options.some(({ long }) => long === '--from') ? '[--from SOURCE] ' : '';
   return `Usage: skillway ${command.name()} ${from}${command.usage()}`;

@@ -32,7 +32,7 @@ export async function cappedFetch(target: string | URL, init: RequestInit = {}):
   }
 }
 
-/** The SDK fails no request whose stream breaks, but lets it time out. So the stream ends with an error for it. */
+/** If a response stream breaks, the SDK lets the request time out. So end the stream with an error response instead. */
 function cappedEvents(url: URL, { body }: RequestInit): TransformStream<Uint8Array, Uint8Array> {
   let size = 0;
   return new TransformStream({

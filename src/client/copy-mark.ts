@@ -1,2 +1,5 @@
-/** In a request's `_meta`, says that it is for a copy of a skill or a trial and not for a model, so it is not counted. */
+/**
+ * A key in a request's `_meta`. It says that the read is for a copy or a trial and not for a model, so it is not
+ * counted as usage.
+ */
 export const COPY_MARK = 'skillway/copy';

@@ -30,7 +30,7 @@ export interface DownloadOptions extends RequestOptions {
   overwrite?: boolean;
   /** With `overwrite`, removes files that the server does not list. Excluded and ignored ones stay. Default: false. */
   prune?: boolean;
-  /** Hears of each skill that was written. */
+  /** Called for each skill that was written. */
   onChange?: (change: SkillChange) => void;
 }
 
@@ -78,7 +78,7 @@ export async function download(
     obtained.set(path, { path, bytes, executable: stats ? undefined : isScript(bytes), isFetched: bytes !== local });
     return bytes;
   }
-  // Nothing else is asked for until the main file has passed.
+  // No other file is fetched until the main file has passed its checks.
   await obtain(offered.find(({ path }) => path === MAIN_FILE)!);
   const isIgnored = await readIgnoreRules(offered, obtain);
   const wanted = offered.filter(({ path }) => !isIgnored(path));
@@ -106,7 +106,7 @@ export async function download(
     files,
     seen: leaves,
     keep(path) {
-      // Without its `.gitignore`, the next run would prune what this one spares.
+      // Always keep a `.gitignore`. Without it, the next run would prune the files that it protects.
       const isSpared = !leaves.has(path) || isUsers(path) || isIgnored(path) || basename(path) === IGNORE_FILE;
       const stays = !options.prune || isSpared;
       if (!stays) removed.push(path);

@@ -1,5 +1,5 @@
 /**
- * As an experimental MCP capability, or as a header of an archive, says that the server has already withheld what git
- * ignores. A file that a skill's `.gitignore` names is then there because git tracks it, which only the server can know.
+ * The name of an experimental MCP capability, and of an archive's header. It says that the server has already withheld
+ * what git ignores. If such a server sends a file that a skill's `.gitignore` names, git tracks that file.
  */
 export const IGNORE_MARK = 'skillway-withholds-ignored';

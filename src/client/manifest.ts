@@ -23,7 +23,10 @@ export interface RemoteFile extends SkillFile {
   uri: string;
 }
 
-/** A skill's files, checked, and less those that are excluded by name. An entry of the extension needs no request. */
+/**
+ * A skill's checked list of files, without those that are withheld by name. An entry from the skills extension needs no
+ * request.
+ */
 export async function filesOf(client: Client, offer: Offer, options: RequestOptions): Promise<RemoteFile[]> {
   const root = offer.uri.slice(0, -MAIN_FILE.length);
   return admitFiles(offer.entry ? filesInEntry(offer, root) : await filesInManifest(client, offer, root, options));

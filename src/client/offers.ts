@@ -37,7 +37,7 @@ export interface Offer extends SkillSummary {
   entry?: z.infer<typeof entrySchema>;
 }
 
-/** `onOffer` hears of each skill as soon as it is known, while later pages are still to come. */
+/** `onOffer` is called for each skill as soon as it is known, while later pages are still to come. */
 export async function listOffers(
   client: Client,
   options: RequestOptions,

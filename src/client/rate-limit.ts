@@ -4,10 +4,10 @@ import { setTimeout } from 'node:timers/promises';
 import { SkillwayError } from '../errors.ts';
 import { labelOf } from './http.ts';
 
-/** The most that one request waits, once it is first in line. */
+/** The longest that one request waits, once it is first in the queue. */
 const PATIENCE_SECONDS = 120;
 
-/** The end of each origin's line. Refused requests try again one by one, or some would lose every race. */
+/** The tail of each origin's queue. Refused requests retry one by one, since otherwise some would lose every race. */
 const lines = new Map<string, Promise<unknown>>();
 
 class RateLimited extends SkillwayError {
@@ -33,7 +33,7 @@ export function retryAfterSeconds(value: string): number {
   return /^[\d.]+$/.test(value) ? Number(value) : (Date.parse(value) - Date.now()) / 1000;
 }
 
-/** Each attempt keeps its own time, so waiting here is no timeout. */
+/** Each attempt has its own timeout, so the time spent waiting here does not count towards it. */
 export async function patiently<Result>(attempt: () => Promise<Result>, signal?: AbortSignal): Promise<Result> {
   try {
     return await attempt();

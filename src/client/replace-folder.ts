@@ -115,7 +115,7 @@ interface Plan extends FolderContents {
   written: (NewFile | DraftFile)[];
   /** The paths that are written or deleted, each with what the caller saw there. */
   changed: Map<string, Stats | undefined>;
-  /** The leaves that go on as they are. */
+  /** The files, links and empty folders that are carried over unchanged. */
   carried: Map<string, Stats>;
 }
 
@@ -170,7 +170,7 @@ function build(built: string, folder: string, { leaves, folders, written, carrie
     } catch (error) {
       const { code } = error as NodeJS.ErrnoException;
       if (code === 'EEXIST' || code === 'ENOTDIR') throw localFileInTheWay(join(folder, path));
-      // A file that has just gone is not missed. One that we may not read is moved over after the swap.
+      // Ignore a file that has just been deleted. One that we may not read is moved over after the swap.
       if (code !== 'ENOENT' && code !== 'EACCES') throw error;
     }
   }

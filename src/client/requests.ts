@@ -57,7 +57,9 @@ export function isSkillFault(error: unknown): error is Error {
   );
 }
 
-/** The protocol's code for it, the 2025 text's, and that of a server without the method. */
+/**
+ * Recognizes the protocol's "not found" code, the one in the 2025 specification, and a server that lacks the method.
+ */
 export function isNotFound(error: unknown): boolean {
   return error instanceof ProtocolError && [-32602, -32002, -32601].includes(error.code);
 }
@@ -93,7 +95,7 @@ export async function allPages<Item extends { uri: string }>(
   throw new SkillwayError('endless-list', `The server's list does not end within the limit of ${limit}.`);
 }
 
-/** Goes past the client's cache, which could hold an older file and would keep a copy of every one. */
+/** Bypasses the client's cache, which could hold an older file and would keep a copy of every file. */
 export async function readResource(
   client: Client,
   uri: string,

@@ -1,4 +1,4 @@
-// The one check of a list of files that came from elsewhere. A list that passes means the same on every system.
+// Checks a list of files that came from elsewhere. A list that passes can be written alike on every system.
 import { checkSkillSize } from '../catalog/refusals.ts';
 import { SkillwayError } from '../errors.ts';
 import { limits } from '../limits.ts';
@@ -29,7 +29,7 @@ function faultOf(path: string): string | undefined {
   return undefined;
 }
 
-/** The same for any two paths that macOS or Windows would take for one. */
+/** Gives the same result for any two paths that macOS or Windows would treat as one. */
 export function foldPath(path: string): string {
   return path.normalize('NFD').toUpperCase().toLowerCase();
 }

@@ -121,7 +121,7 @@ export async function syncSkills(client: Client, targetDir: string, options: Dow
   return folders.flat();
 }
 
-/** It has the code of the first failure, and all of them as its cause. */
+/** The error has the code of the first failure, and all the failures as its cause. */
 function incomplete(failures: [name: string, error: Error][], total: number): SkillwayError {
   const errors = failures.map(([, error]) => error);
   const lines = failures

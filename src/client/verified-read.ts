@@ -39,7 +39,10 @@ export async function readVerified(
   });
 }
 
-/** A server that reads a file as text can change its line endings and drop its byte-order mark. The digest decides. */
+/**
+ * A server that reads a file as text can change its line endings and drop its byte-order mark. This yields the possible
+ * originals, and the digest decides between them.
+ */
 function* originalsOf(text: string): Generator<Buffer> {
   for (const marked of [text, `\ufeff${text}`]) {
     yield Buffer.from(marked);

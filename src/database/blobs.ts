@@ -1,4 +1,4 @@
-// Files are stored once for each digest, and deflated: a replica fetches them so, and holds them so.
+// Files are stored once for each digest, deflated. A replica fetches them and holds them in that form.
 import { promisify } from 'node:util';
 import { constants, deflate, inflateSync } from 'node:zlib';
 import type { Queryable } from './database.ts';
@@ -14,7 +14,7 @@ export interface BlobName {
   size: number;
 }
 
-/** Groups that each fit one statement, and one short turn of the thread. */
+/** Splits blobs into batches that each fit one SQL statement, and block the thread only briefly. */
 export function* inBatches<Blob extends BlobName>(blobs: Iterable<Blob>): Generator<Blob[]> {
   let batch: Blob[] = [];
   let bytes = 0;

@@ -14,7 +14,10 @@ const NOT_ALLOWED = '28000';
 /** A few connections, each made when it is first needed. */
 export class Connections {
   readonly #url: string;
-  /** The driver leaves one open after a failed sign-in, and waits for a server that may never answer. */
+  /**
+   * Tracked so that they can be closed. The driver leaves a socket open after a failed sign-in, and waits for a server
+   * that may never answer.
+   */
   readonly #sockets = new Set<Socket>();
   #pools: Promise<Pool[]> | undefined;
   #closed: Promise<void> | undefined;
@@ -37,7 +40,7 @@ export class Connections {
     });
   }
 
-  /** Gives up on whatever is under way. */
+  /** Aborts any running queries. */
   close(): Promise<void> {
     return (this.#closed ??= Promise.resolve(this.#pools).then((pools = []) => {
       for (const pool of pools) void pool.end();
@@ -61,7 +64,7 @@ export class Connections {
         return socket;
       },
     };
-    // A lost connection is also emitted, which would end the process. The query that meets it reports it.
+    // A lost connection also emits an error event, which would crash the process. Ignore it: the next query reports it.
     return urlsToTry(this.#url).map((connectionString) =>
       new Pool({ ...config, connectionString })
         .on('connect', (client) => client.on('error', () => {}))

@@ -8,7 +8,7 @@ import { labelOf } from './url.ts';
 /** Long, since a statement may wait for the whole of another process's transaction. */
 const TRANSACTION_QUERY_TIMEOUT_MS = 600_000;
 
-/** Whatever the server's defaults: a commit is on disk, and a client that hangs does not keep its locks. */
+/** Overrides the server's defaults, so that a commit is on disk and a client that hangs does not keep its locks. */
 const BEGIN = `
   begin isolation level read committed;
   set local idle_in_transaction_session_timeout = '2min';
@@ -51,7 +51,7 @@ export class Database implements Queryable {
       const isBehind = (await schemaVersionOf(client)) < SCHEMA_VERSION;
       await session.query(BEGIN);
       if (isBehind) await migrate(client);
-      // A migration locks readers out, so it does not wait for the work.
+      // A migration locks readers out, so commit it at once and do the work in a second transaction.
       if (isBehind && !dryRun) await session.query(`commit; ${BEGIN}`);
       const result = await work(session);
       await session.query(dryRun ? 'rollback' : 'commit');
@@ -73,7 +73,7 @@ export class Database implements Queryable {
     client.release(true);
   }
 
-  /** Gives up on whatever is under way. */
+  /** Aborts any running queries. */
   close(): Promise<void> {
     return this.#connections.close();
   }
@@ -93,7 +93,7 @@ export class Database implements Queryable {
   }
 }
 
-/** Opens a database for the time of some work. */
+/** Opens a database, runs `work`, and closes it. */
 export async function withDatabase<Result>(
   url: string,
   work: (database: Database) => Promise<Result>,

@@ -1,7 +1,7 @@
 import type { ClientBase } from 'pg';
 import { SkillwayError } from '../errors.ts';
 
-/** The key of the advisory lock that migrations take turns at. */
+/** The key of the advisory lock that lets only one process migrate at a time. */
 const MIGRATION_LOCK = '8316857158296641913';
 
 /** Step `n` takes the schema from version `n` to the next. A released step never changes. */
@@ -64,7 +64,7 @@ const MIGRATIONS = [
 
 export const SCHEMA_VERSION = MIGRATIONS.length;
 
-/** The statements that give each role the same rights on the tables which are not named as it has on the files. */
+/** Statements that give each role the same rights on the new tables as it has on `skillway.blobs`. */
 const CARRIED_GRANTS = `
   select format('grant %s on skillway.%I to %s', privilege_type, tablename,
     case when grantee = 0 then 'public' else grantee::regrole::text end) as statement

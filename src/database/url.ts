@@ -1,7 +1,10 @@
 import { SkillwayError } from '../errors.ts';
 
 const SCHEME = /^\s*postgres(ql)?:\/\//i;
-/** An `@` past the host shows a password with a bare `/`, `?` or `#`, part of which would pass for the host. */
+/**
+ * An `@` after the host means that the password has an unescaped `/`, `?` or `#`. Such a URL must not match, or part of
+ * the password would be shown as the host.
+ */
 const PARTS = /^(?:[^/?#]*@)?(?<host>(?:\[[^\]@]*\]|[^/?#@:]*)(?::\d*)?)(?<path>\/[^?#@]*)?(?<query>\?[^#@]*)?$/;
 
 export function isPostgresUrl(text: string): boolean {
@@ -13,7 +16,7 @@ export function labelOf(url: string): string {
   const parts = isPostgresUrl(url) ? PARTS.exec(url.trim().replace(SCHEME, ''))?.groups : undefined;
   const { host = '', path = '', query } = parts ?? {};
   const place = [...new URLSearchParams(query)].filter(([name]) => name === 'host' || name === 'port');
-  // A `=` there is a setting behind the wrong separator, and the setting may be the password.
+  // A `=` there is a setting after the wrong separator, and that setting may be the password.
   if (!parts || host.includes(',') || [host, path, ...place.flat()].some((part) => part.includes('='))) {
     const message = 'That is not a URL like postgres://user:password@host:5432/database.';
     throw new SkillwayError('bad-database-url', message, { hint: hintFor(url) });

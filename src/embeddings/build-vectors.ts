@@ -7,13 +7,13 @@ import { encodeVector, type KeyedText, vectorBlock } from './vector.ts';
 export interface BuildVectorsOptions {
   embedder: Embedder;
   cache: VectorCache;
-  /** Of the processes that give the same name, one builds, and the others read what it adds to the cache. */
+  /** Of the processes that use the same name, one builds, and the others read what it adds to the cache. */
   name: string;
   /** Receives each vector as it comes, so that the caller keeps them if the build stops early. */
   into?: VectorsByKey;
   /** Keeps the normal priority, for a caller that has little time to wait. */
   isUrgent?: boolean;
-  /** Hears what share of the texts have their vectors, from 0 to 1. */
+  /** Called with the share of the texts that have their vectors, from 0 to 1. */
   onProgress?: (share: number) => void;
   signal?: AbortSignal;
 }

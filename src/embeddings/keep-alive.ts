@@ -1,6 +1,6 @@
 import { LONGEST_TIMER_MS } from '../limits.ts';
 
-/** Fetching a model and running it keep no process from ending, unless the caller waits for them through this. */
+/** Fetching or running a model does not keep the process alive, unless the caller awaits it through this function. */
 export function keepAlive<Result>(work: Promise<Result>): Promise<Result> {
   const timer = setTimeout(() => {}, LONGEST_TIMER_MS);
   return work.finally(() => clearTimeout(timer));

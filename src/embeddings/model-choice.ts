@@ -5,8 +5,8 @@ import { SkillwayError } from '../errors.ts';
 import type { EmbeddingModelObject } from '../providers/providers.ts';
 
 /**
- * `true` is the model of `SKILLWAY_EMBEDDINGS`, or else the default model for as long as it can be had. A string is
- * `default`, `off`, a model of the Hugging Face hub, a folder, or `provider:model`.
+ * `true` means the model in `SKILLWAY_EMBEDDINGS`, or else the default model if it is available. A string is `default`,
+ * `off`, a model of the Hugging Face hub, a folder, or `provider:model`.
  */
 export type EmbeddingsOption = boolean | string | EmbeddingModelObject;
 
@@ -32,7 +32,7 @@ type ModelPlace =
 export type ModelChoice = ModelPlace & {
   /** As messages and reports show it. */
   name: string;
-  /** A model that the user named must work. Without the unnamed default, search goes on by words. */
+  /** A model that the user named must work. If the default model was not named and fails, search goes on by words. */
   isNamed: boolean;
   settings: ModelSettings;
 };

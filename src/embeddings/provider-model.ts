@@ -54,7 +54,10 @@ export async function openProviderModel(
   };
 }
 
-/** Every version of the AI SDK asks a model alike. Its warnings are dropped, since the SDK prints them on stdout. */
+/**
+ * Every version of the AI SDK calls an embedding model in the same way. Warnings are dropped, since the SDK prints them
+ * on stdout.
+ */
 function forSdk6(given: EmbeddingModelObject): SdkModel {
   const model = given as unknown as SdkModel;
   const { provider, modelId, maxEmbeddingsPerCall } = model;
@@ -65,7 +68,7 @@ function forSdk6(given: EmbeddingModelObject): SdkModel {
 async function connect(model: string | EmbeddingModelObject) {
   if (typeof model !== 'string')
     return { label: `"${model.modelId}" of ${model.provider}`, model, redact: (text: string) => text };
-  // The URL of the commands' language model serves only a provider that has no address of its own.
+  // The URL of the commands' language model is used only for a provider that has no address of its own.
   const languageModelURL = model.startsWith('openai-compatible:') ? variable('SKILLWAY_BASE_URL') : undefined;
   // Naming the provider keeps an unknown prefix from passing as part of a model's name.
   const provider = model.split(':')[0] as Provider;

@@ -38,7 +38,8 @@ export class VectorCache {
   /** Gives a function that puts the wanted vectors in `found`. Each call reads only what was added since the last. */
   reader(wanted: Pick<Set<string>, 'has' | 'size' | 'keys'>, found: VectorsByKey): () => Promise<void> {
     const keep = vectorBlock(wanted.size);
-    // The file may be mostly other catalogs' vectors, which their first bytes rule out without making a string.
+    // The file may mostly hold other catalogs' vectors. Checking a key's first bytes skips those without building a
+    // string.
     const starts = new Set(Array.from(wanted.keys(), (key) => Number.parseInt(key.slice(0, 6), 16)));
     let position = 0;
     return async () => {
@@ -76,13 +77,13 @@ export class VectorCache {
     const path = join(this.#folder, `v1-${size - KEY_BYTES - SCALE_BYTES - CHECKSUM_BYTES}.vectors`);
     try {
       mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
-      // Zeros fill up a record that a kill or a full disk has cut, so that the next ones start in their places.
+      // Pad a record that was cut off by a kill or a full disk with zeros, so that the next records stay aligned.
       const cut = (statSync(path, { throwIfNoEntry: false })?.size ?? 0) % size;
       appendFileSync(path, Buffer.concat([Buffer.alloc(cut && size - cut), ...records]));
     } catch {}
   }
 
-  /** Gives nothing while another process builds under the same name. Without a cache, each process is on its own. */
+  /** Returns undefined while another process builds under the same name. Without a cache, there is no lock. */
   tryLock(name: string): Pick<FolderLock, 'release'> | undefined {
     try {
       if (this.#folder) {

@@ -11,7 +11,10 @@ function asTyped(value: unknown): string {
 /** What is left of a list that was typed as text, such as `"Read", "Grep"`. */
 const LIST_MARKS = /^\[?["']?|["']?\]?$/g;
 
-/** The tools that `allowed-tools` grants, from a list or from text parted by spaces or commas outside brackets. */
+/**
+ * The tools that `allowed-tools` grants, from a list or from text that is separated by spaces or commas outside
+ * brackets.
+ */
 export function splitTools(value: unknown): string[] {
   const text = asTyped(value);
   const tools: string[] = [];

@@ -16,7 +16,7 @@ export interface Position {
 export interface Fault extends Omit<Diagnostic, 'path'> {
   /** The next step. */
   hint: string;
-  /** Mends the fault and changes no value. Absent when that takes a decision. */
+  /** Edits that fix the fault without changing any value. Absent if the fix needs a human decision. */
   edits?: Edit[];
 }
 

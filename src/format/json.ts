@@ -1,4 +1,4 @@
-// JSON that people write by hand, so that a fault has a line.
+// Reads JSON that people write by hand, and gives the line of any error.
 import { evaluate, parse } from '@humanwhocodes/momoa';
 import { locator, type Position } from './fault.ts';
 

@@ -1,4 +1,4 @@
-/** An inline one is matched ahead, so that one cannot swallow the next. */
+/** An inline command is matched in a lookahead, so that one match cannot swallow the next. */
 const LOAD_COMMANDS = [/(?<![\w`])!(?=(`[^`]+`))/g, /```!([^]*?)(?:```|$)/g];
 
 /** The commands that some hosts run when they load a body, inline or fenced, each as it is written. */

@@ -4,8 +4,8 @@ import { isMapping, parseYaml } from './yaml.ts';
 const FORBIDDING_LINE = /^[ \t]*allow_implicit_invocation:[ \t]*["']?false\b/im;
 
 /**
- * Whether a host's policy file in a skill, such as Codex's `agents/openai.yaml`, keeps models from choosing it. With
- * `lenient`, a file that is not valid YAML counts by what its author meant.
+ * Whether a host's policy file in a skill, such as Codex's `agents/openai.yaml`, keeps models from choosing the skill.
+ * With `lenient`, a file that is not valid YAML is repaired first.
  */
 export function forbidsModels(bytes: Uint8Array, { lenient = false } = {}): boolean {
   const text = decode(bytes) ?? (lenient ? new TextDecoder().decode(bytes) : '');

@@ -44,7 +44,7 @@ export function readDocument(input: string | Uint8Array): Document {
   return { text, body: text.slice(fences?.body), faults, fences, unrepaired, repaired };
 }
 
-/** The `body` of a file that has been read before, at none of its header's cost. */
+/** The `body` of a file that has been read before, without parsing its header again. */
 export function bodyOf(bytes: Uint8Array): string {
   const text = decode(bytes) ?? '';
   const fences = findFences(text);

@@ -53,7 +53,10 @@ export function readSkill(input: string | Uint8Array, { folder }: ReadOptions = 
 const textOf = (value: unknown): string => (typeof value === 'string' ? value.trim() : '');
 
 class ReadHeader implements Header {
-  /** All headers share one getter. V8 would put one of their own in its old space, and hold the whole file from there. */
+  /**
+   * All headers share one getter. V8 would put a per-header closure in its old space, which would keep the whole file
+   * in memory.
+   */
   static readonly #lazy = {
     enumerable: true,
     get(this: ReadHeader): Mapping {

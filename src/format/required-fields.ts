@@ -23,7 +23,7 @@ export function nameFaults(document: Document, name: string, folder?: string): F
   return broken ? fault('invalid-name', `The name "${name}" ${broken}.`, NAME_HINT) : [];
 }
 
-/** Writes down the name that the skill already goes by, unless it is one that the specification forbids. */
+/** Edits that add the name which the skill already has from its folder, unless the specification forbids that name. */
 function nameEdits({ text, fences }: Document, name: string): Edit[] | undefined {
   const { start, end } = fences!;
   const fields = outline(text, start, end);

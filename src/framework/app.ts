@@ -48,7 +48,7 @@ export interface ServerMetadata
   instructions?: string;
   /** Where `serve()` listens, and the command with `--http`. */
   http?: Pick<ListenOptions, 'port' | 'host'>;
-  /** Of `this.logger`. Default: `info`. */
+  /** The level of `this.logger`. Default: `info`. */
   logging?: { level?: LogLevel };
   skillsConfig?: {
     /** False serves no skills, from code or from folders. Default: whether there are any. */

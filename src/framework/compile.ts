@@ -139,7 +139,10 @@ function skillsOf(owners: Owner[]): { instances: SkillInstance[]; sources: Sourc
   return { instances, sources };
 }
 
-/** A missing file is the author's mistake. A URL that fails may soon answer, and only withholds its own skill. */
+/**
+ * A missing file is the author's mistake, and stops the start. A URL that fails may recover, so only its skill is
+ * withheld.
+ */
 async function requireFiles(skills: SkillInstance[], urlsToo: boolean): Promise<void> {
   const isRemote = ({ metadata: { instructions } }: SkillInstance): boolean =>
     typeof instructions === 'object' && 'url' in instructions;

@@ -70,7 +70,10 @@ export abstract class Execution<Output> {
     this.authInfo = init.authInfo ?? init.request?.authInfo ?? {};
   }
 
-  /** What `execute` returned, responded with or left in `output`. A response stands even if `execute` catches it. */
+  /**
+   * What `execute` returned, passed to `respond`, or left in `output`. A response counts even if `execute` catches what
+   * `respond` throws.
+   */
   static async outcome(context: Execution<any>, execute: () => unknown): Promise<unknown> {
     let returned;
     try {

@@ -12,7 +12,7 @@ export function jsonOf(value: unknown, author: string): string {
     throw malformed('it holds a cycle or a BigInt, which JSON cannot');
   }
   if (json === undefined) throw malformed(value === undefined ? 'nothing' : `a ${typeof value}`);
-  // Only a text with an empty object can have lost one, so few values are walked twice.
+  // A Map or a Set is written as `{}`, so walk the value again only if the JSON has an empty object.
   if (json.includes('{}')) JSON.stringify(value, (_, part: unknown) => (isOpaque(part) ? refuse(part) : part));
   return json;
 }

@@ -1,7 +1,7 @@
 import { Console } from 'node:console';
 import { formatWithOptions } from 'node:util';
 
-/** From the most talkative to the least. */
+/** From the most verbose to the least. */
 export const LogLevel = {
   Debug: 'debug',
   Verbose: 'verbose',
@@ -14,7 +14,7 @@ export type LogLevel = (typeof LogLevel)[keyof typeof LogLevel];
 
 const LOG_LEVELS = Object.values(LogLevel);
 
-/** The server's own log. A client hears none of it. */
+/** The server's own log. Nothing in it is sent to a client. */
 export interface Logger extends Record<Exclude<LogLevel, 'off'>, (message: string, ...details: unknown[]) => void> {
   child(name: string): Logger;
 }

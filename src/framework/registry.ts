@@ -16,7 +16,7 @@ export interface RegistryEvent<Entry> {
 }
 
 export interface SubscribeOptions<Entry> {
-  /** Hear of the present entries at once. */
+  /** Call the listener at once with the current entries. */
   immediate?: boolean;
   /** Which entries a snapshot holds. */
   filter?: (entry: Entry) => boolean;

@@ -21,7 +21,7 @@ export interface Scope {
   prompts: PromptRegistry;
   resources: ResourceRegistry;
   skills: SkillRegistry;
-  /** The server's own that all callers share. */
+  /** The server's own global providers, which all callers share. */
   providers: Providers;
 }
 

@@ -13,7 +13,7 @@ import type { Scope } from './scope.ts';
 
 /** These win over the decorator's. */
 export interface BuildOptions extends Omit<ServerOptions, keyof Definitions | 'skills'> {
-  /** Served beside the skills in code, which win a clash of names. */
+  /** Served beside the skills in code. If names clash, the skill in code wins. */
   skills?: SourceInput | readonly SourceInput[];
 }
 

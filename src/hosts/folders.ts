@@ -17,7 +17,10 @@ export function userSkillFolders(): string[] {
   return [...new Set(folders.map((folder) => hostPath(folder)))];
 }
 
-/** A host's skill folders for this user, as paths of the facts. With a home of its own, it misses the shared folder. */
+/**
+ * A host's skill folders for this user, written as in the facts. If a variable moves the host's home, it does not read
+ * the shared folder.
+ */
 export function userFoldersOf({ userFolders, homeVariable }: Host): readonly string[] {
   const hasOwnHome = homeVariable && process.env[homeVariable];
   return userFolders.value.filter((folder) => !hasOwnHome || folder !== `~/${sharedSkillFolder}`);
@@ -29,7 +32,7 @@ export const hostDotFolders: ReadonlySet<string> = new Set([
   '.copilot',
 ]);
 
-/** Reads a leading `~` as a shell would, for a path that has been through none. */
+/** Expands a leading `~` as a shell would, for a path that has not been through a shell. */
 export function expandHome(path: string): string {
   return path.replace(/^~(?=$|[\\/])/, homedir);
 }

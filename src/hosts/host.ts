@@ -109,7 +109,10 @@ export interface McpConfig {
   approval?: string;
   /** Whether the user's own entries need that too. */
   approvesUserEntries?: boolean;
-  /** Whether it merges a project's entry into the user's of that name, and so fails on a URL beside a program. */
+  /**
+   * Whether the host merges a project's entry into the user's entry of that name, and so fails if one is a URL and the
+   * other a program.
+   */
   mergesEntries?: boolean;
   /** Whether a program that it starts gets only a few variables, beside those that the entry names. */
   withholdsEnvironment?: boolean;
@@ -169,7 +172,7 @@ export interface Host {
   userFolders: Fact<readonly string[]>;
   /** How many folders deep it finds a skill, and whether it looks for one inside another. */
   reach: Fact<{ depth: number; insideSkills: boolean }>;
-  /** Whether skills that share a name are all listed, or only one of them. */
+  /** Whether the host lists all skills that share a name, or only one of them. */
   listsNamesakes: Fact<boolean>;
   /** What a skill is called where its name and its folder differ. */
   namedBy: Fact<'name' | 'folder'>;

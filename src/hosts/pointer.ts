@@ -43,7 +43,7 @@ export function holdsMoreThanPointers(folder: string): boolean {
   );
 }
 
-/** The name alone could be that of somebody's own skill. */
+/** The description is checked too, because somebody's own skill could have the same name. */
 export function isPointer({ name, description }: { name: string; description: string }): boolean {
   return description === DESCRIPTION && isPointerName(name);
 }

@@ -13,7 +13,7 @@ export function splitMarkdown(written: string): PromptMarkdown {
   const text = written.replace(/\r\n?/g, '\n');
   const { fences, repaired, faults } = readFrontmatter(text);
   const isAtTop = text.trimStart().startsWith('---');
-  // Two rules under a title are no header, unless what lies between them reads as one.
+  // Two `---` lines under a title are horizontal rules, unless the text between them has a header's fields.
   if (fences && repaired && (isAtTop || ['name', 'description', 'arguments'].some((key) => key in repaired.fields)))
     return { fields: repaired.fields, body: text.slice(fences.body) };
   const fault = faults.find(({ severity, code }) => severity === 'error' && code !== 'missing-frontmatter');

@@ -8,7 +8,7 @@ import type { FilePrompt } from './read-prompt.ts';
 export interface LibraryOptions {
   /** The names of the server's other prompts. */
   taken(): string[];
-  /** Hears of each fault once, for as long as it lasts. */
+  /** Called once for each fault, and not again while it lasts. */
   onDiagnostic(diagnostic: Diagnostic): void;
 }
 

@@ -26,7 +26,7 @@ export interface Endpoint {
   keyVariable?: string;
   /** What to change for another URL. */
   urlSetting?: string;
-  /** Takes the key out of a server's words. */
+  /** Removes the key from a server's error message. */
   redact(text: string): string;
   open(): Promise<ModelObject>;
   /** Opens the name as an embedding model. Absent if the provider has none. */

@@ -29,7 +29,7 @@ export interface ProviderFacts {
   openEmbeddings?: (model: string, connection: Connection) => Promise<EmbeddingModelObject>;
 }
 
-/** Given no key at all, a provider's package would send the one in the environment, whoever owns the URL. */
+/** If it is given no key, a provider's package sends the one in the environment, whoever owns the URL. */
 const keyed = ({ baseURL, apiKey }: Connection) => ({ baseURL, apiKey: apiKey ?? 'none' });
 
 async function compatibleProvider(connection: Connection) {

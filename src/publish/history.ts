@@ -1,7 +1,7 @@
 import type { Queryable } from '../database/database.ts';
 import { CHANNEL, digestOfVersion, type EntryRow, type Head, readEntries } from '../database/versions.ts';
 
-/** The key of the advisory lock that publishers take turns at. */
+/** The key of the advisory lock that lets only one publisher work at a time. */
 const PUBLISH_LOCK = '8316857158296641914';
 
 export interface Version extends Head {
@@ -65,7 +65,10 @@ export async function entriesOf(session: Queryable, version: number): Promise<En
   return new Map((await readEntries<OwnedEntry>(session, version)).map((entry) => [entry.location, entry]));
 }
 
-/** Waits until no other publisher is at work, and gives the skills in service. They stay so for this transaction. */
+/**
+ * Waits until no other publisher is at work, and returns the skills that are being served. They cannot change during
+ * this transaction.
+ */
 export async function takeTurn(session: Queryable): Promise<Entries> {
   await session.query('select pg_advisory_xact_lock($1)', [PUBLISH_LOCK]);
   const [head] = await readVersions(session, 1);
@@ -120,7 +123,7 @@ export async function addVersion(
   return { version, added, changed, removed, ...(keep && { dropped: await keepNewest(session, keep) }) };
 }
 
-/** Call it during a publisher's turn. A file's vectors go with it. */
+/** Call it while holding the publish lock. A deleted file's vectors are deleted with it. */
 export async function keepNewest(session: Queryable, keep: number): Promise<Dropped> {
   const lastDropped = '(select max(number) - $1::bigint from skillway.versions)';
   const count = async (deletion: string, values?: unknown[]): Promise<number> =>

@@ -48,7 +48,10 @@ export interface Publication extends PublishResult {
   moved: { from: string; to: string }[];
   /** The files that the database did not have yet, and their size before deflating. */
   stored: { files: number; bytes: number };
-  /** With a model: how many vectors were new to the database, and how many `skills` `of` those that need them have all. */
+  /**
+   * Only with a model. `stored` counts the vectors that were new to the database. Out of the `of` skills that need
+   * vectors, `skills` have them all.
+   */
   vectors?: { stored: number; skills: number; of: number };
 }
 

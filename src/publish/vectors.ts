@@ -24,7 +24,7 @@ export interface PublishVectorOptions {
   /** First build the vectors that neither the cache nor the database has. `embeddings` then defaults to true. */
   embed?: boolean;
   onEmbedProgress?: (progress: EmbedProgress) => void;
-  /** Hears what a person should know, such as that the model is being fetched. */
+  /** Called with messages for the user, such as that the model is being fetched. */
   onNotice?: (message: string) => void;
 }
 

@@ -7,14 +7,14 @@ import { listOf, perRevision } from '../skills/per-revision.ts';
 
 const byFolder = perRevision((view) => new Map(listOf(view).map((skill) => [posix.dirname(skill.location), skill])));
 
-/** Runs `work` with what stands around a served skill. It may be run twice. */
+/** Runs `work` with a function that tells which files exist near a served skill. `work` may be run twice. */
 export async function withNeighbourhood<Result>(
   skills: SkillView,
   skill: Skill,
   work: (isAround: Neighbourhood) => Promise<Result>,
 ): Promise<Result> {
   if (isAbsolute(skill.path)) return work(onDisk(skill));
-  // Another skill's files take time to list, so the first run only collects the questions.
+  // Listing another skill's files is asynchronous, so the first run only collects the paths that are asked about.
   const answers = new Map<string, boolean | undefined>();
   const first = await work((path) => void answers.set(path, undefined));
   for (const path of answers.keys())

@@ -5,7 +5,10 @@ import { subjectsOf } from '../search/index.ts';
 
 /** A search for a skill's description gives its near-duplicate this share of the skill's own score. */
 const CLOSE_SCORE = 0.8;
-/** The two descriptions also have this share of their words in common. That alone is true of any two from a template. */
+/**
+ * The two descriptions must also share this much of their words. This test alone would match any two skills from one
+ * template.
+ */
 const COMMON_WORDS = 0.7;
 const LONGEST_DESCRIPTION = 1024;
 const MOST_REQUESTS = 5;

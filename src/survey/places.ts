@@ -19,7 +19,7 @@ export function pathInSource(view: SkillView, path: string): string {
   return isMainFile(basename(path)) ? `${basename(dirname(path))}/${basename(path)}` : basename(path);
 }
 
-/** The text, with places in the sources for the paths on this machine. */
+/** Replaces the local paths in a text with paths in the sources. */
 export function withPlaces(view: SkillView, text: string): string {
   const unquoted = text.replace(QUOTED_PATH, (path) => pathInSource(view, path));
   return rootsIn(view).reduce((rest, root) => (root === sep ? rest : rest.replaceAll(root, '')), unquoted);

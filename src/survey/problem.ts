@@ -77,7 +77,7 @@ export function overlapProblem(view: SkillView, skill: Skill, { rival, request }
   return { ...kind, gravity: gravityOf('overlap'), describe };
 }
 
-/** The catalog's own words for these name a skill that may be hidden, or quote another program. */
+/** The catalog's own messages for these codes name a skill that may be hidden, or quote another program. */
 const REWORDED: Record<string, Partial<Problem>> = {
   'duplicate-name': {
     message: 'Another skill has the same name.',
@@ -99,15 +99,15 @@ const REWORDED: Record<string, Partial<Problem>> = {
   },
 };
 
-/** These name a source's folder or address, which is no skill's place. */
+/** These diagnostics name a source's folder or address, and not a skill's path. */
 const OF_A_SOURCE = new Set([...OF_A_WHOLE_SOURCE, 'nothing-published', 'out-of-watches']);
 
 const isRemarkOnHeader = ({ code, severity, line }: Diagnostic): boolean =>
   severity === 'warning' && (line !== undefined || code === 'duplicate-name');
 
 /**
- * What the catalog noted in loading, or the server in reading its settings. A remark on the header of a skill that is
- * left out for another reason, such as a copy, is no problem.
+ * Turns a diagnostic from the catalog, or from the server's settings, into a problem. It returns undefined for a
+ * warning about the header of a skill that is not listed anyway, such as a copy.
  */
 export function loadingProblem(
   view: SkillView,

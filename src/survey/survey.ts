@@ -16,7 +16,7 @@ const WAIT_MS = 700;
 /** The survey stops when nobody has asked for it for this long. */
 const UNATTENDED_MS = 30_000;
 
-/** The rules read the skill through the view. Of what stands around it they learn only whether a path exists. */
+/** The rules read the skill through the view. Outside the skill, they learn only whether a path exists. */
 export async function inspectServed(
   skills: SkillView,
   skill: Skill,

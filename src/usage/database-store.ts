@@ -2,7 +2,10 @@ import { Database } from '../database/database.ts';
 import { Pace } from '../pace.ts';
 import { addDay, EVENTS, MOST_QUERIES_A_DAY, oldestDayKept, type Tally, type UsageStore } from './tally.ts';
 
-/** New queries past a day's room lose their text. Rows are written in one order, so two replicas cannot deadlock. */
+/**
+ * Once a day has its limit of queries, new ones are counted without their text. Rows are written in a fixed order, so
+ * two replicas cannot deadlock.
+ */
 const ADD = `
   with batch as (
     select *, event = 'unanswered' and subject <> '' and not exists (

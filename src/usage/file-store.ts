@@ -81,7 +81,7 @@ export class FileStore implements UsageStore {
   }
 }
 
-/** The line break comes first, so that a line cut short by a crash takes no other with it. */
+/** The line break comes first, so that a line that a crash cut short does not corrupt the next one. */
 function lineOf([day, counts]: [string, Counts]): string {
   return `\n${JSON.stringify({ day, ...Object.fromEntries(EVENTS.map((event) => [event, [...counts[event]]])) })}`;
 }

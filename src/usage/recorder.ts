@@ -24,7 +24,7 @@ const FOLLOW_MS = 10 * 60_000;
 export interface RecorderOptions {
   /** Keep the text of unanswered queries, which can be private. Default: false, so they are only counted. */
   keepQueries?: boolean;
-  /** Hears, once for each outage, that the store cannot be written. The counts wait in memory. */
+  /** Called once for each outage in which the store cannot be written. The counts wait in memory. */
   onError?: (error: SkillwayError) => void;
 }
 
@@ -118,7 +118,10 @@ export class UsageRecorder {
   }
 }
 
-/** One short line. The trip through UTF-8 mends half a surrogate pair, and lets go of the long string it was cut from. */
+/**
+ * Shortens a query to one line. The round trip through UTF-8 repairs a cut surrogate pair, and frees the long string
+ * that it was cut from.
+ */
 function textOf(query: string): string {
   const line = query
     .trimStart()

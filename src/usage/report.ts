@@ -56,7 +56,7 @@ export interface UsageReport {
   suggestions: SuggestionCounts & Top<SuggestionCounts & { id: string }>;
 }
 
-/** A skill that is not among `visible` leaves no mark on any figure. */
+/** A skill that is not among `visible` affects no figure. */
 export async function reportOf(
   tally: Tally,
   visible: VisibleSkills,

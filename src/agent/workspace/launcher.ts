@@ -5,7 +5,7 @@ const LOOPBACK = ['localhost', '127.0.0.1', '[::1]'];
 
 export const quoted = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
 
-/** The library starts its relay to the proxy beside the command, which could otherwise be first. */
+/** The library starts its proxy relay at the same time as the command, so the command must wait for it. */
 const AWAIT_PROXY =
   'for _ in {1..200}; do (: </dev/tcp/127.0.0.1/${HTTP_PROXY##*:}) 2>/dev/null && break; sleep .005; done';
 
@@ -28,10 +28,10 @@ export function launcher({ script, temporary, path, allowNet }: Launch): string 
     PYTHONUSERBASE: join(homedir(), '.local'),
   };
   const run = `"$BASH" ${quoted(script)}`;
-  // The library's many variables only lead to its proxy.
+  // The library's many variables only point to its proxy, so they are dropped when no host is allowed.
   if (allowNet.length === 0) return `exec env -i ${assignments(variables)} ${run}`;
 
-  // A loopback name that was allowed means this machine's, by way of the proxy. Any other is the sandbox's own.
+  // An allowed loopback name means this machine, and is reached through the proxy. Any other means the sandbox itself.
   const direct = LOOPBACK.filter((name) => !allowNet.some((host) => host.replace(/:\d+$/, '') === name)).join();
   const proxy = { NO_PROXY: direct, no_proxy: direct, NODE_USE_ENV_PROXY: '1' };
   return `{ ${AWAIT_PROXY}; exec env ${assignments({ ...variables, ...proxy })} ${run}; }`;

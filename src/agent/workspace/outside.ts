@@ -35,7 +35,7 @@ export function hiddenFolders(): string[] {
   return realPaths([...homeFolders(), ...others, ...settings, cacheFolder()]).filter((path) => path !== '/');
 }
 
-/** The folders on the `PATH`. A relative one would mean another place in the workspace. */
+/** The folders on the `PATH`. Relative ones are left out, since they would mean another place inside the workspace. */
 export function programFolders(): string[] {
   return realPaths((process.env.PATH ?? '').split(delimiter).filter(isAbsolute));
 }
@@ -67,7 +67,7 @@ function installationOf(interpreter: string, homes: string[]): string[] {
   const folder = dirname(interpreter);
   const prefix = dirname(folder);
   if (!/^(bin|shims)$/.test(basename(folder))) return [interpreter];
-  // In these two, `share` holds every program's data.
+  // In the home folder and `~/.local`, `share` holds every program's data, so it stays hidden.
   if (homes.some((home) => [home, join(home, '.local')].includes(realpathSync(prefix))))
     return [folder, join(prefix, 'lib')];
   const parts = [folder, ...INSTALLATION.map((name) => join(prefix, name))];

@@ -11,7 +11,7 @@ import { isGenerated, statOf } from './changes.ts';
 import { realPaths } from './outside.ts';
 import { keepLinks, setAside, unlock } from './undo.ts';
 
-/** What git and the hosts act on later, outside any sandbox. */
+/** Settings that git and the hosts act on later, outside any sandbox. */
 const SETTINGS = new Set([
   '.git',
   ...hostDotFolders,
@@ -20,13 +20,13 @@ const SETTINGS = new Set([
     .filter((path) => !path.startsWith('~/'))
     .map((path) => path.split('/')[0]),
 ]);
-/** More of the kind, which are too rare to be worth a placeholder. */
+/** More settings, which are too rare to be worth a placeholder. */
 const OTHER_SETTINGS = /^(\.(\w+-plugin|husky|githooks|gitmodules|idea|devcontainer)|skillway-lock\.json)$/i;
 
 const PLACEHOLDER = 'reserved';
 /** Each protected path costs a mount, so a folder with more skills than this is protected whole. */
 const MANY_SKILLS = 50;
-/** A folder's time is too coarse to show a second change that comes sooner. */
+/** A folder's modification time is too coarse to show a second change within this time. */
 const SETTLED_MS = 2000;
 
 const isSettingsName = (name: string): boolean => SETTINGS.has(name.toLowerCase()) || OTHER_SETTINGS.test(name);
@@ -55,7 +55,7 @@ interface FolderFindings extends Found {
   changedAt: number;
   subfolders: string[];
   links: string[];
-  /** The folder itself if it is a skill, and its skills of one file. */
+  /** The folder itself if it is a skill, and the single-file skills in it. */
   skills: string[];
 }
 
@@ -64,7 +64,9 @@ export class ProtectedPaths {
   /** A folder is listed again only when it has changed. */
   readonly #folders = new Map<string, FolderFindings>();
   readonly #verdicts = new Map<string, { changedAt: number; isCredential: boolean }>();
-  /** As they were at first, so that commands can go on working on a skill or a project that they made. */
+  /**
+   * The skills and folders that existed at first. Commands may go on changing a skill or a project that they created.
+   */
   #original: { skills: string[]; folders: Set<string> } | undefined;
 
   constructor(root: string) {
@@ -173,7 +175,7 @@ export class ProtectedPaths {
       if (Date.now() - changedAt > SETTLED_MS) this.#folders.set(folder, { ...found, changedAt });
       return found;
     } catch {
-      // A command could make it readable again, and nothing is known of what it holds.
+      // A command could make the folder readable again, and nothing is known of what it holds.
       return { ...found, hidden: [folder], subfolders: [] };
     }
   }

@@ -1,6 +1,6 @@
 // Runs one workspace's commands under @anthropic-ai/sandbox-runtime. It has a process of its own because that library
 // keeps one network policy for a whole process, takes over SIGINT, and searches the current folder at each command.
-// It outlives a parent that is killed, so it also does the undoing after a command.
+// This process outlives a killed parent, so it also undoes forbidden changes after a command.
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { rmSync } from 'node:fs';
@@ -46,7 +46,7 @@ async function start(): Promise<void> {
       hint: 'Give a name such as pypi.org, *.github.com or 127.0.0.1:8080.',
     });
   }
-  // Its one warning is that commands could reach Unix sockets, such as Docker's.
+  // The library's only warning is that commands could reach Unix sockets, such as Docker's.
   const { errors, warnings } = await SandboxManager.checkDependenciesAsync();
   if (errors.length + warnings.length > 0) throw new Error([...errors, ...warnings].join('; '));
   await SandboxManager.initialize({ network, filesystem: { denyRead: [], allowWrite: [], denyWrite: [] } });
@@ -73,7 +73,8 @@ async function run({ command, confinement: given, timeoutMs }: SandboxRequest): 
 
 async function runConfined(command: string, confinement: Confinement, timeoutMs: number): Promise<CommandResult> {
   const { signal } = stopper;
-  // The first byte shows that the sandbox is up. If it was ended while it started, that write ends the command too.
+  // The first byte shows that the sandbox is up. If the run was stopped during start-up, that write fails and the
+  // command does not run.
   const line = `${lockStandIns(confinement)}; printf '\\0' && ${command}`;
   const wrapped = await SandboxManager.wrapWithSandbox(line, 'bash', { filesystem: filesystemRules(confinement) });
   let kill = (): void => {};

@@ -34,7 +34,9 @@ export class SkillFolders {
     return { folders: [...this.#local.keys()], hidden: found.flat() };
   }
 
-  /** Of its plugin, a skill gets only the folders that its instructions name, and none that holds the workspace. */
+  /**
+   * A skill may read only those folders of its plugin that its instructions name, and none that holds the workspace.
+   */
   async #addFromPlugin({ id, plugin }: Skill, skills: SkillView): Promise<void> {
     if (!plugin) return;
     for (const name of namedInPlugin((await skills.load(id)).body)) {

@@ -1,4 +1,5 @@
-// What a sandbox cannot forbid is undone when the command ends. Nothing is deleted, as the user may have written it.
+// Undoes, when a command ends, the changes that a sandbox cannot forbid. Nothing is deleted, as the user may have
+// written it.
 import { randomUUID } from 'node:crypto';
 import { chmodSync, existsSync, lstatSync, mkdirSync, readlinkSync, renameSync, symlinkSync } from 'node:fs';
 import { dirname } from 'node:path';

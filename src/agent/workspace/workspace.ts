@@ -106,7 +106,7 @@ export async function openWorkspace(path: string, options: WorkspaceOptions = {}
       await queue;
     },
   };
-  // Only a command shows whether this system allows a sandbox.
+  // The only way to tell whether this system allows a sandbox is to run a command.
   await runNow('', limits.commandMs).catch(async (error: unknown) => {
     await workspace.close();
     throw error;
@@ -137,7 +137,7 @@ function workspaceFolder(path: string): string {
   return folder;
 }
 
-/** This program loads code as it goes, outside the sandbox, and may be installed in the workspace. */
+/** skillway's own folders. It loads code lazily, outside the sandbox, and may be installed in the workspace. */
 function ownFolders(): string[] {
   const root = packageFile('.', 'A workspace');
   const modules = [...upwardsFrom(root)].map((folder) => join(folder, 'node_modules'));

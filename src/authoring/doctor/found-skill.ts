@@ -30,7 +30,7 @@ export interface FoundSkill {
   forbiddingFiles: string[];
   /** The codes of its diagnostics. */
   codes: string[];
-  /** Whether its header is invalid YAML that quotes alone would mend. */
+  /** Whether its header is invalid YAML that quoting alone would fix. */
   isQuotable: boolean;
   /** Why it cannot be loaded at all. */
   failure?: string;

@@ -83,7 +83,7 @@ function judgeAll(host: Host, { own, trial, all }: Shelves): Row[] {
 
   if (all.every(({ identity }) => rows.has(identity))) return [...rows.values()];
 
-  // A copy kept for another host is no loss to this one.
+  // A copy that is kept for another host does not count as a skill that this host misses.
   const present = new Set([...rows.values()].map(({ skill }) => skill.name));
   for (const skill of all) {
     if (rows.has(skill.identity) || present.has(skill.name)) continue;

@@ -13,7 +13,7 @@ export interface Placement {
   tokens: number;
 }
 
-/** Spends a host's budget on the skills that it would like to list, in their order. */
+/** Works out which skills fit in a host's budget, taking them in the host's order. */
 export function fitListing(listing: HostListing, offers: readonly ListedSkill[]): Placement[] {
   const { policy, budget, descriptionLength, entry, bareEntry = entry } = listing;
   const size = (text: string): number => (budget?.unit === 'tokens' ? estimateTokens(text) : text.length);
@@ -63,7 +63,7 @@ class Room {
 }
 
 function fillerOf(template: string, descriptionLength?: number): (offer: ListedSkill) => string {
-  // Text and fields take turns.
+  // The parts alternate between literal text and field names.
   const parts = template.split(/\{(name|description|path|location)\}/);
   const valueOf = (offer: ListedSkill, field: keyof ListedSkill): string =>
     field === 'description' ? offer.description.slice(0, descriptionLength) : offer[field];

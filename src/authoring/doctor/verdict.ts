@@ -5,7 +5,9 @@ import type { FoundSkill } from './found-skill.ts';
 
 export const states = ['described', 'name-only', 'absent', 'refused'] as const;
 
-/** What a host's model is shown of a skill. A host reports a `refused` skill as an error, and an `absent` one not. */
+/**
+ * What a host's model is shown of a skill. A host reports an error for a `refused` skill, but not for an `absent` one.
+ */
 export type State = (typeof states)[number];
 
 export interface HostVerdict {
@@ -28,7 +30,7 @@ export function absent(reason: string, evidence: Evidence): HostVerdict {
   return { state: 'absent', reason, evidence };
 }
 
-/** Why a host never comes upon a file in one of its own folders. */
+/** Why a host never finds a file that is in one of its own folders. */
 export function outOfReach({ reach, projectFolders }: Host, skill: FoundSkill): HostVerdict | undefined {
   const { depth, insideSkills } = reach.value;
   if (isLoneFile(basename(skill.location))) return absent('not a SKILL.md in a folder', projectFolders.evidence);
@@ -64,7 +66,7 @@ export function judge(host: Host, skill: FoundSkill): HostVerdict {
   );
 }
 
-/** Where nothing is known, a host is taken to load what we load. */
+/** If it is not known what a host does, assume that it loads whatever skillway loads. */
 function assumed(code: string, { failure }: FoundSkill): Treatment {
   return [failure, 'unreadable-header', 'main-file-case'].includes(code)
     ? { outcome: 'skips', phrase: 'probably skips the skill', evidence: 'unconfirmed' }

@@ -43,7 +43,7 @@ export class OutputFolder {
     }
     for (const file of files) {
       const isFree = this.#earlier.has(file) || !existsSync(join(root, file));
-      // A folder of earlier files may have become a file.
+      // A path that was a folder in an earlier run may now be a file.
       if (!isFree && ![...this.#earlier].some((each) => each.startsWith(`${file}/`))) throw taken(join(root, file));
     }
   }

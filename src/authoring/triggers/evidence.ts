@@ -1,4 +1,4 @@
-// What an author needs to mend a failure, and to know what a pass is worth.
+// The evidence that an author needs to fix a failed case, and to judge a passed one.
 import { hintsOf } from '../../catalog/search-document.ts';
 import type { Skill } from '../../catalog/skill.ts';
 import type { Corpus } from '../../routing/index.ts';
@@ -6,7 +6,7 @@ import type { TriggerCase } from './trigger-case.ts';
 
 export interface ScoredSkill {
   id: string;
-  /** In the ranking, even where a model decided. */
+  /** The score from search, even if a model chose the winner. */
   score: number;
   /** The words of the request that count for the skill. */
   words: string[];
@@ -44,7 +44,7 @@ const wordsOf = (text: string): string =>
     .replace(/[^\p{L}\p{M}\p{N}]+/gu, ' ')
     .trim();
 
-/** Letter case, punctuation and line breaks aside. */
+/** Whether the request appears in the skill's own text, ignoring letter case, punctuation and line breaks. */
 export function isPasted(corpus: Corpus<Skill>, { skills, query }: TriggerCase): boolean {
   const request = wordsOf(query);
   if (!LONG_ENOUGH.test(request)) return false;

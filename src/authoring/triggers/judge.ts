@@ -13,7 +13,7 @@ export interface CaseResult extends TriggerCase {
   triggerRate: number;
   /** For a failure: the case's skill, and then the winner or the next best, if there is one. */
   contenders?: ScoredSkill[];
-  /** The request stands in the skill's description or triggers, so its outcome proves nothing. */
+  /** The request appears in the skill's description or triggers, so its outcome proves nothing. */
   pasted?: true;
 }
 

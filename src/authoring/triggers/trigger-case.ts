@@ -44,7 +44,7 @@ const HANDS_OVER = [
   /\bskill (\w+ )?(not|\w+n't|never) (be )?(trigger|activat|invok|load|fire|use)/i,
 ];
 
-/** Files a task prompt, which is meant to reach its skill unless what is expected of it speaks of another. */
+/** Adds a task prompt as a case. It should trigger its skill, unless its expected output speaks of another skill. */
 export function addTask(suite: Suite, task: Omit<TriggerCase, 'shouldTrigger'>, expected: unknown): void {
   const words = JSON.stringify(expected ?? '');
   if (HANDS_OVER.some((pattern) => pattern.test(words))) {

@@ -17,7 +17,7 @@ import { warnOfCrowding } from '../crowding.ts';
 import { collect } from '../options.ts';
 import { colour, nearPath, oneLine, print, printJson, say } from '../output.ts';
 
-/** A longer build of vectors is left to the server. */
+/** If building the vectors would take longer than this, it is left to the server. */
 const LONGEST_BUILD_SECONDS = 120;
 
 interface Options extends EmbeddingsFlag {

@@ -83,7 +83,7 @@ async function showHosts(options: Options): Promise<void> {
   sayNextSteps(report, options);
 }
 
-/** A lock that cannot be read costs only the estimate. */
+/** If the lock cannot be read, `doctor` only loses its estimate of the savings. */
 async function findMovable({ user }: Options): Promise<string[]> {
   const { movableSkills } = await import('../../install/library/move-in.ts');
   try {

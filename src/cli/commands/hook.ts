@@ -51,7 +51,7 @@ async function run(options: Options, onSearched?: () => void): Promise<void> {
     ...(project ? defaultSources() : userSources()).filter(holdsMoreThanPointers),
   ];
   const native = nativeFolders(options.host ? [requireHost(options.host)] : hosts, project);
-  // The server's sources come first and in its order, so that each id means the same skill to it.
+  // The server's sources come first and in its order, so that each id means the same skill here and in the server.
   const sources = offlineSources([...served, ...besideSources(native.filter(holdsMoreThanPointers), served)]);
   const embeddings = options.embeddings || true;
   const { skills, prepared } = await openByWords(sources, { embeddings, buildVectors: 'never' });
@@ -66,7 +66,7 @@ async function run(options: Options, onSearched?: () => void): Promise<void> {
   }
 }
 
-/** Starts `connect --refresh` and does not wait for it, so that a slow or dead server holds no host up. */
+/** Starts `connect --refresh` and does not wait for it, so that a slow or dead server does not delay the host. */
 function refreshApart({ from = [], tokenEnv, user, embeddings }: Options): void {
   const args = [
     ...from.flatMap((source) => ['--from', source]),

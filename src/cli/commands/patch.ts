@@ -38,7 +38,7 @@ async function readPatch(file: string): Promise<Buffer> {
   throw new SkillwayError('file-not-found', `There is no patch file ${file}.`, { hint });
 }
 
-/** A pipe has no size to go by. */
+/** Reads a stream within the size limit, since a pipe's size is not known beforehand. */
 async function readAll(stream: AsyncIterable<Buffer>): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;

@@ -64,7 +64,7 @@ async function run(folder: string | undefined, options: Options): Promise<void> 
   }
   if (folder && !list) return showReport(await withProgress(folder, options), options);
   if (list && !folder) return (json ? printJson : showVersions)(await listVersions(to));
-  // An empty folder argument is a variable that failed to expand, and no wish to drop versions.
+  // An empty folder argument is probably a variable that failed to expand, so it must not lead to deleting versions.
   if (keep === undefined || folder !== undefined || options.prune || options.embed)
     throw new SkillwayError('usage', 'Give one of a folder to publish, --list, --rollback and --keep.');
   const dropped = await dropVersions({ ...options, keep });

@@ -114,7 +114,7 @@ async function run(server: SkillServer, options: Run, offer: string[]): Promise<
   if (skills) {
     // Left alone, V8 lets garbage grow to three times a large catalog's size before it collects.
     setFlagsFromString('--heap-growing-percent=40');
-    // Requests that waited for the catalog go first.
+    // Let the requests that were waiting for the catalog run first.
     await setImmediate();
     messages.catalog(skills);
     void server.closed.then(followCatalog(skills, messages));
@@ -132,7 +132,7 @@ async function run(server: SkillServer, options: Run, offer: string[]): Promise<
   await server.closed;
 }
 
-/** Stopping the server gives up on a catalog or a model that is still opening, which is no failure. */
+/** Stopping the server aborts a catalog or a model that is still opening. That is not a failure. */
 function unlessStopped(error: unknown): undefined {
   if (!(error instanceof Error && error.name === 'AbortError')) throw error;
 }

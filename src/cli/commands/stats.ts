@@ -9,7 +9,7 @@ import { colour, count, fitLine, print, printJson, say } from '../output.ts';
 import { placeOrSwitch } from '../options.ts';
 
 interface Options extends SourceOptions, UsageReportOptions {
-  /** A yes or a no is meant for `serve`, and names no place. */
+  /** `true` or `false` comes from a variable that is meant for `serve`, and names no file. */
   usage?: string | boolean;
   json?: boolean;
 }
@@ -33,7 +33,7 @@ export function define(command: Command): void {
     });
 }
 
-/** Usage is kept by a server's sources. With none given, they are those of the server that hosts start here. */
+/** Usage is stored per set of sources. If none are given, use those of the server that hosts start in this project. */
 function servedSources(options: Options): string[] {
   const usual = resolveSources(options.from, options);
   if (options.from) return usual;

@@ -37,7 +37,7 @@ export function define(command: Command): void {
     const threshold = options.threshold ?? (target ? 0 : undefined);
     // A baseline is compared with the ranking that it was saved with, whatever the environment says.
     const followsBaseline = baseline && command.getOptionValueSource('embeddings') !== 'cli';
-    // By its name, even the default model is required.
+    // Passing the model's name makes it required, even if it is the default model.
     const embeddings = followsBaseline ? baseline.embeddings : chooseModel(options.embeddings)?.name;
 
     await useCatalog(

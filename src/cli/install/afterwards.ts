@@ -11,7 +11,10 @@ interface Options extends EmbeddingsFlag {
   dryRun?: boolean;
 }
 
-/** After skills were added or moved: readies the library for search, or says if hosts now have too many to list. */
+/**
+ * Runs after skills were added or moved. It prepares the library for search, or warns if hosts now have too many skills
+ * to list.
+ */
 export async function sayWhatFollows({ skills }: Report, options: Options): Promise<void> {
   if (options.dryRun || skills.every(({ status }) => status === 'failed' || status === 'refused')) return;
   if (!options.library) return (await import('../crowding.ts')).warnOfCrowding(options);
@@ -20,7 +23,7 @@ export async function sayWhatFollows({ skills }: Report, options: Options): Prom
     const catalog = await openSkills(options.user ? userSources() : defaultSources(), onRequest(options));
     await embedIfQuick(catalog, LONGEST_BUILD_SECONDS).finally(() => catalog.close());
   } catch (error) {
-    // The skills are in place all the same.
+    // The skills are installed even though this step failed.
     say(oneLine(`warning: No vectors were built. ${explain(error)}`));
   }
   say(`No host lists the library. "skillway connect${options.user ? ' --user' : ''}" lets hosts find its skills.`);

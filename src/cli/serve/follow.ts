@@ -15,13 +15,13 @@ function newsOf({ diagnostics }: Skills): Map<string, Diagnostic> {
 }
 
 /**
- * Tells of what stops loading, of names that pass from one skill to another, and of sources that go down or come back.
- * Returns the function that stops.
+ * Reports skills that stop loading, names that pass from one skill to another, and sources that go down or come back.
+ * Returns the function that stops reporting.
  */
 export function followCatalog(skills: Skills, messages: Messages): () => void {
   let { healthy } = skills;
   let revision: number | undefined;
-  // A source that was down from the start is told of too.
+  // A source that was down from the start is reported too.
   let known = new Map([...newsOf(skills)].filter(([, { code }]) => !OF_SERVICE.has(code)));
   const timer = setInterval(() => {
     if (skills.revision === revision) return;

@@ -26,7 +26,7 @@ export interface ServeFlags
   cache: boolean;
 }
 
-/** The variables of sign-in and the policy are read by the server itself, so that they hold in code too. */
+/** The server itself reads the variables for sign-in and the policy, so that they also apply to a server in code. */
 export function httpOptions(): Option[] {
   return [
     new Option('--port <number>', 'the port; 0 takes any free one').env('SKILLWAY_PORT').argParser(port).default(3000),

@@ -62,7 +62,7 @@ function elementsOf(tokens: Token[], rendering: Rendering): ComponentChildren[] 
 
 function parentOf(token: Token, children: ComponentChildren[], { targets, linked }: Rendering): ComponentChildren {
   const { tag, hidden } = token;
-  // Headings get no `id`, with which a skill could stand in for one of the page's own elements.
+  // Headings get no `id`, since a skill could use one to impersonate one of the page's own elements.
   const mark = token === linked ? { 'data-linked': true, tabIndex: -1 } : null;
   if (hidden) return mark ? h('span', mark, children) : h(Fragment, null, children);
   if (tag === 'a') return h(Link, { to: String(token.attrGet('href')), targets, children });

@@ -2,7 +2,7 @@ import { CircleAlert, type LucideIcon } from 'lucide-preact';
 import type { ComponentChildren } from 'preact';
 import type { Fetched } from '../state/use-reply.ts';
 
-/** Stands where there is nothing to list. */
+/** Shown when there is nothing to list. */
 export function Notice(props: { icon: LucideIcon; title: string; children?: ComponentChildren }) {
   return (
     <div class="notice">
@@ -13,7 +13,7 @@ export function Notice(props: { icon: LucideIcon; title: string; children?: Comp
   );
 }
 
-/** Stands for a reply that has failed, or is still to come. `children` say what to do after a failure. */
+/** Shown in place of a reply that has failed or is still loading. `children` say what to do after a failure. */
 export function Missing({ reply: { error }, children }: { reply: Fetched<unknown>; children?: ComponentChildren }) {
   if (!error) return <div class="loading" role="status" aria-label="Loading" />;
   return (

@@ -59,7 +59,7 @@ function RowsInView({ total }: { total: number }) {
     if (rowHeight === 0) return;
     const first = Math.max(0, Math.floor(scrollTop / rowHeight) - SPARE_ROWS);
     const end = Math.min(total, Math.ceil((scrollTop + clientHeight) / rowHeight) + SPARE_ROWS);
-    // The list takes the focus from a row that is about to go, so that keys go on scrolling it.
+    // Move the focus to the list before its row is removed, so that the keys go on scrolling.
     const focused = Number(document.activeElement?.closest('.rows li')?.ariaPosInSet ?? NaN) - 1;
     if (focused < first || focused >= end) list.current!.focus({ preventScroll: true });
     setRange((old) => (old.first === first && old.end === end ? old : { first, end }));

@@ -48,7 +48,7 @@ export function Results({ query, opensBest, onOpened }: { query: string; opensBe
   );
 }
 
-/** Only a skill that fits gets a bar, since the nearest of the others would fill its bar too. */
+/** Only a skill that fits gets a score bar. Bars are relative, so the best of the others would get a full bar too. */
 function Hit({ hit, first, fits }: { hit: SearchRow; first: SearchRow; fits?: boolean }) {
   const score = (
     <span class="score" title="Score">

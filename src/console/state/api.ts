@@ -33,7 +33,10 @@ async function failureOf({ status, headers, body }: Response, token: string | un
   return new Error(said ?? `The server answered with status ${status}.`);
 }
 
-/** Some proxies refuse an encoded slash, so an id goes by its flat name wherever that is short enough to exist. */
+/**
+ * Some proxies refuse an encoded slash, so an id is sent as its web name, with a hyphen, if it is short enough to have
+ * one.
+ */
 export function skillPath(id: string): string {
   return `skills/${encodeURIComponent(id.length <= MAX_SKILL_NAME_LENGTH ? id.replace('/', '-') : id)}`;
 }

@@ -34,7 +34,7 @@ export function useReply<Data>(
     const request = new AbortController();
     const late = setTimeout(() => setReply((old) => (old.path && old.path !== path ? {} : old)), OLD_ANSWER_MS);
     let [isAsking, isStale] = [false, false];
-    // Changes that come during a request share one more, so a busy catalog cannot starve the view.
+    // All changes that arrive during a request share one further request, so a busy catalog cannot starve the view.
     const ask = async (): Promise<void> => {
       isStale = true;
       if (isAsking) return;

@@ -55,8 +55,8 @@ function folderOf(choice: HubChoice, root: string): string {
 }
 
 /**
- * Gives a model only if every file still has the digest that it was fetched with. `trustsUnchanged` spares the hashing
- * of a file that has not been touched since the download ended.
+ * Returns a model only if every file still has the digest that it was fetched with. With `trustsUnchanged`, a file that
+ * has not been touched since the download is not hashed again.
  */
 export function cachedHubModel(
   choice: HubChoice,
@@ -81,7 +81,7 @@ async function verified(choice: HubChoice, folder: string, trustsUnchanged = fal
   }
 }
 
-/** Of several processes one fetches, and the others wait for it. */
+/** If several processes need the model, one fetches it and the others wait. */
 export async function fetchHubModel(choice: HubChoice, options: HubOptions): Promise<HubModel> {
   const { root, patienceMs } = options;
   const endpoint = process.env.HF_ENDPOINT?.trim().replace(/\/+$/, '') || 'https://huggingface.co';

@@ -20,7 +20,7 @@ interface Running {
 
 const IDLE_MS = 3 * 60_000;
 const LONGEST_ANSWER_MS = 2 * 60_000;
-/** Of the default model, on one core. */
+/** The speed of the default model, on one core. */
 const CHARACTERS_A_SECOND = { webAssembly: 13_000, native: 80_000 };
 
 /** Whether the user has installed `onnxruntime-node` where the model's process will find it. */
@@ -73,7 +73,7 @@ export class ModelProcess implements Embedder {
     this.#wantsLowPriority = true;
     return () => {
       this.#wantsLowPriority = false;
-      // A process cannot regain its priority, so the next request starts another.
+      // A process cannot raise its priority again, so stop it. The next request starts a new one.
       if (this.#running?.isLowPriority) this.#stop();
     };
   }

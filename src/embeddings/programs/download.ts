@@ -57,7 +57,7 @@ async function findFiles(hub: Hub, { repository, revision, file }: DownloadJob):
 
   const usage = [names.POOLING_FILE, names.PROMPTS_FILE, names.LENGTH_FILE, names.MODULES_FILE];
   const found = await Promise.all([...usage, names.TOKENIZER_CONFIG_FILE].map(describe));
-  // An ONNX conversion often leaves out how the model is used, and names the original, which says.
+  // An ONNX conversion often lacks the pooling and prefix settings. Its card names the original model, which has them.
   const base = found[0] ? undefined : await baseModelOf(hub, await describe('README.md'));
   for (const [at, path] of base ? usage.entries() : [])
     found[at] ??= await hub.describe(base!, 'main', path).catch(() => undefined);

@@ -30,7 +30,7 @@ export class Hub {
 
   /** Gives nothing for a file that the repository lacks. */
   async describe(repository: string, revision: string, path: string): Promise<HubFile | undefined> {
-    // The answer that sends a client on to storage is the one that has the digest.
+    // The digest is in the redirect to storage, not in the final response.
     const { status, headers } = await this.#request('HEAD', { repository, revision, path }, (reply) =>
       reply.headers.has('x-linked-etag'),
     );

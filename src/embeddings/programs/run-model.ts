@@ -30,7 +30,8 @@ async function loadRuntime(): Promise<typeof Onnx> {
   try {
     return createRequire(import.meta.url)('onnxruntime-node');
   } catch {
-    // They cut the time to the first vector by a third. Set here, a flag that a later V8 drops does no harm.
+    // These flags cut the time to the first vector by a third. They are set here so that one which a later V8 drops
+    // does no harm.
     for (const flag of ['--wasm-lazy-validation', '--wasm-tiering-budget=200000000']) setFlagsFromString(flag);
     const runtime = await import('onnxruntime-web');
     runtime.env.wasm.numThreads = 1;
@@ -83,7 +84,7 @@ async function loadTokenizer({ folder, mostTokens }: LocalModel): Promise<(text:
   return (text) => {
     const { ids } = tokenizer.encode(text);
     if (ids.length <= mostTokens) return ids;
-    // The special tokens that close every text stay.
+    // Truncate the text, but keep the special tokens that close it.
     const closing = frame.filter((id, at) => id === ids.at(at - frame.length));
     return [...ids.slice(0, mostTokens - closing.length), ...closing];
   };

@@ -29,7 +29,7 @@ export function isPlainFence(text: string, offset: number): boolean {
 
 export function findFences(text: string): Fences | 'missing' | 'unclosed' {
   let open = 0;
-  // What goes on for longer than any header is a body.
+  // Stop at the size limit of a header. Anything that goes on for longer is the body.
   for (PREAMBLE.lastIndex = 0; open <= limits.frontmatterBytes && PREAMBLE.test(text);) open = PREAMBLE.lastIndex;
   if (open > limits.frontmatterBytes) return 'missing';
   OPENING.lastIndex = open;
@@ -37,7 +37,8 @@ export function findFences(text: string): Fences | 'missing' | 'unclosed' {
   const start = OPENING.lastIndex;
   CLOSING.lastIndex = start - 1;
   const closing = CLOSING.exec(text);
-  // Other dashes, or any below a title, are a rule or an underline unless a skill's field follows them.
+  // Unusual dashes, or any dashes below a title, are a horizontal rule or an underline unless a skill's field follows
+  // them.
   const isDoubtful = !isPlainFence(text, open) || !isBlank(text.slice(0, open));
   if (isDoubtful && !FIELD.test(text.slice(start, closing?.index))) return 'missing';
   return closing ? { open, start, end: closing.index + 1, body: CLOSING.lastIndex } : 'unclosed';

@@ -13,7 +13,7 @@ export function unquote(typed: string): string {
   const mark = typed[0];
   if ((mark !== '"' && mark !== "'") || typed.length < 2 || !typed.endsWith(mark)) return typed;
   const inner = typed.slice(1, -1);
-  // In `"this" or "that"` the outer marks belong to two phrases.
+  // In `"this" or "that"`, the outer quotes belong to two different phrases.
   const closesFirst = /^\S.[\s,.;:]/.test(inner.slice(Math.max(0, inner.indexOf(mark) - 1)));
   const opensLast = /[\s(]/.test(inner.charAt(inner.lastIndexOf(mark) - 1));
   if (closesFirst && opensLast) return typed;

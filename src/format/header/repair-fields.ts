@@ -87,7 +87,7 @@ function ignored(text: string, start: number, end: number): Repair {
   };
 }
 
-/** The last of a repeated key wins, except that nobody can tell which name or description is meant. */
+/** The last of a repeated key wins, except for a name or a description, where nobody can tell which is meant. */
 function repeated(text: string, field: Field, last: Field, depth: number): Repair {
   const [first, second] = [field, last].map(({ valueStart, end }) => unquote(text.slice(valueStart, end).trim()));
   const isAmbiguous = first !== second && depth === 0 && (field.key === 'name' || field.key === 'description');

@@ -9,7 +9,9 @@ export interface Repair extends Pick<Fault, 'code' | 'message' | 'hint'> {
   edits: Edit[];
   /** The edits are good enough to read the skill by, but not to save. */
   isGuess?: boolean;
-  /** Where prose has run into a header, what looks like a field may be more of it, so every repair is a guess. */
+  /**
+   * Body text has run into the header. What looks like a field may be more of that text, so every repair is a guess.
+   */
   isStray?: boolean;
 }
 

@@ -32,7 +32,7 @@ export function repairHeader(head: string, start: number, isValid: boolean): { y
     message,
     hint,
     ...locate(offset),
-    // A repair's own offsets hold only once the indentation is mended, so that comes first.
+    // A repair's offsets are valid only once the indentation is fixed, so that fix comes first.
     edits: isGuess || hasStray ? undefined : indents.length > 0 ? reindent : edits,
   }));
   if (indents.length > 0) faults.unshift(oddIndent(head, reindent));

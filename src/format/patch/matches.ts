@@ -3,7 +3,8 @@ export function matchesOf(text: string, target: string, step: number, most = Inf
   const starts: number[] = [];
   let start = text.indexOf(target);
   while (start >= 0 && starts.push(start) < most) {
-    // Two matches that overlap show that the text repeats. While it goes on doing so, only its new end is compared.
+    // Two overlapping matches show that the text is periodic. While it stays so, only the new end of each match is
+    // compared.
     const period = start - (starts.at(-2) ?? -Infinity);
     const repeats = period < target.length && text.startsWith(target.slice(-period), start + target.length);
     start = repeats ? start + period : text.indexOf(target, start + step);

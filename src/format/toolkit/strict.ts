@@ -77,7 +77,7 @@ const isCollection = (value: unknown): boolean => typeof value === 'object' && v
 function metadataFault({ text, fences }: Document, metadata: unknown): string | undefined {
   if (!isMapping(metadata)) return 'be a YAML mapping';
   if (Object.values(metadata).some(isCollection)) return 'hold only scalar values';
-  // The parser turns every key into text, so how a doubtful one was typed is looked up.
+  // The parser turns every key into a string, so look up how a doubtful key was written in the file.
   const doubtful = Object.keys(metadata).filter((key) => !/^[a-z][\w.-]*$/i.test(key) || NOT_A_STRING.test(key));
   const field = doubtful.length > 0 && outline(text, fences!.start, fences!.end).find(({ key }) => key === 'metadata');
   if (!field) return undefined;

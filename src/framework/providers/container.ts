@@ -11,7 +11,7 @@ import { REQUEST_BINDING, type ProviderGraph } from './provider-graph.ts';
 /** Holds one server's dependencies, and those of each request in flight. */
 export class Container {
   readonly #shared = new Lifetime();
-  /** By the request's signal, which the tools that it reaches through `callTool` have too. */
+  /** Keyed by the request's signal, which the tools that it reaches through `callTool` share. */
   readonly #requests = new Map<AbortSignal, { lifetime: Lifetime; handlers: number }>();
   readonly #logger: Logger;
   readonly #getScope: () => Scope;
@@ -21,7 +21,7 @@ export class Container {
     this.#getScope = getScope;
   }
 
-  /** Makes all that callers share. */
+  /** Creates the global values, which all callers share. */
   async start(graphs: readonly ProviderGraph[]): Promise<void> {
     for (const binding of graphs.flatMap(({ bindings }) => bindings).filter(({ perRequest }) => !perRequest)) {
       await this.#shared.prepare(binding);
@@ -53,7 +53,7 @@ export class Container {
       logger: this.#logger,
       during: (request, work) =>
         this.#inRequest(request, async (lifetime) => {
-          // `get` cannot wait, so these are made before anyone asks.
+          // `get` is synchronous, so async values are created before anyone asks.
           for (const binding of asyncBindings) await lifetime.prepare(binding);
           return work(this.#providers(graph, lifetime));
         }),

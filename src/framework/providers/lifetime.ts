@@ -5,11 +5,13 @@ import type { Binding } from './provider-graph.ts';
 
 type Outcome = { value: unknown } | { error: unknown };
 
-/** The values made for one server, or for one request to it. They end together. */
+/** The values that were created for one server, or for one request. They are disposed together. */
 export class Lifetime {
   readonly #outcomes = new Map<Binding, Outcome>();
   readonly #preparing = new Map<Binding, Promise<void>>();
-  /** By value, so that one which a factory only hands on ends once, with its maker. */
+  /**
+   * Keyed by value, so that a value which a factory only passes on is disposed once, by the binding that created it.
+   */
   readonly #owned = new Map<unknown, Binding>();
   readonly #server: Lifetime | undefined;
   #hasEnded = false;
@@ -32,14 +34,14 @@ export class Lifetime {
     return outcome.value;
   }
 
-  /** Makes a value that may take time. A failure is kept for whoever asks for it. */
+  /** Creates a value that may be async. A failure is kept, and thrown to whoever asks for the value. */
   async prepare(binding: Binding): Promise<void> {
     if (this.#outcomes.has(binding) || (this.#server && !binding.perRequest)) return;
     if (!this.#preparing.has(binding)) this.#preparing.set(binding, this.#makeInTime(binding));
     await this.#preparing.get(binding);
   }
 
-  /** Disposes of dependants before what they need. One failure does not stop the rest. */
+  /** Disposes of each value before its dependencies. One failure does not stop the rest. */
   async end(logger: Logger): Promise<void> {
     this.#hasEnded = true;
     for (const [value, { name, dispose = disposeOf }] of [...this.#owned].reverse()) {

@@ -2,7 +2,7 @@ import { CircularDependencyError, InvalidOptionsError, ProviderNotAvailableError
 import { type ProviderEntry, type Recipe, recipeOf } from './provider.ts';
 import { CurrentRequest, type InjectionToken, nameOf } from './token.ts';
 
-/** A recipe, tied to those that it needs. */
+/** A recipe, linked to the bindings of its dependencies. */
 export interface Binding extends Recipe {
   needs: Binding[];
 }
@@ -36,7 +36,9 @@ export class ProviderGraph {
     return this.#byToken.get(token) ?? (typeof token === 'object' ? this.#named(token?.name) : undefined);
   }
 
-  /** Two tokens that share a name are still two, so only a provider with no `Token` of its own answers to its name. */
+  /**
+   * Two `Token`s with the same name are still distinct, so only a provider with no `Token` of its own is found by name.
+   */
   #named(name: string): Binding | undefined {
     const [binding, rival] = this.#own.filter((each) => each.name === name && typeof each.token !== 'object');
     if (rival)

@@ -27,7 +27,7 @@ interface Built {
   folders: ResourceFolders;
 }
 
-/** Skills in code, as a place where skills live: a generated main file, and their folders on disk. */
+/** A source of the skills in code. Each has a generated main file, and its folders on disk. */
 export class CodeSource implements Source {
   readonly label: string;
   readonly #skills: () => readonly SkillInstance[];

@@ -57,7 +57,7 @@ export class ResourceFolders {
     const text = this.#texts.get(path);
     if (text !== undefined) {
       checkFileSize(path, Buffer.byteLength(text), options);
-      // A skill that is registered again may differ in this text alone, so no copy of it is kept.
+      // A skill that is registered again may differ only in this text, so it must never be cached.
       return { bytes: new TextEncoder().encode(text), isCurrent: () => false };
     }
     const [key, ...rest] = path.split('/');

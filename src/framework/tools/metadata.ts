@@ -33,7 +33,7 @@ export interface ToolMetadata<In = ObjectSchema, Out = OutputSchema | undefined>
   name: string;
   /** Default: no arguments. */
   inputSchema?: In;
-  /** A result that breaks it is an error, and fields that it does not name are dropped. */
+  /** A result that does not match this schema is an error, and fields that the schema does not name are dropped. */
   outputSchema?: Out;
   /** For your own code. Default: the name. */
   id?: string;

@@ -58,7 +58,7 @@ function isResult(value: unknown): value is CallToolResult {
   return Array.isArray(value.content) && value.content.every((block) => typeof block?.type === 'string');
 }
 
-/** The schema's own copy of the value, so that what it does not name never leaves the server. */
+/** Returns the schema's parsed copy of the value, so that fields which it does not name never leave the server. */
 async function conform(schema: Schema, value: unknown, author: string): Promise<unknown> {
   const checked = await schema['~standard'].validate(value);
   if (!checked.issues) return checked.value;

@@ -36,7 +36,7 @@ export const gemini: Host = {
     },
   }),
   hooks: ran({ ...settings, promptEvent: 'BeforeAgent', timeoutUnit: 'milliseconds' }),
-  // Ignoring the library would keep it out of the tree too, but then its files could not be read.
+  // Making Gemini ignore the library would also keep it out of the tree, but then its files could not be read.
   fileTree: ran({ projectFile: settings.projectFile, path: ['context', 'includeDirectoryTree'] }),
   homeVariable: 'GEMINI_CLI_HOME',
 };
