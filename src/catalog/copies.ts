@@ -77,9 +77,10 @@ export class CopyFinder<Skill extends Namesake> {
       `text ${skill.description}`,
       `both ${topic}\0${skill.description}`,
     ];
+    const isRoot = isMainFile(skill.entry.location);
     // Two packages of a monorepo each have their own `.claude/skills/deploy`, and `cursor/setup` may be about Cursor.
     const signs = [
-      (isInHostFolder || isInBuild) && samePlace,
+      (isInHostFolder || isInBuild || isRoot) && samePlace,
       isInHostFolder && !topic && sameText,
       isNamedForHost && sameBoth,
       // A repository that is one skill often repeats it where installers look.
@@ -88,8 +89,7 @@ export class CopyFinder<Skill extends Namesake> {
     const built = signs.map((sign) => sign && this.#originals.get(sign)).find(Boolean);
     const original = built || (await this.#withSameFiles(skill));
     for (const sign of [samePlace, sameText, sameBoth]) this.#note(sign, original ?? skill);
-    if (isMainFile(skill.entry.location))
-      for (const sign of ['root', `root ${skill.description}`]) this.#note(sign, skill);
+    if (isRoot) for (const sign of ['root', `root ${skill.description}`]) this.#note(sign, skill);
     return original;
   }
 

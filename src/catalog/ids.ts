@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
-import { readFileSync, realpathSync } from 'node:fs';
-import { sep } from 'node:path';
+import { readdirSync, readFileSync, realpathSync } from 'node:fs';
+import { dirname, sep } from 'node:path';
 import type { Diagnostic } from '../errors.ts';
 import { MAX_SKILL_NAME_LENGTH } from '../format/specification.ts';
 import { sharedSkillFolder } from '../hosts/index.ts';
@@ -130,9 +130,12 @@ function bareIdOf({ name, entry }: Claim): string {
 
 /** The earlier source; in it, the root or a folder that matches the name; then no build or fixture; then the first by path. */
 function inOrderOfRight<C extends Claim>(claims: C[], slug: string): C[] {
-  const misfit = ({ name, entry }: C): number => {
+  const misfit = ({ name, entry, rank }: C): number => {
+    // A root file may be only a copy of the main file, without the files that it names.
+    if (isMainFile(entry.location))
+      return Number(claims.some((other) => other.rank === rank && isWholeUnderSkills(other.entry)));
     const folder = folderNameOf(entry)?.normalize();
-    return Number(!isMainFile(entry.location) && folder !== slug && folder !== name.normalize());
+    return Number(folder !== slug && folder !== name.normalize());
   };
   return claims
     .map((claim) => ({ claim, misfit: misfit(claim), distance: distanceFromOriginal(claim.entry) }))
@@ -144,6 +147,15 @@ function inOrderOfRight<C extends Claim>(claims: C[], slug: string): C[] {
         comparePaths(a.claim.entry.location, b.claim.entry.location),
     )
     .map(({ claim }) => claim);
+}
+
+/** Whether a skill stands directly under `skills/`, with supporting files. */
+function isWholeUnderSkills({ location, file }: Entry): boolean {
+  try {
+    return /^skills\/[^/]+\/[^/]+$/.test(location) && file !== undefined && readdirSync(dirname(file)).length > 1;
+  } catch {
+    return false;
+  }
 }
 
 /** One slug of the folders above a skill, so its id does not depend on which others share the name. */

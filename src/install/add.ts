@@ -51,6 +51,10 @@ export async function addSkills(source: string, options: AddOptions = {}): Promi
     const isExcluded = excludedBy(options.exclude ?? []);
     report.diagnostics = faults.filter(({ path }) => !isExcluded({ id: path, location: path }));
     report.notices.push(...notices);
+    if (/^https?:[^#]*\?./i.test(source) && !upstream.repository)
+      report.notices.push(
+        `The lock has no query, as one can hold a token. "install" and "update" will ask for ${upstream.name}.`,
+      );
     for (const glob of options.exclude ?? []) {
       if (!chosen.some(excludedBy([glob])))
         report.notices.push(`--exclude ${glob} matches no skill of this source yet.`);

@@ -5,6 +5,7 @@ import { type Bundle, type BundleFile, openBundle, pinBundle } from '../catalog/
 import { digestOf } from '../catalog/digest.ts';
 import { isMainFile } from '../catalog/layout.ts';
 import { fileNotFound } from '../catalog/refusals.ts';
+import { withoutUnnamedSkills } from '../catalog/root-skill.ts';
 import { type Entry, type ListedFile, MAIN_FILE, type Scan, type Source } from '../catalog/source.ts';
 import { isScript } from '../client/remote-files.ts';
 import { checkFileList } from '../client/safe-paths.ts';
@@ -115,7 +116,11 @@ export class Upstream {
       throw new SkillwayError('bad-source', 'A skill cannot be installed into its own folder.');
     }
     let listing = await this.#ask(() => openBundle(this.#source, entry));
-    if (isMainFile(location)) listing = await this.#withoutOtherSkills(listing, location, known);
+    if (isMainFile(location)) {
+      // Those that were installed as its supporting files stay so.
+      const others = this.skills.locations().filter((each) => !known?.has(each));
+      listing = await withoutUnnamedSkills(listing, others);
+    }
     checkFileList([...listing.files.values()]);
     this.#listed.set(location, listing.files);
     const files = new Map<string, BundleFile>((await pinBundle(listing)).files);
@@ -132,22 +137,6 @@ export class Upstream {
       severity: INCOMPLETE.has(each.code) ? 'error' : each.severity,
     }));
     return { files, withheld: listing.withheld, leftOut };
-  }
-
-  /**
-   * The skills under a root skill are installed by themselves, and some hosts would list a second copy in its folder.
-   * They stay its supporting files if its instructions lead to them, or if they were installed as such.
-   */
-  async #withoutOtherSkills(listing: Bundle<ListedFile>, root: string, known?: Files): Promise<Bundle<ListedFile>> {
-    const text = Buffer.from(await this.read(root, MAIN_FILE)).toString();
-    const isNamed = (location: string): boolean =>
-      new RegExp(String.raw`(?<![\w~-]/|[\w.-])${location.split('/')[0].replace(/\W/g, '\\$&')}/`).test(text);
-    const others = this.skills
-      .locations()
-      .filter((location) => location !== root && !known?.has(location) && !isNamed(location))
-      .map((location) => (isMainFile(basename(location)) ? `${dirname(location)}/` : location));
-    const files = [...listing.files].filter(([path]) => !others.some((other) => path.startsWith(other)));
-    return { ...listing, files: new Map(files) };
   }
 
   /** As a download does. A file that has not changed is not fetched to find out again. */

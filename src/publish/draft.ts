@@ -3,6 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import { type Bundle, openBundle, pinBundle } from '../catalog/bundle.ts';
 import { folderNameOf, isMainFile } from '../catalog/layout.ts';
 import { type Provenance, publicProvenance } from '../catalog/provenance.ts';
+import { withoutSkillsAt } from '../catalog/root-skill.ts';
 import { type Entry, MAIN_FILE, type SkillFile, type Source } from '../catalog/source.ts';
 import { keyedTextsOf } from '../catalog/vectors/read-texts.ts';
 import type { CheckResult } from '../check/check-skill.ts';
@@ -46,7 +47,9 @@ export async function draftOf(folder: string, { ignore, onProgress }: DraftOptio
   const checked = new Map<string, CheckedSkill>();
   const failures = new Map<Entry, unknown>();
   for (const [at, entry] of entries.entries()) {
-    await checkPinned(source, entry, judge).then(
+    // Once it is stored, a policy could not tell that a root skill holds the files of one that it hides.
+    const inside = isMainFile(entry.location) ? entries.map(({ location }) => location) : [];
+    await checkPinned(source, entry, inside, judge).then(
       (skill) => checked.set(entry.file!, skill),
       (error: unknown) => failures.set(entry, error),
     );
@@ -79,8 +82,8 @@ export async function draftOf(folder: string, { ignore, onProgress }: DraftOptio
 }
 
 /** Takes the digests before the inspection, so that nothing which is saved after it can be stored. */
-async function checkPinned(source: Source, entry: Entry, judge: Judge): Promise<CheckedSkill> {
-  const pinned = await pinBundle(await openBundle(source, entry));
+async function checkPinned(source: Source, entry: Entry, inside: string[], judge: Judge): Promise<CheckedSkill> {
+  const pinned = await pinBundle(withoutSkillsAt(await openBundle(source, entry), inside));
   const read = (path: string): Promise<Uint8Array> =>
     pinned.read(path).catch((error: unknown) => {
       throw SkillwayError.is(error, 'source-changed') ? changed(entry) : error;

@@ -17,8 +17,8 @@ const library = {
 };
 
 /** Asks as a caller whom the program around the server has signed in. */
-async function idsFor(policy, groups) {
-  const server = serve({ skills: folder(library), policy, watch: false });
+async function idsFor(policy, groups, skills = folder(library)) {
+  const server = serve({ skills, policy, watch: false });
   const authInfo = { token: '', clientId: 'test', scopes: [], extra: { groups } };
   const response = await server.fetch(new Request('http://localhost/api/skills'), { authInfo });
   return (await response.json()).skills.map(({ id }) => id).join(' ');
@@ -43,6 +43,20 @@ describe('rules', () => {
     [[], ''],
   ])('%j grants "%s"', async (skills, ids) => {
     expect(await idsFor({ version: 1, rules: [{ groups: 'a', skills }] }, ['a'])).toBe(ids);
+  });
+
+  test.each([
+    ['!skills/payroll', 'other style'],
+    ['!**/payroll', 'other style'],
+    ['!**/none', 'kit other payroll style'],
+  ])('with %s grant a root skill only if they hide no skill in its folder', async (exclusion, ids) => {
+    const kit = folder({
+      'SKILL.md': skillText('kit'),
+      'skills/payroll/SKILL.md': skillText('payroll'),
+      'skills/style/SKILL.md': skillText('style'),
+    });
+    const policy = { version: 1, rules: [{ groups: '*', skills: ['**', exclusion] }] };
+    expect(await idsFor(policy, [], [kit, folder({ 'SKILL.md': skillText('other') })])).toBe(ids);
   });
 
   test('add up over groups, and an exclusion holds only in its own', async () => {

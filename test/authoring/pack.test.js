@@ -29,6 +29,12 @@ test('the same files give the same bytes, at any time and in any zone', async ()
   expect(treeOf(join(second, 'packed'))).toEqual(treeOf(join(first, 'packed')));
 });
 
+test("a root skill's zip holds no second copy of the other skills", async () => {
+  const root = folder({ ...files, 'SKILL.md': skillText('kit') });
+  const { out } = await packSkills(root, { out: join(folder(), 'out'), name: 'kit' });
+  expect(namesIn(join(out, 'kit.zip'))).toEqual(['kit/SKILL.md']);
+});
+
 test('add installs a zip whole, with its executable bit', async () => {
   const [root, cwd] = [folder(files), folder()];
   chmodSync(join(root, 'skills/tides/scripts/run.sh'), 0o755);

@@ -39,9 +39,12 @@ describe('a skill at the root', () => {
     }
   });
 
-  it('keeps its id where skills/ repeats it', async () => {
-    const skills = await opened(folder({ 'SKILL.md': skillText('kit', 'The whole kit.'), ...at('skills/kit') }));
-    expect(skills.list()).toMatchObject([{ id: 'kit', location: 'SKILL.md' }]);
+  it.each([
+    ['notes.md', 'SKILL.md'],
+    ['skills/kit/notes.md', 'skills/kit/SKILL.md'],
+  ])('is one with its repetition under skills/, and with %s that is %s', async (file, location) => {
+    const skills = await opened(folder({ 'SKILL.md': skillText('kit', 'All.'), ...at('skills/kit'), [file]: '' }));
+    expect(skills.list()).toMatchObject([{ id: 'kit', location }]);
   });
 
   it('hears of a new skill under skills/, and of a new manifest', async () => {

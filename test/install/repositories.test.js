@@ -169,7 +169,10 @@ test("a package is locked by its path in the project, and a main file's URL says
   expect(here.lock().skills.tides.source).toBe('./vendor/tides.skill');
 
   const { url } = await httpServer((_, response) => response.end(skillText('moon', undefined, { body: '[a](a.md)' })));
-  expect((await here.run('add', `${url}/SKILL.md`)).stdout).toContain('these are missing: a.md.');
+  expect(await here.run('add', `${url}/SKILL.md?raw=1`)).toMatchObject({
+    stdout: expect.stringContaining('these are missing: a.md.'),
+    stderr: expect.stringContaining(`will ask for ${url}/SKILL.md.`),
+  });
   change(here.root, { '.agents': null });
   expect(await here.report('install')).toMatchObject({
     exit: 0,

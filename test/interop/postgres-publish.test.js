@@ -18,6 +18,13 @@ const command = (to, ...args) => skillway(['publish', ...args], { env: { SKILLWA
 const tables = async (url) => sql(url, `select from pg_tables where schemaname = 'skillway'`);
 
 describe('publishing', () => {
+  it("stores a root skill without the other skills' files", async () => {
+    const to = await postgres.database();
+    await publish(folder({ 'SKILL.md': skillText('kit'), 'skills/payroll/SKILL.md': skillText('payroll') }), { to });
+    const stored = await opened(to);
+    expect([idsOf(stored), await stored.paths('kit')]).toEqual([['kit', 'payroll'], ['SKILL.md']]);
+  });
+
   it('gives the ids, files and bytes that the folder gives', async () => {
     const root = folder({
       'maths/review/SKILL.md': skillText('review'),

@@ -2,7 +2,8 @@ import { join } from 'node:path';
 import { type Bundle, type BundleFile, openBundle, pinBundle } from '../../catalog/bundle.ts';
 import { isFixture, isInternal } from '../../catalog/copies.ts';
 import { slugOf } from '../../catalog/ids.ts';
-import { folderNameOf } from '../../catalog/layout.ts';
+import { folderNameOf, isMainFile } from '../../catalog/layout.ts';
+import { withoutUnnamedSkills } from '../../catalog/root-skill.ts';
 import { type Entry, MAIN_FILE, type Source } from '../../catalog/source.ts';
 import { pathOf } from '../../check/check-skill.ts';
 import { checkScanned } from '../../check/check-sources.ts';
@@ -42,7 +43,11 @@ export async function chooseSkills(sources: Source[], out: string[], options: Ch
     options.signal?.throwIfAborted();
     if (isOutput(pathOf(source, entry))) continue;
     try {
-      const listed = await openBundle(source, entry);
+      let listed = await openBundle(source, entry);
+      if (isMainFile(entry.location)) {
+        const locations = scanned.skills.flatMap(([from, { location }]) => (from === source ? location : []));
+        listed = await withoutUnnamedSkills(listed, locations);
+      }
       const files = new Map([...listed.files].filter(([path]) => !isOutput(join(pathOf(source, entry), '..', path))));
       // The digests are taken before the check, so that nothing which is saved after it can be packed.
       const bundle = await pinBundle({ ...listed, files });

@@ -1,3 +1,4 @@
+import { isMainFile } from '../../catalog/layout.ts';
 import type { Skill } from '../../catalog/skill.ts';
 import { SkillwayError } from '../../errors.ts';
 import { Pace } from '../../pace.ts';
@@ -24,6 +25,8 @@ export class SkillRules {
   readonly #lists = new Map<string, Granting>();
   /** For each exclusion, a skill that it matched, which saves a pass over the catalog after most changes. */
   readonly #matched = new Map<Pattern, Skill | undefined>();
+  /** For a skill at the root of its source, the rules that exclude a skill in its folder. It holds for one revision. */
+  readonly #excludingWithin = new Map<Skill, boolean[]>();
   #suspensions = new Map<Pattern, SkillwayError>();
   #catalog: SkillView | undefined;
   #revision: number | undefined;
@@ -75,6 +78,23 @@ export class SkillRules {
   }
 
   granting(skill: Skill): number[] {
+    const numbers = this.#grantingByPlace(skill);
+    if (!isMainFile(skill.location)) return numbers;
+    // A root skill has the files of its source's other skills among its own.
+    const excluding = this.#excludingWithin.get(skill) ?? this.#rules.map((rule) => this.#excludesWithin(rule, skill));
+    this.#excludingWithin.set(skill, excluding);
+    return numbers.filter((number) => !excluding[number]);
+  }
+
+  #excludesWithin(rule: Pattern[], root: Skill): boolean {
+    const folder = root.path.slice(0, -root.location.length);
+    const exclusions = rule.filter(({ excludes }) => excludes);
+    const isExcluded = ({ path, location }: Skill): boolean =>
+      path.startsWith(folder) && exclusions.some(({ expression }) => expression.test(pathSubject(location)));
+    return exclusions.length > 0 && this.#catalog?.where(isExcluded).list().length !== 0;
+  }
+
+  #grantingByPlace(skill: Skill): number[] {
     this.#catchUp();
     const known = this.#granting.get(skill);
     if (known && !(known.isOutdated && this.#catalog?.get(skill.id) === skill)) return known.numbers;
@@ -98,6 +118,7 @@ export class SkillRules {
     const catalog = this.#catalog;
     if (!catalog || catalog.revision === this.#revision) return;
     this.#revision = catalog.revision;
+    this.#excludingWithin.clear();
     const before = this.#suspensions;
     this.#suspensions = new Map();
     for (const [number, rule] of this.#rules.entries())
