@@ -1,5 +1,6 @@
+import { connect } from 'skillway/testing';
 import { expect, test } from 'vitest';
-import { explain } from '../src/errors.ts';
+import { serve, textOf } from './server/faces.js';
 
 const fields = (names) => `An object was thrown in place of an error, with the fields ${names}.`;
 
@@ -10,6 +11,9 @@ test.each([
   [{ toString: () => 'Out of ink.' }, 'Out of ink.'],
   [{ status: 507, token: 'hunter2' }, fields('["status","token"]')],
   [Object.create(null), fields('[]')],
-])('explains a thrown %j', (thrown, line) => {
-  expect(explain(thrown)).toBe(line);
+])('explains a thrown %j', async (thrown, line) => {
+  const client = await connect(
+    serve({ tools: [{ name: 'print', handler: () => Promise.reject(thrown) }], onError() {} }),
+  );
+  expect(textOf(await client.callTool({ name: 'print' }))).toBe(line);
 });

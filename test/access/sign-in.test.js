@@ -163,12 +163,15 @@ describe('an issuer', () => {
     expect(metadata).toMatchObject({ resource: url, authorization_servers: [issuer.url] });
   });
 
-  test('may add a key', { timeout: 20_000 }, async () => {
+  test('may add a key', async () => {
     const { issuer, url } = await withIssuer();
     expect(await statusOf(url, await issuer.sign())).toBe(200);
     issuer.keys.unshift(await newKey('second', 'ES256'));
     const token = await issuer.sign();
-    await expect.poll(() => statusOf(url, token), { timeout: 15_000, interval: 500 }).toBe(200);
+    // Keys are fetched again at most every five seconds.
+    vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 5001 });
+    onTestFinished(() => vi.useRealTimers());
+    expect(await statusOf(url, token)).toBe(200);
   });
 
   test('that is down is reported once, keeps no static token out, and is picked up again', async () => {
@@ -185,7 +188,7 @@ describe('an issuer', () => {
       503, 503, 200,
     ]);
     issuer.isUp = true;
-    await expect.poll(() => statusOf(url, token), { timeout: 4000 }).toBe(200);
+    await expect.poll(() => statusOf(url, token)).toBe(200);
     expect(heard).toEqual(['issuer-down']);
   });
 
@@ -203,8 +206,10 @@ describe('an issuer', () => {
     expect(refusalOf(options)).toContain(words);
   });
 
-  test('streams end with their token, which is then refused', { timeout: 15_000 }, async () => {
+  test('streams end with their token, which is then refused', async () => {
     const { issuer, url } = await withIssuer({ skills: folder() });
+    // The first request loads code and keys, which should not use up the token's life.
+    expect((await get(url, '/api/skills', await issuer.sign())).status).toBe(200);
     const exp = inSeconds(3);
     const token = await issuer.sign({ exp });
     const headers = bearer(token);
@@ -216,6 +221,7 @@ describe('an issuer', () => {
     for (const stream of streams) expect(stream.headers.get('content-type')).toBe('text/event-stream');
     await Promise.all(streams.map((stream) => stream.text()));
     // A timer may fire a millisecond before the clock says that it is due.
+    expect(Date.now() + 20).toBeGreaterThan(exp * 1000);
     await expect.poll(Date.now).toBeGreaterThan(exp * 1000);
     expect(await statusOf(url, token)).toBe(401);
   });

@@ -8,19 +8,20 @@ import { connected, httpServer, treeOf } from './servers.js';
 
 const files = Object.fromEntries(['bread', 'knots', 'tides'].map((name) => [`${name}/SKILL.md`, skillText(name)]));
 
-/** After `limit(wait, ms)`, every request is refused for that long. */
+/** After `limit(wait, ms)`, every request is refused for that long, counted from the first. */
 async function limitedServer() {
   const server = serve({ skills: folder(files) });
-  let [headers, until] = [{}, 0];
+  let [headers, until, length] = [{}, 0, 0];
   const refused = [];
   const answer = (request) => {
+    until ??= Date.now() + length;
     if (Date.now() >= until) return server.fetch(request);
     refused.push(request.url);
     return new Response('Slow down.', { status: 429, headers });
   };
   const { url } = await httpServer(getRequestListener(answer, { overrideGlobalObjects: false }));
   function limit(wait, ms = Infinity) {
-    [headers, until] = [wait ? { 'retry-after': wait } : {}, Date.now() + ms];
+    [headers, until, length] = [wait ? { 'retry-after': wait } : {}, undefined, ms];
     refused.length = 0;
   }
   return { site: url, url: `${url}/mcp`, limit, refused };
@@ -44,7 +45,7 @@ it('gets every file through a real limit', async () => {
   const target = folder();
   await syncSkills(await connected(url), target);
   expect(treeOf(target)).toEqual(many);
-}, 30_000);
+});
 
 it('waits in a web source', async () => {
   const { site, limit } = await limitedServer();

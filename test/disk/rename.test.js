@@ -1,14 +1,17 @@
 import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
+import { patchSkill } from 'skillway/authoring';
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { writeAtomically } from '../../src/disk/write-atomically.ts';
+import { folder, skillText } from '../support/folders.js';
 
-/** A file that holds "old", on a system whose first two renames are refused. */
+const [before, after] = ['Old.', 'New.'].map((body) => skillText('kite', undefined, { body }));
+const edit = (file) =>
+  patchSkill(dirname(file), { version: 1, operations: [{ type: 'replace', before: 'Old.', after: 'New.' }] });
+
+/** A skill's main file, on a system whose first two renames are refused. */
 function busyFileOn(platform) {
-  const file = join(fs.mkdtempSync(join(tmpdir(), 'skillway-')), 'file');
-  fs.writeFileSync(file, 'old');
+  const file = join(folder({ 'kite/SKILL.md': before }), 'kite/SKILL.md');
   const refuse = () => {
     throw Object.assign(new Error('EPERM: in use'), { code: 'EPERM' });
   };
@@ -18,20 +21,19 @@ function busyFileOn(platform) {
   onTestFinished(() => {
     vi.restoreAllMocks();
     syncBuiltinESMExports();
-    fs.rmSync(join(file, '..'), { recursive: true });
   });
   return file;
 }
 
-it('tries a rename again on Windows while the file is in use', () => {
+it('tries a rename again on Windows while the file is in use', async () => {
   const file = busyFileOn('win32');
-  writeAtomically(file, 'new');
-  expect(fs.readFileSync(file, 'utf8')).toBe('new');
+  await edit(file);
+  expect(fs.readFileSync(file, 'utf8')).toBe(after);
 });
 
-it('fails at once elsewhere, and leaves the file as it was', () => {
+it('fails at once elsewhere, and leaves the file as it was', async () => {
   const file = busyFileOn('linux');
-  expect(() => writeAtomically(file, 'new')).toThrow('EPERM');
-  expect(fs.readdirSync(join(file, '..'))).toEqual(['file']);
-  expect(fs.readFileSync(file, 'utf8')).toBe('old');
+  await expect(edit(file)).rejects.toThrow('EPERM');
+  expect(fs.readdirSync(dirname(file))).toEqual(['SKILL.md']);
+  expect(fs.readFileSync(file, 'utf8')).toBe(before);
 });

@@ -32,12 +32,12 @@ it.each([
   ['cut', (response, bytes) => response.write(bytes.subarray(0, 99), () => response.destroy()), 'broke off'],
   ['stalled', (response, bytes) => response.write(bytes.subarray(0, 99)), 'broke off'],
   ['altered', (response, bytes) => response.end(Buffer.from(bytes).fill(1, 900, 904)), 'altered'],
-])('never uses weights that arrive %s, and fetches them again later', async (_, spoil, message) => {
+])('never uses weights that arrive %s, and fetches them again later', async (how, spoil, message) => {
   let isSpoilt = true;
   const { env } = await hub(models, (response, bytes, path) =>
     isSpoilt && path.endsWith('.onnx') ? spoil(response, bytes) : response.end(bytes),
   );
-  const { run, cache } = project(env);
+  const { run, cache } = project(how === 'stalled' ? { ...env, HF_HUB_DOWNLOAD_TIMEOUT: '2' } : env);
   expect(await run('search', 'loaf', ...named)).toMatchObject({ status: 2, stderr: expect.stringContaining(message) });
   expect(weightsIn(cache)).toEqual([]);
   isSpoilt = false;

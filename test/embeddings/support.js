@@ -55,7 +55,7 @@ export async function hub(repositories, send = (response, bytes) => response.end
     return method === 'HEAD' ? response.end() : send(response, bytes, path);
   });
   const url = await listening(server);
-  return { url, requests, env: { HF_ENDPOINT: url, HF_HUB_DOWNLOAD_TIMEOUT: '1' } };
+  return { url, requests, env: { HF_ENDPOINT: url } };
 }
 
 /** An AI SDK embedding model that records what it is asked. `before` may delay or fail a call. */

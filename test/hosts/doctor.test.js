@@ -1,6 +1,6 @@
 import { basename, dirname } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { digestOf } from '../../src/catalog/digest.ts';
+import { digestOf } from '../client/servers.js';
 import { skillText } from '../support/folders.js';
 import { imperfectSkills, manySkills, under } from './imperfect-skills.js';
 import { library, mockServer, served, toolList, workspace } from './support.js';

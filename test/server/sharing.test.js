@@ -5,7 +5,7 @@ import { connect as connectSocket } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { setImmediate } from 'node:timers/promises';
 import { connect } from 'skillway/testing';
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
 import { skillway } from '../support/command.js';
 import { folder, skillText } from '../support/folders.js';
@@ -118,7 +118,7 @@ describe('many requests at once', () => {
     const { seen, tools } = stepper();
     const url = await listen({ tools });
     const socket = pipeline(url, requests);
-    await vi.waitFor(() => expect(seen.signals).toHaveLength(1));
+    await expect.poll(() => seen.signals).toHaveLength(1);
     socket.destroy();
     await once(seen.signals[0], 'abort');
     await (await fetch(url, step(2))).text();

@@ -1,11 +1,9 @@
-import { SkillwayError } from 'skillway';
-import { expect, onTestFinished, test } from 'vitest';
-import { memorySource } from '../../src/sources/memory/index.ts';
+import { memorySource, SkillwayError } from 'skillway';
+import { expect, test } from 'vitest';
 import { mcpServer } from '../client/servers.js';
 import { opened } from '../support/catalog.js';
 import { skillText } from '../support/folders.js';
-import { followCatalog } from '../../src/cli/serve/follow.ts';
-import { rpc, serve } from './faces.js';
+import { rpc, serve, serveCommand } from './faces.js';
 
 const INDEX = '/.well-known/agent-skills/index.json';
 const skills = { tea: { 'SKILL.md': skillText('tea') }, toast: { 'SKILL.md': skillText('toast') } };
@@ -51,13 +49,12 @@ test("one skill's failure leaves it out of a list, and its words stay on the ser
 
 test('the start and the end of an outage are each told once', async () => {
   const upstream = await mcpServer('extension', skills);
-  const catalog = await opened(upstream.url);
-  const told = [];
-  onTestFinished(followCatalog(catalog, { health: (outages) => told.push(outages.map(({ code }) => code)) }));
+  const { child } = await serveCommand([upstream.url], { SKILLWAY_REFRESH_SECONDS: '0.1' });
+  let said = '';
+  child.stderr.on('data', (chunk) => (said += chunk));
+  const told = () => said.match(/^warning:|Every source can be read again/gm);
   await upstream.stop();
-  await catalog.refresh();
-  await expect.poll(() => told).toEqual([['source-down']]);
+  await expect.poll(told).toEqual(['warning:']);
   await upstream.start();
-  await catalog.refresh();
-  await expect.poll(() => told).toEqual([['source-down'], []]);
+  await expect.poll(told).toEqual(['warning:', 'Every source can be read again']);
 });

@@ -3,12 +3,13 @@ import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { extract } from 'tar';
 import { expect, it } from 'vitest';
-import { webCatalog } from '../../src/server/web/index.ts';
 import { digestOf, treeOf } from '../client/servers.js';
 import { opened } from '../support/catalog.js';
 import { folder, skillText, writeFiles } from '../support/folders.js';
+import { serve } from './faces.js';
 
 const INDEX = '/.well-known/agent-skills/index.json';
+const TOKEN = 'fakefakefakefake1';
 const tides = {
   'SKILL.md': skillText('tides', 'Finds high water for a harbour.'),
   'notes/50% é#.md': 'a\r\n',
@@ -23,12 +24,21 @@ const files = {
   'deploy/SKILL.md': skillText('deploy', 'Ships a release.', { fields: 'disable-model-invocation: true' }),
 };
 
-async function setUp(isVisible = () => true) {
+/** Gives a `fetch` for the paths of a server. */
+function siteOf(options) {
+  const server = serve(options);
+  const headers = { authorization: `Bearer ${TOKEN}` };
+  return (path, init) =>
+    server.fetch(
+      new Request(new URL(path, 'http://localhost'), { ...init, headers: { ...headers, ...init?.headers } }),
+    );
+}
+
+async function setUp(options) {
   const root = folder(files);
   chmodSync(join(root, 'tides/page.html'), 0o755);
-  const skills = await opened(root);
-  const app = webCatalog(() => skills.where(isVisible));
-  return { root, get: app.request, json: async (path) => (await app.request(path)).json() };
+  const get = siteOf({ skills: await opened(root), ...options });
+  return { root, get, json: async (path) => (await get(path)).json() };
 }
 
 it('indexes every skill under a plain name, with the digest of its download', async () => {
@@ -72,7 +82,7 @@ it('makes an archive of fixed bytes, whatever the sizes of its files', async () 
   const sizes = [0, 1, 511, 512, 65_534, 65_535, 65_536, 200_000];
   const content = { 'SKILL.md': skillText('sizes'), ...Object.fromEntries(sizes.map((n) => [`f${n}`, 'x'.repeat(n)])) };
   const skills = await opened(folder(content));
-  const response = await webCatalog(() => skills).request('/.well-known/agent-skills/sizes.tar.gz');
+  const response = await siteOf({ skills })('/.well-known/agent-skills/sizes.tar.gz');
   const archive = Buffer.from(await response.arrayBuffer());
   expect(response.headers.get('content-length')).toBe(`${archive.length}`);
   expect(response.headers.get('etag')).toBe(`"${digestOf(archive)}"`);
@@ -159,7 +169,9 @@ it.each([...routes, ...lists])('answers HEAD and If-None-Match at %s, and lets n
 });
 
 it('has no trace of a skill that the caller may not see', async () => {
-  const { get } = await setUp(({ id }) => id !== 'tides');
+  const policy = { version: 1, rules: [{ groups: '*', skills: ['deploy', 'review', 'maths/review'] }] };
+  const { get } = await setUp({ tokens: TOKEN, policy });
+  expect(await (await get('/llms.txt')).text()).toContain('maths/review');
   for (const path of routes) expect((await get(path)).status, path).toBe(404);
   for (const path of [...lists, '/api/skills/tide'])
     expect(await (await get(path)).text(), path).not.toContain('tides');

@@ -1,7 +1,5 @@
-import { openSkills } from 'skillway';
+import { memorySource, openSkills } from 'skillway';
 import { afterEach, describe, expect, it, vi } from 'vitest';
-import { mcpSource } from '../../src/sources/mcp/index.ts';
-import { memorySource } from '../../src/sources/memory/index.ts';
 import { bySkill, httpServer, mcpServer, privateKey } from '../client/servers.js';
 import { serve } from '../server/faces.js';
 import { codesOf, idsOf, opened } from '../support/catalog.js';
@@ -82,7 +80,8 @@ describe.each(['extension', 'manifest'])('by the %s', (kind) => {
 
   it('serves what it holds while the server is down, says so, and recovers', async () => {
     const server = await mcpServer(kind, { tides: tides() });
-    const skills = await opened(mcpSource(server.url, { interval: 50 }), { watch: true });
+    vi.stubEnv('SKILLWAY_REFRESH_SECONDS', '0.05');
+    const skills = await opened(server.url, { watch: true });
     const { body } = await skills.load('tides');
     await server.stop();
     await expect.poll(() => codesOf(skills)).toEqual(['source-down']);

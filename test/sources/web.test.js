@@ -1,10 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
 import { zipSync } from 'fflate';
-import { openSkills } from 'skillway';
+import { memorySource, openSkills } from 'skillway';
 import { Header } from 'tar';
 import { expect, it } from 'vitest';
-import { memorySource } from '../../src/sources/memory/index.ts';
 import { webSource } from '../../src/sources/web/index.ts';
 import { digestOf, httpServer, privateKey } from '../client/servers.js';
 import { webSite } from '../server/web-site.js';
