@@ -18,11 +18,14 @@ export interface Bundle<File = BundleFile> {
   /** By POSIX path in the skill. The main file is `SKILL.md`. */
   files: ReadonlyMap<string, File>;
   read: (path: string) => Promise<Uint8Array>;
-  /** Files left out for a reason that their author should hear. */
+  /** Files that were left out for a reason that their author should know. */
   diagnostics?: readonly Diagnostic[];
   /** Files that are in the skill's folder but are not given out, where the source knows of them. */
   withheld?: readonly WithheldFile[];
-  /** Whether no file has come, gone or changed since, where that is cheaper to tell than listing them again. */
+  /**
+   * Whether no file has been added, removed or changed since. It is present where that is cheaper than listing the
+   * files again.
+   */
   isUnchanged?: () => boolean;
 }
 

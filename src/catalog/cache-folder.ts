@@ -8,7 +8,10 @@ export function cacheFolder(): string {
 
 const LONGEST_UNUSED_MS = 30 * 24 * 60 * 60 * 1000;
 
-/** The cached folders to remove: those long unused, and all but the `most` that were used last. A use touches one. */
+/**
+ * The cached folders to remove: those that are long unused, and all but the `most` most recently used. Using a folder
+ * updates its time.
+ */
 export function disused(folders: readonly string[], most: number): string[] {
   return folders
     .map((folder) => ({ folder, usedAt: statSync(folder).mtimeMs }))

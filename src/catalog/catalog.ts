@@ -21,7 +21,7 @@ export class Catalog {
   readonly watches: boolean;
   readonly listeners = new Set<(ids: string[]) => void>();
   readonly #updates = new Map<Shelf, (outdated?: Entry[]) => Promise<void>>();
-  /** What the last listing of a skill's files left out. A scan lists no files, so a snapshot cannot know. */
+  /** What the last listing of a skill's files left out. A scan lists no files, so this is not in the snapshot. */
   readonly #leftOut = new WeakMap<Holding, readonly Diagnostic[]>();
   readonly #closing = new AbortController();
   #closed: Promise<void> | undefined;
@@ -106,7 +106,7 @@ export class Catalog {
     if (this.#closed) return;
     this.snapshot = snapshot;
     this.revision++;
-    // A listener that throws is its own program's fault, as with any emitter. It must not stop the reloads.
+    // A listener that throws is a bug in its own program, as with any emitter. It must not stop the reloads.
     if (ids.length > 0) for (const listener of this.listeners) queueMicrotask(() => listener(ids));
   }
 

@@ -39,7 +39,7 @@ function placeOf({ location }: Pick<Entry, 'location'>) {
   };
 }
 
-/** Whether a skill is for those who work on its repository. */
+/** Whether a skill is meant only for people who work on its repository. */
 export function isInternal({ metadata }: { metadata: Record<string, unknown> }): boolean {
   return /^true$/i.test(String(metadata.internal));
 }
@@ -49,7 +49,7 @@ export function isFixture(entry: Pick<Entry, 'location'>): boolean {
   return placeOf(entry).isFixture;
 }
 
-/** Of skills that share a name, the one that their author maintains has the lowest. */
+/** Among skills that share a name, the one that the author maintains has the lowest distance. */
 export function distanceFromOriginal(entry: Entry): number {
   if (isMainFile(entry.location)) return -1;
   const place = placeOf(entry);
@@ -59,11 +59,13 @@ export function distanceFromOriginal(entry: Entry): number {
 export interface Namesake {
   entry: Entry;
   description: string;
-  /** Equal for skills whose files are. Absent or undefined where that cannot be told. */
+  /** Equal for skills whose files are equal. Absent or undefined if that cannot be determined. */
   fingerprint?: () => Promise<string | undefined>;
 }
 
-/** Tells the copies among the skills of one name in one source. Give them in the order of their right to the name. */
+/**
+ * Finds the copies among the skills of one name in one source. Pass the skills in the order of their claim to the name.
+ */
 export class CopyFinder<Skill extends Namesake> {
   /** By what a later skill must have in common with it. */
   readonly #originals = new Map<string, Skill>();

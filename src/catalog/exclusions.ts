@@ -31,7 +31,10 @@ export function credentialsWarning(path: string): Diagnostic {
   return { code: 'key-file', severity: 'warning', message, path };
 }
 
-/** A public certificate or a Keynote file can look like a key, so authors are told of this name and of no other. */
+/**
+ * A public certificate or a Keynote file can look like a key, so this is the only withheld name that authors are warned
+ * about.
+ */
 export function keyFileWarning(name: string, path: string): Diagnostic | undefined {
   if (!isNamedLikeKey(name)) return undefined;
   const message = 'Left out, as its name is that of a private key. If it is not one, give it another ending.';

@@ -24,7 +24,7 @@ export interface Claim {
   source?: Source;
 }
 
-/** Text as an ASCII slug, or nothing where that would lose letters. Accents are no loss. */
+/** Text as an ASCII slug, or undefined if that would lose letters. Dropping accents does not count as a loss. */
 export function slugOf(text: string): string | undefined {
   if (text.length <= MAX_SKILL_NAME_LENGTH && SLUG.test(text)) return text;
   const plain = text.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase();
@@ -84,7 +84,7 @@ export async function assignIds<C extends Claim>(
       const namesake = firstOfName.get(claim.name.normalize());
       if (!namesake) firstOfName.set(claim.name.normalize(), claim);
       if (namesake && namesake.rank < claim.rank) {
-        // A link to a skill that did load hides nothing.
+        // A link to a skill that did load is the same skill, and shadows nothing.
         for (const earlier of unresolved.splice(0)) loadedFiles.add(realFileOf(earlier));
         const file = realFileOf(claim);
         if (!file || !(loadedFiles.has(file) || isCopyForHost(file, namesake)))
@@ -112,7 +112,10 @@ export async function assignIds<C extends Claim>(
 
 const fingerprints = new WeakMap<object, Promise<string | undefined>>();
 
-/** Gives a function that takes each claim to one slug with its id, and gives the id of its original, if it has one. */
+/**
+ * Returns a function that takes each claim to one slug, with its id. If the skill is a copy, that function gives the id
+ * of the original.
+ */
 function copyFinders(): (claim: Claim, id: string) => Promise<string | undefined> {
   const finders = new Map<string, CopyFinder<Namesake & { id: string }>>();
   return async ({ name, entry, header, source }, id) => {
@@ -128,7 +131,10 @@ function bareIdOf({ name, entry }: Claim): string {
   return slugOf(name) ?? slugOf(folderNameOf(entry) ?? '') ?? `skill-${shortHash(name.normalize())}`;
 }
 
-/** The earlier source; in it, the root or a folder that matches the name; then no build or fixture; then the first by path. */
+/**
+ * Sorts by claim to the plain id: the earlier source first. Within a source, the root or a folder that matches the name
+ * comes first, then a skill that is not a build or a fixture, and then the first by path.
+ */
 function inOrderOfRight<C extends Claim>(claims: C[], slug: string): C[] {
   const misfit = ({ name, entry, rank }: C): number => {
     // A root file may be only a copy of the main file, without the files that it names.

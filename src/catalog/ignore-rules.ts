@@ -19,10 +19,10 @@ export type IgnoreRules = readonly RuleGroup[];
 
 export const IGNORE_FILE = '.gitignore';
 
-/** The library tries every rule on every path, so a long file is cut into groups that one test can pass over. */
+/** The library tries every rule on every path, so a long file is cut into groups that can be skipped with one test. */
 const GROUP_OF_LINES = /(?:[^\n]*\n?){1,64}/g;
 
-/** Compiled patterns remember every path that they were asked of, so none stays long. */
+/** Compiled patterns cache every path that they have tested, so none is kept for long. */
 const compiled = new LRUCache<string, Pick<RuleGroup, 'patterns' | 'fixedParts'>>({ max: 256, ttl: 60_000 });
 
 function compile({ folder, text, ignoreCase }: Pick<RuleGroup, 'folder' | 'text' | 'ignoreCase'>): RuleGroup {
@@ -43,7 +43,7 @@ function fixedPartOf(pattern: string): string {
 }
 
 export function ruleFile(folder: string, bytes: Uint8Array, ignoreCase = true): IgnoreRules {
-  // Not `fatal`: one bad byte in a comment must not let out what the other lines hide.
+  // Not `fatal`, because one bad byte in a comment must not expose what the other lines hide.
   const text = new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8').decode(bytes);
   const groups = text.normalize().replaceAll('\r\n', '\n').match(GROUP_OF_LINES)!;
   return groups.filter(Boolean).map((lines) => compile({ folder, text: lines, ignoreCase }));
@@ -53,7 +53,7 @@ export function ruleFile(folder: string, bytes: Uint8Array, ignoreCase = true): 
 const foldersOf = (path: string): string[] =>
   [...path.matchAll(/\/(?=.)/g)].map(({ index }) => path.slice(0, index + 1));
 
-/** As in git, the last rule that has a say decides. */
+/** As in git, the last matching rule decides. */
 function hidingRule(rules: IgnoreRules, path: string): { group: RuleGroup; pattern: string } | undefined {
   for (const group of rules.toReversed()) {
     if (path === group.folder || !path.startsWith(group.folder)) continue;
@@ -62,7 +62,7 @@ function hidingRule(rules: IgnoreRules, path: string): { group: RuleGroup; patte
     let verdict = group.patterns.test(inside);
     const folders = verdict.ignored ? foldersOf(inside) : [];
     if (folders.length > 0 && group.patterns.ignores(folders.at(-1)!)) {
-      // Another group has let the folder in again, which the library cannot know.
+      // Another group has un-ignored the folder, which the library cannot know.
       const exceptions = folders.map((folder) => `\n!/${folder.replace(/[*?[\\]/g, '\\$&')}`);
       verdict = compile({ ...group, text: group.text + exceptions.join('') }).patterns.test(inside);
     }
@@ -115,7 +115,7 @@ export function isIgnoredAmong(files: ReadonlyMap<string, Uint8Array>): (path: s
   return ignoredBy(rulesAmong(files));
 }
 
-/** Tells which of them are withheld for that: the same, but for a rule that hides the whole skill. */
+/** Tells which of them are withheld for that reason. A rule that ignores the whole skill withholds nothing. */
 export function isWithheldAmong(files: ReadonlyMap<string, Uint8Array>): (path: string) => boolean {
   return ignoredBy(sparingSkill(rulesAmong(files), ''));
 }

@@ -7,7 +7,7 @@ import { Pace } from '../pace.ts';
 import { type PackedShard, ShardBuilder, type ShardInput } from './shard.ts';
 import { type Entry, MAIN_FILE, type Source } from './source.ts';
 
-/** Fewer skills are read sooner than a worker starts. */
+/** Fewer skills than this are read in less time than a worker takes to start. */
 const SKILLS_PER_WORKER = 400;
 /** A larger file would keep requests waiting while it is indexed. */
 const LARGE_FILE_BYTES = 512 * 1024;
@@ -17,7 +17,7 @@ const PARALLEL_READS = 16;
 
 export interface IngestOptions {
   signal: AbortSignal;
-  /** Hears how many more skills have been read. */
+  /** Called with the number of further skills that have been read. */
   onRead?: (count: number) => void;
 }
 
@@ -36,7 +36,7 @@ export async function ingest(source: Source, entries: Entry[], options: IngestOp
 
   const workers = Math.min(availableParallelism(), MOST_WORKERS, Math.floor(entries.length / SKILLS_PER_WORKER));
   const count = workers * Math.ceil(entries.length / (workers * LARGEST_SHARD));
-  // Dealt like cards, since neighbours are alike in size.
+  // Entries are distributed round-robin, since neighbours tend to be alike in size.
   const hands = Array.from({ length: count }, (_, hand) => entries.filter((_, at) => at % count === hand));
   return pMap(hands, async (hand) => buildInWorker(await inputsOf(source, hand), options), { concurrency: workers });
 }
@@ -53,7 +53,7 @@ export async function inputsOf(source: Source, entries: Entry[]): Promise<ShardI
   return entries.map((entry, at) => ({ ...entry, content: contents[at] }));
 }
 
-/** A fault of one file is that skill's; any other failure is the source's. */
+/** A fault in one file fails only that skill. Any other failure fails the source. */
 async function mainOf(source: Source, entry: Entry): Promise<Uint8Array | Error> {
   try {
     return (await source.read(entry, MAIN_FILE, { maxBytes: limits.mainFileBytes })).bytes;

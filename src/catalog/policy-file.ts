@@ -8,7 +8,7 @@ export const POLICY_FILE = `${POLICY_FOLDER}/openai.yaml`;
 
 export const meansManualOnly = (bytes: Uint8Array): boolean => forbidsModels(bytes, { lenient: true });
 
-/** A file that cannot be read says nothing. */
+/** A file that cannot be read does not make the skill manual-only. */
 export async function isManualBy<File extends { size: number }>(
   file: File | undefined,
   read: (file: File) => Promise<Uint8Array>,
@@ -16,7 +16,7 @@ export async function isManualBy<File extends { size: number }>(
   return !!file && file.size <= limits.frontmatterBytes && read(file).then(meansManualOnly, () => false);
 }
 
-/** Its version differs too, since its main file may be the same. */
+/** The version changes too, since the main file may be unchanged. */
 export function asManualOnly<Found extends Entry>(entry: Found): Found {
   return { ...entry, manualOnly: true, version: `${entry.version}manual;` };
 }

@@ -1,4 +1,4 @@
-// The refusals that every source words alike.
+// The errors that every source words in the same way.
 import { getSystemErrorMap } from 'node:util';
 import { SkillwayError } from '../errors.ts';
 import { formatBytes, limits } from '../limits.ts';

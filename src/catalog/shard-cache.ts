@@ -23,7 +23,7 @@ export class ShardCache {
   readonly #known = new Set<string>();
   #writing: Promise<unknown> = Promise.resolve();
 
-  /** Other code, or another Node, could make other shards of the same files, so it gets a folder of its own. */
+  /** Another release or another Node could build different shards from the same files, so it gets its own folder. */
   static async open(root: string, label: string): Promise<ShardCache> {
     const key = hash('sha256', `${process.version}\0${label}\0${hash('sha256', await workerCode())}`);
     return new ShardCache(root, join(root, `index-${key.slice(0, 32)}`));
@@ -48,14 +48,14 @@ export class ShardCache {
   }
 
   /**
-   * Waits until no other process is indexing this source, or until `patience` ends. The function that it gives lets
-   * the next one go on, once what has been saved is on disk.
+   * Waits until no other process is indexing this source, or until `patience` aborts. Returns a function that releases
+   * the lock once the saved shards are on disk.
    */
   async takeTurn(patience: AbortSignal): Promise<() => void> {
     try {
       await mkdir(this.#folder, { recursive: true, mode: 0o700 });
       const lock = await lockFolder(this.#folder, patience);
-      // What a process that was killed has left.
+      // Remove the drafts that a killed process has left.
       this.#inTurn(async () => {
         for (const name of await readdir(this.#folder)) if (name.startsWith(DRAFT)) await rm(join(this.#folder, name));
       });

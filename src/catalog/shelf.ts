@@ -6,11 +6,11 @@ import { ShardCache } from './shard-cache.ts';
 import { type Shard, unpack } from './shard.ts';
 import { type Entry, OF_A_WHOLE_SOURCE, type ScanOptions, type Source } from './source.ts';
 
-/** Fewer skills are read about as fast as their cache. */
+/** Fewer skills than this are read about as fast as their cache. */
 const CACHED_FROM = 32;
 /** Processes that have this many skills to read take turns, so that all but the first find them in the cache. */
 const SHARED_FROM = 400;
-/** How long a process waits for its turn, as the one before it may be suspended. */
+/** How long a process waits for the lock. There is a limit because the holder may be suspended. */
 const TURN_WAIT_MS = { least: 10_000, eachSkill: 1 };
 /** A shard of up to this many skills may be read again with an edit, which keeps shards few. */
 const LARGEST_DELTA = 256;
@@ -77,7 +77,7 @@ export class Shelf {
     } finally {
       endTurn?.();
     }
-    // A source that opens an earlier copy says so itself.
+    // A source that fell back on an earlier copy reports that itself.
     this.#outage = scan.diagnostics.find(({ code }) => code === 'source-down');
     this.#scanDiagnostics = scan.diagnostics.filter((diagnostic) => diagnostic !== this.#outage);
   }
@@ -164,7 +164,10 @@ async function hold(shard: Shard, unread: Map<string, Entry>, pace: Pace): Promi
   return { ...shard, entries, live: before - unread.size };
 }
 
-/** The shards to read again with `incoming` new skills: those mostly dead, and small ones while they stay small. */
+/**
+ * The shards to rebuild together with `incoming` new skills: those whose records are mostly outdated, and small ones,
+ * as long as the result stays small.
+ */
 function wornShards(shards: HeldShard[], incoming: number): HeldShard[] {
   let size = incoming;
   return shards

@@ -25,7 +25,7 @@ export interface Skill {
   allowedTools: string[];
   /** By its header or its `agents/openai.yaml`: a person may pick the skill, but no model is offered it. */
   manualOnly: boolean;
-  /** Of a skill in code with `hideFromDiscovery`: in no list or search, but found by its id. */
+  /** Set for a skill in code with `hideFromDiscovery`. It is in no list or search, but can be found by its id. */
   unlisted?: true;
   /** The id of the skill that this is a copy of, or a build of for one host. Lists and search show that one instead. */
   copyOf?: string;

@@ -78,7 +78,7 @@ export async function takeSnapshot(
         const { header, diagnostics: faults } = records[doc];
         const path = entry.file ?? entry.location;
         for (const fault of faults) diagnostics.push({ ...fault, path });
-        // A pointer leads to this very catalog.
+        // Leave out the pointer skill, which only leads back to this catalog.
         if (header && !isPointer(header))
           loaded.push({ name: header.name, entry, rank, path, header, source, shelf, part, doc, held: undefined });
         if (pace.due) await pace.rest();

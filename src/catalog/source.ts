@@ -18,7 +18,7 @@ export interface Plugin {
 export interface Entry {
   /** The main file's POSIX path in the source, such as `maths/review/SKILL.md`. Unique within the source. */
   location: string;
-  /** Differs whenever the main file does, and whenever the source knows that another file has changed. */
+  /** Changes whenever the main file does, and whenever the source knows that another file has changed. */
   version: string;
   /** The main file's absolute path, when it is on this machine. Workers then read it themselves. */
   file?: string;
@@ -44,7 +44,7 @@ export interface RemotePlugin {
 export interface Scan {
   remotePlugins?: RemotePlugin[];
   entries: Entry[];
-  /** One with the code `source-down` says that the entries are an earlier copy. */
+  /** A diagnostic with the code `source-down` means that the entries are from an earlier copy. */
   diagnostics: Diagnostic[];
 }
 
@@ -52,11 +52,11 @@ export interface Scan {
 export const OF_A_WHOLE_SOURCE: ReadonlySet<string> = new Set(['source-down', 'source-not-found']);
 
 export interface ScanOptions {
-  /** Hears how many skills have been found so far. */
+  /** Called with the number of skills found so far. */
   onFound?: (count: number) => void;
   /**
-   * Set when only `watch`, or these entries that are no longer current, prompted the scan. A source may then look
-   * nowhere else, but still gives every entry.
+   * Set when the scan was prompted only by `watch`, or by these outdated entries. A source may then skip everything
+   * else, but must still return every entry.
    */
   outdated?: readonly Entry[];
   signal?: AbortSignal;
@@ -74,18 +74,23 @@ export interface SkillFile {
 /** A file whose digest is worked out only when it is asked for. */
 export interface ListedFile extends Omit<SkillFile, 'digest'> {
   digest: () => string | Promise<string>;
-  /** Spares a caller that reads right after listing the second search that `Source.read` makes. */
+  /** Reads the file directly, which saves the second lookup that `Source.read` would make. */
   read?: () => Uint8Array;
 }
 
 export interface Listing {
   /** The main file included. */
   files: ListedFile[];
-  /** Files left out for a reason that their author should hear. */
+  /** Files that were left out for a reason that their author should know. */
   diagnostics: Diagnostic[];
-  /** Files that are there but are not given out, where the source knows of them. Litter is not among them. */
+  /**
+   * Files that exist but are not given out, if the source knows of them. Clutter such as `.DS_Store` is not included.
+   */
   withheld?: WithheldFile[];
-  /** Whether no file has come, gone or changed since, where that is cheaper to tell than listing them again. */
+  /**
+   * Whether no file has been added, removed or changed since. It is present where that is cheaper than listing the
+   * files again.
+   */
   isUnchanged?: () => boolean;
 }
 
@@ -127,7 +132,7 @@ export interface Source {
   provenance?(entry: Entry): Provenance | undefined;
   /** Whether the main file is still at the entry's version. By default it is, until the next scan. */
   isCurrent?(entry: Entry): boolean;
-  /** Called after the first scan. Calls `onChange` whenever another may find something new, until `close`. */
+  /** Called after the first scan. Until `close`, it calls `onChange` whenever another scan may find something new. */
   watch?(onChange: () => void): void;
   close?(): Promise<void>;
 }

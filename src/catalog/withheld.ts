@@ -3,7 +3,7 @@ export interface WithheldFile {
   /** POSIX, in the skill. A folder's ends in a slash. */
   path: string;
   reason: 'ignored' | 'credentials';
-  /** Set where git would commit the file all the same. */
+  /** Set if git would still commit the file. */
   isExposed?: boolean;
 }
 

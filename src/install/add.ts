@@ -29,7 +29,10 @@ export interface AddOptions extends JobOptions, Pick<AdvanceOptions, 'prefer' | 
   library?: boolean;
   /** With `library`, globs for the skills to leave out, now and in every update. */
   exclude?: readonly string[];
-  /** Asked before a bare `owner/repo` that is no folder is fetched, with the URL that it would mean. Default: no. */
+  /**
+   * Asked before a bare `owner/repo` that is not a folder is fetched. It gets the URL that would be fetched. Default:
+   * no.
+   */
   approveFetch?: (url: string) => boolean | Promise<boolean>;
 }
 
@@ -130,7 +133,8 @@ async function open(place: Place, source: string, { approveFetch }: AddOptions):
   } catch (error) {
     const [, owner, repository] = /^([a-z\d][a-z\d-]*)\/([\w.-]+)([/#]|$)/i.exec(source) ?? [];
     if (!SkillwayError.is(error, 'source-not-found') || !owner) throw error;
-    // In a folder that is here, it is a mistyped path, and anyone may own the repository of that name.
+    // If `owner` is a folder here, the source is a mistyped path. Do not fetch it, as anyone may own a repository of
+    // that name.
     const mayBeRemote = !existsSync(owner) && !/^\.+$|\.(zip|md|tgz|gz)$/.test(repository);
     if (mayBeRemote && (await approveFetch?.(`https://github.com/${source}`)))
       return Upstream.typed(place, `github:${source}`);
@@ -149,7 +153,7 @@ function nameFolders(
   const names = new Map(
     Array.from(lock.skills, ([name, { source, location }]) => [addressOf(place, source, location), name]),
   );
-  // A library skill's name is its path, which does not find one that has moved within its source.
+  // A library skill is named by its path, so a lookup by name misses one that has moved within its source.
   const inLibrary = library ? installation.lockedIn(`${layout.folderFor(upstream.name)}/`) : [];
   const moved = new Map(
     inLibrary.flatMap(([name, { id, location }]) => (upstream.skills.has(location) ? [] : [[id, name]])),
@@ -174,7 +178,10 @@ function nameFolders(
   );
 }
 
-/** Whether the lock means this skill: at the same address, or in the same source and no longer where it was. */
+/**
+ * Whether a lock entry is this skill. It is if it has the same address, or if it has the same source and its skill has
+ * moved.
+ */
 function isLockedSkill(place: Place, { source, location }: LockEntry, { upstream, skill }: Choice): boolean {
   if (addressOf(place, source, location) === addressOf(place, upstream.name, skill.location)) return true;
   return addressOf(place, source) === addressOf(place, upstream.name) && !upstream.skills.has(location);

@@ -45,7 +45,10 @@ export async function findOffer(
   return { name, status: 'gone', message };
 }
 
-/** An id passes to a namesake when its holder goes, and a namesake is another skill. */
+/**
+ * Finds a locked skill that has moved within its source. When a skill is deleted, its id can pass to another skill of
+ * the same name, and that one must not be taken for it.
+ */
 async function findMoved(
   installation: Installation,
   { skills }: Upstream,
@@ -62,13 +65,13 @@ export interface AdvanceOptions {
   prefer?: Side;
   /** Put each skill's changes in its outcome. */
   diff?: boolean;
-  /** The user has not asked for this skill, so even its first version needs consent. */
+  /** The user did not ask for this skill, so even its first version needs consent. */
   isUnasked?: boolean;
   /** Whether a file can need consent. Default: any can. */
   isReviewed?: (path: string) => boolean;
 }
 
-/** Merges the offer into the folder. What the lock did not allow already needs consent. */
+/** Merges the source's version into the folder. Any capability that the locked version did not have needs consent. */
 export async function advance(
   installation: Installation,
   found: Installed,
@@ -103,7 +106,7 @@ export async function advance(
   return { ...step, unapproved: { name, status: 'needs-consent', ...news, diff: outcome.diff } };
 }
 
-/** The version that another installer's lock recorded, if the source or the folder still is that one. */
+/** The version that another installer's lock recorded, if the source or the folder still matches it. */
 export async function importedVersion(
   { local, locked }: Installed,
   offer: UpstreamVersion,
@@ -114,7 +117,7 @@ export async function importedVersion(
   return (await isRecorded(here)) ? { ...offer.entry, commit: undefined, files: here.files } : undefined;
 }
 
-/** An earlier version, read from the folder where it can be. What can no longer be had counts as empty. */
+/** An earlier version, read from the folder where possible. A file that is no longer available counts as empty. */
 function asFarAsKnown({ files, read }: Bundle, { local }: Installed): Bundle {
   const readEarlier = async (path: string): Promise<Uint8Array> =>
     local.holds(path, files.get(path)!.digest) ? local.read(path) : read(path);

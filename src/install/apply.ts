@@ -92,7 +92,7 @@ function isDue({ ledger }: Installation, { installed, wanted, writes, removals, 
   );
 }
 
-/** The function that makes the lock say what the steps want, and writes only if it does not already. */
+/** Returns a function that updates the lock to what the steps want. It writes only if the lock would change. */
 function lockSaver(
   installation: Installation,
   isImported: boolean,
@@ -120,7 +120,10 @@ function lockSaver(
   };
 }
 
-/** Returns whether there was anything to note. A folder that is new, or stays at its version, speaks for itself. */
+/**
+ * Records in the ledger how to tell whether a change took place. Returns false if that is not needed, because the
+ * folder is new or stays at its version.
+ */
 function notePending({ ledger }: Installation, { installed, wanted, writes, removals }: FolderChange): boolean {
   const { name, base, local } = installed;
   if (!base || (wanted && areSameFiles(base.files, wanted.files))) return false;
@@ -165,7 +168,8 @@ async function keepOriginals(
     if (!merged && (written.has(path) || originals.has(digest))) continue;
     if (!local.isReadable(path) || local.files.get(path)!.size > limits.fileBytes) continue;
     let bytes = withDigest(merged ?? local.read(path), digest);
-    // An edited file's original is fetched while it can be had. A commit can wait until a merge needs it.
+    // Fetch an edited file's original while the source still has it. With a locked commit, that can wait until a merge
+    // needs it.
     if (!bytes && (merged || !entry.commit)) bytes = await read(path).catch(() => undefined);
     if (bytes) originals.put(digest, bytes);
   }

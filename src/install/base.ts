@@ -17,13 +17,15 @@ import type { LocalFolder } from './local-folder.ts';
 import { areSameFiles, type Files, isSameFile, type LockEntry } from './lock.ts';
 
 export interface Base {
-  /** The version that the folder was made from. Nothing, if the folder has none of its files. */
+  /** The version that the folder was made from. Undefined if the folder has none of that version's files. */
   base?: LockEntry;
   /** Whether this machine has a record of installing the folder. */
   isKnown: boolean;
-  /** The lock names the folder, but nothing shows that it is that skill and not somebody's own of the same name. */
+  /**
+   * The lock names the folder, but nothing shows that it is that skill and not somebody's own skill of the same name.
+   */
   isStranger: boolean;
-  /** Git has moved the lock and not the folder. That is a teammate's edit, or a commit that left the folder out. */
+  /** A git pull changed the lock but not the folder. Either a teammate edited the folder, or a commit left it out. */
   isLeftBehind: boolean;
 }
 

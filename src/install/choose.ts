@@ -36,7 +36,10 @@ export async function choose(
   return { chosen: [...chosen.values()], notices };
 }
 
-/** A name means the skill that has it for its id. Between plugins only the alphabet gives that, so the user must say. */
+/**
+ * Picks one of several skills with the typed name: the one with the plain id. Between plugins, that id goes by
+ * alphabetical order alone, so the user must choose.
+ */
 function settle({ name: source }: Upstream, name: string, choices: Identity[], isLocked: IsLocked): Identity {
   const locked = choices.filter(({ location }) => isLocked(location));
   if (locked.length === 1) return locked[0];
@@ -81,7 +84,7 @@ async function pluginHint({ skills }: Upstream, name: string): Promise<string | 
   return names.length > 0 ? `That is a plugin. Its skills are ${someOf(names)}.` : undefined;
 }
 
-/** `plugin:skill` where that tells the skill from the others, and else its path. */
+/** `plugin:skill` if that distinguishes the skill from the others, and otherwise its path. */
 function uniqueName(skill: Identity, among: Identity[]): string {
   const isAlone = among.every((other) => other === skill || other.plugin?.name !== skill.plugin?.name);
   return skill.plugin && isAlone ? `${skill.plugin.name}:${posix.basename(skill.id)}` : pathNameOf(skill.location);
@@ -92,7 +95,7 @@ export function pathNameOf(location: string): string {
   return `./${folderNameOf({ location }) && isMainFile(posix.basename(location)) ? posix.dirname(location) : location}`;
 }
 
-/** What adding all of a source leaves out, as sentences. */
+/** Sentences that say which skills are left out when a whole source is added. */
 async function passedOver({ skills }: Upstream, isLocked: IsLocked): Promise<string[]> {
   const every = (await skills.every()).filter(({ location }) => !isLocked(location));
   const originals = every.filter(({ copyOf }) => !copyOf);

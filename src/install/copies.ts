@@ -1,4 +1,4 @@
-// A copy in a host's folder follows the installed skill for as long as nobody edits it.
+// A copy in a host's folder is kept in sync with the installed skill until somebody edits it.
 import { copyFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { digestOf } from '../catalog/digest.ts';

@@ -1,12 +1,12 @@
-// The user's files outlast any change to a skill. One that a `.gitignore` hid must stay hidden, or git would offer
-// it for the next commit, and a catalog would serve it.
+// A user's own files survive any change to a skill. If a `.gitignore` hid one, it must stay hidden, or git would offer
+// it for the next commit and a catalog would serve it.
 import { posix } from 'node:path';
 import { IGNORE_FILE, isIgnoredAmong } from '../catalog/ignore-rules.ts';
 import type { NewFile } from '../client/replace-folder.ts';
 
 export const isIgnoreFile = (path: string): boolean => posix.basename(path) === IGNORE_FILE;
 
-/** Whether `path` is a `.gitignore` that has a say about any of `files`. */
+/** Whether `path` is a `.gitignore` that applies to any of `files`. */
 export function governs(path: string, files: readonly string[]): boolean {
   return isIgnoreFile(path) && files.some((file) => file.startsWith(path.slice(0, -IGNORE_FILE.length)));
 }
@@ -14,11 +14,14 @@ export function governs(path: string, files: readonly string[]): boolean {
 export interface Guarded {
   /** Without the `.gitignore` files that must stay. */
   removals: string[];
-  /** The local files that the new `.gitignore` files would lay bare all the same. */
+  /** The local files that the new `.gitignore` files would no longer hide. */
   exposed: string[];
 }
 
-/** `written` holds at least the `.gitignore` files that a change writes. What `shipped` has is no secret. */
+/**
+ * `written` must hold at least the `.gitignore` files that a change writes. The files in `shipped` came from the
+ * source, so they need no hiding.
+ */
 export function guardIgnored(
   local: { files: ReadonlyMap<string, unknown>; ignoreFiles(): ReadonlyMap<string, Uint8Array> },
   removals: readonly string[],

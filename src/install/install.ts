@@ -38,7 +38,7 @@ export async function installSkills(options: InstallOptions = {}): Promise<Repor
       return drift(installed, { message: 'It is not pinned yet. Run "skillway install", and commit the lock.' });
     },
   });
-  // A host that sees another skill in this one's place is drift too.
+  // It also counts as drift if a host sees another skill in this one's place.
   if (options.frozen)
     for (const warning of report.skills.flatMap(({ warnings = [] }) => warnings))
       if (warning.code !== 'withheld-file') warning.severity = 'error';
@@ -65,7 +65,7 @@ async function planLocked(
     return { outcome: { name, status: 'unchanged' }, change: { installed, wanted, writes: [], removals: [] } };
   if (frozen && !force && edits.length > 0) return drift(installed, { edits });
 
-  // What is taken out of the base counts as new in the lock, and so is written.
+  // A file that is dropped from the merge base counts as new in the lock, and so is written again.
   const from = installation.version(base);
   const redone = edits.filter(({ path, kind }) => kind === 'deleted' || (force && entry.files.has(path)));
   const files = new Map(from.files);
@@ -96,7 +96,7 @@ async function planPruning(
   return { outcome: { ...unapproved, status: options.frozen ? 'drifted' : 'modified', message } };
 }
 
-/** A skill from another installer's lock. A folder that is as that lock says stays as it is. */
+/** Pins a skill from another installer's lock. A folder that matches that lock is not changed. */
 async function planPinning(installation: Installation, installed: Installed, options: InstallOptions): Promise<Step> {
   const { advance, findOffer, importedVersion } = await import('./advance.ts');
   const { name, local, locked } = installed;

@@ -31,7 +31,7 @@ export interface SourceBundle extends Bundle {
   copierOf?: (path: string) => Promise<((draft?: string) => Promise<void>) | undefined>;
 }
 
-/** All that a command can learn of a place, and of its sources. It writes nothing. */
+/** Everything that a command can learn about the installed skills and their sources. It writes nothing. */
 export class Installation {
   readonly place: Place;
   readonly lock: Lock;
@@ -58,7 +58,7 @@ export class Installation {
   async inspect(name: string): Promise<Installed> {
     checkFolderPath(name.replace(/\/$/, ''));
     const folder = folderOf(this.place, name);
-    // A source's skills stand among its shared files, and are no part of them.
+    // A source's skills are in the same folder as its shared files, but are not part of them.
     const isSkill = (path: string): boolean =>
       this.lock.skills.has(name + path) || this.ledger.has(name + path) || existsSync(join(folder, path, MAIN_FILE));
     const local = new LocalFolder(folder, isShared(name) ? isSkill : undefined);
@@ -108,7 +108,7 @@ export class Installation {
     return this.#upstreams.get(key)!;
   }
 
-  /** The locked files that the folder lacks and that the source now withholds, as an older lock can name some. */
+  /** The locked files that the folder lacks and that the source now withholds. An older lock can name such files. */
   async withheldFrom(entry: LockEntry, local: LocalFolder): Promise<WithheldFile[]> {
     const needed = [...entry.files].flatMap(([path, { digest }]) =>
       path === MAIN_FILE || local.files.has(path) || this.originals.has(digest) ? [] : path,

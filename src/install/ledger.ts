@@ -1,5 +1,5 @@
-// The lock says which version a skill should be at. The ledger says which one its folder on this machine was made
-// from, without which an older version could not be told from an edit.
+// The lock says which version a skill should be at. The ledger says which version its folder on this machine was made
+// from. Without the ledger, an older version would look like a user's edit.
 import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { SkillwayError } from '../errors.ts';
@@ -14,7 +14,10 @@ const IGNORE_ALL = '*\n';
 export interface Held {
   /** With no files, the skill was removed, and the folder holds what the user had added. */
   entry: LockEntry;
-  /** A change that may have been cut short. It took place if the file has this digest, or with none, is gone. */
+  /**
+   * A change that may have been interrupted. It took place if the `proof` file has this digest or, with no digest, is
+   * gone.
+   */
   pending?: { entry: LockEntry; proof?: { path: string; digest?: string } };
   /** The fingerprint of each copy that was made in place of a link, by host. */
   copies?: Record<string, string>;
@@ -61,7 +64,10 @@ export function writeLedger(file: string, ledger: Ledger): void {
   writeStored(file, { version: VERSION, ...fields });
 }
 
-/** We make no link there. One that came with a repository would lead our writes out of the project. */
+/**
+ * The state folder must not be a link. We never make one, and one from a repository would lead our writes out of the
+ * project.
+ */
 export function checkState(state: string): void {
   const isLink = (path: string): boolean => lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() === true;
   const link = [state, ...(existsSync(state) ? readdirSync(state) : []).map((name) => join(state, name))].find(isLink);

@@ -1,4 +1,4 @@
-// Git changes line endings at a checkout. That is nobody's edit.
+// Git changes line endings during a checkout. That does not count as an edit.
 import { digestOf } from '../catalog/digest.ts';
 
 /** As git tells them apart. */
@@ -11,7 +11,7 @@ export function bytesAsText(bytes: Uint8Array): string {
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString('latin1');
 }
 
-/** These bytes, or the same text with other line endings: whichever has the digest. */
+/** Returns these bytes, or the same text with other line endings, whichever has the digest. */
 export function withDigest(bytes: Uint8Array, digest: string): Uint8Array | undefined {
   if (digestOf(bytes) === digest) return bytes;
   if (isBinary(bytes)) return undefined;

@@ -19,7 +19,7 @@ import type { Step } from './step.ts';
 
 const NO_LINKS = new Set(['EPERM', 'ENOTSUP', 'EOPNOTSUPP', 'ENOSYS', 'EINVAL']);
 
-/** What stands at a skill's name in a host's folder. `stub` is a link that git checked out as a text file. */
+/** What is at a skill's name in a host's folder. `stub` is a link that git checked out as a text file. */
 type Found = 'nothing' | 'link' | 'stub' | 'folder' | 'other';
 
 /** Links the skills that stay and unlinks those that go. Returns whether the ledger's copies have changed. */
@@ -69,7 +69,9 @@ class HostView {
   readonly #place: Place;
   readonly #host: HostFolder;
   readonly #children: Map<string, Dirent>;
-  /** From the host's folder to the skills, so that the project can be moved and its links committed. */
+  /**
+   * The relative path from the host's folder to the skills, so that the project can be moved and its links committed.
+   */
   readonly #way: string;
 
   constructor(place: Place, host: HostFolder) {

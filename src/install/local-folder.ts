@@ -19,7 +19,7 @@ export interface LocalEdit {
 /** A skill's folder as it was found. */
 export class LocalFolder {
   readonly path: string;
-  /** A link or a file stands in the folder's place. */
+  /** A link or a file is where the folder should be. */
   readonly isObstacle: boolean;
   /** Files and links, excluded or not. */
   readonly files = new Map<string, Stats>();

@@ -1,4 +1,4 @@
-// The lock file. docs/installing.md describes its format, which every later release must go on reading.
+// The lock file. docs/reference.md describes its format, which every later release must go on reading.
 import type { Bundle, BundleFile } from '../catalog/bundle.ts';
 import { MAIN_FILE } from '../catalog/source.ts';
 import { checkFolderName, checkFolderPath } from '../client/replace-folder.ts';
@@ -88,7 +88,7 @@ export function entriesOf<T>(
   return entries;
 }
 
-/** The library has a field of its own, which a release that knows no library passes over. */
+/** The library has a field of its own, which releases from before the library ignore. */
 export function entriesToJson<T>(
   entries: ReadonlyMap<string, T>,
   toJson: (entry: T) => unknown,

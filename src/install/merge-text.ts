@@ -2,7 +2,7 @@ import { diffArrays } from 'diff';
 import { diff3Merge } from 'node-diff3';
 import { bytesAsText } from './line-endings.ts';
 
-/** A merge takes time by the square of the lines that differ, so a long file may differ only in part. */
+/** A merge takes quadratic time in the number of differing lines, so a long file may differ only in part. */
 const mergeLimits = { lines: 100_000, freelyChangedLines: 10_000, changedLines: 2000 };
 
 const BYTE_ORDER_MARK = '\xef\xbb\xbf';
@@ -15,7 +15,10 @@ export interface MergedText {
   conflicts: number[];
 }
 
-/** Lines are compared without their endings, and the result is saved as the local file is. Nothing past the limits. */
+/**
+ * Lines are compared without their endings, and the result gets the local file's endings. Returns undefined past the
+ * limits.
+ */
 export function mergeText(
   versions: Record<Side | 'base', Uint8Array>,
   prefer: Side | undefined,

@@ -61,7 +61,7 @@ export function someOf(items: readonly string[], most = 10): string {
   return items.slice(0, most).join(', ') + (more > 0 ? ` and ${more.toLocaleString('en')} more` : '');
 }
 
-/** A word of a command that the user may paste. A source chooses the names of its folders. */
+/** Quotes a word for a command that the user may paste, since a source can give its folders any names. */
 export function typedForShell(word: string): string {
   return /^[\w./:@][\w./:@#+-]*$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
 }

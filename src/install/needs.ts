@@ -1,4 +1,4 @@
-// A host's folder holds each skill by itself, so what a skill names outside its own folder is not there.
+// Skills are installed one by one, so a file that a skill names outside its own folder is missing.
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { MAIN_FILE } from '../catalog/source.ts';
@@ -30,8 +30,8 @@ interface Mentions {
 }
 
 /**
- * Adds to a step that writes the skill at `location` a warning of each skill, file and plugin that it names and would
- * not find, with the command that brings it. `isInstalled` tells which folders will stand beside it.
+ * Adds warnings to a step that installs the skill at `location`: one for each skill, file and plugin that it names and
+ * would not find, with the command that installs it. `isInstalled` tells which other skills will be there.
  */
 export async function withNeeds(
   step: Step,
@@ -89,7 +89,7 @@ async function missingFromSource(
     const skill = !isInstalled(name) && whole.skillCalled(name);
     if (skill && !isInstalled((await whole.idOf(skill)) ?? name)) siblings.add(skill);
   }
-  // A skill that only tells how to write plugins is in none.
+  // A skill that only explains how to write plugins mentions the plugin root too, but is not in a plugin.
   if (entry.plugin || [...mentions.inPlugin].some((named) => whole.hasInPlugin(named)))
     files.push(...mentions.inPlugin);
 
@@ -119,7 +119,7 @@ async function mentionsOf(upstream: Upstream, location: string, whole: WholeSour
     for (const named of pathsNamedFromRoot(text, path, exists)) mentions.above.add(named);
     for (const typed of text.match(PLUGIN_PATH) ?? []) {
       const named = typed.replace('"', '');
-      // A reference may only show an example.
+      // A supporting file may mention such a path only as an example, so there it counts only if the path exists.
       if (path === MAIN_FILE || whole.hasInPlugin(named)) mentions.inPlugin.add(named);
     }
     if (path === MAIN_FILE) mentions.skills = new Set(skillsNamedIn(text));

@@ -5,7 +5,10 @@ import { newSkillsOf } from './library/followed.ts';
 import { someOf, typedForShell } from './names.ts';
 import { PARALLEL_SKILLS } from './step.ts';
 
-/** A source with no history that has many more skills than were installed was picked from, and is not mentioned. */
+/**
+ * If a source has no history, and this many more skills than were installed, the user probably picked from it. Its
+ * other skills are then not reported as new.
+ */
 const MOST_WITHOUT_HISTORY = 20;
 
 export async function mentionNewSkills(installation: Installation): Promise<string[]> {

@@ -9,7 +9,7 @@ import { isInLibrary } from './library/layout.ts';
 /** Linked whether or not it is in use here, so that a project serves every teammate's host. */
 const USUAL_HOST = 'claude-code';
 
-/** Kiro's IDE passes over a skill folder that is a link (kirodotdev/Kiro#6401). */
+/** Kiro's IDE ignores a skill folder that is a link (kirodotdev/Kiro#6401). */
 const IGNORE_LINKS = new Set(['kiro']);
 
 export interface PlaceOptions {
@@ -37,7 +37,7 @@ export interface Place {
 export interface HostFolder {
   host: string;
   folder: string;
-  /** Whether it gets the skills for which no hosts were named. */
+  /** Whether this host gets a skill when `--host` was not given. */
   isDefault: boolean;
   /** Whether it needs a copy of each skill. */
   ignoresLinks: boolean;
@@ -65,14 +65,14 @@ export function folderOf({ skills, library }: Place, name: string): string {
   return resolve(isInLibrary(name) ? library : skills, name);
 }
 
-/** Also of a path that does not exist yet, as when a fresh clone's link leads to a folder that we are to make. */
+/** Also works for a path that does not exist yet, as when a fresh clone has a link to a folder that we will create. */
 export function realPathOf(path: string): string {
   const full = resolve(path);
   if (existsSync(full)) return realpathSync.native(full);
   if (dirname(full) === full) return full;
   const parent = realPathOf(dirname(full));
   try {
-    // This throws for links in a ring, which is what ends the recursion.
+    // This throws for a cycle of links, which ends the recursion.
     statSync(full, { throwIfNoEntry: false });
     return realPathOf(resolve(parent, readlinkSync(full)));
   } catch {

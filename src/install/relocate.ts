@@ -16,7 +16,9 @@ import { failure } from './outcome.ts';
 import { folderOf, nameIn, type Place, realPathOf } from './place.ts';
 import { refusalOf, type Step } from './step.ts';
 
-/** Why the folder cannot move to `to`, if it cannot. What `shipped` has came from a source, and is no secret. */
+/**
+ * Why the folder cannot move to `to`, if it cannot. The files in `shipped` came from a source, so they need no hiding.
+ */
 export function obstacleToMoving(place: Place, local: LocalFolder, to: string, shipped?: Files): string | undefined {
   // A run that was killed has moved it already.
   if (!exists(local.path)) return undefined;
@@ -29,7 +31,7 @@ export function obstacleToMoving(place: Place, local: LocalFolder, to: string, s
   return exposed && `Git ignores its ${exposed}, and would not in ${nameIn(place, to)}. Ignore it there first.`;
 }
 
-/** Tells which files in a folder, present or not, git's rules from outside that folder hide. */
+/** Tells which files in a folder, existing or not, are ignored by git rules from outside that folder. */
 function hiddenByGit(folder: string): (path: string) => boolean {
   const surroundings = new Surroundings({ path: folder, real: realPathOf(folder) }, statOf);
   return (path) => {

@@ -11,7 +11,9 @@ import { placeOf } from './place.ts';
 import { requireLock, run, type JobOptions } from './run.ts';
 import type { Step } from './step.ts';
 
-/** Removes skills, with their links and their entries in the lock. Edits go only if approved; added files never. */
+/**
+ * Removes skills, with their links and lock entries. Edited files are deleted only if approved, and added files never.
+ */
 export async function removeSkills(skills: readonly string[], options: JobOptions = {}): Promise<Report> {
   const place = placeOf(options);
   requireLock(place);
@@ -23,7 +25,7 @@ export async function removeSkills(skills: readonly string[], options: JobOption
       for (const name of [...names].filter((each) => !isShared(each))) {
         const entry = lock.skills.get(name);
         if (!entry?.location) continue;
-        // Or the next update would bring it back.
+        // Exclude the skill from its followed source, or the next update would bring it back.
         const folder = isInLibrary(name) ? sourceFolderOf(name) : installation.layout.folderFor(entry.source);
         const source = followed.get(folder);
         if (source)
@@ -66,7 +68,10 @@ export function planRemoval(installed: Installed): Step {
   };
 }
 
-/** Another installer's hash tells only whether all of a folder is as installed. If not, any file may be an edit. */
+/**
+ * Another installer's hash tells only whether the whole folder is unchanged. If it is not, any file may have been
+ * edited.
+ */
 async function withImportedBase(installed: Installed): Promise<Installed> {
   const { local, locked, base } = installed;
   if (base || locked?.files.size !== 0) return installed;

@@ -10,7 +10,10 @@ import { linesChanged, shownText } from './show-changes.ts';
 const LARGE_FILE_BYTES = 1024 * 1024;
 let largeOnes: Promise<unknown> = Promise.resolve();
 
-/** Several skills are planned at once, and the rules hold a few copies of a file, so those with large files queue. */
+/**
+ * Several skills are planned at once, and the rules hold a few copies of a file. So skills with large files are
+ * inspected one at a time.
+ */
 function inspectInTurn(bundle: Bundle): Promise<Inspection<BundleFile>> {
   const start = () => inspect(bundle, { isForInstaller: true });
   if ([...bundle.files.values()].every(({ size = 0 }) => size <= LARGE_FILE_BYTES)) return start();

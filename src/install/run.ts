@@ -20,20 +20,20 @@ import { abandon, type Content, fetchWrites, PARALLEL_SKILLS, type Step } from '
 export interface JobOptions extends PlaceOptions, Pick<ApplyOptions, 'onProgress'> {
   /** Report what would happen, and write nothing. */
   dryRun?: boolean;
-  /** Asked about each change that needs the user's word, with its outcome if the answer is no. Default: no. */
+  /** Asked about each change that needs consent. It gets the outcome that a no would lead to. Default: no. */
   approve?: (question: Outcome) => boolean | Promise<boolean>;
 }
 
 /** A command: the skills that it is about, and what to do with each. */
 export interface Job {
   names: (installation: Installation) => Iterable<string> | Promise<Iterable<string>>;
-  /** Nothing, for a skill that is not worth a word. */
+  /** Gives undefined for a skill that need not be reported. */
   plan: (installed: Installed, installation: Installation) => Promise<Step | undefined>;
   /** Whether the lock must stay as it is, also where it would be imported. */
   isFrozen?: boolean;
   /** Whether it may write to a library that does not exist yet. */
   usesLibrary?: boolean;
-  /** Runs last, while other runs still wait. */
+  /** Runs last, while the lock is still held. */
   finish?: (report: Report) => void;
 }
 
@@ -94,7 +94,7 @@ export function run(place: Place, options: JobOptions, job: Job): Promise<Report
         onKept,
       });
     } finally {
-      // An empty folder would count as one of the project's sources.
+      // Remove the folder if it is empty, or it would count as one of the project's sources.
       if (isNew || root === place.library) ifPossible(() => rmdirSync(root));
     }
   }

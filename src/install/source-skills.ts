@@ -8,7 +8,7 @@ import { folderFinder, identify, type Identity } from '../skills/identify.ts';
 
 const MAY_HIDE_A_SKILL = new Set(['link-leaves-source', 'dead-link', 'too-deep', 'submodule', 'misnamed-main-file']);
 
-/** The source means to keep these from its list, or cannot list them. */
+/** Diagnostics for skills that the source hides on purpose, or that it cannot list. */
 const PASSED_OVER = new Set(['passed-over', 'remote-plugins', 'bad-manifest']);
 
 interface Index {
@@ -18,7 +18,7 @@ interface Index {
   faults: Diagnostic[];
 }
 
-/** Which skills a scan has found. Every main file is read only for a question that fewer cannot answer. */
+/** The skills that a scan has found. All main files are read only when a question cannot be answered from fewer. */
 export class SourceSkills {
   readonly #source: Source;
   readonly #scan: Scan;
@@ -87,7 +87,7 @@ export class SourceSkills {
     if (holder && typed.includes('/')) return [holder];
     if (holder) {
       const slug = unprefixed(holder.id);
-      // A skill in a folder of its name has the better right, so only such skills need be read.
+      // A skill in a folder of its own name has first claim to the id, so only such skills need to be read.
       const isNamedAlike = (entry: Entry): boolean => this.#counts(entry) && slugOf(folderNameOf(entry) ?? '') === slug;
       const alike = this.#scan.entries.filter(isNamedAlike);
       const hasBetterRight = alike.some(({ location }) => location === holder.location);
@@ -99,7 +99,7 @@ export class SourceSkills {
         isLocked,
       );
       const meant = namesakes.some(isOffered) ? namesakes.filter(isOffered) : namesakes;
-      // Among fewer skills, one may have had another prefix.
+      // An id that was worked out among fewer skills may have the wrong prefix, so look each skill up again.
       return Promise.all(
         meant.map(async ({ location }) => (location === holder.location ? holder : (await this.at(location))!)),
       );
@@ -172,7 +172,7 @@ function located(diagnostics: Diagnostic[], [first]: Entry[]): Diagnostic[] {
 
 const isOffered = (skill: Identity): boolean => !skill.isInternal && !isFixture(skill);
 
-/** A copy that is locked stands for an original that is not, so that a skill is never installed twice. */
+/** If a copy is locked and its original is not, keep the copy, so that a skill is never installed twice. */
 function withoutCopies(skills: Identity[], isLocked: (location: string) => boolean): Identity[] {
   const lockedCopies = new Map(
     skills

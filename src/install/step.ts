@@ -12,13 +12,13 @@ export interface Step {
   outcome: Outcome;
   /** Without one, the skill is left as it is. */
   change?: FolderChange;
-  /** Set where the change needs the user's word: the outcome if it is not given. */
+  /** Set if the change needs consent. It is the outcome if consent is not given. */
   unapproved?: Outcome;
 }
 
 export interface FolderChange extends Pick<Merge, 'writes' | 'removals'> {
   installed: Installed;
-  /** What the lock is to say. Nothing, for a skill that goes. */
+  /** The new lock entry. Undefined for a skill that is removed. */
   wanted?: Wanted;
   /** The name that it moves to, once the rest is done. */
   newName?: string;
@@ -53,7 +53,7 @@ export function fetchWrites<Result>(
   return pMap(writes, fetch, { concurrency: PARALLEL_FILES });
 }
 
-/** The step to `wanted`, or to nowhere if the merge has conflicts. */
+/** The step that installs `wanted`. If the merge has conflicts, the step changes nothing. */
 export function stepOf(installed: Installed, wanted: Wanted, merge: Merge): Step {
   const { name, local, base } = installed;
   const { writes, removals, conflicts } = merge;
@@ -69,7 +69,10 @@ export function stepOf(installed: Installed, wanted: Wanted, merge: Merge): Step
   return { outcome: { name, status, changed, edits }, change: { installed, wanted, writes, removals } };
 }
 
-/** The refusal to write to what we did not install. A link leads to somebody's work, so not even force follows it. */
+/**
+ * Refuses to write to a folder that we did not install. A link may lead to somebody's work, so even `force` does not
+ * follow it.
+ */
 export function refusalOf({ name, local, isStranger }: Installed, { force = false } = {}): Step | undefined {
   if (!local.isObstacle && (!isStranger || force)) return undefined;
   const what = local.isObstacle ? 'is a link or a file' : 'shares no file with the locked skill';

@@ -72,7 +72,7 @@ export function sortedFields<T>(map: ReadonlyMap<string, T>, toJson: (value: T) 
   return new Proxy(fields, { ownKeys: () => [...map.keys()].sort() });
 }
 
-/** Whole or not at all. Only for the holder of the skills' folder. */
+/** Writes atomically. Call it only while holding the lock of the skills' folder. */
 export function writeStored(file: string, stored: Stored): void {
   try {
     const text = `${JSON.stringify(stored, undefined, 2)}\n`;

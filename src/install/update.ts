@@ -41,7 +41,7 @@ export async function updateSkills(options: UpdateOptions = {}): Promise<Report>
     },
     finish: ({ notices }) => void notices.push(...mentions),
     plan(installed, installation) {
-      // Nobody has chosen what is new here, so all that it can run needs consent.
+      // The user has not chosen these new skills, so everything that they can run needs consent.
       const unasked = { ...options, isUnasked: true };
       if (isShared(installed.name)) return updateSharedFiles(installation, installed, gains, unasked);
       const gain = gains.get(installed.name);

@@ -63,7 +63,7 @@ export class Upstream {
 
   /** A source as the user typed it. */
   static async typed(place: Place, spec: string): Promise<Upstream> {
-    // A lock is never followed to a database: whoever wrote it could have PGPASSWORD sent to any host.
+    // A database URL in a lock is never opened, because whoever wrote the lock could have PGPASSWORD sent to any host.
     if (isPostgresUrl(spec)) {
       throw new SkillwayError('bad-source', 'Skills are not installed from a database.', {
         hint: 'Give the URL of a server that serves it.',
@@ -139,7 +139,10 @@ export class Upstream {
     return { files, withheld: listing.withheld, leftOut };
   }
 
-  /** As a download does. A file that has not changed is not fetched to find out again. */
+  /**
+   * Marks the files that start with `#!/` as executable, as a download does. An unchanged file is not fetched again for
+   * this.
+   */
   async #markScripts(location: string, files: Map<string, BundleFile>, known?: Files): Promise<void> {
     const mark = async ([path, file]: [string, BundleFile]): Promise<void> => {
       const before = known?.get(path);
@@ -147,7 +150,7 @@ export class Upstream {
         file.executable =
           before?.digest === file.digest ? before.executable : isScript(await this.read(location, path, file.size));
       } catch (error) {
-        // A private key shows only when it is read. The source then lists it as left out.
+        // A private key is recognized only when it is read. The source then lists it as left out.
         if (!SkillwayError.is(error, 'file-not-found')) throw error;
         files.delete(path);
       }
@@ -206,7 +209,7 @@ export class Upstream {
     return (await openBundle(this.#source, entry)).files.has(path) ? file : undefined;
   }
 
-  /** Once a server has stalled, the other skills fail at once, where each would wait out the timeout in turn. */
+  /** Once a server has timed out, the other skills fail at once. Otherwise each would wait for the timeout in turn. */
   async #ask<Reply>(request: () => Promise<Reply>): Promise<Reply> {
     if (this.#stall) throw this.#stall;
     return request().catch((error) => {
@@ -233,7 +236,9 @@ function isNotInstalledIn({ skills, library, hostFolders }: Place): (entry: Entr
   };
 }
 
-/** A folder outside the project that was named in full stays so, and is then found from any checkout on the machine. */
+/**
+ * A folder outside the project keeps the absolute path that the user gave, so any checkout on this machine finds it.
+ */
 function folderName(place: Place, folder: string, spec: string): string {
   const name = nameIn(place, folder);
   if (isAbsolute(name)) return name;

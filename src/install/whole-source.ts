@@ -20,7 +20,7 @@ export class WholeSource {
     this.#home = upstream.repository ? posix.dirname(upstream.repository.pathOf(entry)) : dirname(entry.file!);
   }
 
-  /** A folder above the skill is no need. */
+  /** Whether the source has this path. A plain `..` or `../..` does not count as a dependency. */
   has(named: string): boolean {
     if (/^[./]*$/.test(named)) return false;
     const { repository, root, isFolder } = this.#upstream;

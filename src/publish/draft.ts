@@ -28,9 +28,9 @@ export interface Draft {
 
 export interface CheckedSkill extends CheckResult {
   location: string;
-  /** It gives the bytes that were inspected, or fails. */
+  /** Reading from this bundle gives the bytes that were inspected, or fails. */
   bundle: Bundle<SkillFile>;
-  /** What search embeds of it. */
+  /** The texts of the skill that search embeds. */
   texts: KeyedText[];
   provenance?: Provenance;
 }
@@ -92,7 +92,7 @@ async function checkPinned(source: Source, entry: Entry, inside: string[], judge
   const { findings, name } = await inspect(bundle, { mainFile: entry.file, isOnDisk: true, folder, judge });
   const { header, body } = readSkill(await read(MAIN_FILE), { folder });
   const texts = header && !header.manualOnly ? keyedTextsOf(header, body).flat() : [];
-  // Replicas are other machines.
+  // Replicas are other machines, so they must not get this machine's paths.
   const provenance = publicProvenance(source.provenance?.(entry));
   return { location: locationOf(entry), bundle, findings, name, texts, provenance };
 }

@@ -9,7 +9,7 @@ const OPENER =
 const NEW_REQUEST =
   /\b(?:what|who|where|when|why|how|can|could|please|is|are|do|does|i|me|a|an)\b|(?:^| )(?:что|кто|где|как\S*|сколько) /;
 
-/** Each way to lean on the last turn, and the most subject words that such a request has. */
+/** The signs that a request depends on the last turn, each with the most subject words that such a request may have. */
 const SIGNS: { test: (request: string) => boolean; subjects: number }[] = [
   { subjects: 0, test: () => true },
   { subjects: 3, test: (request) => OPENER.test(request) && !NEW_REQUEST.test(request.replace(OPENER, '')) },

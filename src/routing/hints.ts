@@ -20,9 +20,9 @@ const NO_OBJECT =
   /^(?:with|without|in|at|on|near|around|along|across|through|by|during|here|there|somewhere|next|today|tonight|tomorrow|)$/;
 
 /**
- * The phrases of a hint that may apply to a query. In "when asked to sort, count, or label photos" the bare verbs may
- * share the last one's object, so one counts only where the query gives it no other: "camp with children" says "camp",
- * but "count my steps" does not say "count".
+ * The phrases of a hint that may apply to a query. In "when asked to sort, count, or label photos", the bare verbs may
+ * share the last verb's object. So a bare verb counts only if the query gives it no other object: "camp with children"
+ * matches "camp", but "count my steps" does not match "count".
  */
 function phrasesOf(hint: string, separator: RegExp | string, query: string): string[] {
   const phrases = hint
@@ -37,7 +37,7 @@ function phrasesOf(hint: string, separator: RegExp | string, query: string): str
   return [firstVerb, ...phrases.slice(1)].filter((phrase) => phrase.includes(' ') || standsAlone(phrase));
 }
 
-/** A phrase without a subject, such as "check" or "hello", is said only by a query that has none either. */
+/** A phrase without a subject, such as "check" or "hello", matches only a query that has no subject either. */
 function says(query: readonly Word[], phrase: readonly Word[]): boolean {
   const subject = subjects(phrase);
   if (subject.length > 0) return spelled(subjects(query)).includes(spelled(subject));
@@ -45,8 +45,8 @@ function says(query: readonly Word[], phrase: readonly Word[]): boolean {
 }
 
 /**
- * Whether the query says a whole phrase from a trigger hint of the first candidate, and none from a rival's. Only a
- * phrase's subject counts, so "when the user asks about invoices" is said by "send the invoice".
+ * Whether the query contains a whole phrase from a trigger hint of the first candidate, and none from a rival's. Only a
+ * phrase's subject counts, so "when the user asks about invoices" matches "send the invoice".
  */
 export function hintSettles<S extends Routable>(
   corpus: Corpus<S>,

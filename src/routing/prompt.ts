@@ -35,7 +35,7 @@ function escaped(text: string, tokens: number): string {
   return shorten(whole, tokens - tokensIn(end)) + end;
 }
 
-/** What short entries leave of the room goes to the long ones. */
+/** The room that short entries do not use goes to the long ones. */
 function listing(skills: readonly Routable[], room: number): string {
   const entries = skills.map((skill) => {
     const hints = hintsOf(skill).join(', ');

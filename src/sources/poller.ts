@@ -6,7 +6,7 @@ export interface PollOptions {
   interval?: number;
 }
 
-/** How a source that cannot hear of changes is watched. */
+/** Watches a source that sends no change events, by polling it. */
 export class Poller {
   readonly #interval: number;
   #timer: NodeJS.Timeout | undefined;

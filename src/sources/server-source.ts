@@ -32,7 +32,7 @@ export interface RemoteSkill {
   preview: Uint8Array | Record<string, unknown>;
   /** Its policy file is worth reading at a scan. Any other skill's is read when the skill is first used. */
   showsPolicy?: boolean;
-  /** It is asked at every read, so it keeps its answer. */
+  /** It is called for every read, so it must cache its answer. */
   files(): Promise<ServerFiles>;
 }
 
@@ -57,7 +57,9 @@ export interface Remote {
   close?(): Promise<void>;
 }
 
-/** For work on each skill of a long list. Most of it waits for nothing, and would keep the thread to itself. */
+/**
+ * Paces the work on each skill of a long list. Most of that work is synchronous, and would otherwise block the thread.
+ */
 export function paced<Item, Result>(work: (item: Item) => Promise<Result>): (item: Item) => Promise<Result> {
   const pace = new Pace();
   return async (item) => {
@@ -96,7 +98,8 @@ export class ServerSource implements Source {
     const pace = new Pace();
     for (const skill of listed) {
       if (pace.due) await pace.rest();
-      // The first by path keeps the bare id. A tilde sorts last and is no part of an id, so the server's ids stand.
+      // The first skill by path keeps the plain id. A tilde sorts last and is not part of an id, so the server's own
+      // ids are kept.
       const location = `${skill.name.includes('/') ? '~' : ''}${skill.name}/${MAIN_FILE}`;
       if ('error' in skill) diagnostics.push(this.#diagnosticOf(skill));
       else if (!skills.has(location)) skills.set(location, skill);

@@ -18,7 +18,7 @@ import { isWithin } from '../../paths.ts';
 
 export interface ChosenSkill {
   header: Header;
-  /** It gives the bytes that were checked, or fails. */
+  /** Reading from this bundle gives the bytes that were checked, or fails. */
   bundle: Bundle<BundleFile>;
 }
 
@@ -31,7 +31,10 @@ export interface PackChoice {
 /** Warnings of `check` that would make a package incomplete, or make one replace another. */
 const SPOILS_PACKAGE = ['duplicate-name', 'link-leaves-skill'];
 
-/** Checks what the sources offer, each skill once. Nothing counts in the output folder, of which `out` has the spellings. */
+/**
+ * Checks each skill of the sources once. Skills in the output folder are skipped; `out` has that folder's possible
+ * paths.
+ */
 export async function chooseSkills(sources: Source[], out: string[], options: CheckOptions): Promise<PackChoice> {
   const isOutput = (path: string): boolean => out.some((folder) => isWithin(folder, path));
   const scanned = await scanAll(sources, options.signal);
@@ -49,7 +52,7 @@ export async function chooseSkills(sources: Source[], out: string[], options: Ch
         listed = await withoutUnnamedSkills(listed, locations);
       }
       const files = new Map([...listed.files].filter(([path]) => !isOutput(join(pathOf(source, entry), '..', path))));
-      // The digests are taken before the check, so that nothing which is saved after it can be packed.
+      // The digests are taken before the check, so that nothing which is saved after the check can be packed.
       const bundle = await pinBundle({ ...listed, files });
       opened.set(entry, { bundle, reading: readSkill(await bundle.read(MAIN_FILE), { folder: folderNameOf(entry) }) });
     } catch (error) {
@@ -79,13 +82,16 @@ export async function chooseSkills(sources: Source[], out: string[], options: Ch
   return { chosen, leftOut, findings };
 }
 
-/** A `secret` without a line is a whole file, which is withheld. */
+/**
+ * Turns a warning that must stop the packing into an error. A `secret` with no line is a whole file, which is withheld
+ * anyway.
+ */
 function raised(finding: Finding): Finding {
   const isRefused = SPOILS_PACKAGE.includes(finding.code) || (finding.code === 'secret' && finding.line);
   return isRefused ? { ...finding, severity: 'error' } : finding;
 }
 
-/** What matters only once a skill stands alone, under its name. */
+/** The findings that matter only once a skill is packed on its own, under its name. */
 function packageFindings(reading: Reading, bundle: Bundle, path: string, { ignore }: CheckOptions): Finding[] {
   const hint = "A package holds only the skill's folder, so move the file there.";
   const outside = missingFiles(reading, bundle, (each) => /^[./]+$/.test(each)).map((each) => ({ ...each, hint }));

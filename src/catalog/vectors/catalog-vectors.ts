@@ -17,9 +17,9 @@ import type { EmbedOptions, Meaning, SearchMode, VectorOptions } from './meaning
 import { isSearched } from '../visibility.ts';
 import { Profiles } from './profiles.ts';
 
-/** Search turns to meaning when this share of the skills have vectors, and back to words below the second. */
+/** Search starts to use meaning when `toStart` of the skills have vectors, and goes back to words below `toGoOn`. */
 const SHARE = { toStart: 0.9, toGoOn: 0.5 };
-/** A server's first requests go before the first build. */
+/** The first build waits this long, so that a server's first requests come before it. */
 const FIRST_BUILD_MS = 500;
 const RETRY_MS = { first: 30_000, longest: 60 * 60_000 };
 /** A build that was estimated to fit a time may overrun it by this factor. */
@@ -43,7 +43,7 @@ export async function startModelIfHere(
 
 /** Keeps a catalog's vectors up with its snapshots: opens the model, loads what is cached, and builds the rest. */
 export class CatalogVectors {
-  /** Resolves once the cached vectors are in use. It rejects if a named model cannot be had. */
+  /** Resolves once the cached vectors are in use. Rejects if a model that was named does not work. */
   readonly prepared: Promise<void>;
   readonly #catalog: Snapshots;
   readonly #choice: ModelChoice;
@@ -142,7 +142,7 @@ export class CatalogVectors {
       await this.#load(this.#closing.signal);
     } catch (error) {
       this.#error = explain(error);
-      // A bundle without the runtime would never search by meaning, so its author must hear at once.
+      // A bundle that lacks the runtime would never search by meaning, so tell its author at once.
       if (isRequired || SkillwayError.is(error, 'package-not-installed')) throw error;
     }
   }
@@ -196,7 +196,7 @@ export class CatalogVectors {
         if (!(await profiles.build(snapshot, options))) break;
       } catch (error) {
         if (overrun[0]?.aborted) break;
-        // A source may fail to give the files of a snapshot that it has left behind.
+        // A source may fail to give the files of an outdated snapshot, which is not an error.
         if (signal.aborted || snapshot === this.#catalog.snapshot) throw error;
       } finally {
         this.#review(snapshot);
@@ -224,7 +224,7 @@ export class CatalogVectors {
     this.#timer = setTimeout(() => void this.#inTurn(build), delay).unref();
   }
 
-  /** Says once what is wrong, and tries again later. */
+  /** Reports the failure once, and tries again later. */
   #fail(error: unknown): void {
     const isNew = this.#error !== explain(error);
     this.#error = explain(error);

@@ -36,7 +36,7 @@ export interface EmbedProgress {
 export interface EmbedOptions {
   /**
    * Builds only if that is estimated to take less than this many seconds, and stops if it takes much longer. Search
-   * then stays by words, as it does if the unnamed default model cannot be had. Default: no limit.
+   * then stays by words, as it does if no model was named and the default one is unavailable. Default: no limit.
    */
   within?: number;
   onProgress?: (progress: EmbedProgress) => void;
@@ -50,8 +50,8 @@ export interface VectorOptions {
    * With `never`, only a model and vectors that are on this machine are used. Default: `background`.
    */
   buildVectors?: 'background' | 'on-request' | 'never';
-  /** Hears lines for a person: that a model is being fetched, or that search goes on by words. Default: stderr. */
+  /** Called with messages for the user, such as that a model is being fetched. Default: they go to stderr. */
   onNotice?: (message: string) => void;
-  /** Hears how the work in the background goes. */
+  /** Called with the progress of the work in the background. */
   onEmbedProgress?: (progress: EmbedProgress) => void;
 }

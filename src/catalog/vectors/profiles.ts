@@ -70,7 +70,10 @@ export class Profiles {
     await this.#add(keys, found);
   }
 
-  /** Embeds what is missing. Gives false if that would take too long. What is done is kept, however it ends. */
+  /**
+   * Embeds what is missing. Returns false if that would take too long. Finished vectors are kept, however the build
+   * ends.
+   */
   async build(snapshot: Snapshot, { within = Infinity, onProgress, signal }: BuildProfilesOptions): Promise<boolean> {
     const lacking = this.#lacking(snapshot);
     if (lacking.length === 0 && this.reference) return true;

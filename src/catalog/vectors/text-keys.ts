@@ -9,7 +9,7 @@ import { disused } from '../cache-folder.ts';
 import type { Holding } from '../snapshot.ts';
 import { byShelf, readTexts } from './read-texts.ts';
 
-/** Fewer skills are read in a moment. */
+/** With fewer skills than this, reading them is quick enough. */
 const REMEMBERED_FROM = 200;
 const MOST_SOURCES = 16;
 const CHECKSUM_BYTES = 20;
@@ -44,7 +44,7 @@ export async function textKeysOf(
   return keys;
 }
 
-/** Other code could choose other texts, so it gets a file of its own. */
+/** Another release could choose other texts, so it gets its own file. */
 async function fileOf(cache: string, label: string): Promise<string> {
   const { mtimeMs, size } = await stat(packageFile('dist/catalog/skill-texts.js', 'The cache'));
   return join(cache, 'vectors', 'text-keys', hash('sha256', [version, mtimeMs, size, label].join('\0')).slice(0, 32));

@@ -31,7 +31,7 @@ export interface ChosenServer {
 
 const SECRET_PARAMETER = /[?&][\w.-]*(?:token|key|secret|password|auth|sig)[\w.-]*=/i;
 
-/** They bring the whole MCP client. */
+/** Loaded lazily, because the handshakes import the whole MCP client. */
 const greetings = () => import('./handshake.ts');
 
 /** A source that means the same from any folder, and holds no secret. */
@@ -48,7 +48,7 @@ export function portableSource(source: string): string {
   throw new SkillwayError('source-not-found', `There is no folder "${source}".`, { hint: 'Check the path.' });
 }
 
-/** Hosts call a lone server that can search by its URL. Any other sources go behind `skillway serve`. */
+/** If the only source is a server that can search, hosts call its URL. Any other sources go behind `skillway serve`. */
 export async function chooseServer(sources: readonly string[], options: ServerChoice): Promise<ChosenServer> {
   const { tokenEnv, local, embeddings, env = [], verify = true, dryRun, signal } = options;
   if (![...env, tokenEnv ?? '_'].every((name) => /^[A-Za-z_]\w*$/.test(name))) {
@@ -71,6 +71,6 @@ export async function chooseServer(sources: readonly string[], options: ServerCh
   const bound = urls.flatMap((url) => tokenVariableFor(url) ?? []).flatMap((name) => [name, `${name}_ORIGIN`]);
   const flags = [...(tokenEnv ? ['--token-env', tokenEnv] : []), ...(embeddings ? ['--embeddings', embeddings] : [])];
   const server = localServer([...sources, ...flags], [...(tokenEnv ? [tokenEnv] : bound), ...env]);
-  // A server that starts writes its cache.
+  // A dry run skips the handshake, because a server that starts writes its cache.
   return { server, handshake: verify && !dryRun ? await (await greetings()).greetLocal(server, signal) : undefined };
 }

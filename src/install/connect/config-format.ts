@@ -2,8 +2,8 @@
 export type ConfigPath = readonly (string | number)[];
 
 /**
- * What was done to a config to make room for our values, so that taking the last one out restores it. An object or a
- * list is known by its `pathKey`.
+ * What was added to a config to make room for our values, so that removing the last value restores the file. An object
+ * or a list is identified by its `pathKey`.
  */
 export interface Origin {
   /** There was no such file. */
@@ -24,7 +24,7 @@ export interface ConfigFormat {
   remove(text: string, path: ConfigPath, origin: Origin): string;
 }
 
-/** The top level's is empty. */
+/** The key of the top level is the empty string. */
 export const pathKey = (path: ConfigPath): string => path.join('.');
 
 export function splice(text: string, start: number, end: number, inserted = ''): string {

@@ -111,7 +111,10 @@ function hookFor(sources: string[], { user, tokenEnv, embeddings }: ConnectOptio
   return { args, hasCopies: sources.some(isRemoteSource) };
 }
 
-/** A user's config serves every project, so it gets no project's skills. A folder with only our pointer is no source. */
+/**
+ * A user's config serves every project, so it gets no project's skills. A folder that holds only our pointer skill is
+ * not a source.
+ */
 function connectableSources(user = false): string[] {
   const folders = (user ? userSources() : defaultSources()).map(realPathOf);
   const sources = [...new Set(folders)].filter(holdsMoreThanPointers);
@@ -127,7 +130,9 @@ function connectableSources(user = false): string[] {
   );
 }
 
-/** Unless a shim was asked for, a catalog that cannot be opened costs only the shims. */
+/**
+ * Opens the catalog to find its shims. If that fails, `connect` goes on without shims, unless the user asked for one.
+ */
 async function openCatalog(sources: string[], options: ConnectOptions, notes: string[]): Promise<Skills | undefined> {
   const { shims = [], verify = true, dryRun, signal } = options;
   if (!verify && shims.length === 0) return undefined;

@@ -14,8 +14,8 @@ export interface Disconnected {
 }
 
 /**
- * Takes back what `connect` wrote for the hosts named, or else for all. The ledger may come with someone else's
- * repository, so it only confirms paths that `connect` could have written; it never supplies one.
+ * Removes what `connect` wrote for the named hosts, or else for all. The ledger may come from someone else's
+ * repository, so it is trusted only to confirm paths that `connect` could have written, never to supply one.
  */
 export async function disconnect(options: WiringOptions = {}): Promise<Disconnected> {
   const name = serverName(options);

@@ -55,10 +55,10 @@ export class Disk {
     // Renaming over a read-only file would succeed.
     if (!isNew) accessSync(file, constants.W_OK);
     if (this.#draft) return void this.#draft.set(path, text);
-    // A running host saves its own config, and takes no lock of ours.
+    // A running host saves its own config without taking our lock, so check that the file has not changed.
     if (!isNew && this.#seen.get(path) !== this.read(path)) throw new Error('it has just changed; try again');
     this.makeFoldersFor(path);
-    // Hosts go on to keep credentials in a user's config.
+    // Hosts later store credentials in a user's config, so only the user may read a new one.
     writeAtomically(file, text, { newMode: path.startsWith('~/') ? 0o600 : undefined });
   }
 

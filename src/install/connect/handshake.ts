@@ -15,7 +15,7 @@ export interface Handshake {
 const LONGEST_START_MS = 120_000;
 const STDERR_KEPT = 2000;
 
-/** Undefined when the URL is something else than an MCP server with `search_skills`. */
+/** Undefined if the URL is not an MCP server with `search_skills`. */
 export async function greetRemote(server: RemoteServer, signal?: AbortSignal): Promise<Handshake | undefined> {
   const token = server.tokenVariable && process.env[server.tokenVariable];
   const client = await connectTo(server.url, { token, signal }).catch((error: unknown) => {
@@ -28,7 +28,10 @@ export async function greetRemote(server: RemoteServer, signal?: AbortSignal): P
   }
 }
 
-/** Starts the server as the strictest host would: in another folder, with few variables but those passed on. */
+/**
+ * Starts the server as the strictest host would: in another folder, and with few variables besides those that are
+ * passed on.
+ */
 export async function greetLocal({ command, args, variables }: LocalServer, signal?: AbortSignal): Promise<Handshake> {
   const passed = Object.fromEntries(variables.map((name) => [name, process.env[name] ?? '']));
   // A server that is about to be stopped should fetch no model.

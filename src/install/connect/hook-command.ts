@@ -1,4 +1,4 @@
-// How a host is told to run `skillway hook`. Whatever becomes of this installation, the prompt must go on.
+// How a host is told to run `skillway hook`. The prompt must go on even if this installation is changed or removed.
 import { HOOK_DEADLINE_MS } from '../../skills/hook/answer.ts';
 import { skillwayCommand } from './local-server.ts';
 
@@ -7,7 +7,7 @@ export const usesPowerShell = process.platform === 'win32';
 /** The hook's own deadline, and time for Node to start on a busy machine. */
 export const COMMAND_TIMEOUT_MS = HOOK_DEADLINE_MS + 1000;
 
-/** A line for the shell that always exits 0, since an older skillway exits 2, and that blocks the prompt. */
+/** A shell command that always exits with 0. An older skillway would exit with 2, which blocks the prompt. */
 export function hookCommand(name: string, args: readonly string[]): string {
   const words = [...skillwayCommand().map(quoted), 'hook', '--name', name, ...args.map(quotedIfNeeded)].join(' ');
   return usesPowerShell ? `& ${words} 2>$null; exit 0` : `${words} 2>/dev/null || true`;
@@ -18,7 +18,7 @@ export function isHookCommand(command: unknown, name: string): boolean {
   return typeof command === 'string' && command.includes(`skillway.js' hook --name ${name} `);
 }
 
-/** The same line for every machine, so that a team's ledger does not change with who ran `connect` last. */
+/** The command without this machine's paths, so that a team's ledger does not depend on who ran `connect` last. */
 export function withoutInstallation(command: string): string {
   return command.replace(/^.*?skillway\.js' hook /s, 'skillway hook ');
 }

@@ -32,7 +32,7 @@ const ledgerSchema = z.object({
   folders: z.array(z.string()),
 });
 
-/** Version 1 knew only servers' entries, so an origin said how much of the way to them a config had. */
+/** Version 1 stored only servers' entries, so its origin said how much of the path to them a config already had. */
 const firstOriginSchema = z.object({ had: z.enum(['nothing', 'file', 'root', 'key']), padding: padding.optional() });
 const firstLedgerSchema = ledgerSchema
   .extend({ version: z.literal(1), origins: z.record(z.string(), firstOriginSchema) })
@@ -119,7 +119,10 @@ export class ConnectionLedger {
   }
 }
 
-/** Runs `work` with no other run in the same scope. It is synchronous, so a host has little time to write between. */
+/**
+ * Runs `work` while holding the lock of its scope. It is synchronous, which leaves a host little time to write in
+ * between.
+ */
 export async function withLedger<Result>(
   scope: ConfigScope,
   work: (ledger: ConnectionLedger) => Result,

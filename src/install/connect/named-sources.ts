@@ -1,4 +1,5 @@
-// What `connect --from` named on this machine. A project's ledger can come with a clone, so it is never asked for that.
+// The sources that `connect --from` named on this machine. They are not read from a project's ledger, which can come
+// with a clone.
 import { hash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -22,7 +23,7 @@ interface SourcesRecord {
   made?: string;
 }
 
-/** The user's when it is undefined. */
+/** Undefined stands for the user's own connections. */
 type Project = string | undefined;
 
 export function ledgerPath(user = false): string {

@@ -15,7 +15,7 @@ export function kindForUser({ config }: Target, name: string): ServerKind | unde
   return kindIn(config.userFiles, config, name);
 }
 
-/** Why the host cannot have a server of this name and kind beside the one that the other scope has, if it cannot. */
+/** If the other scope has a server of this name that the host cannot keep apart from this one, says why. */
 export function clashOf(target: Target, name: string, kind: ServerKind, user = false): string | undefined {
   const { host, config } = target;
   const clashes = (other?: ServerKind): boolean => Boolean(config.mergesEntries && other && other !== kind);
@@ -33,7 +33,7 @@ export function clashOf(target: Target, name: string, kind: ServerKind, user = f
       const found = promptHook.find(text);
       return found && text.get(found.path);
     });
-    // A host falls back on the user's server while the project's is not approved.
+    // While a project's server is not approved, a host falls back on the user's server of that name.
     if (isToolHook(hook)) return `the hook in ${project} could send its prompts to a server named "${name}"; ${advice}`;
   }
   return undefined;
@@ -44,7 +44,7 @@ function kindIn(files: readonly string[], { format, key }: McpConfig, name: stri
   return entry && ('command' in entry ? 'local' : 'remote');
 }
 
-/** A config that cannot be read gives its host nothing either. */
+/** A config that cannot be read counts as empty, since its host cannot read it either. */
 function valueIn(file: string, format: McpConfig['format'], pick: (text: ConfigText) => unknown): unknown {
   try {
     return pick(new ConfigText(new Disk().read(file) ?? '', format));

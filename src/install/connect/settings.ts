@@ -20,7 +20,7 @@ export interface Setting {
   find(config: ConfigText): { path: ConfigPath; whole?: ConfigPath } | undefined;
   /** Where a new value goes, and in what wrapping. */
   insertion(config: ConfigText, value: unknown): [ConfigPath, unknown];
-  /** The value itself shows that `connect` wrote it. Any other that the ledger lacks is a person's. */
+  /** The value itself shows that `connect` wrote it. Any other value that the ledger lacks was written by a person. */
   isSigned?: boolean;
 }
 
@@ -67,7 +67,7 @@ export function commandHook({ timeoutUnit, powerShellFields }: HookSettings, nam
   return { type: 'command', command: hookCommand(name, args), timeout, ...(usesPowerShell && powerShellFields) };
 }
 
-/** The host fills in the input, and sends it to whatever server has the name. So that must be one on this machine. */
+/** The host sends the prompt to whichever server has this name, so that server must be on this machine. */
 export function toolHook(name: string): object {
   const input = { prompt: '${prompt}', session_id: '${session_id}', server: name };
   return { type: 'mcp_tool', server: name, tool: HOOK_TOOL, input, timeout: HOOK_DEADLINE_MS / 1000 };

@@ -13,7 +13,10 @@ const SHIM_FOLDER = '.github/instructions';
 /** The hosts that read that folder. */
 export const shimHosts = ['copilot', 'vscode'];
 
-/** Past this many skills with `paths`, the catalog is a library, not a project's rules: none gets a shim unasked. */
+/**
+ * With more skills than this that have `paths`, the catalog is a library and not a project's rules, so none gets a shim
+ * automatically.
+ */
 export const MOST_OWN_SHIMS = 25;
 
 /** Reads `GLOB=skill`. */

@@ -69,7 +69,7 @@ export class HostWirer {
       return undefined;
     }
     const { allowed, waiting, promptHook } = settingsOf(host, name, user);
-    // That hook must be gone before the name can lead off this machine.
+    // Remove the hook that calls a tool before the server's name can come to mean a remote server.
     if (promptHook && !this.#hookCallsTool(target) && !this.#wiring.takeSetting(promptHook, isToolHook)) return;
     if (!this.#putEntry(target, owner)) return;
 
@@ -121,14 +121,14 @@ export class HostWirer {
     };
   }
 
-  /** Only our own server is known to have no other tools, which that way would hide. */
+  /** Allowing tools in the entry hides all other tools, so it is done only for our own server, which has no others. */
   #allowsInEntry({ config }: Target): boolean {
     return config.allowList?.inEntry !== undefined && 'command' in this.#plan.server;
   }
 
   /**
-   * Such a hook sends each prompt to whichever server has the name, so no remote server may get that name: not from a
-   * project under a user-wide hook, nor from the user's config, nor from a teammate's commit.
+   * Whether the hook may be a tool call. Such a hook sends each prompt to whichever server has the name. So it is used
+   * only if no remote server can get that name from a project's config, the user's config or a teammate's commit.
    */
   #hookCallsTool(target: Target): boolean {
     const { name, user, server, hook } = this.#plan;
@@ -170,7 +170,7 @@ export class HostWirer {
     );
   }
 
-  /** The host has git ignore its personal file only when it makes that file itself. */
+  /** The host adds its personal settings file to git's ignore rules only if it creates the file itself. */
   #keepOutOfGit(host: Host): void {
     const file = !this.#plan.user && personalFile(host);
     if (!file) return;
@@ -183,7 +183,9 @@ export class HostWirer {
   }
 }
 
-/** Takes back all that the host got beside its pointer. If its entry must stay, so does the rest. */
+/**
+ * Removes everything that the host was given, except for the pointer skill. If its entry must stay, so does the rest.
+ */
 export function unwireHost(wiring: Wiring, { host, config, files }: Target, name: string, user = false): void {
   const ours = files.filter((file) => wiring.connection.entries[file]?.hosts.includes(host.id));
   if (!ours.map((file) => wiring.takeEntry(file, host.id, config)).every(Boolean)) return;
@@ -227,6 +229,9 @@ function mayChangeByPull(file: string): boolean {
   return gitSaysYes('config', '--local', '--get-regexp', '^remote\\.') && !gitSaysYes('check-ignore', file);
 }
 
-/** No, also where there is no git or no repository. A repository's own config must not start a program. */
+/**
+ * False also if there is no git or no repository. `core.fsmonitor` is off, so that a repository's config cannot start a
+ * program.
+ */
 const gitSaysYes = (...args: string[]): boolean =>
   spawnSync('git', ['-c', 'core.fsmonitor=false', ...args], { stdio: 'ignore' }).status === 0;

@@ -22,7 +22,7 @@ export interface ConfigChange {
 
 type FileChange = Omit<ConfigChange, 'path' | 'hosts'>;
 
-/** Writes and takes back one server's entries, settings and files. It never changes what is not known to be ours. */
+/** Writes and removes one server's entries, settings and files. It never changes what is not known to be ours. */
 export class Wiring {
   readonly changes: ConfigChange[] = [];
   readonly connection: WiredServer;
@@ -118,7 +118,7 @@ export class Wiring {
     });
   }
 
-  /** Returns whether no value of ours is left there. With `only`, any other value of ours may stay. */
+  /** Returns whether no value of ours is left there. With `only`, values of ours that do not match it may stay. */
   takeSetting(setting: Setting, only: (value: unknown) => boolean = () => true): boolean {
     const { id, file, format } = setting;
     const recorded = this.connection.settings[file]?.[id];
@@ -192,7 +192,7 @@ export class Wiring {
     return !isSigned && this.#ledger.others(this.#name).some(({ settings }) => settings[file]?.[id] !== undefined);
   }
 
-  /** A file that is none of our business is not parsed, and so not complained of. */
+  /** A file that does not mention our server is not parsed, so its faults are not reported. */
   #mentionsServer(file: string): boolean {
     try {
       const text = this.#disk.read(file) ?? '';
@@ -221,7 +221,10 @@ export class Wiring {
     else this.#disk.write(file, rest);
   }
 
-  /** The ledger comes first, so a run that is killed leaves nothing that the next would take for a person's. */
+  /**
+   * The ledger is written first. Otherwise, after a killed run, the next one would think that a person had written the
+   * file.
+   */
   #writeClaimed(file: string, text: string): void {
     this.#disk.makeFoldersFor(file);
     this.#ledger.save();

@@ -19,7 +19,7 @@ export function globFor(location: string): string {
   return `/${location.replace(/[*?[\\]/g, '\\$&')}`;
 }
 
-/** The skills that the source has gained. One that has only moved, or is installed natively, is not among them. */
+/** The source's new skills. A skill that has only moved, or is installed natively, is not new. */
 export async function newSkillsOf(
   installation: Installation,
   upstream: Upstream,

@@ -39,7 +39,7 @@ export function moveToLibrary(options: MoveOptions = {}): Promise<Report> {
     names({ lock }) {
       candidates = findCandidates(place, lock, options.skills);
       record = readMoveRecord(place);
-      // A run that was killed has moved these, and has not told the lock.
+      // A killed run has already moved these skills, but did not update the lock.
       for (const [newName, { folder = '' }] of record) {
         const isHalfDone =
           dirname(folder) === realPathOf(place.skills) && !exists(folder) && exists(folderOf(place, newName));

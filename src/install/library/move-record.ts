@@ -1,4 +1,4 @@
-// Where each skill stood before `move --library`. It is in the library, so that it is committed with the skills.
+// Where each skill was before `move --library`. The record is in the library, so that it is committed with the skills.
 import { rmSync } from 'node:fs';
 import { join, relative, resolve, sep } from 'node:path';
 import { hasOnlyFoldersAbove } from '../../disk/folder-contents.ts';
@@ -13,7 +13,7 @@ const VERSION = 1;
 
 /** Paths are absolute here, and stored from the place's root. */
 export interface FormerPlace {
-  /** Nothing, for a skill that was only linked to. The library then has a link too. */
+  /** Undefined for a skill that was only linked to. The library then has a link too. */
   folder?: string;
   /** The target of each link, as it was written. */
   links: Map<string, string>;

@@ -27,7 +27,7 @@ export function hostFoldersOf({ root, isUser }: Place): string[] {
   return [...new Set([sharedSkillFolder, ...folders].map((folder) => realPathOf(hostPath(folder, root))))];
 }
 
-/** Unlike a catalog's walk, this one notes every link, and follows none that leads to a group of skills. */
+/** Unlike a catalog's walk, this records every link, and does not follow a link to a folder of several skills. */
 export function findPlacedSkills(roots: readonly string[]): PlacedSkill[] {
   const skills = new Map<string, PlacedSkill>();
   function visit(root: string, path: string, isLink: boolean, depth: number): void {

@@ -1,5 +1,5 @@
-// The files of a source that belong to no skill, but that its skills need: what they name by `../`, and their plugin's.
-// They stand in the library where they stood in the source, and are locked, merged and consented to as one more skill.
+// The files of a source that belong to no skill, but that its skills need: those that they name with `../`, and their
+// plugin's. They keep their paths in the library, and are treated as one more skill for the lock, merges and consent.
 import { type Dirent, existsSync, readdirSync, realpathSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import type { BundleFile } from '../../catalog/bundle.ts';
@@ -38,7 +38,7 @@ export async function planSharedFiles(
   const id = sourceFolderOf(installed.name);
   const entry = { source, commit, id, location: SOURCE_ROOT, others: installed.locked?.others, files };
   const offer = { ...installation.version(entry, upstream), entry, warnings: [] };
-  // No host runs a manifest in the library, and its version changes with every release.
+  // Manifests need no consent: no host runs one in the library, and its version changes with every release.
   const isReviewed = (path: string): boolean => !MANIFESTS.some((manifest) => `/${path}`.endsWith(`/${manifest}`));
   return refusalOf(installed) ?? advance(installation, installed, offer, { ...options, isReviewed });
 }
@@ -110,7 +110,10 @@ class SharedFiles {
     else this.#collect(path, []);
   }
 
-  /** Skills are passed over, so that one which is excluded does not come in this way. `above` ends a ring of links. */
+  /**
+   * Skill folders are skipped, so that an excluded skill does not come in as shared files. `above` stops a cycle of
+   * links.
+   */
   #collect(path: string, above: string[]): void {
     const [full, name] = [this.#pathOf(path), posix.basename(path)];
     const stats = statOf(full);

@@ -24,7 +24,7 @@ export function reasonsToStay(
   const holderOf = (path: string): PlacedSkill | undefined =>
     [...upwardsFrom(path)].map((each) => byFolder.get(each)).find(Boolean);
   const namedByPath = new Set<string>();
-  /** Skills of which one names the other's files. They move together or not at all. */
+  /** Pairs of skills in which one names the other's files. They move together or not at all. */
   const pairs: [PlacedSkill, PlacedSkill][] = [];
 
   for (const skill of skills) {
@@ -37,7 +37,7 @@ export function reasonsToStay(
       .filter((each) => local.isReadable(each) && isReadForPaths(each, local.files.get(each)!.size))) {
       const text = local.read(path).toString();
       for (const [, name] of text.matchAll(PATH_IN_HOST_FOLDER)) namedByPath.add(name);
-      // A skill that is reached by a link keeps its real neighbours.
+      // Moving a link does not move its target, so a linked skill's relative paths still work.
       for (const named of skill.path === skill.real ? pathsNamedAbove(text, path) : []) {
         const target = resolve(skill.real, named);
         const other = holderOf(target);

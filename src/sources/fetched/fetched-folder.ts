@@ -21,7 +21,7 @@ export interface Download {
   links: Links;
   /** POSIX paths in it. A disk may not keep the bit. */
   executables: ReadonlySet<string>;
-  /** It is a commit, so no ignore rule hides a file. */
+  /** The download is a git commit, so every file is tracked and no ignore rule applies. */
   isTracked: boolean;
 }
 

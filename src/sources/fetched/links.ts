@@ -41,7 +41,7 @@ export async function placeLinks(top: string, paths: string[], links: Links, pac
   for (const path of paths) {
     const place = join(top, path);
     const { real } = follow(links, path);
-    // No link is written through another, nor over a twin in another letter case.
+    // Never write a link through another link, nor over a path that differs only in letter case.
     if (follow(links, posix.dirname(path)).via.length > 0 || lstatSync(place, { throwIfNoEntry: false })) continue;
     mkdirSync(dirname(place), { recursive: true });
     const target = real === undefined ? join(top, '.git', 'nowhere') : join(top, real);

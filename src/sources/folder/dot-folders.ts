@@ -1,4 +1,4 @@
-// Which dot-folders a walk enters. People also hide skills in them on purpose, so any other is passed over.
+// Which dot-folders a walk enters. All others are skipped, because people also hide skills in dot-folders on purpose.
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { isToolFolder } from '../../catalog/exclusions.ts';
@@ -11,7 +11,9 @@ const GROUP =
 const PUT_AWAY =
   /hidden|secret|internal|^\.(off|wip)$|trash|archive|backup|bak$|old$|disabled|deprecated|history|snapshot|versions|te?mp$|private|draft/i;
 
-/** How far a folder that is passed over is searched, so that a large one does not slow the walk. */
+/**
+ * How many folders of a skipped dot-folder are searched for a skill to warn about. A large one must not slow the walk.
+ */
 const MOST_FOLDERS_SEARCHED = 100;
 
 /** A host's own folder, or a group of skills. */

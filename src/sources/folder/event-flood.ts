@@ -1,5 +1,5 @@
-// On Linux, all the watches of a thread share one queue, which drops events without a word when it is full.
-// Node empties it in one turn of the event loop, so a long run of events is the only sign.
+// On Linux, all the watches of a thread share one queue, which silently drops events when it is full. Node empties it
+// in one turn of the event loop, so a long run of events is the only sign of a loss.
 
 /** Half of the queue's usual length. */
 const FLOOD = 8192;

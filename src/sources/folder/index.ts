@@ -32,7 +32,7 @@ export interface FolderOptions {
   isTracked?: boolean;
   /** While the folder does not exist, it has no skills, and that is no error. Default: false. */
   optional?: boolean;
-  /** For one pass over the skills, which does not notice changes to git's rules on the way. Default: false. */
+  /** The skills will be read only once, so changes to git's rules need not be noticed. Default: false. */
   once?: boolean;
 }
 
@@ -55,7 +55,10 @@ export class FolderSource implements Source {
   #last: Walked | undefined;
   /** How long the last walk of the whole source took. */
   #walkMs = 0;
-  /** The real paths where the watcher has heard changes since the last scan began. Absent if that may not be all. */
+  /**
+   * The real paths at which the watcher has seen changes since the last scan began. Undefined if it may have missed
+   * some.
+   */
   #heard: Set<string> | undefined;
   #watcher: Watcher | undefined;
 
@@ -87,13 +90,13 @@ export class FolderSource implements Source {
     return { entries, diagnostics: diagnostics.concat(notices), remotePlugins: plugins.remote };
   }
 
-  /** Where to look, unless it is everywhere. */
+  /** The paths to scan, or undefined to scan everything. */
   #changedPaths({ outdated }: ScanOptions): string[] | undefined {
     if (!outdated || !this.#heard) return undefined;
     try {
       return [...this.#heard, ...outdated.map(({ file }) => realpathSync.native(file!))];
     } catch {
-      // A skill that is gone may have moved, and the watcher has yet to say where.
+      // A skill that is gone may have moved, and the watcher has not yet reported where.
       return undefined;
     }
   }
@@ -180,7 +183,7 @@ export class FolderSource implements Source {
   }
 
   #noteIn(home: string, path: string): boolean {
-    // A main file's own stamp shows its edits.
+    // An edit to a main file shows in its own stamp, so it need not be counted.
     if (isMainFile(basename(path)) && dirname(path) === home) return true;
     const folder = this.#folderOf(this.#last!.skills.get(home)!.file);
     if (folder.hides(relative(home, path).split(sep))) return false;

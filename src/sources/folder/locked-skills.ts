@@ -33,7 +33,7 @@ function read(lock: string): Map<string, LockedSkill> {
   }
 }
 
-/** The lock stands beside `.agents`, or for a user in it. */
+/** A project's lock is beside `.agents`, and a user's lock is inside it. */
 export function provenanceOf(mainFile: string): Provenance | undefined {
   const [, agents, name] =
     /^(.*\/\.agents)\/(?:skills|library)\/(.+)$/s.exec(dirname(mainFile).replaceAll(sep, '/')) ?? [];

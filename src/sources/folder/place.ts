@@ -11,7 +11,7 @@ export interface SourcePath {
   depth: number;
 }
 
-// Spares each child the normalising of `path.join`.
+// Joins the paths by hand, to avoid the cost of normalizing them in `path.join`.
 export function childOf({ path, real, location, depth }: SourcePath, name: string): SourcePath {
   const under = (folder: string): string => (folder.endsWith(sep) ? folder + name : folder + sep + name);
   const childPath = under(path);
@@ -26,7 +26,7 @@ export function childOf({ path, real, location, depth }: SourcePath, name: strin
 /** The size of a folder of some thousand names. */
 const LARGE_FOLDER_BYTES = 64 * 1024;
 
-/** A large folder is read off the request thread. For any other, the trip there costs more than the read. */
+/** A large folder is read asynchronously. For any other, the trip to the thread pool costs more than the read. */
 export async function childrenOf(folder: string): Promise<Dirent[]> {
   const isLarge = (statOf(folder)?.size ?? 0) > LARGE_FOLDER_BYTES;
   return (isLarge ? readdir : readdirSync)(folder, { withFileTypes: true });

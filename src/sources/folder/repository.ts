@@ -8,7 +8,7 @@ import { upwardsFrom } from '../../paths.ts';
 import { askGit } from '../git/run-git.ts';
 import { stampOf, statOf } from './stamp.ts';
 
-/** Gives a path's stats, and notes that the answer being worked out rests on that path. */
+/** Returns a path's stats, and records that the answer being computed depends on that path. */
 export type Look = (path: string) => Stats | undefined;
 
 export interface Repository {

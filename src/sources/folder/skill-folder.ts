@@ -42,7 +42,7 @@ interface Folder {
   path: string;
   real: string;
   rules: IgnoreRules;
-  /** Git ignores the folder, which is entered only for the files in it that are wanted all the same. */
+  /** Git ignores this folder. It is entered only for files in it that are tracked or locked. */
   isIgnored?: boolean;
   parent?: Folder;
 }
@@ -53,7 +53,7 @@ interface SkillSetting {
   /** The real folder of the download that the skill is in. */
   within?: string;
   isTracked?: boolean;
-  /** Set where nobody will ask whether an answer still holds. It is shared by the skills of a source. */
+  /** A cache that a source's skills share. It is set only when nobody will ask whether an answer is still current. */
   above?: Map<string, Above>;
 }
 
@@ -62,11 +62,11 @@ export class SkillFolder {
   readonly diagnostics: Diagnostic[] = [];
   /** By path. */
   readonly withheld = new Map<string, WithheldFile>();
-  /** The stamp of each path that an answer rests on. */
+  /** The stamp of each path that an answer depends on. */
   readonly stamps = new Map<string, string>();
   readonly #mainFile: string;
   readonly #setting: SkillSetting;
-  /** What a listing has found in each real folder. It answers much that would take a system call each. */
+  /** The entries that a listing found in each real folder. They answer many questions without a system call. */
   readonly #children = new Map<string, Dirent[]>();
   #realHome: string | undefined;
   #opened: Folder | undefined;
@@ -88,7 +88,7 @@ export class SkillFolder {
     return real === file.real || this.#mayFollow(file.real, real, this.#root()!) ? file : undefined;
   }
 
-  /** Whether a file, present or not, is left out by its name or by git's rules. In doubt, it is not. */
+  /** Whether a file, existing or not, is left out by its name or by git's rules. False if that cannot be determined. */
   hides(names: string[]): boolean {
     try {
       let folder = this.#root()!;
@@ -107,7 +107,7 @@ export class SkillFolder {
     return false;
   }
 
-  /** Tells whether another look would find the same: no link on the way has moved, and no rule has changed. */
+  /** Returns a function that tells whether the result is still current: no link on the way and no rule has changed. */
   freshness(): () => boolean {
     const stamps = [...this.stamps];
     return () => stamps.every(([path, stamp]) => stampOf(statOf(path)) === stamp);
@@ -223,7 +223,7 @@ export class SkillFolder {
     return children;
   }
 
-  /** Whether a listing has shown that a folder has nothing of this lowercase name. */
+  /** Whether an earlier listing shows that the folder has no entry of this name, in any letter case. */
   #lacks(real: string, name: string): boolean {
     return this.#children.get(real)?.every((child) => child.name.toLowerCase() !== name) ?? false;
   }
@@ -240,7 +240,10 @@ export class SkillFolder {
     return this.#isIgnored(folder, path) && !this.#surroundings!.wants(path);
   }
 
-  /** A link may lead only to what could be read without it or is shared in a download, and not back up its own path. */
+  /**
+   * A link may lead only to a file that could be read without it, or to another file of the same download. It may not
+   * lead back to a folder on its own path.
+   */
   #mayFollow(link: string, target: string, from: Folder): boolean {
     const root = this.#root()!.real;
     const { within } = this.#setting;

@@ -17,7 +17,7 @@ interface SkillHome {
   root?: string;
 }
 
-/** What holds for every skill in one folder. */
+/** The repository and ignore rules above a skill, which all skills in one folder share. */
 export interface Above {
   repository: Repository | undefined;
   top: string;
@@ -82,7 +82,9 @@ export class Surroundings {
     return trackedIn(this.#repository, scope, this.prefix, this.#look);
   }
 
-  /** Skills are installed under a dot-folder. The lock stands beside that, or for a user in it. */
+  /**
+   * Skills are installed under a dot-folder. A project's lock is beside that folder, and a user's lock is inside it.
+   */
   #locked(): string[] {
     const { path, real } = this.#home;
     const dotFolders = new Set(
@@ -107,7 +109,7 @@ export class Surroundings {
     return rules;
   }
 
-  /** Nothing, for a skill that a link has led to. */
+  /** Undefined for a skill that was reached through a link. */
   #sourceRoot(): string | undefined {
     const { root, real } = this.#home;
     return root && isWithin(root, real) ? root : undefined;

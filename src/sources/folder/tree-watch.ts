@@ -3,7 +3,7 @@ import type { Event } from '@parcel/watcher';
 
 export interface FileEvent {
   path: string;
-  /** Its content or mode changed; it neither came nor went. */
+  /** Its content or mode changed. It was neither created nor deleted. */
   isEdit: boolean;
 }
 

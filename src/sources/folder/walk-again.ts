@@ -8,8 +8,8 @@ import { childOf, type SourcePath } from './place.ts';
 import { walkChildren, type Walked, type WalkOptions } from './walk.ts';
 
 /**
- * Gives what `walk` would, after changes at these real paths only. Where a link has a part in them it gives nothing,
- * since a skill that is reached twice belongs to the way that the whole walk finds first.
+ * Gives the result of `walk` after changes at these real paths, without walking the rest. It returns undefined if a
+ * link is involved, since a skill that is reached twice belongs to the path that a full walk finds first.
  */
 export async function walkAgain(
   before: Walked,
@@ -49,7 +49,7 @@ export async function walkAgain(
   };
 }
 
-/** The children of group folders that hold some changed paths. The rest of a walk still stands. */
+/** The children of group folders that hold changed paths. The rest of the earlier walk is still valid. */
 class ChangedPlaces {
   /** Each by its real path and by the user's. */
   readonly #paths = new Set<string>();
@@ -65,7 +65,7 @@ class ChangedPlaces {
     for (const path of upwardsFrom(changed)) {
       const group = this.#groups.get(dirname(path));
       const name = basename(path);
-      // These two decide whether their folder is a group at all.
+      // These two names decide whether their folder is a group of skills at all.
       if (!group || !name || isMainFile(name) || name === VIRTUAL_ENVIRONMENT_MARK) continue;
       const place = childOf(group, name);
       if (!this.#paths.has(place.real)) this.#places.push(place);

@@ -61,7 +61,7 @@ class Walk {
   readonly #found = nothingWalked();
   readonly #seen = new Set<string>();
   readonly #folders: SourcePath[] = [];
-  /** Links wait for all that needs none, so a skill that is reached twice keeps its own place. */
+  /** Links are followed last, so that a skill which is reached twice keeps its own path. */
   readonly #links: (() => void)[] = [];
   /** The devices on which `SKILL.md` is known not to mean `skill.md`. */
   readonly #exactDevices = new Set<number>();
@@ -113,7 +113,10 @@ class Walk {
     }
   }
 
-  /** A folder into which a link or a manifest leads is in use, as a store of linked skills is. */
+  /**
+   * Warns of skipped dot-folders that hold a skill. One that a link or a manifest leads into is in use, and gets no
+   * warning.
+   */
   async #namePassedOver(): Promise<void> {
     if (this.#passedOver.length === 0) return;
     const inUse = new Set([...this.#found.targets].flatMap((target) => [...upwardsFrom(target)]));

@@ -11,7 +11,7 @@ import { countEvent, onFlood } from './event-flood.ts';
 import { childrenOf } from './place.ts';
 import { isOutOfWatches, type TreeListener, type TreeWatch, UNWATCHED } from './tree-watch.ts';
 
-/** Long enough for the steps of one save to be heard together. */
+/** Long enough for all the events of one save to arrive together. */
 const GATHER_MS = 30;
 /** These subfolders of a skill can change the catalog itself, by a policy file or by more skills. */
 const ALWAYS_WATCHED = new Set([POLICY_FOLDER, 'skills']);
@@ -74,10 +74,12 @@ class FolderWatches {
     }
   }
 
-  /** New folders are watched before anyone is told, so what happens in them is either scanned or heard. */
+  /**
+   * New folders are watched before the listener is told, so every change in them is found by the scan or by an event.
+   */
   async #catchUp(root: Folder): Promise<void> {
     const heard = this.#heard.splice(0);
-    // A folder hears of its own removal under its own name.
+    // A watched folder reports its own removal as an event with its own name.
     const isRootGone = heard.some(
       ({ folder, name, isEdit }) => folder === root && !isEdit && name === basename(root.path),
     );
@@ -98,7 +100,7 @@ class FolderWatches {
     if (edits.size > 0) this.#listener.changed(Array.from(edits, ([path, isEdit]) => ({ path, isEdit })));
   }
 
-  /** A folder of the same name may be another folder. */
+  /** A folder may have been replaced by another of the same name, so watch it anew. */
   async #renew(parent: Folder, name: string): Promise<void> {
     const before = parent.children?.get(name);
     if (before) close(before);
@@ -162,7 +164,7 @@ function inReach<Result>(work: () => Result): Result | undefined {
   }
 }
 
-/** A folder that is gone or locked is passed over. Running out of watches is a failure. */
+/** A folder that is gone or unreadable is skipped. Running out of watches is a failure. */
 function passOver(error: unknown): undefined {
   if (!OUT_OF_REACH.test((error as NodeJS.ErrnoException).code ?? '')) throw error;
 }

@@ -26,15 +26,15 @@ const watchTree = process.platform === 'linux' ? watchEachFolder : watchWholeTre
 interface Tree {
   /** Another folder that takes its path needs a watch of its own. */
   identity: string;
-  /** Until it is, the system cannot tell of changes here. */
+  /** Until the watch is ready, the system cannot report changes here. */
   isReady: boolean;
   isOutOfWatches?: boolean;
   stop: AbortController;
 }
 
 /**
- * Tells of changes under a root and wherever its links lead. The system's events cover whole trees. Polling covers
- * what they cannot: the root and the links themselves, and any tree that is not being watched.
+ * Reports changes under a root and wherever its links lead. The system's events cover whole trees. Polling covers the
+ * rest: the root and the links themselves, and any tree that is not being watched.
  */
 export class Watcher {
   readonly #trees = new Map<string, Tree>();
@@ -60,7 +60,8 @@ export class Watcher {
     const wanted = outermost(new Set([...links.values()].filter((folder) => folder !== undefined)));
     for (const folder of this.#trees.keys()) if (!wanted.has(folder)) this.#drop(folder);
     for (const folder of wanted) if (this.#trees.get(folder)?.identity !== identityOf(folder)) this.#renew(folder);
-    // What a new link meant during the scan is known only if it leads to a tree. Any other is worth a second look.
+    // What a new link pointed to during the scan is known only if it leads to a watched tree. Any other link is checked
+    // again.
     const known = (link: string, folder = ''): string =>
       this.#links.get(link) ?? this.#trees.get(folder)?.identity ?? '';
     this.#links = new Map(Array.from(links, ([link, folder]) => [link, known(link, folder)]));
@@ -109,7 +110,7 @@ export class Watcher {
       await watchTree(folder, { ready, changed: this.#onChange, signal }).catch((error) => {
         tree.isOutOfWatches = isOutOfWatches(error);
         if (!tree.isOutOfWatches) return;
-        // Each attempt takes every watch that other programs have left.
+        // Retry seldom, because each attempt uses up every watch that other programs have left.
         wait = Math.max(wait, WITHOUT_WATCHES.firstRetryMs);
         this.#onChange();
       });
@@ -130,7 +131,7 @@ function identityOf(path: string): string {
   return stats?.isDirectory() ? `${stats.ino}:${stats.birthtimeMs}` : stampOf(stats);
 }
 
-/** The folders that the watch of no other covers. */
+/** The folders that are not inside any of the others. */
 function outermost(folders: ReadonlySet<string>): Set<string> {
   const isInner = (folder: string): boolean =>
     folder !== dirname(folder) && !UNWATCHED.test(folder) && (folders.has(dirname(folder)) || isInner(dirname(folder)));

@@ -1,4 +1,4 @@
-// The copies of repositories that are kept between runs: `git-v1/REPOSITORY/NUMBER`, one for each user at a time.
+// The clones that are cached between runs, as `git-v1/REPOSITORY/NUMBER`. Each is used by one caller at a time.
 import { hash } from 'node:crypto';
 import { mkdirSync, readdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';

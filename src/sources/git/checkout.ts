@@ -47,7 +47,9 @@ interface Shown {
   diagnostics: Diagnostic[];
 }
 
-/** A shallow copy of a repository, with its files. It is this object's alone until `close`, and is then used again. */
+/**
+ * A shallow clone of a repository, with its files. This object has it exclusively until `close`, and it is then reused.
+ */
 export class Checkout {
   /** Named after the repository, since that names a skill at its root. */
   readonly files: string;
@@ -87,7 +89,7 @@ export class Checkout {
     const resolve = (name: string): Promise<string> => this.#resolve(name, options);
     const known = FULL_COMMIT.test(ref) && (await resolve(ref).catch(() => undefined));
     if (known) return known;
-    // A commit from a lock can be an old one, so it must not pass for what the remote last had.
+    // A commit from a lock can be an old one, so it must not be stored as the remote's latest.
     const local = FULL_COMMIT.test(ref) ? 'refs/pinned' : LATEST;
     try {
       await this.#fetch(['--depth=1'], [`+${ref}:${local}`], options);
@@ -106,7 +108,7 @@ export class Checkout {
     });
   }
 
-  /** The URL is given anew each time, as it may hold a password. */
+  /** The URL is passed on each fetch and never stored, as it may hold a password. */
   #fetch(flags: string[], refspecs: string[], options: RunGitOptions, settings: string[] = []): Promise<string> {
     const isLocal = this.#url.startsWith('file:');
     const remote = this.#isPartial ? [`remote.${REMOTE}.url=${this.#url}`] : [];
@@ -211,7 +213,9 @@ export class Checkout {
     return (await this.#gitOnCopy(['write-tree'], { ...options, env })).trim();
   }
 
-  /** Makes the files those of a tree, and touches only the ones that differ. Cleaning first takes our links away. */
+  /**
+   * Checks out a tree, touching only the files that differ. It cleans first, which removes the links that we placed.
+   */
   async #write(tree: string, options: RunGitOptions): Promise<void> {
     rmSync(this.scanFile, { force: true });
     const isNew = mkdirSync(this.files, { recursive: true }) !== undefined;
@@ -225,7 +229,7 @@ export class Checkout {
     else rmSync(this.#home, { recursive: true, force: true, maxRetries: 3 });
   }
 
-  /** A copy that may be damaged is started again. A fetch that was cut short damages none, but can leave its locks. */
+  /** A clone that may be damaged is recreated. An interrupted fetch does no damage, but can leave git's lock files. */
   async #prepare(options: RunGitOptions): Promise<void> {
     const folder = join(this.#home, PARTS.git);
     if (!existsSync(join(folder, 'info', 'attributes')) || existsSync(join(this.#home, PARTS.busy)))
@@ -247,7 +251,7 @@ export class Checkout {
     return runGit([...LITTLE_MEMORY, '--git-dir', join(this.#home, PARTS.git), ...args], options);
   }
 
-  /** For work that needs no remote: unless it ends well, the copy may be damaged. */
+  /** Runs git locally. If the command does not succeed, the clone counts as possibly damaged. */
   async #gitOnCopy(args: string[], options: RunGitOptions): Promise<string> {
     const busy = join(this.#home, PARTS.busy);
     writeFileSync(busy, '');

@@ -24,7 +24,7 @@ import { type GitSpec, parseGitSpec } from './spec.ts';
 import type { Tree } from './tree.ts';
 
 const SILENCE_MS = 60_000;
-/** Long enough for a host's first requests to have the processor. */
+/** Long enough for a host's first requests to be answered before the fetch uses the CPU. */
 const FETCH_LATER_MS = 1000;
 
 export interface GitOptions extends PollOptions {
@@ -34,7 +34,7 @@ export interface GitOptions extends PollOptions {
   cache?: string | false;
   /** If the first fetch fails, opens the cached copy, with a `source-down` diagnostic. Default: false. */
   allowStale?: boolean;
-  /** The first scan gives the cached copy, if there is one, and `watch` soon asks for another. Default: false. */
+  /** The first scan returns the cached clone, if there is one, and `watch` soon triggers a fetch. Default: false. */
   fetchLater?: boolean;
   /** Milliseconds for which git may make no progress. Default: 60,000. */
   timeout?: number;
@@ -55,7 +55,10 @@ export class GitSource implements Source {
   readonly #closing = new AbortController();
   #checkout: Checkout | undefined;
   #shown: { tree: Tree; folder: FetchedFolder; scan: Scan; versions: Map<string, string> } | undefined;
-  /** What the first scan gave without running git. Its files are checked against the commit before one is read. */
+  /**
+   * The cached result that the first scan returned without running git. Its files are checked against the commit before
+   * one is read.
+   */
   #resumed: { commit: string; versions: Map<string, string>; checked?: Promise<unknown> } | undefined;
   #firstFetch: NodeJS.Timeout | undefined;
   #scanning: Promise<unknown> = Promise.resolve();

@@ -29,7 +29,7 @@ export function writeLastScan(file: string, label: string, last: LastScan): void
   try {
     writeFileSync(file, JSON.stringify({ proof: proofOf(label, last), ...last }));
   } catch {
-    // An older one would pass for the copy's present state.
+    // Remove an older record, which would be taken for the clone's current state.
     rmSync(file, { force: true });
   }
 }

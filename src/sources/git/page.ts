@@ -3,7 +3,7 @@ import type { Checkout } from './checkout.ts';
 import type { RunGitOptions } from './run-git.ts';
 import { type GitSpec, specWith } from './spec.ts';
 
-/** What a spec means, now that its ref could not be fetched. Nothing, if it has no other meaning. */
+/** The other meaning of a spec whose ref could not be fetched, or undefined if it has none. */
 export async function reread(spec: GitSpec, checkout: Checkout, options: RunGitOptions): Promise<GitSpec | undefined> {
   if (!spec.doubt) return undefined;
   const refs = await checkout.remoteRefs(options);

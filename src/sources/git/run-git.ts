@@ -4,7 +4,7 @@ import { SkillwayError } from '../../errors.ts';
 import { formatBytes, limits } from '../../limits.ts';
 import { withoutCredentials } from './spec.ts';
 
-/** Set when we are run from a hook. They would point git at the user's own repository. */
+/** Git sets these variables when it runs us from a hook. They would point our git at the user's own repository. */
 const REPOSITORY_VARIABLE =
   /^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|NAMESPACE|SHALLOW_FILE|GRAFT_FILE|QUARANTINE_PATH|PREFIX)$/;
 

@@ -45,7 +45,7 @@ export function isGitSpec(spec: string): boolean {
   return (SCP.test(spec) || FORGE.test(`https://${spec}`)) && !existsSync(spec);
 }
 
-/** What the address of a forge's page says. Its query and its anchor are the browser's business. */
+/** Parses the address of a forge's page. Its query and its anchor are ignored. */
 export function pageOf(spec: string): Pick<GitSpec, 'url' | 'ref' | 'folder'> | undefined {
   if (spec.length > limits.gitSpecLength || /#[^:]*:(?!~:)/.test(spec)) return undefined;
   const address = spec.replace(/[?#].*/s, '').replace(GITHUB_RAW, 'https://github.com/$1/raw/');

@@ -58,7 +58,8 @@ export class Tree {
     function want(path: string): void {
       const { real, via } = follow(links, path);
       for (const link of via) wanted.add(link);
-      // A link to a folder above the source would bring in all that is beside it, and no skill may hold its own parent.
+      // Skip a link to a folder above the source. It would bring in everything beside the source, and no skill may
+      // contain its own parent.
       const isAbove = path !== start && (real === '' || start.startsWith(`${real}/`));
       if (real !== undefined && !isAbove) wanted.add(real);
     }
@@ -74,7 +75,9 @@ export class Tree {
     return this.leaves.filter(({ path }) => isWanted(path));
   }
 
-  /** On some systems a checkout holds only one of two twins, so its files cannot show the clash. */
+  /**
+   * On some systems a checkout holds only one of two paths that differ by case, so the clash must be found in the tree.
+   */
   checkHasNoTwin(path: string): void {
     const twins = this.#twins.size > 0 && this.#twins.get(foldPath(path));
     if (twins) throw pathClash(...twins);

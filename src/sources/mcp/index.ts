@@ -47,7 +47,10 @@ class McpRemote implements Remote {
   });
   /** The `_manifest` of each skill that has been used, by its URI. Only these are asked for again at a scan. */
   readonly #manifests = new Map<string, { files: RemoteFile[]; version: string }>();
-  /** The extension forbids fetching a file ahead of need, so a key is known only once it has been asked for. */
+  /**
+   * The files found to hold a private key. The extension forbids prefetching, so this is known only after a file was
+   * requested.
+   */
   readonly #keys = new Set<string>();
   #withholdsIgnored = false;
 
@@ -74,7 +77,8 @@ class McpRemote implements Remote {
     const needsMainFile = !entry && NO_DESCRIPTION.test(description);
     const before = this.#manifests.get(uri);
     let files = entry || before || needsMainFile ? await this.#filesOf(offer) : undefined;
-    // A manifest's first reading is no change to the skill, so it counts only from when it differs.
+    // Reading a manifest for the first time is not a change to the skill. Its version changes only once the manifest
+    // differs.
     const isSame = before && isDeepStrictEqual(before.files, files);
     const version = files ? (isSame ? before.version : digestOf(JSON.stringify(files))) : '';
     if (files && !entry) this.#manifests.set(uri, { files, version });
@@ -121,7 +125,7 @@ class McpRemote implements Remote {
   }
 
   async #read(offer: Offer, file: RemoteFile): Promise<Uint8Array> {
-    // A main file has passed only together with the header that was listed for it.
+    // A main file is verified together with its listed header, so that header is part of the cache key.
     const key = JSON.stringify([file.digest, file.size, file.path === MAIN_FILE && offer.entry?.frontmatter]);
     const bytes =
       this.#contents.get(key) ??

@@ -12,7 +12,7 @@ export interface Follower {
   onUnreachable(): void;
 }
 
-/** Notifications are quick, but are lost with a connection and do not pass every pooler. Polling is behind them. */
+/** Notifications are quick, but are lost with a connection and do not pass every pooler. Polling is the fallback. */
 export function follow(database: Database, follower: Follower, signal: AbortSignal): void {
   async function repeat(pauseMs: number, work: () => Promise<void>): Promise<void> {
     while (!signal.aborted) {

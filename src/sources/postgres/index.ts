@@ -19,7 +19,10 @@ export function postgresSource(url: string): Source {
 
 const secrets = new WeakMap<StoredFile, boolean>();
 
-/** An earlier release knew fewer kinds of credentials, and stored the others. Content tells once it has been fetched. */
+/**
+ * An earlier release knew fewer kinds of credential file, and stored the others. A file's content is checked once it
+ * has been fetched.
+ */
 function isSecret(file: StoredFile, deflated = file.deflated): boolean {
   const { path, size } = file;
   if (deflated && !secrets.has(file))
@@ -95,7 +98,9 @@ class PostgresSource implements Source {
     return skill.provenance;
   }
 
-  /** An outage fails, so that they are asked for again. Where they cannot be read at all, they are built here. */
+  /**
+   * Rejects during an outage, so that the vectors are requested again. After any other failure, they are built locally.
+   */
   vectors(model: string, keys: string[]): Promise<Map<string, Uint8Array>> {
     return fetchVectors(this.#database, model, keys).catch((error: unknown) => {
       if (error instanceof DatabaseDown) throw error;

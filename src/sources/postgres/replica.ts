@@ -20,7 +20,8 @@ export class Replica {
     const head = await readHead(this.#database);
     if (!head && this.head) throw new SkillwayError('database-failed', 'The database no longer has any version.');
     if (head && head.digest !== this.head?.digest) {
-      // After a restore from backup or a drop of old versions, the changes since the last one no longer add up.
+      // After a restore from backup, or after old versions were dropped, the changes since our version may not give the
+      // new one.
       const skills = (this.head && (await this.#read(head, this.head.number))) ?? (await this.#read(head, 0));
       // A publish may have dropped this version while it was being read.
       if (!skills && (await readHead(this.#database))?.number !== head.number) return this.catchUp({ holdFiles });

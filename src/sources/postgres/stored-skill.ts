@@ -84,7 +84,10 @@ export async function readPolicies(session: Queryable, skills: StoredSkill[]): P
   }
 }
 
-/** Makes a version outlast an outage: its main files first, then the others that can be served, from the smallest up. */
+/**
+ * Fetches a version's files so that it can be served during an outage: main files first, then the others, smallest
+ * first.
+ */
 export async function holdSkills(session: Queryable, skills: Iterable<StoredSkill>): Promise<void> {
   const pace = new Pace();
   const [mains, others]: StoredFile[][] = [[], []];

@@ -6,8 +6,8 @@ import type { SkillwayError } from '../../errors.ts';
 const RETRY_MS = 500;
 
 /**
- * Resolves once the database answers. A failure that will not pass by itself, such as a wrong password, rejects.
- * `onDown` hears once that there is a wait, and may throw to refuse it.
+ * Resolves once the database answers. Rejects for a failure that will not pass by itself, such as a wrong password.
+ * `onDown` is called once if there is a wait, and may throw to refuse it.
  */
 export async function waitForDatabase(
   url: string,

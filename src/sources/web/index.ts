@@ -69,7 +69,7 @@ class WebRemote implements Remote {
         [...files.values()].reduce((sum, { size }) => sum + size + 200, 0),
       ),
   });
-  /** The list is kept only where no download went into it, so that it depends on the index alone. */
+  /** The list is cached only if no skill was downloaded for it, so that it depends on the index alone. */
   #last: { index: HttpReply; listed?: (RemoteSkill | SkillFault)[] } | undefined;
 
   constructor(url: URL, options: RemoteOptions) {
@@ -88,7 +88,7 @@ class WebRemote implements Remote {
     const downloadsNow = items.length <= MOST_DOWNLOADED_AT_SCAN;
     const skillOrFault = (item: unknown): Promise<RemoteSkill | SkillFault> =>
       this.#skillOf(item, index.url, downloadsNow).catch((error) => {
-        // Each skill would wait out the timeout in turn.
+        // A timeout fails the whole scan, since otherwise each skill would wait for it in turn.
         if (!SkillwayError.is(error) || error.code === 'timeout') throw error;
         return { name: namedSchema.parse(item).name, error };
       });
