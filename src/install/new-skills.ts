@@ -6,8 +6,8 @@ import { someOf, typedForShell } from './names.ts';
 import { PARALLEL_SKILLS } from './step.ts';
 
 /**
- * If a source has no history, and this many more skills than were installed, the user probably picked from it. Its
- * other skills are then not reported as new.
+ * A source with no history cannot show which skills are new. If its uninstalled skills outnumber both this and the
+ * installed ones, the user probably picked from it, so they are not mentioned.
  */
 const MOST_WITHOUT_HISTORY = 20;
 
