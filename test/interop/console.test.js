@@ -357,6 +357,16 @@ describe('usage', () => {
     await texts(page, '.panel').toContainEqual(expect.stringMatching(/^Unanswered 1.*--keep-queries/));
   });
 
+  it('says so when the script that draws the charts cannot be loaded', async () => {
+    const usage = openUsage({ to: join(folder(), 'usage.json') });
+    onTestFinished(() => usage.close());
+    const { page } = await open(harbour, { usage });
+    await page.route('**/draw-chart-*', (request) => request.abort());
+    onTestFinished(() => page.unrouteAll());
+    await page.getByRole('link', { name: 'Usage' }).click();
+    await expect.poll(() => page.getByText('The chart could not be loaded.').count()).toBe(2);
+  });
+
   it('says so when there is none to read', async () => {
     const { page } = await open(harbour, { hash: '#/usage' });
     await texts(page, '.notice strong').toEqual(['Usage is not available.']);

@@ -1,4 +1,4 @@
-import { useEffect, useRef } from 'preact/hooks';
+import { useEffect, useRef, useState } from 'preact/hooks';
 import { useStore } from '../state/store.ts';
 import { theme } from '../state/theme.ts';
 import type { Plot } from './draw-chart.ts';
@@ -6,10 +6,15 @@ import type { Plot } from './draw-chart.ts';
 export function DailyChart({ title, ...plot }: Plot & { title: string }) {
   const canvas = useRef<HTMLCanvasElement>(null);
   const colours = useStore(theme);
+  const [hasFailed, setFailed] = useState(false);
   useEffect(() => {
     const element = canvas.current!;
-    const drawn = import('./draw-chart.ts').then(({ drawChart }) => drawChart(element, plot));
-    return () => void drawn.then((chart) => chart.destroy());
+    // The script is gone if the server has stopped or been upgraded since the page was loaded.
+    const drawn = import('./draw-chart.ts').then(
+      ({ drawChart }) => drawChart(element, plot),
+      () => setFailed(true),
+    );
+    return () => void drawn.then((chart) => chart?.destroy());
   }, [JSON.stringify(plot), colours]);
 
   return (
@@ -22,6 +27,7 @@ export function DailyChart({ title, ...plot }: Plot & { title: string }) {
           </small>
         ))}
       </h2>
+      {hasFailed && <p class="muted">The chart could not be loaded. Reload the page to try again.</p>}
       <div class="chart">
         {/* A screen reader gets the table in the canvas's place. */}
         <canvas ref={canvas}>

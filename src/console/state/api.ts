@@ -22,10 +22,11 @@ async function failureOf({ status, headers, body }: Response, token: string | un
   const reply = await new Response(body).json().catch(() => undefined);
   const said: string | undefined = reply?.error?.message ?? reply?.error_description;
   const challenge = headers.get('www-authenticate');
-  if ((status === 401 || challenge) && session.value.token === token) {
+  // The first refusal cancels the other requests, whose reasons may then be cut off.
+  if ((status === 401 || challenge) && session.value.token === token && !session.value.refused) {
     const scopes = /\bscope="(.*?)"/.exec(challenge ?? '')?.[1];
     const reason =
-      reply?.error === 'insufficient_scope' && scopes
+      challenge?.includes('"insufficient_scope"') && scopes
         ? `That token is valid, but lacks a scope. Get one that has: ${scopes}.`
         : `The server refused that token. ${said ?? 'It may have expired.'}`;
     session.value = { token, refused: true, reason: token && reason };
