@@ -16,18 +16,29 @@ const WAIT_MS = 700;
 /** The survey stops when nobody has asked for it for this long. */
 const UNATTENDED_MS = 30_000;
 
+interface ServedInspection extends Pick<Inspection, 'findings' | 'capabilities'> {
+  /** The skill names a path outside its folder, so a change to another skill can change its findings. */
+  looksAround?: boolean;
+}
+
 /** The rules read the skill through the view. Outside the skill, they learn only whether a path exists. */
-export async function inspectServed(
-  skills: SkillView,
-  skill: Skill,
-): Promise<Pick<Inspection, 'findings' | 'capabilities'>> {
+export async function inspectServed(skills: SkillView, skill: Skill): Promise<ServedInspection> {
   const { id, location } = skill;
+  let looksAround = false;
   try {
     // The catalog's own diagnostics tell of the files that were left out.
     const bundle = { ...(await skills.bundle(id)), diagnostics: [] };
-    return await withNeighbourhood(skills, skill, (isAround) =>
-      inspect(bundle, { mainFile: location, folder: folderNameOf({ location }), isAround }),
+    const { findings, capabilities } = await withNeighbourhood(skills, skill, (isAround) =>
+      inspect(bundle, {
+        mainFile: location,
+        folder: folderNameOf({ location }),
+        isAround(path) {
+          looksAround ||= path.startsWith('..');
+          return isAround(path);
+        },
+      }),
     );
+    return { findings, capabilities, looksAround };
   } catch (error) {
     return { findings: createJudge({})([fromFailure(error)], location), capabilities: [] };
   }
@@ -37,6 +48,8 @@ export async function inspectServed(
 export class Survey {
   readonly #skills: Skills;
   readonly #findings = new WeakMap<Skill, Finding[]>();
+  /** The skills whose findings any change outdates. */
+  readonly #lookingAround: Skill[] = [];
   /** Any change can bring a skill a new competitor, so each is found again for every revision. */
   readonly #overlaps = new WeakMap<Skill, { revision: number; overlap?: Overlap }>();
   #running: Promise<void> | undefined;
@@ -48,7 +61,8 @@ export class Survey {
     this.#skills = skills;
     skills.onChange(({ ids }) => {
       this.#finishedRevision = undefined;
-      for (const skill of ids.flatMap((id) => skills.get(id) ?? [])) this.#findings.delete(skill);
+      const changed = ids.flatMap((id) => skills.get(id) ?? []);
+      for (const skill of [...changed, ...this.#lookingAround.splice(0)]) this.#findings.delete(skill);
     });
   }
 
@@ -70,18 +84,35 @@ export class Survey {
     return this.#finishedRevision === this.#skills.revision ? undefined : this.#progress;
   }
 
+  /** Findings matter more than competitors and cost less, so they all come first. */
   async #run(): Promise<void> {
     const { revision } = this.#skills;
     const [all, corpus, pace] = [listOf(this.#skills), this.#skills.corpus(), new Pace()];
-    for (const [at, skill] of all.entries()) {
-      if (Date.now() - this.#askedAt > UNATTENDED_MS) return;
-      this.#progress = at / all.length;
-      if (!this.#findings.has(skill)) this.#findings.set(skill, (await inspectServed(this.#skills, skill)).findings);
-      if (this.#overlaps.get(skill)?.revision !== revision)
-        this.#overlaps.set(skill, { revision, overlap: overlapOf(skill, corpus) });
-      // A survey that nobody waits for does not keep the process alive.
-      if (pace.due) await pause(1, undefined, { ref: false }).then(() => pace.rest());
+    const passes = [
+      (skill: Skill) => this.#findings.has(skill) || this.#inspect(skill),
+      (skill: Skill) =>
+        this.#overlaps.get(skill)?.revision === revision ||
+        this.#overlaps.set(skill, { revision, overlap: overlapOf(skill, corpus) }),
+    ];
+    let done = 0;
+    for (const pass of passes) {
+      for (const skill of all) {
+        if (Date.now() - this.#askedAt > UNATTENDED_MS) return;
+        this.#progress = done++ / (passes.length * all.length);
+        await pass(skill);
+        // A survey that nobody waits for does not keep the process alive.
+        if (pace.due) await pause(1, undefined, { ref: false }).then(() => pace.rest());
+      }
     }
     if (all.every((skill) => this.#findings.has(skill))) this.#finishedRevision = revision;
+  }
+
+  async #inspect(skill: Skill): Promise<void> {
+    const { revision } = this.#skills;
+    const { findings, looksAround } = await inspectServed(this.#skills, skill);
+    // What was read during a change may be out of date already. The next run reads it again.
+    if (revision !== this.#skills.revision) return;
+    this.#findings.set(skill, findings);
+    if (looksAround) this.#lookingAround.push(skill);
   }
 }
