@@ -32,7 +32,10 @@ async function longestTasks(site, query, report) {
         await setTimeout(50);
       }
     });
-    await measure('typing there', () => page.keyboard.type(query.slice(0, 40), { delay: KEY_MS }));
+    await measure('typing there', async () => {
+      await page.locator('#search').pressSequentially(query.slice(0, 40), { delay: KEY_MS });
+      await page.locator('.verdict').waitFor();
+    });
   } finally {
     await browser.close();
   }
