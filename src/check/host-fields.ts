@@ -37,6 +37,7 @@ export function manualOnly(reading: Reading, hasPolicy: boolean): Observation[] 
 export function ignoredTriggers(reading: Reading): Observation[] {
   const { header } = reading;
   if (!header || header.manualOnly) return [];
+  let forSomeHosts: Observation | undefined;
   for (const fields of [header.fields, header.metadata]) {
     for (const field of Object.keys(fields).filter((key) => MAY_HOLD_TRIGGERS.test(key))) {
       const { name, description } = header;
@@ -49,18 +50,16 @@ export function ignoredTriggers(reading: Reading): Observation[] {
       if (!lost) continue;
       const isAtTop = fields === header.fields;
       const isReadBySome = isAtTop && field === 'when_to_use';
-      return [
-        {
-          code: 'ignored-triggers',
-          message: `${isReadBySome ? 'Most hosts' : 'Hosts'} ignore "${field}", and choose a skill by its name and description.`,
-          hint: `Put the words that matter, such as "${lost.slice(0, 60)}", in the description.`,
-          affects: isReadBySome
-            ? { test: (host) => !host.fields.when_to_use, outcome: 'cuts', phrase: 'ignores it', onlyIfNamed: true }
-            : undefined,
-          ...fieldPosition(reading, isAtTop ? field : 'metadata', 'key'),
-        },
-      ];
+      const observation: Observation = {
+        code: 'ignored-triggers',
+        message: `${isReadBySome ? 'Most hosts' : 'Hosts'} ignore "${field}", and choose a skill by its name and description.`,
+        hint: `Put the words that matter, such as "${lost.slice(0, 60)}", in the description.`,
+        ...fieldPosition(reading, isAtTop ? field : 'metadata', 'key'),
+      };
+      if (!isReadBySome) return [observation];
+      const test = (host: Host): boolean => !host.fields.when_to_use;
+      forSomeHosts = { ...observation, affects: { test, outcome: 'cuts', phrase: 'ignores it', onlyIfNamed: true } };
     }
   }
-  return [];
+  return forSomeHosts ? [forSomeHosts] : [];
 }

@@ -101,6 +101,7 @@ describe('the default rules', () => {
     ['metadata:\n  trigger-phrases: a windy day', [], ['kite/SKILL.md:4:1 warning ignored-triggers']],
     ['triggers: [flies, /kite, "**/*.go"]', [], []],
     ['when_to_use: On a windy day.', [], []],
+    ['when_to_use: On a windy day.\ntrigger: a gale', [], ['kite/SKILL.md:5:1 warning ignored-triggers']],
     ['when_to_use: On a windy day.', ['claude-code'], []],
     ['when_to_use: On a windy day.', ['codex'], ['kite/SKILL.md:4:1 warning ignored-triggers']],
   ])('trigger fields: %j for %j', async (fields, hosts, expected) => {
