@@ -36,3 +36,55 @@ it('imports only from lower rows', () => {
   expect(local.length).toBeGreaterThan(100);
   expect(upward).toEqual([]);
 });
+
+/** The only inner modules that tests may import, by the reason why no public entry point will do. */
+const innerModules = {
+  'A seeded property or model test calls it hundreds of times': [
+    'catalog/shard-file',
+    'catalog/uri',
+    'client/safe-paths',
+    'install/connect/config-text',
+    'install/lock',
+    'search/index',
+    'sources/folder/walk',
+    'sources/folder/walk-again',
+    'sources/postgres/index',
+  ],
+  'A test steps in between two of its writes': [
+    'cli/install/report',
+    'client/replace-folder',
+    'disk/folder-lock',
+    'install/add',
+    'install/connect/disk',
+    'install/install',
+    'install/library/move-in',
+    'install/library/move-out',
+    'install/remove',
+    'install/update',
+  ],
+  'A test sets its clock, its timeout or its commit': [
+    'install/step',
+    'sources/git/index',
+    'sources/remote',
+    'sources/web/index',
+    'usage/index',
+  ],
+  'Tests set up their data or their server with it': [
+    'publish/index',
+    'routing/index',
+    'server/console/index',
+    'server/web/index',
+  ],
+};
+
+it('is tested through its public entry points, but for the inner modules listed here', () => {
+  const filesIn = (folder) =>
+    readdirSync(folder, { withFileTypes: true })
+      .filter(({ name }) => name !== 'node_modules' && !name.startsWith('.'))
+      .flatMap((entry) => (entry.isDirectory() ? filesIn(join(folder, entry.name)) : join(folder, entry.name)));
+  const imported = filesIn(import.meta.dirname)
+    .filter((file) => /\.[jt]s$/.test(file))
+    .flatMap((file) => [...readFileSync(file, 'utf8').matchAll(/(?:from |import\()'(?:\.\.\/)+src\/(.+)\.ts'/g)])
+    .map(([, module]) => module);
+  expect(new Set(imported)).toEqual(new Set(Object.values(innerModules).flat()));
+});
