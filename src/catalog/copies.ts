@@ -3,16 +3,21 @@ import { digestOf, withDigests } from './digest.ts';
 import { isMainFile, sortedByPath } from './layout.ts';
 import type { Entry, Source } from './source.ts';
 
+const HOST =
+  'amp|antigravity|claude([-_]code)?|cline|codex|(github-)?copilot|cursor|factory|gemini([-_]cli)?|goose|hermes|kilo(code)?|kiro|openclaw|opencode|pi|qoder|qwen|roo|trae|windsurf';
+/** A host's name as a word in a path, as in `plugins/kit-codex`. */
+const HOST_WORD = new RegExp(`(?<=^|[/_-])(${HOST})(?=$|[/_-])`, 'gi');
 /** A folder named for a host, such as `cursor`, `claude-code-plugin` or `skills-codex`, or for a build. */
-const BUILD =
-  /^((skills|plugins?|for)[-_])?(agents|amp|antigravity|claude([-_]code)?|cline|codex|(github-)?copilot|cursor|factory|gemini([-_]cli)?|goose|hermes|kilo(code)?|kiro|openclaw|opencode|pi|qoder|qwen|roo|trae|windsurf|dist|build|out)([-_](skills|plugin))?$/i;
+const BUILD = new RegExp(`^((skills|plugins?|for)[-_])?(${HOST}|agents|dist|build|out)([-_](skills|plugin))?$`, 'i');
+/** Folders whose skills are translations, samples or earlier versions of others. */
+const SECONDARY = /^(docs?|i18n|locales|translations|examples?|templates?|archived?|deprecated|legacy)$/i;
 /** Folders that hold a build for each host. */
 const BUILDS = /^(dist|build|out|providers|platforms|hosts|harness(es)?|targets|adapters|integrations|variants)$/i;
 /** Folders whose children are named for a subject, so that `plugins/codex` is about Codex and `skills/test` about testing. */
 const SUBJECTS = /^(skills?|plugins?)$/i;
 const SOURCES = /^(src|source)$/i;
 const FIXTURES = /^(_*((test[-_]?)?fixtures?|test[-_]?data)_*|__mocks__)$/i;
-const TESTS = /^_*(tests?|e2e)_*$/i;
+const TESTS = /^_*(tests?([-_]skills)?|e2e)_*$/i;
 
 /** What the folders above a skill say of it. */
 function placeOf({ location }: Pick<Entry, 'location'>) {
@@ -22,7 +27,7 @@ function placeOf({ location }: Pick<Entry, 'location'>) {
     above.slice(0, at).includes('skills') || SUBJECTS.test(above[at - 1] ?? '');
   // A dot-folder under `skills` is a group, such as `.curated`.
   const isHosts = (name: string, at: number): boolean =>
-    name.startsWith('.') && above.slice(at + 1, at + 3).includes('skills');
+    name.startsWith('.') && above.slice(at + 1, at + 3).some((below) => /^skills?$/.test(below));
   const isBuild = (name: string, at: number): boolean =>
     BUILD.test(name) &&
     !isSubject(at) &&
@@ -34,6 +39,8 @@ function placeOf({ location }: Pick<Entry, 'location'>) {
     isInBuild: above.some(isBuild),
     /** It is built for a host, or is about one. */
     isNamedForHost: folders.some((name) => BUILD.test(name)),
+    hostWords: folders.join('/').toLowerCase().match(HOST_WORD)?.join() ?? '',
+    isSecondary: above.some((name) => SECONDARY.test(name)),
     isFixture: above.some((name, at) => FIXTURES.test(name) || (TESTS.test(name) && !isSubject(at))),
     topic: above.filter((name, at) => !isNeutral(name, at)).join('/'),
   };
@@ -53,7 +60,9 @@ export function isFixture(entry: Pick<Entry, 'location'>): boolean {
 export function distanceFromOriginal(entry: Entry): number {
   if (isMainFile(entry.location)) return -1;
   const place = placeOf(entry);
-  return place.isFixture ? 3 : place.isNamedForHost ? 2 : Number(place.isInHostFolder);
+  if (place.isFixture) return 4;
+  if (place.isNamedForHost || place.hostWords) return 3;
+  return place.isInHostFolder ? 2 : Number(place.isSecondary);
 }
 
 export interface Namesake {
@@ -73,24 +82,28 @@ export class CopyFinder<Skill extends Namesake> {
   readonly #uncompared = new Map<string, Skill | undefined>();
 
   async originalOf(skill: Skill): Promise<Skill | undefined> {
-    const { topic, isInHostFolder, isInBuild, isNamedForHost } = placeOf(skill.entry);
-    const [samePlace, sameText, sameBoth] = [
+    const { topic, isInHostFolder, isInBuild, isNamedForHost, hostWords } = placeOf(skill.entry);
+    const [samePlace, sameText, sameBoth, sameFolderToo] = [
       `place ${topic}`,
       `text ${skill.description}`,
       `both ${topic}\0${skill.description}`,
+      `folder ${topic}\0${skill.entry.location.split('/').slice(-2).join('/')}\0${skill.description}`,
     ];
+    const alike = this.#originals.get(sameText);
     const isRoot = isMainFile(skill.entry.location);
     // Two packages of a monorepo each have their own `.claude/skills/deploy`, and `cursor/setup` may be about Cursor.
     const signs = [
       (isInHostFolder || isInBuild || isRoot) && samePlace,
       isInHostFolder && !topic && sameText,
       isNamedForHost && sameBoth,
+      hostWords && alike && placeOf(alike.entry).hostWords !== hostWords && sameText,
+      sameFolderToo,
       // A repository that is one skill often repeats it where installers look.
       topic ? `root ${skill.description}` : 'root',
     ];
     const built = signs.map((sign) => sign && this.#originals.get(sign)).find(Boolean);
     const original = built || (await this.#withSameFiles(skill));
-    for (const sign of [samePlace, sameText, sameBoth]) this.#note(sign, original ?? skill);
+    for (const sign of [samePlace, sameText, sameBoth, sameFolderToo]) this.#note(sign, original ?? skill);
     if (isRoot) for (const sign of ['root', `root ${skill.description}`]) this.#note(sign, skill);
     return original;
   }

@@ -15,7 +15,9 @@ const OWN_PATH = /\]\((?![a-z]+:|[#/])([^)\s#]+)|`((?:scripts|references|assets)
 /** The ways to name a skill without its path. A plain word is taken for a name only where it is marked as one. */
 const SKILL_NAMES = [
   / skill\b(?<=[`*"][/$]?([a-z\d-]{1,64})[`*"]{1,2} skill)/g,
-  / skill\b(?<=\bthe ([a-z\d]{1,64}-[a-z\d-]{1,64}) skill)/g,
+  / skill\b(?<=\bthe ([a-z\d-]{1,64}) skill)/g,
+  /\/(?<=[\s`(]\/)([a-z][a-z\d-]{0,63})(?![\w/-]|\.\w)/g,
+  /\/skills\/([a-z\d-]{1,64})\//g,
   /[Ss]kill:?\*{0,2} [`*"]{1,2}[/$]?([a-z\d-]{1,64})[`*"]/g,
   /:(?<=[a-z]:)([a-z][a-z\d-]{0,63})(?![\w/:-]|\.\w)/g,
 ];

@@ -143,6 +143,18 @@ describe('namesakes', () => {
       { ...tides('plugins/codex/skills', 'In Codex.'), ...tides('plugins/cursor/skills', 'In Cursor.') },
       ['plugins/codex/skills', 'plugins/cursor/skills'],
     ],
+    [
+      'plugins for each host',
+      Object.assign(...['.opencode/skill', 'ext/gemini', 'kit-codex/skills', 'kit/skills'].map((at) => tides(at))),
+      ['kit/skills'],
+    ],
+    ["a host's build of a skill in docs/", { ...tides('.claude/skills'), ...tides('docs/skills') }, ['docs/skills']],
+    ['a source and its build', { ...tides('skills'), ...tides('source/skills') }, ['skills']],
+    [
+      "two teams' own for one host",
+      { ...tides('claude-kit/eng'), ...tides('claude-kit/legal') },
+      ['claude-kit/eng', 'claude-kit/legal'],
+    ],
     ['copies', { ...same('a', '1'), ...same('b', '1'), ...same('c', '2'), ...same('d', '2') }, ['a', 'c']],
     [
       "two packages' own",
@@ -172,6 +184,11 @@ describe('namesakes', () => {
   it("are one where the builds lie in the skill's own folder", async () => {
     const files = { 'tides/claude/SKILL.md': skillText('tides'), 'tides/codex/SKILL.md': `${skillText('tides')}More.` };
     expect(idsOf(await opened(folder(files)))).toEqual(['tides']);
+  });
+
+  it('give the plain id to a skill, not to its translation', async () => {
+    const skills = await opened(folder({ ...tides('docs/fr/skills', 'Marées.'), ...tides('skills') }));
+    expect(idsOf(skills)).toEqual(['docs-fr-skills/tides', 'tides']);
   });
 
   it('leave a copy its id, and let it stand in where a view hides the original', async () => {

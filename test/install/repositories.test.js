@@ -27,6 +27,7 @@ test('adding all of a source takes each public skill once, and says what it leav
     ...skill('.claude/skills/release', 'Ours.', INTERNAL),
     ...skill('plugins/test/skills/cover'),
     ...skill('tests/fixtures/sample'),
+    ...skill('test-skills/dummy'),
     'tests/fixtures/broken/SKILL.md': '---\nname: [',
     ...skill('.drafts/later'),
     '.claude-plugin/marketplace.json': JSON.stringify({ plugins: [far] }),
@@ -39,13 +40,13 @@ test('adding all of a source takes each public skill once, and says what it leav
   ]);
   for (const said of [
     /internal: \S+release/,
-    /fixtures: \S+sample/,
+    /fixtures: .*sample/,
     /host: \S+cursor/,
     /\.drafts: .*later/,
     /github:acme\/far/,
   ])
     expect(stderr).toMatch(said);
-  expect(await here.report('add', url, 'release', 'sample')).toMatchObject({
+  expect(await here.report('add', url, 'release', 'sample', 'dummy')).toMatchObject({
     release: { status: 'added' },
     sample: { status: 'added' },
   });
@@ -135,9 +136,9 @@ describe('what a skill needs', () => {
   });
 
   test('is named in whatever way the skill asks for it', async () => {
-    const siblings = ['by-code', 'by-header', 'by-label', 'by-plugin', 'by-prose'];
+    const siblings = ['by-code', 'by-header', 'by-label', 'by-path', 'by-plugin', 'by-slash', 'moon'];
     const body = [
-      'Use the `by-code` skill, the by-prose skill and sea:by-plugin. **Skill:** `by-label`.',
+      'Use the `by-code` skill, the moon skill, /by-slash, ~/.claude/skills/by-path/a.py and sea:by-plugin. **Skill:** `by-label`.',
       'Read [this](<../../my notes.md>). Run `scripts/go.py` on src/app.py, unasked.',
     ].join('\n');
     const source = folder({
