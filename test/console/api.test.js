@@ -13,7 +13,11 @@ import { consoleSite } from './site.js';
 async function siteOf(source, options) {
   const skills = await opened(source);
   const { url } = await consoleSite(skills, options);
-  const json = async (path) => (await fetch(`${url}/api/console/${path}`)).json();
+  async function json(path) {
+    const reply = await (await fetch(`${url}/api/console/${path}`)).json();
+    // On a busy machine, even a small survey can outlast its first answer.
+    return reply.progress === undefined ? reply : json(path);
+  }
   return { skills, url, json };
 }
 
@@ -39,6 +43,18 @@ describe('the page', () => {
     const { url } = await siteOf(folder(tides));
     expect((await fetch(`${url}/console/${name}`)).status).toBe(404);
   });
+});
+
+it('lists skills by the name that a row shows, with namesakes together', async () => {
+  const { json } = await siteOf(
+    folder({
+      'a/tides/SKILL.md': skillText('tides', 'Of the north.'),
+      'b/tides/SKILL.md': skillText('tides', 'Of the south.'),
+      'knots/SKILL.md': skillText('knots'),
+      'weather/SKILL.md': skillText('weather'),
+    }),
+  );
+  expect((await json('skills')).skills.map(({ id }) => id)).toEqual(['knots', 'tides', 'b/tides', 'weather']);
 });
 
 describe('problems', () => {

@@ -61,6 +61,23 @@ describe.each([
     await follow(page, 'Down');
     await focused(page).toBe('The end');
     await isInView(page.getByRole('link', { name: 'The table' })).toBe(true);
+    await page.getByRole('link', { name: 'Down' }).press('Enter');
+    await focused(page).toBe('The end');
+    await isInView(page.getByRole('link', { name: 'The table' })).toBe(true);
+  });
+
+  it('scrolls with PageDown the skill that Enter has opened', async () => {
+    const { page } = await open(files, { browsing });
+    await page.getByRole('searchbox').fill('tides');
+    await page.keyboard.press('Enter');
+    await page.locator('.markdown').waitFor();
+    await page.keyboard.press('PageDown');
+    await expect.poll(() => page.locator('.pane').evaluate((pane) => pane.scrollTop)).toBeGreaterThan(300);
+  });
+
+  it('shows which host is chosen', async () => {
+    const { page } = await open(files, { browsing, hash: '#/connect?host=goose' });
+    await isInView(page.getByRole('link', { name: 'Goose' })).toBe(true);
   });
 
   it('goes Back to the row in Files, in Problems and in the list', async () => {

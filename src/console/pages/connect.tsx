@@ -1,4 +1,5 @@
 import type { HostGuide } from '../../server/console/host-guides.ts';
+import { Choices } from '../parts/choices.tsx';
 import { Missing } from '../parts/notice.tsx';
 import { Snippet } from '../parts/snippet.tsx';
 import { linkTo, route, site } from '../state/route.ts';
@@ -20,13 +21,13 @@ export function Connect({ version = 'VERSION' }: { version?: string }) {
       </p>
       {hosts && chosen ? (
         <div class="sided">
-          <nav class="choices" aria-label="Hosts">
+          <Choices label="Hosts" chosen={chosen.id}>
             {hosts.map(({ id, name }) => (
               <a key={id} href={linkTo({ page: 'connect', host: id })} aria-current={id === chosen.id}>
                 {name}
               </a>
             ))}
-          </nav>
+          </Choices>
           <Guide {...chosen} version={version} />
         </div>
       ) : (

@@ -1,6 +1,7 @@
 import { CircleCheck } from 'lucide-preact';
 import { useState } from 'preact/hooks';
 import type { ProblemPage } from '../../server/console/problems.ts';
+import { Choices } from '../parts/choices.tsx';
 import { Finding, SeverityIcon } from '../parts/finding.tsx';
 import { Missing, Notice } from '../parts/notice.tsx';
 import { number } from '../parts/numbers.ts';
@@ -40,7 +41,7 @@ export function Problems() {
       )}
       {page && page.kinds.length > 0 && (
         <div class="sided">
-          <nav class="choices" aria-label="Kinds of problem">
+          <Choices label="Kinds of problem" chosen={code}>
             <a href={linkTo({ page: 'problems' })} aria-current={!code}>
               All <small>{number(page.kinds.reduce((sum, { count }) => sum + count, 0))}</small>
             </a>
@@ -49,7 +50,7 @@ export function Problems() {
                 <SeverityIcon severity={kind.severity} /> {kind.code} <small>{number(kind.count)}</small>
               </a>
             ))}
-          </nav>
+          </Choices>
           <div>
             {page.total === 0 ? (
               <Notice icon={CircleCheck} title="No problem of this kind is left." />

@@ -27,6 +27,9 @@ export function walkList(event: KeyboardEvent & { currentTarget: HTMLElement }):
   const { key, currentTarget: finder } = event;
   const target = event.target as HTMLElement;
   if (event.isComposing || target instanceof HTMLSelectElement) return;
+  // The search box has no use for these keys, so they go to the skill that Enter has opened.
+  if (target === searchBox() && (key === 'PageDown' || key === 'PageUp'))
+    return document.querySelector<HTMLElement>('article.pane')?.focus();
   const rows = () => [...finder.querySelectorAll<HTMLElement>('.row')];
   const list = target.closest('.list');
   if (list && (key === 'Home' || key === 'End')) {

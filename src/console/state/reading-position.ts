@@ -20,6 +20,7 @@ let isSettling = false;
 
 const isShown = (element: Element | null | undefined): element is HTMLElement => Boolean(element?.getClientRects()[0]);
 const linksTo = (href: string) => [...document.querySelectorAll<HTMLElement>(`a[href="${CSS.escape(href)}"]`)];
+const linkedSection = () => document.querySelector<HTMLElement>('[data-linked]');
 const showSameList = (a: Route, b: Route): boolean =>
   (['page', 'q', 'source', 'folder'] as const).every((field) => (a[field] ?? '') === (b[field] ?? ''));
 
@@ -35,6 +36,7 @@ export function useReadingPosition(): void {
     addEventListener('scroll', rememberScrolling, options);
     // A tap does not focus a link in every browser.
     for (const type of ['click', 'focusin']) addEventListener(type, rememberLink, options);
+    addEventListener('click', returnToSection, options);
     addEventListener('pagehide', () => sessionStorage.setItem(KEY, JSON.stringify([...positions])), options);
     history.scrollRestoration = 'manual';
     return () => {
@@ -62,6 +64,14 @@ function rememberLink({ target }: Event): void {
   rememberScrolling();
 }
 
+/** A link to the section that the address names already changes no address, so the route does not hear of it. */
+function returnToSection({ target }: Event): void {
+  const section = linkedSection();
+  if (!section || (target as Element).closest?.('a')?.href !== location.href) return;
+  section.scrollIntoView();
+  section.focus({ preventScroll: true });
+}
+
 async function arrive(from: Route): Promise<void> {
   const known = positions.get(history.state);
   // The list stays where it is while skills are opened beside it.
@@ -71,7 +81,7 @@ async function arrive(from: Route): Promise<void> {
   isSettling = true;
   await whileLoading(() => {
     for (const selector of SCROLLERS) document.querySelector(selector)?.scrollTo(0, position.tops[selector] ?? 0);
-    const section = known ? undefined : document.querySelector<HTMLElement>('[data-linked]');
+    const section = known ? undefined : linkedSection();
     section?.scrollIntoView();
     const link = position.link && linksTo(position.link.href)[position.link.nth];
     ([link, section].find(isShown) ?? scrollerToFocus())?.focus({ preventScroll: true });

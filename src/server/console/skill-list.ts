@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { Skill } from '../../catalog/skill.ts';
 import { sift } from '../../pace.ts';
 import type { SkillView } from '../../skills/api.ts';
-import { listOf } from '../../skills/per-revision.ts';
+import { listOf, perRevision } from '../../skills/per-revision.ts';
 import { sourceNamesIn } from '../../survey/source-names.ts';
 
 /** More than the two lines that a row has room for. */
@@ -40,11 +40,19 @@ export function rowOf({ id, description, manualOnly }: Skill): SkillRow {
   return { id, description: description.slice(0, DESCRIPTION_LENGTH), manualOnly };
 }
 
+/** A row shows an id's last part first, so namesakes stand together, whatever their prefixes. */
+const inListOrder = perRevision((view) =>
+  listOf(view)
+    .map((skill) => ({ skill, shown: skill.id.slice(skill.id.indexOf('/') + 1) }))
+    .sort((a, b) => (a.shown < b.shown ? -1 : a.shown > b.shown ? 1 : a.skill.id.length - b.skill.id.length))
+    .map(({ skill }) => skill),
+);
+
 export async function filtered(view: SkillView, { source, folder }: ListFilter): Promise<readonly Skill[]> {
-  if (!source && !folder) return listOf(view);
+  if (!source && !folder) return inListOrder(view);
   const sourceOf = sourceNamesIn(view);
   return sift(
-    listOf(view),
+    inListOrder(view),
     (skill) => (!source || sourceOf(skill) === source) && (!folder || skill.location.startsWith(`${folder}/`)),
   );
 }
