@@ -73,6 +73,7 @@ class HostView {
    * The relative path from the host's folder to the skills, so that the project can be moved and its links committed.
    */
   readonly #way: string;
+  #hasFolder = false;
 
   constructor(place: Place, host: HostFolder) {
     this.#place = place;
@@ -105,7 +106,8 @@ class HostView {
   link(name: string): boolean {
     const path = join(this.#host.folder, name);
     if (this.#children.has(name)) rmSync(path);
-    mkdirSync(this.#host.folder, { recursive: true });
+    if (!this.#hasFolder) mkdirSync(this.#host.folder, { recursive: true });
+    this.#hasFolder = true;
     try {
       symlinkSync(join(this.#way, name), path, 'dir');
       return true;

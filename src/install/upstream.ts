@@ -123,6 +123,10 @@ export class Upstream {
     }
     checkFileList([...listing.files.values()]);
     this.#listed.set(location, listing.files);
+    // A small file on this machine is read once, for its digest and for what follows.
+    for (const file of listing.files.values())
+      if (file.read && file.size <= PARALLEL_UP_TO_BYTES)
+        file.digest = async () => digestOf(await this.read(location, file.path));
     const files = new Map<string, BundleFile>((await pinBundle(listing)).files);
     if ('lacksModes' in this.#source && this.#source.lacksModes) {
       await this.#markScripts(location, files, known);
