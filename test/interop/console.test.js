@@ -311,6 +311,18 @@ it('is at the root of "serve --http", where it shows a caller their own skills a
   await texts(page, '.connection').toEqual(['Offline']);
 });
 
+it('does not call a kind of problem absent while the skills are still being inspected', async () => {
+  const kinds = [{ code: 'long-body', severity: 'warning', count: 1 }];
+  let progress = 0.25;
+  const gate = (c) =>
+    c.req.path === '/api/console/problems' ? c.json({ kinds, total: 0, problems: [], progress }) : undefined;
+  const { page } = await open(harbour, { gate, hash: '#/problems?code=near-duplicate' });
+  await texts(page, '.lead [role=status]').toEqual([expect.stringContaining('25% done')]);
+  await texts(page, '.notice strong').toEqual([]);
+  progress = undefined;
+  await texts(page, '.notice strong').toEqual(['No problem of this kind is left.']);
+});
+
 it('waits out a rate limit', async () => {
   let refusals = 0;
   const gate = (c) =>

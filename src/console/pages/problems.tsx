@@ -53,7 +53,7 @@ export function Problems() {
           </Choices>
           <div>
             {page.total === 0 ? (
-              <Notice icon={CircleCheck} title="No problem of this kind is left." />
+              !isUnfinished && <Notice icon={CircleCheck} title="No problem of this kind is left." />
             ) : (
               <ul class="card">
                 {page.problems.map((problem) => (
