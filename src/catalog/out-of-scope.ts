@@ -15,6 +15,8 @@ const REFUSAL = new RegExp(
         String.raw`(?:when not to use|out of scope|skip (?:it |this (?:skill )?)?(?:for|when|if))\b`,
       ].join('|') +
       ')',
+    // Inside a sentence these may be symptoms, as in "when a browser is old, does not support WebP, or …".
+    String.raw`(?<=[.!?]\s)(?:(?:it |this (?:skill )?)?(?:(?:does not|doesn['’]t) support|(?:is )?not an?|excludes)|unsuitable for|avoid (?:for|when)|use \S{1,64} instead (?:for|when|if))\b`,
     // "For pop-ups, see popup-design." sends the request to another skill.
     String.raw`(?<=[.;]\s)For [^.\n]{1,200}, (?:see\b|use (?!this\b|it\b|when\b)[^.\n]{0,60}(?:\w-\w|\binstead\b|\bskill\b))`,
     String.raw`不适用于|不适合|不用于|不要用于`,
@@ -30,17 +32,25 @@ const BRACKETED_END = new RegExp(String.raw`\)|${REFUSAL_END.source}`, 'gi');
 /** The lines of a list that follows "Do not use for:". */
 const LIST = /(?:\n *[-*•] .*){1,50}/y;
 
-/** A description without its "NOT for …" clauses. */
-export function withoutRefusals(text: string): string {
+type Split = Record<'kept' | 'refused', string>;
+
+/** A description's "NOT for …" clauses, and the rest of it. */
+export function splitRefusals(text: string): Split {
   let kept = '';
+  let refused = '';
   let from = 0;
   REFUSAL.lastIndex = 0;
   for (let refusal; (refusal = REFUSAL.exec(text));) {
     kept += `${text.slice(from, refusal.index)} `;
-    from = REFUSAL.lastIndex = endOfClause(text, REFUSAL.lastIndex, text[refusal.index - 1] === '(');
+    const start = REFUSAL.lastIndex;
+    from = REFUSAL.lastIndex = endOfClause(text, start, text[refusal.index - 1] === '(');
+    // In "For pop-ups, see popup-design", what is refused comes first.
+    refused += `${/^for /i.test(refusal[0]) ? refusal[0] : text.slice(start, from)}\n`;
   }
-  return kept + text.slice(from);
+  return { kept: kept + text.slice(from), refused };
 }
+
+export const withoutRefusals = (text: string): string => splitRefusals(text).kept;
 
 function endOfClause(text: string, from: number, isBracketed: boolean): number {
   const ending = isBracketed ? BRACKETED_END : REFUSAL_END;
@@ -54,5 +64,12 @@ function endOfClause(text: string, from: number, isBracketed: boolean): number {
 const REFUSING_SECTION =
   /\n(?:#{1,6} |\*\*)(?:when not to (?:use|apply)|(?:do not|don['’]t) use (?:this skill |it )?(?:for|when)|not for\b|out of scope).*(?:(?<![.)]\s?)(?:\r?\n){1,2}[^#\s*].*)?(?:(?:\r?\n){1,2} {0,8}(?:[-*] |\||\d+\. ).*){0,50}/gi;
 
-/** Instructions without sections such as "When not to use". */
-export const withoutRefusingSections = (body: string): string => body.replace(REFUSING_SECTION, '\n');
+/** The sections of a body such as "When not to use", and the rest of it. */
+export function splitRefusingSections(body: string): Split {
+  let refused = '';
+  const kept = body.replace(REFUSING_SECTION, (section) => {
+    refused += section;
+    return '\n';
+  });
+  return { kept, refused };
+}

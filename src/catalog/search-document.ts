@@ -1,5 +1,5 @@
 import type { SearchDocument } from '../search/index.ts';
-import { withoutRefusals, withoutRefusingSections } from './out-of-scope.ts';
+import { splitRefusingSections, withoutRefusals } from './out-of-scope.ts';
 
 /** `triggerHint`, `triggers` and their like, however their words are joined. */
 const HINT_FIELD = /^trigger[-_ ]?(?:hint|phrase|word|keyword)?s?$/i;
@@ -38,11 +38,13 @@ export function searchDocumentOf(skill: Described, body: string): SearchDocument
   // Prose and fenced code take turns. The line break in front lets a fence open the body.
   const pieces = (body.startsWith('```') ? `\n${body}` : body).split('\n```');
   const everyOther = (first: number): string => pieces.filter((_, at) => at % 2 === first).join('\n');
+  const { kept, refused } = splitRefusingSections(`\n${everyOther(0)}`);
   return {
     name: skill.name,
     description: withoutRefusals(skill.description),
     triggers,
-    body: withoutRefusingSections(`\n${everyOther(0)}`),
+    body: kept,
+    limits: refused,
     aside: everyOther(1),
   };
 }

@@ -15,12 +15,17 @@ const DETAIL = new RegExp(
   'gu',
 );
 /** The verb of an order such as "book a room". Many verbs ask for the same thing. */
-const ORDER = /^(?:(?:please|can you|could you) )*(\w+) (?:up )?(?:an?|the|my|our|this|me)\b/i;
+const ORDER =
+  /^(?:(?:please|can you|could you|help me(?: to)?|i (?:need|want) to) )*(\w+) (?:up )?(?:an?|the|my|our|this|me)\b/i;
 
 const ARTICLE = /^(?:an?|the)$/;
 const BEFORE_VERB = /^(?:i|we|you|to|please)$/;
 /** Where a request uses a word as a product's name: with a capital, or as a place to work in. */
 const LIKE_A_NAME = /\p{Lu}\p{L}+|(?<=\b(?:in|on|to|from|with|into|my|our) )\p{L}+/gu;
+const CAPITALIZED = /(?<=[\p{Ll},] )\p{Lu}\p{Ll}+/gu;
+/** After a product's name, these are things of that product: "my linear tickets", unlike "my linear regression". */
+const OF_A_PRODUCT = stemsOf(`account api app backlog board bot call channel cli config dashboard database doc document
+  integration issue job login meeting message note page plugin project sdk server task ticket token webhook workspace`);
 /** How much of a request is read for the use of one word, in characters. */
 const READ = 4096;
 
@@ -59,10 +64,23 @@ export function isMisread<S extends Routable>(corpus: Corpus<S>, query: string, 
   const shared = sharedStems(query, skill);
   if (shared?.length !== 1) return false;
   const { named, described } = topicOf(skill);
-  if (sharesOnlyAHomonym(corpus, query, skill)) return true;
+  if (sharesOnlyAHomonym(corpus, query, skill) || ordersSomethingElse(corpus, query, skill)) return true;
   if (named.has(shared[0])) return false;
-  // "Plan my wedding" is not for a skill that retouches wedding photos.
+  // A verb that only the body has does not say what the skill does.
   return query.search(DETAIL) < 0 && [...verbOf(query)].some((stem) => !named.has(stem) && !described.has(stem));
+}
+
+/**
+ * Whether a request is a short order of which the whole skill, its body too, has only the object, as a skill that
+ * retouches wedding photos has of "plan my wedding".
+ */
+export function ordersSomethingElse<S extends Routable>(corpus: Corpus<S>, query: string, skill: S): boolean {
+  const [verb] = verbOf(query);
+  if (!verb || query.search(DETAIL) >= 0) return false;
+  const shared = sharedStems(query, skill);
+  if (shared?.length !== 1 || isWholeName(shared[0], skill)) return false;
+  const { known, strays } = sortWords(corpus, query, skill);
+  return known.size === 1 && !known.has(verb) && strays.size <= 1;
 }
 
 /** Whether all that a request shares with a skill is its name or its product's, in another sense. */
@@ -98,11 +116,13 @@ function sortWords<S extends Routable>(
 export function isOtherSense<S extends Routable>(corpus: Corpus<S>, query: string, skill: S, word: string): boolean {
   const { known, strays } = sortWords(corpus, query, skill);
   const isProduct = isCapitalized(word, skill.description);
+  if (isProduct && stemsOf(query.match(CAPITALIZED)?.join(' ') ?? '').has(word)) return false;
+  const uses = usesIn(query).filter(({ stem }) => stem === word);
   const isName = isProduct || stemsOf(skill.name).has(word);
+  if (isName && uses.some(({ after }) => OF_A_PRODUCT.has(analyze(after)[0]?.stem))) return false;
   // What follows a verb is its object, and a word that ends in "ed" or "ing" is a verb itself.
-  const beginsCompound = usesIn(query).some(
-    ({ stem, before, after }) =>
-      stem === word &&
+  const beginsCompound = uses.some(
+    ({ before, after }) =>
       (ARTICLE.test(before) || (isName && !BEFORE_VERB.test(before))) &&
       !/ed$|ing$/.test(after) &&
       strays.has(analyze(after)[0]?.stem),
@@ -136,5 +156,5 @@ export function usesIn(text: string): { stem: string; before: string; after: str
 /** Whether a text writes a word only as a product's name, as in "the Notion workspace". */
 function isCapitalized(stem: string, text: string): boolean {
   const has = (pattern: RegExp): boolean => stemsOf(text.match(pattern)?.join(' ') ?? '').has(stem);
-  return has(/(?<=[\p{Ll},] )\p{Lu}\p{Ll}+/gu) && !has(/\b\p{Ll}+/gu);
+  return has(CAPITALIZED) && !has(/\b\p{Ll}+/gu);
 }

@@ -12,6 +12,11 @@ const SETTLING = { evidence: 1.45, meaningAlone: 1.2 };
 /** With meaning, the most that the second may have of the first's score: if the first is also the nearest, and if not. */
 const CLOSEST_FUSED = { nearest: 0.8, other: 0.65 };
 
+/** The resemblance to small talk that counts against no skill, and against none that is `FAR_AHEAD`. */
+const HARMLESS_SMALL_TALK = { always: 0.1, farAhead: 0.6 };
+/** A skill is far ahead if the second has less than this share of its score. */
+const FAR_AHEAD = 0.4;
+
 /** Among few skills a shared word is seldom luck, so a lower score will do. From about 180 skills it is `CONVINCING`. */
 const leastScore = ({ size }: { size: number }): number => CONVINCING * Math.min(0.3 + 0.135 * Math.log(size), 1);
 
@@ -36,8 +41,10 @@ export function clearlyLeads<S extends Routable>(
 }
 
 /** How much speaks for the first skill of a ranking by meaning. Small talk and chores resemble many skills a little. */
-export function evidenceFor({ candidates: [best], smallTalk = 0, coverage = 0 }: Ranking<unknown>): number {
-  return (best?.meaning ?? 0) + 0.6 * (best?.words ?? 0) * Math.sqrt(coverage) - 0.8 * Math.max(0, smallTalk - 0.7);
+export function evidenceFor({ candidates: [best, second], smallTalk = 0, coverage = 0 }: Ranking<unknown>): number {
+  const { meaning = 0, words, score } = best;
+  const harmless = HARMLESS_SMALL_TALK[(second?.score ?? 0) < FAR_AHEAD * score ? 'farAhead' : 'always'];
+  return meaning + 0.6 * words * Math.sqrt(coverage) - 0.8 * Math.max(0, smallTalk - harmless);
 }
 
 /** Whether no candidate is much nearer in meaning than the first. */

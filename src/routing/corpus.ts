@@ -8,7 +8,7 @@ import { exactNameFirst } from './exact-name.ts';
 export interface Ranking<S> {
   /** Best first. */
   candidates: Weighed<S>[];
-  /** Of a ranking by meaning: how near the request is to those that need no skill, on the scale of `meaning`. */
+  /** Of a ranking by meaning: how much nearer than usual the request is to those that need no skill, on the scale of `meaning`. */
   smallTalk?: number;
   /** Of a ranking by meaning: the share of the request's words that the best skill by words has. */
   coverage?: number;

@@ -7,7 +7,7 @@ import { hintSettles } from './hints.ts';
 import type { Thinker, Turn } from './model.ts';
 import { routingPrompt } from './prompt.ts';
 import { skillNamedIn } from './reply.ts';
-import { isSpelledOut } from './topic.ts';
+import { isSpelledOut, refusalOf } from './topic.ts';
 import { verdictOn } from './verdict.ts';
 
 export interface RouteOptions {
@@ -67,7 +67,7 @@ function isSettled<S extends Routable>(
   options: RouteOptions,
 ): boolean {
   const [first] = ranking.candidates;
-  if (!first || options.disableRuleRouting) return false;
+  if (!first || options.disableRuleRouting || refusalOf(query, first.skill) >= 0) return false;
   if (leadsInMeaning(corpus, query, ranking)) return true;
   const byWords = ranking.coverage === undefined ? ranking.candidates : corpus.search(query, { limit: SHORTLIST });
   if (byWords[0]?.skill !== first.skill) return false;

@@ -1,3 +1,4 @@
+import { splitRefusals } from '../catalog/out-of-scope.ts';
 import { searchDocumentOf } from '../catalog/search-document.ts';
 import { analyze, isVague, subjectsOf, type Word } from '../search/index.ts';
 import type { Routable } from './candidate.ts';
@@ -26,6 +27,25 @@ export function topicOf(skill: Routable): Topic {
 export function isSpelledOut(text: string, whole: string): boolean {
   const [stems, among] = [stemsOf(text), stemsOf(whole)];
   return stems.size > 0 && [...stems].every((stem) => among.has(stem));
+}
+
+/**
+ * Sets a request's words of a skill's "NOT for" clauses against its words of what the skill is for: above 0 if it has
+ * more of the first, and below 0 if it has more of the second or none of the first.
+ */
+export function refusalOf(request: string, skill: Routable): number {
+  const refused = stemsOf(splitRefusals(skill.description).refused);
+  if (refused.size === 0) return -1;
+  const { named, described } = topicOf(skill);
+  const isWanted = (stem: string): boolean => named.has(stem) || described.has(stem);
+  const stems = [...stemsOf(request)];
+  const isExcluded = (stem: string): boolean => refused.has(stem) && !isWanted(stem) && !isVague(stem);
+  // A wanted word goes with the one before it: "browser tests" says nothing for a skill that writes other tests.
+  const against = stems.filter((stem, at) => isExcluded(stem) || (refused.has(stem) && isExcluded(stems[at - 1])));
+  if (against.length === 0) return -1;
+  const balance = against.length - stems.filter((stem) => isWanted(stem) && !against.includes(stem)).length;
+  // One word of a longer request may be chance.
+  return against.length >= Math.min(stems.length, 2) ? balance : Math.min(balance, 0);
 }
 
 const isSubjectSyllable = (word?: Word): word is Word => word?.kind === 'subject' && word.share < 1;

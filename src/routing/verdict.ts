@@ -1,10 +1,10 @@
 import { analyze, isSmallTalk, isVague, subjectsOf } from '../search/index.ts';
-import { isCoincidence, sharesOnlyAHomonym } from './coincidence.ts';
+import { isCoincidence, ordersSomethingElse, sharesOnlyAHomonym } from './coincidence.ts';
 import { evidenceFor, isConvincing } from './confidence.ts';
 import { type Corpus, type Ranking, type RankOptions, withoutParts } from './corpus.ts';
 import type { Candidate, Routable, Weighed } from './candidate.ts';
 import { isHinted } from './hints.ts';
-import { isOnTopic, isSpelledOut, topicOf } from './topic.ts';
+import { isOnTopic, isSpelledOut, refusalOf, topicOf } from './topic.ts';
 
 const MOST_SUGGESTIONS = 3;
 /** A further skill is suggested if it has this share of the first one's score. */
@@ -16,6 +16,8 @@ const PLAUSIBLE = 0.8;
 const ON_ONE_WORD = 1.2;
 /** The meaning that a skill needs when the one word that it shares seems to stand for something else. */
 const DESPITE_A_HOMONYM = 1.35;
+/** The same when the request orders something else done to it. Its verb may be a synonym of the skill's. */
+const DESPITE_THE_VERB = 1.5;
 
 // The more skills there are, and the more a request says, the nearer one comes by chance.
 const leastEvidence = (size: number, request: string): number =>
@@ -24,22 +26,24 @@ const leastWordScore = (size: number): number => 0.7 + 0.04 * Math.log(size);
 
 /** The candidates that fit the request: the first few, or none. */
 export function verdictOn<S extends Routable>(corpus: Corpus<S>, request: string, ranking: Ranking<S>): Candidate<S>[] {
-  const [best] = ranking.candidates;
-  if (!best || !fits(corpus, request, ranking)) return [];
-  return ranking.candidates
+  const candidates = ranking.candidates
     .slice(0, MOST_SUGGESTIONS)
-    .filter(({ score }) => score >= CLOSE * best.score)
-    .map(withoutParts);
+    .filter(({ skill }) => refusalOf(request, skill) <= 0);
+  const [best] = candidates;
+  if (!best || !fits(corpus, request, { ...ranking, candidates })) return [];
+  return candidates.filter(({ score }) => score >= CLOSE * best.score).map(withoutParts);
 }
 
 function fits<S extends Routable>(corpus: Corpus<S>, request: string, ranking: Ranking<S>): boolean {
   const [best] = ranking.candidates;
+  const { skill, meaning = 0 } = best;
   const isStrong =
     best.meaning === undefined
       ? fitsByWords(corpus, request, best)
       : evidenceFor(ranking) >= leastEvidence(corpus.size, request);
-  if (isStrong && sharesOnlyAHomonym(corpus, request, best.skill)) return (best.meaning ?? 0) >= DESPITE_A_HOMONYM;
-  return isStrong || isKeywordsOf(best.skill, request) || isHinted(corpus, request, best.skill);
+  if (isStrong && sharesOnlyAHomonym(corpus, request, skill)) return meaning >= DESPITE_A_HOMONYM;
+  if (isStrong && (meaning >= DESPITE_THE_VERB || !ordersSomethingElse(corpus, request, skill))) return true;
+  return isKeywordsOf(skill, request) || isHinted(corpus, request, skill);
 }
 
 function fitsByWords<S extends Routable>(corpus: Corpus<S>, request: string, best: Weighed<S>): boolean {

@@ -9,6 +9,8 @@ export const referenceTexts: Record<'request' | 'passage', string[]> = {
 
 export type ReferenceVectors = Record<keyof typeof referenceTexts, readonly ScaledVector[]>;
 
+type Scale = (similarity: number) => number;
+
 /** A request's components are whole numbers of this many to the unit, so that sums are quick, and fit 31 bits. */
 const UNIT = 2 ** 14;
 /**
@@ -53,6 +55,8 @@ export class Calibration {
   readonly #smallTalk: Profile[];
   readonly #unrelated: number;
   readonly #span: number;
+  /** How near the reference requests are to small talk. Some models find all requests alike. */
+  readonly #usualSmallTalk: number;
 
   constructor({ request, passage }: ReferenceVectors) {
     const [english, foreign] = [request.slice(0, PAIRS.length), request.slice(PAIRS.length)];
@@ -68,13 +72,12 @@ export class Calibration {
     const profiles = passage.map((vector) => profileOf([vector]));
     this.#answers = profiles.slice(0, PAIRS.length);
     this.#smallTalk = profiles.slice(PAIRS.length);
-    const table = english.map((vector) => {
-      const probe = inUnits(this.#directionOf(meanOf([vector])));
-      return this.#answers.map((answer) => roughSimilarity(probe, answer));
-    });
+    const probes = english.map((vector) => inUnits(this.#directionOf(meanOf([vector]))));
+    const table = probes.map((probe) => this.#answers.map((answer) => roughSimilarity(probe, answer)));
     this.#unrelated = average(table.flatMap((row, own) => row.toSpliced(own, 1)));
     const leastSpan = LEAST_SPAN * UNIT * Math.sqrt(Math.max(spreadOf(passages), 0.01));
     this.#span = Math.max(average(table.map((row, own) => row[own])) - this.#unrelated, leastSpan);
+    this.#usualSmallTalk = average(probes.map((probe) => this.#nearestSmallTalk(probe, this.scaleFor(probe))));
   }
 
   /** What a request is compared by, or nothing if it is in a language that the model does not know. */
@@ -89,16 +92,20 @@ export class Calibration {
   }
 
   /** Gives the function that turns a similarity to this request into a score. */
-  scaleFor(probe: Int32Array): (similarity: number) => number {
+  scaleFor(probe: Int32Array): Scale {
     // A request with no content can lie near everything. Then unrelated texts must not score high.
     const toAnything = average(this.#answers.map((answer) => roughSimilarity(probe, answer)));
     const zero = Math.max(this.#unrelated, toAnything - MOST_UNRELATED * this.#span);
     return (similarity) => (similarity - zero) / this.#span;
   }
 
-  /** The similarity of a request to the nearest of the things that people say which need no skill. */
-  smallTalkIn(probe: Int32Array): number {
-    return Math.max(...this.#smallTalk.map((profile) => roughSimilarity(probe, profile)));
+  /** How much nearer a request is to the things that people say which need no skill than a request for a skill usually is. */
+  smallTalkIn(probe: Int32Array, scaled: Scale): number {
+    return this.#nearestSmallTalk(probe, scaled) - this.#usualSmallTalk;
+  }
+
+  #nearestSmallTalk(probe: Int32Array, scaled: Scale): number {
+    return scaled(Math.max(...this.#smallTalk.map((profile) => roughSimilarity(probe, profile))));
   }
 
   /** What sets a request apart from requests in general, at length 1. */

@@ -51,7 +51,7 @@ export class MeaningIndex {
     if (!probe) return undefined;
     const scaled = this.#calibration.scaleFor(probe);
     return {
-      smallTalk: scaled(this.#calibration.smallTalkIn(probe)),
+      smallTalk: this.#calibration.smallTalkIn(probe, scaled),
       scoreOf: (id) => this.#profiles[id] && scaled(similarity(probe, this.#profiles[id])),
       nearest: (count, accept) =>
         this.#nearestBySigns(probe, count * OVERSAMPLING, accept)

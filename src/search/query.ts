@@ -20,7 +20,7 @@ export interface QueryTerm {
 }
 
 const WEIGHTS = { subject: 1, vague: 0.7, asking: 0.5, grammar: 0.15, prefix: 0.4, longPrefix: 1, compound: 1 };
-/** The first four or five letters of so long a word are often another word: "powerpoint" is no kin of "power". */
+/** The first half of so long a word is often another word: "powerpoint" is no kin of "power". */
 const LONG_STEM = 9;
 const SYLLABLE_SHARE = 0.45;
 /** What a part of a camelCase word counts for. */
@@ -56,6 +56,13 @@ export const analyze = (text: string): Word[] => endsOf(wordsOf(text)).flatMap(p
 /** The words that say what a text is about. */
 export const subjectsOf = (text: string): Word[] => analyze(text).filter(({ kind }) => kind === 'subject');
 
+/** The prefixes by which a word finds its kin, with their weights. */
+function kinOf(part: string, stem: string): [text: string, weight: number][] {
+  const [four, five, six] = prefixesOf(part);
+  if (stem.length < LONG_STEM) return [four, five].filter(Boolean).map((text) => [text, WEIGHTS.prefix]);
+  return [part.length > LONG_STEM ? [six, WEIGHTS.longPrefix] : [five, WEIGHTS.prefix]];
+}
+
 /** What to look for on account of one word of a query. A stem comes before its prefixes. */
 export function queryTermsOf(word: string): QueryTerm[] {
   const parts = partsOf(word);
@@ -65,10 +72,7 @@ export function queryTermsOf(word: string): QueryTerm[] {
     const share = parts.length > 1 ? PART_SHARE : ownShare;
     terms.push({ text: stem, weight: share * WEIGHTS[kind === 'subject' && isVague(stem) ? 'vague' : kind], kind });
     if (kind !== 'subject') continue;
-    const isLong = stem.length >= LONG_STEM;
-    const weight = share * (isLong ? WEIGHTS.longPrefix : WEIGHTS.prefix);
-    for (const text of isLong ? prefixesOf(part).slice(2) : prefixesOf(part).slice(0, 2))
-      terms.push({ text, weight, kind: 'prefix' });
+    for (const [text, weight] of kinOf(part, stem)) terms.push({ text, weight: share * weight, kind: 'prefix' });
   }
   if (parts.length > 1) terms.push({ text: stemOf(parts.join('')), weight: WEIGHTS.compound, kind: 'compound' });
   return terms;

@@ -7,6 +7,8 @@ export interface SearchDocument {
   /** Words and phrases that should bring the document up. */
   triggers?: string;
   body?: string;
+  /** Text on where the subject ends. Its words tell between near rivals, but its phrases are those of other subjects. */
+  limits?: string;
   /** Text that can be found but says little about the subject, such as code samples. */
   aside?: string;
 }
@@ -41,6 +43,7 @@ const FIELDS = [
   { field: 'description', weight: 4.5, usualLength: 250, slope: 0.15, looseness: Looseness.prefixes, kept: 300 },
   { field: 'triggers', weight: 4, usualLength: 120, slope: 0.4, looseness: Looseness.prefixes, kept: 100 },
   { field: 'body', weight: 1, usualLength: 5000, slope: 0.35, looseness: Looseness.stems, kept: 1200 },
+  { field: 'limits', weight: 1, usualLength: 1, slope: 0, looseness: Looseness.stems, kept: 0 },
   { field: 'aside', weight: 0.15, usualLength: 2000, slope: 0.5, looseness: Looseness.stems, kept: 0 },
 ] as const;
 /** The weighted frequency at which a term has half of the full impact. */
@@ -77,7 +80,7 @@ export class SegmentBuilder {
       const filled = this.#scanner.scan(text, looseness);
       this.#count(filled, weight / (1 - slope + (slope * text.length) / usualLength));
       this.#keepText(filled, kept);
-      if (field !== 'description' && field !== 'aside') this.#fieldStarts.push(this.#textEnd);
+      if (kept > 0 && field !== 'description') this.#fieldStarts.push(this.#textEnd);
     }
     this.#post();
   }

@@ -55,6 +55,13 @@ it('is not drawn to what a skill is not for', async () => {
   expect(await skills.suggest('captions')).toEqual([]);
 });
 
+it('suggests a skill that is far ahead for a request that sounds like a chore, but not one with a rival', async () => {
+  const request = 'fix the spelling mistake in this letter';
+  const proof = 'Corrects each spelling mistake.';
+  expect(ids(await (await embedded({ ...three, proof })).suggest(request))).toEqual(['proof']);
+  expect(await (await embedded({ ...three, proof, rival: proof })).suggest(request)).toEqual([]);
+});
+
 it('puts an exact name first', async () => {
   const skills = await embedded({ ...three, rain: 'Names a band.', storms: 'Rain, rain and drizzle.' });
   expect(ids(await skills.search('rain'))[0]).toBe('rain');

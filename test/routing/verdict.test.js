@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { catalogOf, fillers } from '../support/described.js';
-import { everyday } from './skills.js';
+import { everyday, routed } from './skills.js';
 
 const suggested = async (skills, request) => (await skills.suggest(request)).map(({ skill }) => skill.id);
 
@@ -19,6 +19,29 @@ it('suggests three skills at most, and none that is far behind', async () => {
   const skills = await catalogOf({ a: twin, b: twin, c: twin, d: twin, e: 'Sorts files.', f: 'Signs PDF forms.' });
   expect(await suggested(skills, 'merge pdf files')).toEqual(['a', 'b', 'c']);
   expect(await suggested(skills, 'sign pdf forms')).toEqual(['f']);
+});
+
+const few = {
+  'unit-tests': 'Writes unit tests for Python code. Not for browser tests or load testing.',
+  'pdf-forms': 'Fills in PDF forms. Do not use for merging or splitting documents.',
+  'dog-food': 'Compares brands of dog food.',
+  linear: { description: 'Manages issues in the Linear tracker.', triggers: ['linear'] },
+};
+
+it.each([
+  ['write browser tests for the checkout page', [], 'none'],
+  ['merge these two PDF documents', [], 'none'],
+  ['write unit tests for the browser extension', ['unit-tests'], 'rule unit-tests'],
+  ['splitting a pdf', ['pdf-forms'], 'none'],
+  ['train my dog', [], 'none'],
+  ['help me train my dog', [], 'none'],
+  ['compare the food for my dog', ['dog-food'], 'rule dog-food'],
+  ['fit a linear regression', [], 'none'],
+  ['create a linear ticket for the login bug', ['linear'], 'rule linear'],
+  ['sort our Linear roadmap', ['linear'], 'rule linear'],
+])('among a few skills, suggests for %j: %j, and routes it to %s', async (request, ids, decision) => {
+  const skills = await catalogOf(few);
+  expect([await suggested(skills, request), await routed(skills, request)]).toEqual([ids, decision]);
 });
 
 it('is what search_skills means by a fit', async () => {

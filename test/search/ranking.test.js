@@ -50,6 +50,7 @@ describe('words', () => {
   it.each([
     ['powerpoint', 'power-mode'],
     ['javascript', 'java'],
+    ['wordpress', 'word'],
   ])('does not take %s for %s', async (query, name) => {
     expect(await names(await catalogOf({ [name]: `Helps with ${name}.` }), query)).toEqual([]);
   });
@@ -74,8 +75,11 @@ describe('what a skill is not for', () => {
     'Cuts frames.\nDo not use for:\n- dubbing\n- subtitles\nKeeps colours.',
     'Cuts frames. 不适用于 subtitles。Keeps colours.',
     { description: 'Cuts frames.', when_to_use: 'For colours. Not for subtitles.' },
-    { description: 'Cuts frames.', body: '## When NOT to use\n\n- Dubbing\n- Subtitles\n\n## Steps\nKeep colours.' },
-    { description: 'Cuts frames.', body: '## When not to use\r\n\r\nFor subtitles.\r\n\r\nKeep colours.' },
+    'Cuts frames. Does not support subtitles. Keeps colours.',
+    'Cuts frames. This is not a tool for subtitles. Keeps colours.',
+    'Cuts frames. Avoid for subtitles. Keeps colours.',
+    'Cuts frames. Excludes subtitles. Keeps colours.',
+    'Cuts frames. Use caption-maker instead for subtitles. Keeps colours.',
   ])('is left out of %j', async (skill) => {
     const skills = await catalogOf({ clip: skill });
     expect(await names(skills, 'subtitles')).toEqual([]);
@@ -83,6 +87,19 @@ describe('what a skill is not for', () => {
   });
 
   it.each([
+    '## When NOT to use\n\n- Dubbing\n- Translating subtitles\n\n## Steps\nKeep colours.',
+    '## When not to use\r\n\r\nFor translating subtitles.\r\n\r\nKeep colours.',
+  ])('gains nothing from the phrases of %j, and is not suggested for them', async (body) => {
+    const clip = { description: 'Cuts frames.', body };
+    const skills = await catalogOf({ clip, plain: { ...clip, body: body.replace(/not /i, '') } });
+    const [first, second] = await skills.search('translating subtitles');
+    expect([first.skill.name, second.skill.name]).toEqual(['plain', 'clip']);
+    expect(second.score).toBeLessThan(0.75 * first.score);
+    expect(await (await catalogOf({ clip })).suggest('translating subtitles')).toEqual([]);
+  });
+
+  it.each([
+    'Use when a player is old, does not support subtitles, or stalls.',
     'Use when subtitles do not load.',
     'Helps teams that do not use subtitles.',
     'Cuts frames. For subtitles, use this skill.',
