@@ -1,7 +1,7 @@
 import { abortable } from '../abortable.ts';
 import { searchDocumentOf } from '../catalog/search-document.ts';
 import type { Meaning } from '../catalog/vectors/meaning.ts';
-import { assertQueryFits, createIndex, searchFused, type SearchIndex } from '../search/index.ts';
+import { assertQueryFits, createIndex, searchFused, type Nearness, type SearchIndex } from '../search/index.ts';
 import type { Candidate, PlainSkill, Routable, Weighed } from './candidate.ts';
 import { exactNameFirst } from './exact-name.ts';
 
@@ -59,6 +59,12 @@ export const withoutParts = <S>({ skill, score, foundBy }: Candidate<S>): Candid
 
 export const idOf = (skill: Routable): string => skill.id ?? skill.name;
 
+/** On a snapshot's first search, its index is built while the model works. */
+async function nearnessOf(request: string, meaning: Meaning): Promise<Nearness | undefined> {
+  const [vector, index] = await Promise.all([meaning.embedRequest(request), meaning.index()]);
+  return vector && index.nearnessOf(vector);
+}
+
 export function corpusOf<S extends Routable>(parts: CorpusParts<S>): Corpus<S> {
   const { skills, index, find, meaning, accept = () => true } = parts;
   const acceptId = (id: number): boolean => accept(skills[id]);
@@ -79,8 +85,7 @@ export function corpusOf<S extends Routable>(parts: CorpusParts<S>): Corpus<S> {
     signal?.throwIfAborted();
     assertQueryFits(request);
     const vectors = meaning?.();
-    const vector = vectors && (await abortable(vectors.embedRequest(request), signal));
-    const nearness = vector && vectors.index.nearnessOf(vector);
+    const nearness = vectors && (await abortable(nearnessOf(request, vectors), signal));
     if (!nearness) return { candidates: search(request, { limit }) };
     const { hits, coverage } = searchFused(index, nearness, request, {
       limit: Math.max(limit, NAMESAKES),

@@ -1,7 +1,7 @@
 export { referenceTexts } from './calibration.ts';
 export { isSmallTalk, isVague } from './common-words.ts';
 export { searchFused } from './fusion.ts';
-export { MeaningIndex } from './meaning-index.ts';
+export { MeaningIndex, type Nearness } from './meaning-index.ts';
 export { type Profile, profileOf } from './profile.ts';
 export { analyze, assertQueryFits, subjectsOf, type Word } from './query.ts';
 export { createIndex, indexDocuments, type SearchIndex } from './search-index.ts';

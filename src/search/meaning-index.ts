@@ -1,3 +1,4 @@
+import { Pace } from '../pace.ts';
 import { Calibration, type ReferenceVectors } from './calibration.ts';
 import { type Profile, roughSimilarity, similarity, writeSigns } from './profile.ts';
 
@@ -27,22 +28,42 @@ export class MeaningIndex {
   /** By id. Shared, since a search never waits. */
   readonly #distances: Uint16Array;
 
-  /** A document's id is its place in `profiles`. What `earlier` has worked out is taken over. */
-  constructor(profiles: readonly (Profile | undefined)[], reference: ReferenceVectors, earlier?: MeaningIndex) {
-    const alike = earlier && earlier.#reference === reference ? earlier : undefined;
+  private constructor(
+    profiles: readonly (Profile | undefined)[],
+    reference: ReferenceVectors,
+    calibration: Calibration,
+  ) {
     this.#reference = reference;
-    this.#calibration = alike ? alike.#calibration : new Calibration(reference);
+    this.#calibration = calibration;
     this.#profiles = profiles;
-    const words = (this.#words = this.#calibration.origin.length / 32);
-    this.#signs = new Int32Array(profiles.length * words);
+    this.#words = calibration.origin.length / 32;
+    this.#signs = new Int32Array(profiles.length * this.#words);
     this.#distances = new Uint16Array(profiles.length);
+  }
+
+  /**
+   * Builds an index between requests. A document's id is its place in `profiles`. What `earlier` has worked out is taken
+   * over.
+   */
+  static async of(
+    profiles: readonly (Profile | undefined)[],
+    reference: ReferenceVectors,
+    earlier?: MeaningIndex,
+  ): Promise<MeaningIndex> {
+    const pace = new Pace();
+    const alike = earlier && earlier.#reference === reference ? earlier : undefined;
+    const index = new MeaningIndex(profiles, reference, alike ? alike.#calibration : new Calibration(reference));
+    const [signs, words] = [index.#signs, index.#words];
     const earlierIds = new Map(alike && alike.#profiles.map((profile, id) => [profile, id]));
-    profiles.forEach((profile, id) => {
-      if (!profile) return;
+    for (let id = 0; id < profiles.length; id++) {
+      if (pace.due) await pace.rest();
+      const profile = profiles[id];
+      if (!profile) continue;
       const was = earlierIds.get(profile);
-      if (was === undefined) writeSigns(profile, this.#calibration.origin, this.#signs, id * words);
-      else for (let word = 0; word < words; word++) this.#signs[id * words + word] = alike!.#signs[was * words + word];
-    });
+      if (was === undefined) writeSigns(profile, index.#calibration.origin, signs, id * words);
+      else signs.set(alike!.#signs.subarray(was * words, (was + 1) * words), id * words);
+    }
+    return index;
   }
 
   /** `vector` is a request's, of length 1. Gives nothing if the model cannot read that request. */

@@ -253,13 +253,10 @@ export class CatalogVectors {
     let state = this.#meanings.get(snapshot);
     if (state?.revision === revision) return state;
     const profiles = snapshot.skills.map((skill) => bySkill.get(skill));
-    let index: MeaningIndex | undefined;
-    const indexed = (): MeaningIndex =>
-      (index ??= this.#lastIndex = new MeaningIndex(profiles, reference, this.#lastIndex));
+    let index: Promise<MeaningIndex> | undefined;
     const meaning: Meaning = {
-      get index() {
-        return indexed();
-      },
+      index: () =>
+        (index ??= MeaningIndex.of(profiles, reference, this.#lastIndex).then((made) => (this.#lastIndex = made))),
       embedRequest: (text) => this.#embedRequest(text),
     };
     const [embedded, total] = [profiles.filter(Boolean).length, snapshot.skills.filter(isSearched).length];

@@ -3,7 +3,7 @@ import type { MeaningIndex } from '../../search/index.ts';
 /** What search needs to rank one snapshot by meaning. */
 export interface Meaning {
   /** It knows each skill by its place in the snapshot. A skill that is not searched, or not embedded yet, is not in it. */
-  readonly index: MeaningIndex;
+  index(): Promise<MeaningIndex>;
   /** Gives nothing if search is to go on by words. It throws if a model that was named fails. */
   embedRequest(text: string): Promise<Float32Array | undefined>;
 }
