@@ -1,4 +1,5 @@
-// Authors say what a skill is not for. Searched like the rest, those words would attract the requests that they turn away.
+// Authors say what a skill is not for. If those words were indexed, they would attract the very requests that they turn
+// away.
 
 /** A full stop inside "e.g." or ".NET" ends no sentence. */
 export const SENTENCE_END = /(?<!\b(?:e\.g|i\.e|vs))[.!?](?=\s|$)|[。！？\n]/;

@@ -35,7 +35,7 @@ export function hintsOf({ triggerHint, frontmatter }: Described): string[] {
 
 export function searchDocumentOf(skill: Described, body: string): SearchDocument {
   const triggers = [...hintsOf(skill), ...fieldTexts(TOPIC_FIELD, skill.frontmatter)].map(withoutRefusals).join('\n');
-  // Prose and fenced code take turns. The line break in front lets a fence open the body.
+  // The pieces alternate between prose and fenced code. The added line break lets a fence open the body.
   const pieces = (body.startsWith('```') ? `\n${body}` : body).split('\n```');
   const everyOther = (first: number): string => pieces.filter((_, at) => at % 2 === first).join('\n');
   const { kept, refused } = splitRefusingSections(`\n${everyOther(0)}`);

@@ -3,7 +3,7 @@ import type { Corpus } from './corpus.ts';
 import type { Routable } from './candidate.ts';
 import { stemsOf, topicOf } from './topic.ts';
 
-/** Dates, numbers, names and places: what a skill is given to work on, whatever the skill. */
+/** Dates, numbers, names and places. They are a request's input, and say nothing about which skill it needs. */
 const DETAIL = new RegExp(
   [
     String.raw`\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun|to|yester)day|tomorrow|tonight|morning|afternoon|evening)\b`,
@@ -29,7 +29,7 @@ const OF_A_PRODUCT = stemsOf(`account api app backlog board bot call channel cli
 /** How much of a request is read for the use of one word, in characters. */
 const READ = 4096;
 
-/** The telling words that a request shares with a skill's name, description and triggers. */
+/** The distinctive words that a request shares with a skill's name, description and triggers. */
 function sharedStems(query: string, skill: Routable): string[] | undefined {
   const { named, described } = topicOf(skill);
   const shared = subjectsOf(query).filter(({ stem }) => named.has(stem) || described.has(stem));
@@ -39,8 +39,8 @@ function sharedStems(query: string, skill: Routable): string[] | undefined {
 }
 
 /**
- * Whether a skill's name, description and triggers have just one word of a request that is about something else, as a
- * skill for share prices has of "the price of bread".
+ * Whether a skill shares just one word with a request that is about something else, as a skill for share prices does
+ * with "the price of bread". Only the skill's name, description and triggers count.
  */
 export function isCoincidence<S extends Routable>(corpus: Corpus<S>, query: string, skill: S): boolean {
   const shared = sharedStems(query, skill);
@@ -49,7 +49,7 @@ export function isCoincidence<S extends Routable>(corpus: Corpus<S>, query: stri
   const [word] = shared;
   const { known, strays } = sortWords(corpus, query, skill);
 
-  // The skill's very name will do, unless the word before makes it another thing: "chicken stock".
+  // The skill's own name is enough, unless the word before it changes its sense, as in "chicken stock".
   if (isWholeName(word, skill)) return followsStray(word, query, strays);
 
   const { described } = topicOf(skill);
@@ -83,7 +83,10 @@ export function ordersSomethingElse<S extends Routable>(corpus: Corpus<S>, query
   return known.size === 1 && !known.has(verb) && strays.size <= 1;
 }
 
-/** Whether all that a request shares with a skill is its name or its product's, in another sense. */
+/**
+ * Whether the only thing that a request shares with a skill is the skill's or its product's name, used in another
+ * sense.
+ */
 export function sharesOnlyAHomonym<S extends Routable>(corpus: Corpus<S>, query: string, skill: S): boolean {
   const shared = sharedStems(query, skill);
   if (shared?.length !== 1) return false;

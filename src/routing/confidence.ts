@@ -17,7 +17,10 @@ const HARMLESS_SMALL_TALK = { always: 0.1, farAhead: 0.6 };
 /** A skill is far ahead if the second has less than this share of its score. */
 const FAR_AHEAD = 0.4;
 
-/** Among few skills a shared word is seldom luck, so a lower score will do. From about 180 skills it is `CONVINCING`. */
+/**
+ * In a small catalog a shared word is seldom chance, so a lower score is enough. From about 180 skills it is
+ * `CONVINCING`.
+ */
 const leastScore = ({ size }: { size: number }): number => CONVINCING * Math.min(0.3 + 0.135 * Math.log(size), 1);
 
 /** Whether a candidate would be chosen if it had no rival. */
@@ -27,7 +30,7 @@ export function isConvincing<S extends Routable>(corpus: Corpus<S>, query: strin
   return candidate.score >= CONVINCING + 1 / corpus.size || isOnTopic(query, candidate.skill);
 }
 
-/** Whether the first candidate is convincing, far enough ahead, and there for more than one stray word. */
+/** Whether the first candidate is convincing, is far enough ahead, and matches on more than one stray word. */
 export function clearlyLeads<S extends Routable>(
   corpus: Corpus<S>,
   query: string,
@@ -40,7 +43,10 @@ export function clearlyLeads<S extends Routable>(
   return isConvincing(corpus, query, first) && !isCoincidence(corpus, query, first.skill);
 }
 
-/** How much speaks for the first skill of a ranking by meaning. Small talk and chores resemble many skills a little. */
+/**
+ * The evidence for the first skill of a ranking by meaning. It is lower for small talk and chores, which resemble many
+ * skills a little.
+ */
 export function evidenceFor({ candidates: [best, second], smallTalk = 0, coverage = 0 }: Ranking<unknown>): number {
   const { meaning = 0, words, score } = best;
   const harmless = HARMLESS_SMALL_TALK[(second?.score ?? 0) < FAR_AHEAD * score ? 'farAhead' : 'always'];

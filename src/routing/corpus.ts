@@ -31,7 +31,7 @@ export interface Corpus<S> {
   matchedWords(query: string, skill: S): string[];
   /** Finds a skill that a person names, even one that no model is offered. */
   find(name: string): S | undefined;
-  /** Whether the router may choose a skill of its own accord. */
+  /** Whether the router may choose a skill that the user has not named. */
   offers(skill: S): boolean;
   /** The first `limit` skills that it offers. */
   first(limit: number): S[];

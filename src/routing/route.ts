@@ -59,7 +59,10 @@ function byName<S extends Routable>(corpus: Corpus<S>, query: string): Decision<
   return skill ? { skill, method: 'name', candidates: [] } : undefined;
 }
 
-/** Whether the first skill of a ranking needs no model. With meaning, words settle only for the skill that leads both. */
+/**
+ * Whether the first skill of a ranking can be chosen without a model. With meaning, a lead by words counts only for the
+ * skill that leads both rankings.
+ */
 function isSettled<S extends Routable>(
   corpus: Corpus<S>,
   query: string,
@@ -95,7 +98,7 @@ function subjectOf<S extends Routable>(corpus: Corpus<S>, options: RouteOptions)
   if (previous !== undefined) return { skill: corpus.find(previous), candidates: [] };
   const requests = history.filter(({ role }) => role === 'user').slice(-LOOKBACK.requests);
   for (const { content } of requests.reverse()) {
-    // Earlier requests are retraced by their words, so that a turn costs one embedding however long the conversation is.
+    // Earlier requests are ranked by words alone, so that a turn costs one embedding however long the conversation is.
     const request = content.slice(0, LOOKBACK.characters);
     const decision =
       byName(corpus, request) ??

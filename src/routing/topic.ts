@@ -3,7 +3,10 @@ import { searchDocumentOf } from '../catalog/search-document.ts';
 import { analyze, isVague, subjectsOf, type Word } from '../search/index.ts';
 import type { Routable } from './candidate.ts';
 
-/** Shared words over the root of all a query's subject words: one of five will do, or two of twenty. */
+/**
+ * The least ratio of shared words to the square root of the query's subject words: one of five is enough, or two of
+ * twenty.
+ */
 const ON_TOPIC = 0.44;
 /** Too little to be on topic with one vague word alone. */
 const VAGUE_SHARE = 0.4;
@@ -15,7 +18,9 @@ type Topic = Record<'named' | 'described', ReadonlySet<string>>;
 /** One decision asks about its best skill many times. */
 let last: { skill: Routable; topic: Topic } | undefined;
 
-/** The stems of what a skill says of itself. The body is no guide: a long one has words for anything. */
+/**
+ * The stems of a skill's name, description and triggers. The body is left out, since a long one has words for anything.
+ */
 export function topicOf(skill: Routable): Topic {
   if (last?.skill === skill) return last.topic;
   const { name, description, triggers } = searchDocumentOf(skill, '');

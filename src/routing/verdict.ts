@@ -19,7 +19,7 @@ const DESPITE_A_HOMONYM = 1.35;
 /** The same when the request orders something else done to it. Its verb may be a synonym of the skill's. */
 const DESPITE_THE_VERB = 1.5;
 
-// The more skills there are, and the more a request says, the nearer one comes by chance.
+// The more skills there are, and the longer a request is, the closer some skill comes by chance.
 const leastEvidence = (size: number, request: string): number =>
   0.94 + 0.056 * Math.log(size) + 0.15 * Math.log(Math.min(Math.max(request.length / 200, 1), 10));
 const leastWordScore = (size: number): number => 0.7 + 0.04 * Math.log(size);
@@ -58,7 +58,10 @@ function isAllSmallTalk(request: string): boolean {
   return stems.every((stem) => isSmallTalk(stem) || (isVague(stem) && stems.some(isSmallTalk)));
 }
 
-/** Whether a request is no sentence but a few keywords, such as "merge pdf", that a skill all says of itself. */
+/**
+ * Whether a request is only a few keywords, such as "merge pdf", that are all in the skill's name, description or
+ * triggers.
+ */
 function isKeywordsOf(skill: Routable, request: string): boolean {
   const words = analyze(request);
   if (words.every(({ stem }) => isSmallTalk(stem) || isVague(stem))) return false;

@@ -11,18 +11,21 @@ export type ReferenceVectors = Record<keyof typeof referenceTexts, readonly Scal
 
 type Scale = (similarity: number) => number;
 
-/** A request's components are whole numbers of this many to the unit, so that sums are quick, and fit 31 bits. */
+/** A request's components are stored as integers, in units of 1/UNIT, so that sums are fast and fit 31 bits. */
 const UNIT = 2 ** 14;
 /**
- * The least step from unrelated to related texts, as a share of how far passages lie from their middle. A model that
- * cannot tell the reference pairs apart must not have its noise magnified.
+ * The smallest allowed gap between unrelated and related texts, as a share of the passages' distance from their mean.
+ * Without it, a model that cannot tell the reference pairs apart would have its noise magnified.
  */
 const LEAST_SPAN = 0.25;
 /** The most that the reference passages may score on average for any request. */
 const MOST_UNRELATED = 0.3;
 /** A model does not know a language if unrelated requests in it are spread less than this share of the English ones. */
 const LEAST_SPREAD = 0.77;
-/** A request is in a language if it has this cosine to its direction, and is by `NEARER` more like it than like English. */
+/**
+ * A request counts as being in a language if it has this cosine to that language's direction, and is closer to it than
+ * to English by `NEARER`.
+ */
 const IN_LANGUAGE = 0.38;
 const NEARER = 0.02;
 
@@ -80,7 +83,7 @@ export class Calibration {
     this.#usualSmallTalk = average(probes.map((probe) => this.#nearestSmallTalk(probe, this.scaleFor(probe))));
   }
 
-  /** What a request is compared by, or nothing if it is in a language that the model does not know. */
+  /** The vector that a request is compared by, or undefined if it is in a language that the model does not know. */
   probeOf(vector: Float32Array): Int32Array | undefined {
     const direction = this.#directionOf(vector);
     const isUnknown = this.#unknownLanguages.some(
@@ -93,7 +96,8 @@ export class Calibration {
 
   /** Gives the function that turns a similarity to this request into a score. */
   scaleFor(probe: Int32Array): Scale {
-    // A request with no content can lie near everything. Then unrelated texts must not score high.
+    // A request with no content can be similar to everything. Raise the zero point then, so that unrelated texts do not
+    // score high.
     const toAnything = average(this.#answers.map((answer) => roughSimilarity(probe, answer)));
     const zero = Math.max(this.#unrelated, toAnything - MOST_UNRELATED * this.#span);
     return (similarity) => (similarity - zero) / this.#span;
@@ -113,7 +117,8 @@ export class Calibration {
     const direction = new Float32Array(this.#usualRequest.length);
     for (let at = 0; at < vector.length; at++) direction[at] = vector[at] - this.#usualRequest[at];
     const length = Math.sqrt(dot(direction, direction));
-    // A model may give one vector for all that it does not know. What is left of that is rounding.
+    // A model may return the same vector for every text that it does not know. The remainder is then only rounding
+    // error.
     const scale = length > 0.02 ? 1 / length : 0;
     for (let at = 0; at < direction.length; at++) direction[at] *= scale;
     return direction;

@@ -17,7 +17,10 @@ const OVERSAMPLING = 8;
 /** A request's component below this share of their mean size is left out of the comparison by signs. */
 const SMALL = 0.7;
 
-/** Finds documents by meaning: all are compared by a bit a component, and only the nearest by their vectors. */
+/**
+ * Finds documents by meaning. It compares all of them by their sign bits, and then only the nearest by their full
+ * vectors.
+ */
 export class MeaningIndex {
   readonly #reference: ReferenceVectors;
   readonly #calibration: Calibration;
@@ -25,7 +28,7 @@ export class MeaningIndex {
   /** How many numbers hold one document's signs. */
   readonly #words: number;
   readonly #signs: Int32Array;
-  /** By id. Shared, since a search never waits. */
+  /** By document id. Searches can share this buffer, because they are synchronous. */
   readonly #distances: Uint16Array;
 
   private constructor(
@@ -88,7 +91,7 @@ export class MeaningIndex {
     const distances = this.#distances;
     const atDistance = measure(probe, this.#signs, this.#words, distances);
     const ids: number[] = [];
-    // The ring widens only if the documents inside it were refused.
+    // Search at a greater distance only if `accept` refused too many of the nearer documents.
     for (let wanted = count, outer = 0, inside = 0; ids.length < count && outer < atDistance.length; wanted *= 4) {
       const inner = outer;
       while (inside < wanted && outer < atDistance.length) inside += atDistance[outer++];

@@ -33,7 +33,7 @@ export function assertQueryFits(query: string): void {
   });
 }
 
-/** Of a longer query, this many words are read at each end: what lies between is pasted material. */
+/** Only this many words are read at each end of a longer query. The middle is usually pasted material. */
 const END_WORDS = 512;
 
 /** The words that stand for a query. Throws `query-too-long`. */
