@@ -71,8 +71,8 @@ export function isMisread<S extends Routable>(corpus: Corpus<S>, query: string, 
 }
 
 /**
- * Whether a request is a short order of which the whole skill, its body too, has only the object, as a skill that
- * retouches wedding photos has of "plan my wedding".
+ * Whether a request is a short order whose object the skill mentions, but whose verb it does not, even in its body. An
+ * example is "plan my wedding", for a skill that retouches wedding photos.
  */
 export function ordersSomethingElse<S extends Routable>(corpus: Corpus<S>, query: string, skill: S): boolean {
   const [verb] = verbOf(query);

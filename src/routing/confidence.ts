@@ -12,7 +12,9 @@ const SETTLING = { evidence: 1.45, meaningAlone: 1.2 };
 /** With meaning, the most that the second may have of the first's score: if the first is also the nearest, and if not. */
 const CLOSEST_FUSED = { nearest: 0.8, other: 0.65 };
 
-/** The resemblance to small talk that counts against no skill, and against none that is `FAR_AHEAD`. */
+/**
+ * Up to these values, a request's resemblance to small talk is ignored: for any skill, and for one that is `FAR_AHEAD`.
+ */
 const HARMLESS_SMALL_TALK = { always: 0.1, farAhead: 0.6 };
 /** A skill is far ahead if the second has less than this share of its score. */
 const FAR_AHEAD = 0.4;

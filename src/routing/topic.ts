@@ -35,8 +35,8 @@ export function isSpelledOut(text: string, whole: string): boolean {
 }
 
 /**
- * Sets a request's words of a skill's "NOT for" clauses against its words of what the skill is for: above 0 if it has
- * more of the first, and below 0 if it has more of the second or none of the first.
+ * Compares how many of a request's words are in a skill's "NOT for" clauses with how many are in the rest of its
+ * description. The result is above 0 if the clauses have more, and below 0 if they have fewer or none.
  */
 export function refusalOf(request: string, skill: Routable): number {
   const refused = stemsOf(splitRefusals(skill.description).refused);
@@ -45,7 +45,7 @@ export function refusalOf(request: string, skill: Routable): number {
   const isWanted = (stem: string): boolean => named.has(stem) || described.has(stem);
   const stems = [...stemsOf(request)];
   const isExcluded = (stem: string): boolean => refused.has(stem) && !isWanted(stem) && !isVague(stem);
-  // A wanted word goes with the one before it: "browser tests" says nothing for a skill that writes other tests.
+  // A word in both parts counts against the skill if it follows an excluded word, as "tests" does in "browser tests".
   const against = stems.filter((stem, at) => isExcluded(stem) || (refused.has(stem) && isExcluded(stems[at - 1])));
   if (against.length === 0) return -1;
   const balance = against.length - stems.filter((stem) => isWanted(stem) && !against.includes(stem)).length;

@@ -45,8 +45,8 @@ export class MeaningIndex {
   }
 
   /**
-   * Builds an index between requests. A document's id is its place in `profiles`. What `earlier` has worked out is taken
-   * over.
+   * Builds an index between requests. A document's id is its index in `profiles`. What `earlier` has already computed
+   * is reused.
    */
   static async of(
     profiles: readonly (Profile | undefined)[],

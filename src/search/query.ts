@@ -20,7 +20,7 @@ export interface QueryTerm {
 }
 
 const WEIGHTS = { subject: 1, vague: 0.7, asking: 0.5, grammar: 0.15, prefix: 0.4, longPrefix: 1, compound: 1 };
-/** The first half of so long a word is often another word: "powerpoint" is no kin of "power". */
+/** The first half of a word this long is often an unrelated word, as "power" is for "powerpoint". */
 const LONG_STEM = 9;
 const SYLLABLE_SHARE = 0.45;
 /** What a part of a camelCase word counts for. */
@@ -56,7 +56,7 @@ export const analyze = (text: string): Word[] => endsOf(wordsOf(text)).flatMap(p
 /** The words that say what a text is about. */
 export const subjectsOf = (text: string): Word[] => analyze(text).filter(({ kind }) => kind === 'subject');
 
-/** The prefixes by which a word finds its kin, with their weights. */
+/** The prefixes by which a word matches related words, with their weights. */
 function kinOf(part: string, stem: string): [text: string, weight: number][] {
   const [four, five, six] = prefixesOf(part);
   if (stem.length < LONG_STEM) return [four, five].filter(Boolean).map((text) => [text, WEIGHTS.prefix]);

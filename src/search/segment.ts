@@ -7,7 +7,10 @@ export interface SearchDocument {
   /** Words and phrases that should bring the document up. */
   triggers?: string;
   body?: string;
-  /** Text on where the subject ends. Its words tell between near rivals, but its phrases are those of other subjects. */
+  /**
+   * Text on what the document is not for. Its words help to tell similar documents apart, but its phrases belong to
+   * other subjects.
+   */
   limits?: string;
   /** Text that can be found but says little about the subject, such as code samples. */
   aside?: string;

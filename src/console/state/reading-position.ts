@@ -64,7 +64,7 @@ function rememberLink({ target }: Event): void {
   rememberScrolling();
 }
 
-/** A link to the section that the address names already changes no address, so the route does not hear of it. */
+/** Clicking a link to the section that is already in the address does not change the route, so it is handled here. */
 function returnToSection({ target }: Event): void {
   const section = linkedSection();
   if (!section || (target as Element).closest?.('a')?.href !== location.href) return;
