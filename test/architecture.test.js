@@ -69,12 +69,7 @@ const innerModules = {
     'sources/web/index',
     'usage/index',
   ],
-  'Tests set up their data or their server with it': [
-    'publish/index',
-    'routing/index',
-    'server/console/index',
-    'server/web/index',
-  ],
+  'Tests set up their data with it': ['publish/index', 'routing/index'],
 };
 
 it('is tested through its public entry points, but for the inner modules listed here', () => {

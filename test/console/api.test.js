@@ -3,18 +3,20 @@ import { join } from 'node:path';
 import { checkSkills } from 'skillway/authoring';
 import { getStaticTOMLValue, parseTOML } from 'toml-eslint-parser';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { openUsage } from '../../src/usage/index.ts';
 import { serveCommand } from '../server/faces.js';
 import { opened } from '../support/catalog.js';
 import { skillway } from '../support/command.js';
 import { folder, skillText, writeFiles } from '../support/folders.js';
 import { consoleSite } from './site.js';
 
+const TOKEN = 'fakefakefakefake1';
+
 async function siteOf(source, options) {
   const skills = await opened(source);
   const { url } = await consoleSite(skills, options);
+  const headers = { authorization: `Bearer ${TOKEN}` };
   async function json(path) {
-    const reply = await (await fetch(`${url}/api/console/${path}`)).json();
+    const reply = await (await fetch(`${url}/api/console/${path}`, { headers })).json();
     // On a busy machine, even a small survey can outlast its first answer.
     return reply.progress === undefined ? reply : json(path);
   }
@@ -22,7 +24,6 @@ async function siteOf(source, options) {
 }
 
 const tides = { 'tides/SKILL.md': skillText('tides') };
-const isOpen = ({ path }) => !path.includes('payroll');
 
 describe('the page', () => {
   it('is served under a strict policy, and holds nothing of the catalog', async () => {
@@ -215,13 +216,15 @@ it('says nothing of a hidden skill, even one with the same name', async () => {
     'team/review/SKILL.md': `${skillText('review')}\n`,
     'payroll/bonus/SKILL.md': skillText('bonus'),
   });
-  const { json } = await siteOf(root, { visible: isOpen });
+  const policy = { version: 1, rules: [{ groups: '*', skills: ['team/review'] }] };
+  const { json } = await siteOf(root, { tokens: TOKEN, policy });
   const replies = await Promise.all(
     ['overview', 'problems', 'search?q=e', 'search?q=b', 'skills/team-review', 'groups', 'skills'].map(json),
   );
   expect(await json('skills/team-review/neighbours?path=../../payroll/bonus/SKILL.md')).toEqual({});
   expect(replies[0].skills).toBe(1);
-  expect(replies[1].problems).toMatchObject([{ code: 'duplicate-name' }]);
+  // A warning about the name would reveal that another skill has it.
+  expect(replies[1].problems).toEqual([]);
   expect(JSON.stringify(replies)).not.toMatch(/payroll|bonus/);
   expect((await json('skills/bonus')).error.code).toBe('skill-not-found');
 });
@@ -242,9 +245,7 @@ it.each([
 });
 
 it('says that usage cannot be read, but not where it is kept', async () => {
-  const usage = openUsage({ to: folder() });
-  onTestFinished(() => usage.close());
-  const { error } = await (await siteOf(folder(tides), { usage })).json('usage');
+  const { error } = await (await siteOf(folder(tides), { usage: folder() })).json('usage');
   expect(error.code).toBe('usage-unreadable');
   expect(error.message).not.toContain('skillway-test-');
 });

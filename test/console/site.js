@@ -1,30 +1,21 @@
 import { getRequestListener } from '@hono/node-server';
 import { Hono } from 'hono';
-import { consoleApp, Survey } from '../../src/server/console/index.ts';
-import { webCatalog } from '../../src/server/web/index.ts';
 import { httpServer } from '../client/servers.js';
+import { serve } from '../server/faces.js';
 
 /**
- * The console and the web API over `skills`, on a loopback port where requests are recorded. `gate` may answer an API
- * request in their place, and `visible` says which skills the caller sees.
+ * A server of `skills`, behind a proxy that records requests and can be stopped. The proxy serves it under `prefix`,
+ * and `gate` may answer an API request in its place.
  */
-export function consoleSite(skills, { prefix = '/', gate, usage, visible = () => true } = {}) {
-  const view = skills.where(visible);
-  const caller = {
-    skills: view,
-    survey: new Survey(skills),
-    diagnostics: () => skills.diagnostics.filter(visible),
-    usage,
-    mayReadQueries: true,
-    onChange: (listener) =>
-      skills.onChange(({ ids }) => ids.every((id) => skills.get(id) && !view.get(id)) || listener()),
-  };
-  const app = new Hono({ strict: false }).basePath(prefix);
+export async function consoleSite(skills, { prefix = '', gate, ...options } = {}) {
+  const server = serve({ skills, ...options });
+  // Only a server that listens on loopback shows queries without sign-in.
+  await server.listen({ port: 0 });
+  const app = new Hono().basePath(prefix);
   app.use('/api/*', async (c, next) => (await gate?.(c)) ?? next());
-  app.route(
-    '/',
-    webCatalog(() => view),
-  );
-  app.route('/', consoleApp({ callerOf: () => caller }));
+  app.all('*', ({ req: { raw } }) => {
+    const { origin, pathname, search } = new URL(raw.url);
+    return server.fetch(new Request(origin + pathname.slice(prefix.length) + search, raw));
+  });
   return httpServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
 }

@@ -1,9 +1,9 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { openUsage } from '../../src/usage/index.ts';
 import { startIssuer } from '../access/issuer.js';
 import { consoleSite } from '../console/site.js';
+import { record } from '../usage/contract.js';
 import { serve, serveCommand } from '../server/faces.js';
 import { manySkills, opened } from '../support/catalog.js';
 import { folder, skillText, writeFiles } from '../support/folders.js';
@@ -333,12 +333,13 @@ it('waits out a rate limit', async () => {
 
 describe('usage', () => {
   it('is drawn as charts, with the same figures as text', async () => {
-    const usage = openUsage({ to: join(folder(), 'usage.json'), keepQueries: true });
-    onTestFinished(() => usage.close());
-    usage.shown(['tides', 'knots']);
-    usage.loaded('tides');
-    usage.unanswered('<b>anchor</b>');
-    const { page } = await open(harbour, { usage, hash: '#/usage' });
+    const to = join(folder(), 'usage.json');
+    await record({ to, keepQueries: true }, (usage) => {
+      usage.shown(['tides', 'knots']);
+      usage.loaded('tides');
+      usage.unanswered('<b>anchor</b>');
+    });
+    const { page } = await open(harbour, { usage: to, keepQueries: true, hash: '#/usage' });
     await texts(page, '.figures b').toEqual(['2', '1', '1', '1']);
     await texts(page, '.ranking a').toEqual(['tides', '<b>anchor</b>', 'knots', 'weather']);
     await texts(page, 'canvas tr:last-child td').toEqual(['2', '1', '1']);
@@ -348,12 +349,16 @@ describe('usage', () => {
   });
 
   it('lists everything, with whole queries, and counts the suggestions of the prompt hook', async () => {
-    const usage = openUsage({ to: join(folder(), 'usage.json'), keepQueries: true });
-    onTestFinished(() => usage.close());
-    usage.unanswered('how do I mend a sail that has torn along the seam, far from any harbour or sailmaker');
-    usage.suggested(['tides']);
-    usage.loaded('tides');
-    const { page } = await open({ ...harbour, ...manySkills(250) }, { usage, hash: '#/usage', browsing: PHONE });
+    const to = join(folder(), 'usage.json');
+    await record({ to, keepQueries: true }, (usage) => {
+      usage.unanswered('how do I mend a sail that has torn along the seam, far from any harbour or sailmaker');
+      usage.suggested(['tides']);
+      usage.loaded('tides');
+    });
+    const { page } = await open(
+      { ...harbour, ...manySkills(250) },
+      { usage: to, keepQueries: true, hash: '#/usage', browsing: PHONE },
+    );
     await texts(page, '.figures div').toContain('Suggested by the hook1 (1 then loaded)');
     expect(await page.getByText('how do I mend').evaluate((line) => line.scrollWidth - line.clientWidth)).toBe(0);
     await page.getByRole('link', { name: 'Show all 252' }).tap();
@@ -362,17 +367,16 @@ describe('usage', () => {
   });
 
   it('counts unanswered searches alike in both places, and says how to list them', async () => {
-    const usage = openUsage({ to: join(folder(), 'usage.json') });
-    onTestFinished(() => usage.close());
-    usage.unanswered('anchor');
-    const { page } = await open(harbour, { usage, hash: '#/usage' });
+    const to = join(folder(), 'usage.json');
+    await record({ to }, (usage) => {
+      usage.unanswered('anchor');
+    });
+    const { page } = await open(harbour, { usage: to, hash: '#/usage' });
     await texts(page, '.panel').toContainEqual(expect.stringMatching(/^Unanswered 1.*--keep-queries/));
   });
 
   it('says so when the script that draws the charts cannot be loaded', async () => {
-    const usage = openUsage({ to: join(folder(), 'usage.json') });
-    onTestFinished(() => usage.close());
-    const { page } = await open(harbour, { usage });
+    const { page } = await open(harbour, { usage: join(folder(), 'usage.json') });
     await page.route('**/draw-chart-*', (request) => request.abort());
     onTestFinished(() => page.unrouteAll());
     await page.getByRole('link', { name: 'Usage' }).click();
