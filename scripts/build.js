@@ -38,6 +38,7 @@ await Promise.all([
     entryPoints: { skillway: 'src/cli/bin.ts' },
     splitting: true,
     chunkNames: 'chunks/[name]-[hash]',
+    plugins: [{ name: 'english-zod', setup: keepEnglishZod }],
   }),
   buildWorker('worker', 'src/catalog/worker.ts').then(buildHook),
   buildCheck(),
@@ -53,6 +54,13 @@ async function build(options) {
   const result = await esbuild.build({ ...options, metafile: true });
   metafiles.push(result.metafile);
   return result;
+}
+
+/** Zod's translations are half of its code, and every server would parse them as it starts. */
+function keepEnglishZod(plugin) {
+  plugin.onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
+    contents: "export { default as en } from './en.js';",
+  }));
 }
 
 async function buildLibrary() {

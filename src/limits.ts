@@ -112,3 +112,8 @@ export function formatBytes(bytes: number): string {
   const [size, unit] = bytes >= MiB ? [MiB, 'MiB'] : bytes >= KiB ? [KiB, 'KiB'] : [1, 'bytes'];
   return `${Number((bytes / size).toFixed(1))} ${unit}`;
 }
+
+/** A whole number with commas, such as "10,000". `toLocaleString` would spend 10 ms of a start on loading its locale. */
+export function formatCount(amount: number): string {
+  return String(amount).replace(/\B(?=(\d{3})+$)/g, ',');
+}

@@ -1,7 +1,7 @@
 // The errors that every source words in the same way.
 import { getSystemErrorMap } from 'node:util';
 import { SkillwayError } from '../errors.ts';
-import { formatBytes, limits } from '../limits.ts';
+import { formatBytes, formatCount, limits } from '../limits.ts';
 import type { ReadOptions } from './source.ts';
 
 export function fileNotFound(path: string): SkillwayError {
@@ -24,8 +24,7 @@ export function checkFileSize(path: string, size: number, { maxBytes = limits.fi
 
 export function checkSkillSize(files: number, bytes: number): void {
   if (files <= limits.skillFiles && bytes <= limits.skillBytes) return;
-  const limit =
-    bytes > limits.skillBytes ? formatBytes(limits.skillBytes) : `${limits.skillFiles.toLocaleString('en')} files`;
+  const limit = bytes > limits.skillBytes ? formatBytes(limits.skillBytes) : `${formatCount(limits.skillFiles)} files`;
   throw new SkillwayError('skill-too-large', `The skill is over the limit of ${limit}.`, {
     hint: 'Name what it does not need in its .gitignore.',
   });

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { type Diagnostic, explain, SkillwayError } from '../errors.ts';
 import { namedSources, sourcesOf } from '../install/connect/named-sources.ts';
+import { formatCount } from '../limits.ts';
 import { isRemoteSource } from '../skills/hook/listing-copy.ts';
 import { openSkills, type OpenOptions, type Skills } from '../skills/index.ts';
 import { collect } from './options.ts';
@@ -67,7 +68,7 @@ function connectedSources(): string[] {
 async function withProgress(open: (onProgress: OpenOptions['onProgress']) => Promise<Skills>): Promise<Skills> {
   if (!process.stderr.isTTY) return open(undefined);
   return open(({ found, read }) => {
-    if (found > 1000) showStatus(`Reading skills: ${read.toLocaleString('en')} of ${found.toLocaleString('en')}`);
+    if (found > 1000) showStatus(`Reading skills: ${formatCount(read)} of ${formatCount(found)}`);
   }).finally(() => showStatus(''));
 }
 
@@ -79,7 +80,7 @@ export function reportCatalog(skills: Skills): void {
   const warnings = diagnostics.filter(({ severity }) => severity === 'warning');
   for (const error of errors.slice(0, ERRORS_SHOWN)) say(`${red('not loaded:')} ${describe(error)}`);
   const more = errors.slice(ERRORS_SHOWN);
-  if (more.length > 0) say(`${red('not loaded:')} ${more.length.toLocaleString('en')} more (${tally(more)})`);
+  if (more.length > 0) say(`${red('not loaded:')} ${formatCount(more.length)} more (${tally(more)})`);
   if (warnings.length === 1) say(`${yellow('warning:')} ${describe(warnings[0])}`);
   if (warnings.length > 1) say(`${yellow(`${count(warnings.length, 'warning')}:`)} ${tally(warnings)}`);
   if (more.length > 0 || warnings.length > 1) say('"skillway check" explains each.');
@@ -95,6 +96,6 @@ function describe({ path, line, message }: Diagnostic): string {
 function tally(diagnostics: Diagnostic[]): string {
   const counts = new Map<string, number>();
   for (const { code } of diagnostics) counts.set(code, (counts.get(code) ?? 0) + 1);
-  const kinds = [...counts].sort((a, b) => b[1] - a[1]).map(([code, times]) => `${times.toLocaleString('en')} ${code}`);
+  const kinds = [...counts].sort((a, b) => b[1] - a[1]).map(([code, times]) => `${formatCount(times)} ${code}`);
   return (kinds.length > 4 ? [...kinds.slice(0, 4), '…'] : kinds).join(', ');
 }

@@ -4,6 +4,7 @@ import { MAIN_FILE } from '../catalog/source.ts';
 import { type Host, hostPath, hosts, isInUse } from '../hosts/index.ts';
 import { findPlacedSkills } from '../install/library/placed-skills.ts';
 import { realPathOf } from '../install/place.ts';
+import { formatCount } from '../limits.ts';
 import { isWithin } from '../paths.ts';
 import { say } from './output.ts';
 
@@ -33,9 +34,7 @@ export function warnOfCrowding({ user, hosts: ids }: { user?: boolean; hosts?: s
     const { value: listing } = host.listing;
     const shown = listing.policy === 'names-only' ? 'name-only' : 'described';
     const room = fitListing(listing, offers).filter(({ state }) => state === shown).length;
-    return room < offers.length
-      ? `${host.name} has room for about ${room} of ${offers.length.toLocaleString('en')}`
-      : [];
+    return room < offers.length ? `${host.name} has room for about ${room} of ${formatCount(offers.length)}` : [];
   });
   if (crowded.length === 0) return;
   say(`warning: Hosts list more skills than they can show to their model: ${crowded.join(', ')}.`);

@@ -1,5 +1,6 @@
 // What the commands share about searching by meaning.
 import { Option } from 'commander';
+import { formatCount } from '../limits.ts';
 import type { EmbedProgress, OpenOptions, Skills } from '../skills/index.ts';
 import { count, oneLine, say, showStatus } from './output.ts';
 
@@ -55,7 +56,7 @@ export function progressDisplay(onEstimate?: (secondsLeft: number) => void): (pr
     const state =
       step === 'download'
         ? `Fetching the model: ${Math.floor(done / 1e6)} of ${Math.floor(total / 1e6)} MB`
-        : `Building vectors: ${done.toLocaleString('en')} of ${count(total, 'skill')}`;
+        : `Building vectors: ${formatCount(done)} of ${count(total, 'skill')}`;
     (process.stderr.isTTY ? showStatus : say)(isSteady ? `${state}, about ${duration(secondsLeft)} left` : state);
   };
 }

@@ -1,5 +1,6 @@
 import { relative } from 'node:path';
 import picocolors from 'picocolors';
+import { formatCount } from '../limits.ts';
 
 /** Results go to stdout. */
 export function print(text: string): void {
@@ -36,8 +37,7 @@ export function nearPath(path: string): string {
 }
 
 export function count(amount: number, noun: string): string {
-  // `toLocaleString` would spend a tenth of a small command's time on loading its locale.
-  return `${String(amount).replace(/\B(?=(\d{3})+$)/g, ',')} ${noun}${amount === 1 ? '' : 's'}`;
+  return `${formatCount(amount)} ${noun}${amount === 1 ? '' : 's'}`;
 }
 
 /** Like `oneLine`, and on a terminal cut to what is left of the line after `used` columns. */

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { flatId, slugOf } from '../catalog/ids.ts';
 import { SkillwayError } from '../errors.ts';
+import { formatCount } from '../limits.ts';
 import { closestId } from '../skills/closest-id.ts';
 import { isInLibrary, isShared } from './library/layout.ts';
 
@@ -58,7 +59,7 @@ export function nearestOf(typed: string, known: readonly string[]): string | und
 /** A list for a sentence, cut short where it is long. */
 export function someOf(items: readonly string[], most = 10): string {
   const more = items.length - most;
-  return items.slice(0, most).join(', ') + (more > 0 ? ` and ${more.toLocaleString('en')} more` : '');
+  return items.slice(0, most).join(', ') + (more > 0 ? ` and ${formatCount(more)} more` : '');
 }
 
 /** Quotes a word for a command that the user may paste, since a source can give its folders any names. */

@@ -1,3 +1,4 @@
+import { formatCount } from '../limits.ts';
 import type { SkillView } from './api.ts';
 
 const MOST_TOPICS = 14;
@@ -28,7 +29,7 @@ export function coverageLine(skills: SkillView): string {
     topics.push(best);
     uncovered = uncovered.filter((words) => !words.includes(best));
   }
-  const size = offered.length === 1 ? '1 skill' : `${offered.length.toLocaleString('en')} skills`;
+  const size = offered.length === 1 ? '1 skill' : `${formatCount(offered.length)} skills`;
   return `The library has ${size}${topics.length > 0 ? `, on topics such as ${topics.join(', ')}` : ''}.`;
 }
 

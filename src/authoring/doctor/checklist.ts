@@ -7,6 +7,7 @@ import { connectTo } from '../../client/connect.ts';
 import { httpUrl, labelOf, type RemoteOptions, TIMEOUT_MS } from '../../client/http.ts';
 import { explain } from '../../errors.ts';
 import { estimateTokens } from '../../format/estimate-tokens.ts';
+import { formatCount } from '../../limits.ts';
 
 export interface ChecklistItem {
   id: 'connect' | 'list' | 'manifest' | 'supporting-file' | 'tools' | 'context';
@@ -147,9 +148,9 @@ class Probe {
   async #context(): Promise<Result> {
     if (!this.#toolsText) return skipped('The tools could not be listed.');
     const tokens = estimateTokens(this.#toolsText + (this.#client.getInstructions() ?? ''));
-    const cost = `Tools and instructions cost about ${tokens.toLocaleString('en')} tokens`;
+    const cost = `Tools and instructions cost about ${formatCount(tokens)} tokens`;
     if (tokens <= STANDING_COST) return passed(`${cost}.`);
-    throw new Error(`${cost} before any skill is chosen; the limit is ${STANDING_COST.toLocaleString('en')}.`);
+    throw new Error(`${cost} before any skill is chosen; the limit is ${formatCount(STANDING_COST)}.`);
   }
 
   async #call(name: string, input: Record<string, unknown>): Promise<void> {

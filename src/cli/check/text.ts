@@ -1,4 +1,5 @@
 import type { Finding, FixReport, HostEffect } from '../../authoring/index.ts';
+import { formatCount } from '../../limits.ts';
 import { colour, count, nearPath } from '../output.ts';
 import { visible } from './terminal.ts';
 
@@ -42,7 +43,7 @@ export function summary({ skills, findings, fixes }: FixReport, dryRun = false):
   return [
     mended > 0 && `${dryRun ? 'Would fix' : 'Fixed'} ${count(mended, 'finding')} in ${count(fixes.length, 'file')}.`,
     `Checked ${count(skills, 'skill')}: ${found}.`,
-    fixable > 0 && mended === 0 && `--fix can mend ${fixable.toLocaleString('en')}.`,
+    fixable > 0 && mended === 0 && `--fix can mend ${formatCount(fixable)}.`,
   ]
     .filter(Boolean)
     .join(' ');

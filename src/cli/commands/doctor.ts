@@ -2,11 +2,12 @@ import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import type { HostReport, HostsReport, SkillReport } from '../../authoring/doctor/index.ts';
 import { isLibraryFolder } from '../../catalog/usual-folders.ts';
-import { tokenFor } from '../../client/tokens.ts';
 import { httpUrl } from '../../client/http.ts';
+import { tokenFor } from '../../client/tokens.ts';
 import { explain, SkillwayError } from '../../errors.ts';
 import { isPointerName } from '../../hosts/index.ts';
 import { type NamedSources, namedSources, sourcesOf } from '../../install/connect/named-sources.ts';
+import { formatCount } from '../../limits.ts';
 import { collect, listOption } from '../options.ts';
 import { colour, count, nearPath, oneLine, print, printJson, say } from '../output.ts';
 
@@ -105,7 +106,7 @@ async function findLibraries({ user }: Options): Promise<{ path: string; skills:
 
 function printSavings({ hosts }: HostsReport, skills: number, { user }: Options): void {
   const savings = hosts.flatMap(({ name, evidence, tokensSavedByMove: saved = 0 }) =>
-    saved > 0 && evidence !== 'unconfirmed' ? `${saved.toLocaleString('en')} in ${name}` : [],
+    saved > 0 && evidence !== 'unconfirmed' ? `${formatCount(saved)} in ${name}` : [],
   );
   if (savings.length === 0) return;
   const command = `"skillway move --library"${user ? ', here and with --user,' : ''}`;
@@ -136,7 +137,7 @@ function printTable({ hosts, factsDate }: HostsReport): void {
     name.padEnd(24) + cells.map((cell) => cell.padStart(11)).join('');
   print(colour().bold(line('Host', ['Described', 'Name only', 'Absent', 'Refused', 'Tokens'])));
   for (const { name, version = '', counts, tokens, evidence } of hosts) {
-    const cells = [...Object.values(counts), tokens].map((amount) => amount.toLocaleString('en'));
+    const cells = [...Object.values(counts), tokens].map((amount) => formatCount(amount));
     print(line(`${name} ${version}`, cells) + (evidence === 'unconfirmed' ? '  unconfirmed' : ''));
   }
   print(`\nEstimates for default settings, from facts of ${factsDate}. "unconfirmed" marks what is only assumed.`);

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { SkillwayError } from '../../errors.ts';
-import { formatBytes } from '../../limits.ts';
+import { formatBytes, formatCount } from '../../limits.ts';
 import type {
   Dropped,
   PublishResult,
@@ -108,7 +108,7 @@ function showPublication(publication: Publication, options: Options): void {
   if (vectors) {
     const advice =
       vectors.skills < vectors.of && !options.embed ? ' Each replica builds the rest, or --embed does so once.' : '';
-    say(`With vectors: ${vectors.skills.toLocaleString('en')} of ${count(vectors.of, 'skill')}.${advice}`);
+    say(`With vectors: ${formatCount(vectors.skills)} of ${count(vectors.of, 'skill')}.${advice}`);
   }
   if (skipped.length > 0) say(`Skipped for errors: ${count(skipped.length, 'skill')}. Any published copy stays.`);
   const why = options.prune ? 'for want of a publisher' : 'without --prune';
@@ -133,7 +133,7 @@ function showDropped({ versions, files }: Dropped, { dryRun }: Options): void {
 
 function name(change: string, locations: string[]): void {
   const more = locations.length - MOST_NAMED;
-  const lines = [...locations.slice(0, MOST_NAMED), ...(more > 0 ? [`and ${more.toLocaleString('en')} more`] : [])];
+  const lines = [...locations.slice(0, MOST_NAMED), ...(more > 0 ? [`and ${formatCount(more)} more`] : [])];
   for (const line of lines) print(`${colour().dim(change.padEnd(8))} ${oneLine(line)}`);
 }
 
@@ -145,7 +145,7 @@ function showVersions(versions: Version[]): void {
     version.publishedAt.replace(/T(.{8}).*/, ' $1'),
     oneLine(version.publisher ?? ''),
     oneLine(version.publishedBy),
-    version.skills.toLocaleString('en'),
+    formatCount(version.skills),
     `+${version.added} ~${version.changed} -${version.removed}`,
     oneLine(`${version.restores ? `(restores ${version.restores})` : ''} ${version.message ?? ''}`),
   ]);

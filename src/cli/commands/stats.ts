@@ -1,12 +1,13 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { namedSources } from '../../install/connect/named-sources.ts';
+import { formatCount } from '../../limits.ts';
 import { openUsage, type UsageReportOptions, type SkillUsage, type Top, usagePlace } from '../../usage/index.ts';
 import type { UsageReport } from '../../usage/index.ts';
 import { DAYS_KEPT } from '../../usage/tally.ts';
 import { positiveInteger, useCatalog, withSources } from '../catalog.ts';
-import { resolveSources, type SourceOptions } from '../resolve-sources.ts';
-import { colour, count, fitLine, print, printJson, say } from '../output.ts';
 import { placeOrSwitch } from '../options.ts';
+import { colour, count, fitLine, print, printJson, say } from '../output.ts';
+import { resolveSources, type SourceOptions } from '../resolve-sources.ts';
 
 interface Options extends SourceOptions, UsageReportOptions {
   /** `true` or `false` comes from a variable that is meant for `serve`, and names no file. */
@@ -48,12 +49,11 @@ function show(report: UsageReport, label: string): void {
     return say(`Nothing is recorded for ${period} in ${label}.
 "skillway serve" records usage for each catalog apart, so name the same sources here, with --from.`);
   }
-  const figure = (value: number): string => value.toLocaleString('en');
   print(
     `${count(totals.skills, 'skill')} in ${period}: shown ${count(totals.shown, 'time')}, ` +
-      `loaded ${count(totals.loaded, 'time')}; ${figure(totals.unanswered)} unanswered.`,
+      `loaded ${count(totals.loaded, 'time')}; ${formatCount(totals.unanswered)} unanswered.`,
   );
-  const column = (value: number): string => figure(value).padStart(8);
+  const column = (value: number): string => formatCount(value).padStart(8);
   const both = ({ id, loaded, shown }: SkillUsage): string => `${column(loaded)} loaded ${column(shown)} shown  ${id}`;
   section('Most used', mostUsed, both);
   section(
@@ -70,7 +70,7 @@ function show(report: UsageReport, label: string): void {
 
 function section<Item>(title: string, { total, items }: Top<Item>, line: (item: Item) => string): void {
   if (total === 0) return;
-  const extent = `${items.length < total ? `${items.length} of ` : ''}${total.toLocaleString('en')}`;
+  const extent = `${items.length < total ? `${items.length} of ` : ''}${formatCount(total)}`;
   print(`\n${colour().bold(title)} (${extent})\n${items.map(line).join('\n')}`);
 }
 

@@ -1,5 +1,6 @@
 import { isShared } from '../../install/library/layout.ts';
 import type { Outcome, Report, Status } from '../../install/outcome.ts';
+import { formatCount } from '../../limits.ts';
 import { colouredDiff } from '../check/terminal.ts';
 import { colour, oneLine, print, say } from '../output.ts';
 import { describe } from './describe.ts';
@@ -56,7 +57,7 @@ export function printReport(
   if (results.length > 0) print(results.join('\n'));
   if (findings.length > 0) say(findings.join('\n'));
 
-  const summary = Array.from(tally, ([status, times]) => `${times.toLocaleString('en')} ${status}`).join(', ');
+  const summary = Array.from(tally, ([status, times]) => `${formatCount(times)} ${status}`).join(', ');
   say(`${summary || ifEmpty}.${dryRun ? ' This was a dry run: nothing was written.' : ''}`);
   for (const status of tally.keys()) if (FINDINGS[status]) say(FINDINGS[status]);
   for (const notice of report.notices) say(oneLine(notice));
