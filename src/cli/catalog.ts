@@ -49,7 +49,10 @@ export async function useCatalog<Result>(
   });
   try {
     reportCatalog(skills);
-    if (!options.from && skills.list().length === 0) say('For skills in another folder, add --from FOLDER.');
+    if (!options.from && skills.list().length === 0) {
+      const ofUser = options.user ? '' : ' For those in your home folder, add --user.';
+      say(`For skills in another folder, add --from FOLDER.${ofUser}`);
+    }
     return await work(skills);
   } finally {
     await skills.close();

@@ -2,6 +2,7 @@
 import { lstatSync, mkdirSync, rmdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isIgnored, isIgnoredAmong } from '../catalog/ignore-rules.ts';
+import { MAIN_FILE } from '../catalog/source.ts';
 import { writing } from '../client/replace-folder.ts';
 import { rename } from '../disk/rename.ts';
 import { ifPossible } from '../disk/salvage.ts';
@@ -29,6 +30,11 @@ export function obstacleToMoving(place: Place, local: LocalFolder, to: string, s
     (path) => !shipped?.has(path) && wasHidden(path) && !isHidden(path) && !isHiddenWithin(path),
   );
   return exposed && `Git ignores its ${exposed}, and would not in ${nameIn(place, to)}. Ignore it there first.`;
+}
+
+/** Whether git would ignore a skill in `to` that it does not ignore in `from`. */
+export function leavesGit(from: string, to: string): boolean {
+  return hiddenByGit(to)(MAIN_FILE) && !hiddenByGit(from)(MAIN_FILE);
 }
 
 /** Tells which files in a folder, existing or not, are ignored by git rules from outside that folder. */

@@ -54,8 +54,11 @@ export async function presentSkill(id: string, reader: Reader, presentation: Pre
     const paths = [...files.keys()].filter((path) => path !== MAIN_FILE);
     const fetching = remote && paths.some((path) => !/\.md$/i.test(path)) && howToFetch?.(skill);
     if (fetching) notes.push(fetching);
-    if (body.includes('](../'))
-      notes.push(`For a link to ../other/file.md, read ${skillUri(skill.id)}/../other/file.md.`);
+    if (body.includes('](../')) {
+      const outside =
+        folder && folder === localFolderOf(skill) ? ' If it is in no skill, open it from the folder.' : '';
+      notes.push(`For a link to ../other/file.md, read ${skillUri(skill.id)}/../other/file.md.${outside}`);
+    }
     notes.push(
       ...fileList(skill.id, paths),
       ...namedIn(skill.body, withheld).slice(0, MOST_WITHHELD).map(withheldNote),

@@ -8,55 +8,88 @@ import { disused } from '../catalog/cache-folder.ts';
 import { unprefixed } from '../catalog/ids.ts';
 import { isMainFile } from '../catalog/layout.ts';
 import type { Skill } from '../catalog/skill.ts';
+import { MAIN_FILE } from '../catalog/source.ts';
 import { checkFileList } from '../client/safe-paths.ts';
 import { digestAt } from '../disk/digest-at.ts';
 import { writeAtomically } from '../disk/write-atomically.ts';
 import { SkillwayError } from '../errors.ts';
 import type { SkillView } from './api.ts';
+import { followPath } from './links.ts';
 
 const PARALLEL_READS = 6;
 const MOST_CACHED_SKILLS = 1000;
+const MOST_SIBLINGS = 10;
+const PATH_IN_SIBLING = /(?<!\.\.\/)\.\.\/(\w[\w-]*)\/[\w./-]*/g;
+
+/** The ids of skills, by the name of the folder that each one gets. */
+type Folders = ReadonlyMap<string, string>;
 
 export function localFolderOf({ path }: Skill): string | undefined {
   return isAbsolute(path) && isMainFile(basename(path)) ? dirname(path) : undefined;
 }
 
-/** The skill's own folder, or else a copy in the cache. A skill of one file needs no copy. */
+/** The skill's own folder, or else a copy in the cache. A skill that uses no file but its main one needs no copy. */
 export async function cachedFolderOf(skill: Skill, skills: SkillView, cache: string): Promise<string | undefined> {
   const local = localFolderOf(skill);
-  if (local || (await skills.paths(skill.id)).length === 1) return local;
+  if (local) return local;
+  const siblings = await siblingsUsedBy(skill, skills);
+  if (siblings.size === 0 && (await skills.paths(skill.id)).length === 1) return undefined;
   const root = join(cache, 'skills-v1');
-  const folder = await copySkill(skill, skills, root);
+  const folder = await copySkill(skill, skills, root, siblings).catch((error: unknown) => {
+    if (siblings.size === 0) throw error;
+    // A sibling that cannot be copied must not cost the skill its own scripts.
+    return copySkill(skill, skills, root);
+  });
   await prune(root).catch(() => {});
   return folder;
+}
+
+/** The skills whose files the body names, as in `../moon/phase.py`. Markdown does not count: a tool can read that. */
+async function siblingsUsedBy(skill: Skill, skills: SkillView): Promise<Folders> {
+  const { body } = await skills.load(skill.id);
+  const paths = [...body.matchAll(PATH_IN_SIBLING)].filter(([path]) => !/\.md\.*$/i.test(path));
+  const siblings = new Map<string, string>();
+  for (const name of new Set(paths.map((match) => match[1]))) {
+    const found = followPath(skills, skill, `../${name}`);
+    if (found?.file !== MAIN_FILE || name === unprefixed(skill.id)) continue;
+    // A server lists its skills flat, so it does not tell which of two namesakes is the sibling.
+    const namesakes = skills.list().filter(({ id, origin }) => origin === skill.origin && unprefixed(id) === name);
+    if (namesakes.length <= 1 && siblings.set(name, found.skill.id).size === MOST_SIBLINGS) break;
+  }
+  return siblings;
 }
 
 /**
  * Copies a skill to a folder under `root` that is named after its digests, so a script that is running keeps its
  * version. Each call checks every file, and fetches only those that are missing or altered.
  */
-export function copySkill({ id }: Skill, skills: SkillView, root: string): Promise<string> {
-  return copy(id, skills, root).catch((error: unknown) => {
+export async function copySkill({ id }: Skill, skills: SkillView, root: string, siblings?: Folders): Promise<string> {
+  const folders = new Map([[unprefixed(id), id], ...(siblings ?? [])]);
+  const version = await copy(folders, skills, root).catch((error: unknown) => {
     // The skill may have changed since it was listed, and the view then lists it again.
-    if (SkillwayError.is(error) && CHANGED.has(error.code)) return copy(id, skills, root);
+    if (SkillwayError.is(error) && CHANGED.has(error.code)) return copy(folders, skills, root);
     throw error;
   });
+  return join(version, unprefixed(id));
 }
 
 const CHANGED = new Set(['digest-mismatch', 'gone', 'source-changed']);
 
-async function copy(id: string, skills: SkillView, root: string): Promise<string> {
-  const bundle = await pinBundle(await skills.bundle(id));
-  const files = [...bundle.files.values()];
-  checkFileList(files);
-  const key = hash('sha256', JSON.stringify(files.map(({ path, digest, executable }) => [path, digest, executable])));
-  const version = join(root, key.slice(0, 20));
-  const folder = join(version, unprefixed(id));
-  await mkdir(folder, { recursive: true, mode: 0o700 });
+/** Resolves to the folder that holds the copies. */
+async function copy(folders: Folders, skills: SkillView, root: string): Promise<string> {
+  const listed = [...folders].map(async ([name, id]) => {
+    const bundle = await pinBundle(await skills.bundle(id));
+    checkFileList([...bundle.files.values()]);
+    return Array.from(bundle.files.values(), (file) => ({ ...file, name, bundle }));
+  });
+  const files = (await Promise.all(listed)).flat();
+  const key = JSON.stringify(files.map(({ name, path, digest, executable }) => [name, path, digest, executable]));
+  const version = join(root, hash('sha256', key).slice(0, 20));
+  await mkdir(version, { recursive: true, mode: 0o700 });
   await utimes(version, new Date(), new Date());
 
-  async function place({ path, digest, executable }: (typeof files)[number]): Promise<void> {
-    const target = join(folder, path);
+  async function place({ name, bundle, path, digest, executable }: (typeof files)[number]): Promise<void> {
+    const target = join(version, name, path);
     const found = digestAt(target);
     if (found === digest) return;
     const bytes = await bundle.read(path).catch((error: unknown) => {
@@ -71,7 +104,7 @@ async function copy(id: string, skills: SkillView, root: string): Promise<string
     writeAtomically(target, bytes, { newMode: isProgram ? 0o700 : 0o600 });
   }
   await pMap(files, place, { concurrency: PARALLEL_READS });
-  return folder;
+  return version;
 }
 
 async function prune(root: string): Promise<void> {

@@ -130,6 +130,16 @@ describe('skillway hook', () => {
     expect(stderr).not.toContain('Brest');
   });
 
+  test.each([
+    ['null', "not a host's JSON"],
+    ['{"prompt":5}', '"prompt" must be a string'],
+  ])('says what is wrong with the input %s', async (input, advice) => {
+    expect(await workspace().run(['hook'], {}, input)).toMatchObject({
+      status: 0,
+      stderr: expect.stringContaining(advice),
+    });
+  });
+
   test('ends by itself when its input never does', async () => {
     const hook = spawn(process.execPath, [bin, 'hook']);
     expect(await once(hook, 'exit')).toEqual([0, null]);
@@ -212,6 +222,20 @@ describe('a running server', () => {
     expect(JSON.stringify(snapshot(place.home))).not.toContain('Brest');
   });
 
+  test('still starts, and names the skills, after they have all left the library', async () => {
+    const place = workspace(tides('.claude/skills'));
+    await place.run(['move', '--library']);
+    await place.run(['connect', 'claude', '--no-verify']);
+    await place.run(['move', '--native']);
+    const { command, args } = JSON.parse(place.read('.mcp.json')).mcpServers.skillway;
+    const client = new Client({ name: 'host', version: '1' });
+    const env = { HOME: place.home };
+    await client.connect(new StdioClientTransport({ command, args, cwd: place.root, env, stderr: 'ignore' }));
+    onTestFinished(() => client.close());
+    const { content } = await client.callTool({ name: 'prompt_hook', arguments: { prompt: aboutTides } });
+    expect(content[0].text).toContain('.claude/skills/tide-tables/SKILL.md');
+  });
+
   test('has no such tool over HTTP', async () => {
     const server = createServer({ skills: folder(catalog) });
     onTestFinished(() => server.close());
@@ -220,6 +244,17 @@ describe('a running server', () => {
     await client.close();
     expect(content[0].text).toContain('Unknown tool');
   });
+});
+
+test('add --library says whether the connected hosts find the library, and how they can', async () => {
+  const [place, source] = [workspace(invoices('skills')), folder(tides())];
+  const adviceAfter = async (...flags) => {
+    await place.run(['connect', 'claude', '--no-verify', ...flags]);
+    return (await place.run(['add', '--library', source])).stderr;
+  };
+  expect(await adviceAfter()).toContain('until you run "skillway connect".');
+  expect(await adviceAfter('--from', folder(catalog))).toContain('until you run "skillway connect --name library".');
+  expect(await adviceAfter('--name', 'library')).toContain('The hosts that you connected find these skills.');
 });
 
 describe('what connect --from named', () => {

@@ -114,6 +114,18 @@ test('replaces nothing, and lays no ignored file bare', async () => {
   expect(treeOf(here.root)).toEqual(before);
 });
 
+test.each([
+  ['/.agents/', 1],
+  ['/.agents/\n/.claude/', 0],
+  ['/build/', 0],
+])('says when skills that were placed by hand leave git, with the rules %j', async (rules, notices) => {
+  const root = folder({ '.gitignore': rules, '.claude/skills/own/SKILL.md': steps('own') });
+  git(root, 'init', '-q');
+  const report = await moveToLibrary({ project: root });
+  expect(report.skills).toMatchObject([{ status: 'moved' }]);
+  expect(report.notices).toEqual(Array(notices).fill(expect.stringContaining('Git ignores the library')));
+});
+
 test('--native takes what was moved, then what is named, and otherwise all', async () => {
   const here = project(folder({ '.claude/skills/own/SKILL.md': steps('own') }));
   await here.run('add', '--library', folder({ 'tides/SKILL.md': steps('tides'), 'moon/SKILL.md': steps('moon') }));

@@ -1,6 +1,6 @@
 // A served skill reads as it would in a host that had loaded it from disk, and fits that host's limits.
 import { execFileSync } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { limits } from 'skillway';
 import { connect } from 'skillway/testing';
@@ -195,6 +195,22 @@ describe("a remote skill's scripts", () => {
     const client = await local(await listening(root), { cache: folder() });
     writeFiles(root, { 'tides/scripts/table.sh': 'echo low\n' });
     expect(readFileSync(join(folderIn(await load(client)), 'scripts/table.sh'), 'utf8')).toBe('echo low\n');
+  });
+
+  it('come with the siblings whose scripts they use, unless a namesake could be meant', async () => {
+    const root = folder({
+      'sea/tides/SKILL.md': tides('Run ../moon/phase.sh, ../wind/gust.sh and ../none/x.sh. See ../sun/SKILL.md.'),
+      'sea/moon/phase.sh': '#!/bin/sh\necho full\n',
+      ...Object.fromEntries(
+        ['sea/moon', 'sea/sun', 'sea/wind', 'air/wind'].map((path) => [
+          `${path}/SKILL.md`,
+          skillText(path.slice(4), `About ${path}.`),
+        ]),
+      ),
+    });
+    const cwd = folderIn(await load(await local(await listening(root), { cache: folder() })));
+    expect(execFileSync('../moon/phase.sh', { cwd, encoding: 'utf8' })).toBe('full\n');
+    expect(readdirSync(join(cwd, '..')).sort()).toEqual(['moon', 'tides']);
   });
 
   it('leave the instructions usable when the cache cannot be written', async () => {

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { json } from 'node:stream/consumers';
 import { type Command, Option } from 'commander';
+import { isMapping } from '../../format/yaml.ts';
 import { holdsMoreThanPointers, hosts, requireHost } from '../../hosts/index.ts';
 import { connectedProject, namedSources, sourcesOf } from '../../install/connect/named-sources.ts';
 import { answerPrompt, HOOK_DEADLINE_MS, type HookInput, requestOf } from '../../skills/hook/answer.ts';
@@ -37,9 +38,7 @@ export function define(command: Command, onSearched?: () => void): void {
 async function run(options: Options, onSearched?: () => void): Promise<void> {
   // `performance.now()` counts from the start of the process.
   setTimeout(() => process.exit(0), HOOK_DEADLINE_MS - performance.now()).unref();
-  const input = (await json(process.stdin).catch(() => {
-    throw new Error("The input is not a host's JSON.");
-  })) as HookInput & { cwd?: string };
+  const input = await readInput();
   if (input.hook_event_name === 'SessionStart') return refreshApart(options);
   if (!requestOf(input)) return;
 
@@ -64,6 +63,14 @@ async function run(options: Options, onSearched?: () => void): Promise<void> {
   } finally {
     await skills.close();
   }
+}
+
+async function readInput(): Promise<HookInput & { cwd?: string }> {
+  const input = await json(process.stdin).catch(() => undefined);
+  if (!isMapping(input)) throw new Error("The input is not a host's JSON.");
+  const wrong = ['prompt', 'session_id', 'cwd'].find((field) => typeof (input[field] ?? '') !== 'string');
+  if (wrong) throw new Error(`"${wrong}" must be a string.`);
+  return input;
 }
 
 /** Starts `connect --refresh` and does not wait for it, so that a slow or dead server does not delay the host. */

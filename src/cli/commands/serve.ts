@@ -1,6 +1,9 @@
+import { existsSync } from 'node:fs';
+import { isAbsolute, join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
 import type { Command } from 'commander';
+import { isLibraryFolder } from '../../catalog/usual-folders.ts';
 import { SkillwayError } from '../../errors.ts';
 import { isModule, loadServer } from '../../framework/load-server.ts';
 import { logToStderr } from '../../framework/logger.ts';
@@ -50,13 +53,21 @@ async function serve(sources: string[], given: ServeFlags, command: Command): Pr
   };
   if (module) return serveModule(module, others, settings, options, command);
   const isPromptsOnly = options.prompts && resolveSources(sources, options).length === 0;
+  const named = sources.map((source) =>
+    !given.http && isEmptiedLibrary(source) ? folderSource(source, { optional: true }) : source,
+  );
   const skills = isPromptsOnly
     ? undefined
-    : [...sources, ...usualSources({ project: sources.length === 0, user: options.user })];
+    : [...named, ...usualSources({ project: sources.length === 0, user: options.user })];
   const native = given.hook ? nativeFolders([requireHost(given.hook)], connectedProject(process.cwd())) : undefined;
   skills?.push(...besideSources(native ?? [], sources).map((folder) => folderSource(folder, { optional: true })));
   const embeddings = settings.embeddings ?? true;
   await runToEnd(createServer({ ...settings, skills, embeddings, nativeFolders: native }), options);
+}
+
+/** The library's folder goes with its last skill, while the entry that `connect` wrote for a host still names it. */
+function isEmptiedLibrary(source: string): boolean {
+  return isAbsolute(source) && isLibraryFolder(source) && !existsSync(source) && existsSync(join(source, '..'));
 }
 
 /** Only the folders that are named are served beside a server's own skills. */

@@ -1,4 +1,5 @@
 import { explain } from '../../errors.ts';
+import { connectionsOf } from '../../install/connect/named-sources.ts';
 import type { Report } from '../../install/outcome.ts';
 import { type EmbeddingsFlag, embedIfQuick, onRequest } from '../embeddings.ts';
 import { oneLine, say } from '../output.ts';
@@ -26,5 +27,16 @@ export async function sayWhatFollows({ skills }: Report, options: Options): Prom
     // The skills are installed even though this step failed.
     say(oneLine(`warning: No vectors were built. ${explain(error)}`));
   }
-  say(`No host lists the library. "skillway connect${options.user ? ' --user' : ''}" lets hosts find its skills.`);
+  say(howHostsFindLibrary(options));
+}
+
+function howHostsFindLibrary({ user }: Options): string {
+  const connections = connectionsOf(user ? undefined : '.');
+  const command = `skillway connect${user ? ' --user' : ''}`;
+  if (connections.length === 0) return `No host lists the library. "${command}" lets hosts find its skills.`;
+  if (connections.some(({ hasLibrary }) => hasLibrary)) return 'The hosts that you connected find these skills.';
+  // Under a name that is in use, `connect` would replace the sources that `--from` named.
+  const name = connections.find(({ from }) => from.length === 0)?.name ?? 'library';
+  const flag = name === 'skillway' ? '' : ` --name ${name}`;
+  return `Your hosts are not connected to the library, and cannot find its skills until you run "${command}${flag}".`;
 }

@@ -1,7 +1,8 @@
 import { sep } from 'node:path';
+import { LIBRARY_FOLDER } from '../../catalog/usual-folders.ts';
 import { chooseModel } from '../../embeddings/model-choice.ts';
 import { explain, SkillwayError } from '../../errors.ts';
-import { holdsMoreThanPointers, pointerPath, pointerText } from '../../hosts/index.ts';
+import { holdsMoreThanPointers, hostPath, pointerPath, pointerText } from '../../hosts/index.ts';
 import type { Skills } from '../../skills/api.ts';
 import { copyListing, isRemoteSource, removeListingCopy } from '../../skills/hook/listing-copy.ts';
 import { defaultSources, userSources } from '../../skills/sources.ts';
@@ -70,7 +71,9 @@ export async function connect(options: ConnectOptions = {}): Promise<Connected> 
       notes.push(...wirer.notes);
       if (skills && wired.length > 0) writeShims(wiring, name, asked, skills, notes);
       if (wired.length > 0 && !dryRun) {
-        recordConnection(user ? undefined : '.', name, { from, tokenEnv }).forEach(removeListingCopy);
+        const library = realPathOf(hostPath(user ? `~/${LIBRARY_FOLDER}` : LIBRARY_FOLDER));
+        const hasLibrary = sources.some((source) => !isRemoteSource(source) && realPathOf(source) === library);
+        recordConnection(user ? undefined : '.', name, { from, tokenEnv, hasLibrary }).forEach(removeListingCopy);
       }
       return { changes: wiring.changes, hosts: wired };
     });

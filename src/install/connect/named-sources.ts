@@ -14,6 +14,8 @@ export interface NamedSources {
   from: string[];
   /** The variable that holds the token of the one URL in `from`. */
   tokenEnv?: string;
+  /** Whether the server reads the library of the project, or of the user. */
+  hasLibrary?: boolean;
 }
 
 interface SourcesRecord {
@@ -35,8 +37,13 @@ export function connectedProject(start: string): string {
   return [...upwardsFrom(start)].find((folder) => existsSync(join(folder, ledgerPath()))) ?? start;
 }
 
+/** Those made without `--from` too. */
+export function connectionsOf(project: Project): NamedSources[] {
+  return read(recordPath(project)).connections;
+}
+
 export function namedSources(project: Project): NamedSources[] {
-  return read(recordPath(project)).connections.filter(({ from }) => from.length > 0);
+  return connectionsOf(project).filter(({ from }) => from.length > 0);
 }
 
 /** The sources of these connections, each URL with its token at hand. */

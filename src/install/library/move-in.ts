@@ -8,7 +8,7 @@ import type { Lock } from '../lock.ts';
 import { pickByName } from '../names.ts';
 import { failure, type Outcome, type Report } from '../outcome.ts';
 import { folderOf, nameIn, type Place, placeOf, type PlaceOptions, realPathOf } from '../place.ts';
-import { exists, moveFolder, obstacleToMoving, planMove } from '../relocate.ts';
+import { exists, leavesGit, moveFolder, obstacleToMoving, planMove } from '../relocate.ts';
 import { findLock, run, type JobOptions } from '../run.ts';
 import { firstFree, LibraryLayout } from './layout.ts';
 import { type MoveRecord, posixPath, readMoveRecord, writeMoveRecord } from './move-record.ts';
@@ -27,6 +27,10 @@ interface Candidate extends PlacedSkill {
   newName: string;
   staysBecause?: string;
 }
+
+const IGNORED_NOTICE =
+  'Git ignores the library, so a commit would drop the moved skills from the repository. ' +
+  'Stop ignoring it, or undo the move with "skillway move --native".';
 
 /** Moves skills from the hosts' folders to the library, whether they were installed or placed by hand. */
 export function moveToLibrary(options: MoveOptions = {}): Promise<Report> {
@@ -58,7 +62,10 @@ export function moveToLibrary(options: MoveOptions = {}): Promise<Report> {
       return newNames.keys();
     },
     plan: async (installed, installation) => planMove(installation, installed, newNames.get(installed.name)!),
-    finish({ skills: outcomes }) {
+    finish({ skills: outcomes, notices }) {
+      // The lock can bring back an installed skill. One that was placed by hand may have no other copy.
+      const byHand = candidates.filter(({ locked, staysBecause }) => !locked && !staysBecause);
+      if (byHand.some(({ path, newName }) => leavesGit(path, folderOf(place, newName)))) notices.push(IGNORED_NOTICE);
       for (const skill of candidates) {
         const name = skill.locked ?? nameIn(place, skill.path);
         if (skill.staysBecause)
