@@ -1,9 +1,10 @@
 // Where a skill's relative links lead, among the skills of a view.
-import { posix, sep } from 'node:path';
+import { isAbsolute, posix, sep } from 'node:path';
 import { isMainFile } from '../catalog/layout.ts';
 import type { Skill } from '../catalog/skill.ts';
 import { MAIN_FILE } from '../catalog/source.ts';
 import { resolveSkillUri } from '../catalog/uri.ts';
+import { SkillwayError } from '../errors.ts';
 import type { SkillView } from './api.ts';
 import { listOf, perRevision } from './per-revision.ts';
 
@@ -46,11 +47,31 @@ export function followPath(view: SkillView, from: Skill, path: string): LinkTarg
   return ownerOf(view, posix.join(slashed(from.path), '..', file), from.origin);
 }
 
-/** The same for a URI that a model has made of a link, such as `skill://tides/./notes.md#spring`. */
+/**
+ * The skills that `../NAME` could mean, if that is in doubt, and otherwise none. A server lists each skill under its
+ * id, which hides the folder that it shares with its siblings.
+ */
+export function doubtfulSiblings(view: SkillView, from: Skill, path: string): Skill[] {
+  const [up, name] = posix.normalize(path).split('/');
+  if (up !== '..' || isAbsolute(from.path) || !from.origin?.startsWith('http')) return [];
+  const namesakes = listOf(view).filter(
+    (skill) => skill.origin === from.origin && posix.basename(posix.dirname(skill.path)) === name,
+  );
+  const found = followPath(view, from, path)?.skill;
+  const isCertain = found && (namesakes.length === 1 || posix.dirname(found.path) !== name);
+  return isCertain ? [] : namesakes;
+}
+
+/** Follows a URI that a model has made of a link, such as `skill://tides/./notes.md#spring`. */
 export async function followUri(view: SkillView, uri: string): Promise<LinkTarget | undefined> {
   const follow = (written: string): LinkTarget | undefined => {
     const start = resolveSkillUri(written, view);
-    return start?.path ? followPath(view, start.skill, start.path) : undefined;
+    if (!start?.path) return undefined;
+    const doubtful = doubtfulSiblings(view, start.skill, start.path);
+    if (doubtful.length === 0) return followPath(view, start.skill, start.path);
+    throw new SkillwayError('ambiguous-skill', 'The server does not say which skill this link leads into.', {
+      hint: `Read the file from the skill that fits: ${doubtful.map(({ uri }) => uri).join(', ')}.`,
+    });
   };
   const whole = follow(uri);
   if (!uri.includes('#')) return whole;

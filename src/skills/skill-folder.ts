@@ -14,7 +14,7 @@ import { digestAt } from '../disk/digest-at.ts';
 import { writeAtomically } from '../disk/write-atomically.ts';
 import { SkillwayError } from '../errors.ts';
 import type { SkillView } from './api.ts';
-import { followPath } from './links.ts';
+import { doubtfulSiblings, followPath } from './links.ts';
 
 const PARALLEL_READS = 6;
 const MOST_CACHED_SKILLS = 1000;
@@ -52,9 +52,8 @@ async function siblingsUsedBy(skill: Skill, skills: SkillView): Promise<Folders>
   for (const name of new Set(paths.map((match) => match[1]))) {
     const found = followPath(skills, skill, `../${name}`);
     if (found?.file !== MAIN_FILE || name === unprefixed(skill.id)) continue;
-    // A server lists its skills flat, so it does not tell which of two namesakes is the sibling.
-    const namesakes = skills.list().filter(({ id, origin }) => origin === skill.origin && unprefixed(id) === name);
-    if (namesakes.length <= 1 && siblings.set(name, found.skill.id).size === MOST_SIBLINGS) break;
+    if (doubtfulSiblings(skills, skill, `../${name}`).length === 0) siblings.set(name, found.skill.id);
+    if (siblings.size === MOST_SIBLINGS) break;
   }
   return siblings;
 }

@@ -89,6 +89,24 @@ describe('links and pictures', () => {
     'wipe/SKILL.md': skillText('wipe', 'Erases.', { fields: 'disable-model-invocation: true' }),
   };
 
+  it("do not lead into another source's namesake through a local server of a remote one", async () => {
+    const url = await listening(
+      folder({
+        'acme/moon/SKILL.md': skillText('moon', 'From Acme.'),
+        'bolt/moon/SKILL.md': skillText('moon', 'From Bolt.'),
+        'bolt/sun/SKILL.md': skillText('sun', 'Rises.'),
+        'bolt/tides/SKILL.md': tides('See ../moon/SKILL.md.'),
+      }),
+    );
+    const read = (client, name) => call(client, 'read_resource', { uri: `skill://tides/../${name}/SKILL.md` });
+    expect(await read(await overHttp(url), 'moon')).toContain('From Bolt.');
+    const client = await local(url, { cache: folder() });
+    expect(await read(client, 'sun')).toContain('Rises.');
+    expect(await read(client, 'moon')).toMatch(
+      /which skill.*skill:\/\/bolt\/moon\/SKILL.md, skill:\/\/moon\/SKILL.md/s,
+    );
+  });
+
   it('resolve in the MCP tool and the AI SDK tool', async () => {
     const skills = await opened(folder(files));
     const [client, tools] = [await local(skills), skills.tools()];
