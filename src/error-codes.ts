@@ -170,7 +170,6 @@ type AuthoringCode =
 
 type InstallCode =
   | 'ambiguous-name'
-  | 'ambiguous-skill'
   | 'bad-ledger'
   | 'folder-busy'
   | 'folder-changed'

@@ -69,7 +69,7 @@ export async function followUri(view: SkillView, uri: string): Promise<LinkTarge
     if (!start?.path) return undefined;
     const doubtful = doubtfulSiblings(view, start.skill, start.path);
     if (doubtful.length === 0) return followPath(view, start.skill, start.path);
-    throw new SkillwayError('ambiguous-skill', 'The server does not say which skill this link leads into.', {
+    throw new SkillwayError('ambiguous-name', 'The server does not say which skill this link leads into.', {
       hint: `Read the file from the skill that fits: ${doubtful.map(({ uri }) => uri).join(', ')}.`,
     });
   };
