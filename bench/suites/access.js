@@ -4,7 +4,7 @@
 // loopback, and each was seen in the warm-up. Every answer is checked to be a file's contents.
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { createServer, request } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -71,13 +71,20 @@ export default async function ({ skills, report }) {
   const issuer = await startIssuer();
   const secrets = callers.map(() => randomUUID());
   const lines = callers.map(({ name, group }, at) => `${secrets[at]} ${name} ${group}`);
+  // An exclusion must match a skill, or its rule grants none.
+  const restricted = scratch();
+  for (const group of groups) {
+    mkdirSync(join(restricted, 'restricted', group), { recursive: true });
+    writeFileSync(join(restricted, 'restricted', group, 'SKILL.md'), `---\nname: ${group}\ndescription: Notes.\n---\n`);
+  }
   const team = [
+    restricted,
     ['--tokens-file', file('tokens', lines.join('\n')), '--issuer', issuer.url, '--audience', AUDIENCE],
     ['--policy', file('policy.json', JSON.stringify({ version: 1, rules })), '--rate-limit', '1000000'],
     ['--usage', join(settings, 'usage.jsonl')],
   ].flat();
   const folder = firstSkills(skills(), 1000);
-  const start = (...args) => onHttp(skillway(folder, '--http', '--port', '0', ...args));
+  const start = (...args) => onHttp(skillway(folder, ...args, '--http', '--port', '0'));
 
   await using([start('--no-usage'), start(...team), start(...team)], async (open, byToken, byIssuer) => {
     const listed = await (await fetch(new URL('/api/skills?limit=1000', open.url))).json();

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { splitRefusals } from '../catalog/out-of-scope.ts';
 import { searchDocumentOf } from '../catalog/search-document.ts';
 import { analyze, isVague, subjectsOf, type Word } from '../search/index.ts';
@@ -13,19 +14,27 @@ const VAGUE_SHARE = 0.4;
 
 export const stemsOf = (text: string): Set<string> => new Set(subjectsOf(text).map(({ stem }) => stem));
 
-type Topic = Record<'named' | 'described', ReadonlySet<string>>;
+interface Topic {
+  named: ReadonlySet<string>;
+  described: ReadonlySet<string>;
+  /** The stems of the description's "NOT for" clauses. */
+  refused: ReadonlySet<string>;
+}
 
-/** One decision asks about its best skill many times. */
-let last: { skill: Routable; topic: Topic } | undefined;
+/** Stemming a description costs as much as a whole search, and the same skills come up again and again. */
+const topics = new LRUCache<Routable, Topic>({ max: 500 });
 
 /**
  * The stems of a skill's name, description and triggers. The body is left out, since a long one has words for anything.
  */
 export function topicOf(skill: Routable): Topic {
-  if (last?.skill === skill) return last.topic;
-  const { name, description, triggers } = searchDocumentOf(skill, '');
-  last = { skill, topic: { named: stemsOf(name), described: stemsOf(`${description} ${triggers}`) } };
-  return last.topic;
+  let topic = topics.get(skill);
+  if (!topic) {
+    const { name, description, triggers } = searchDocumentOf(skill, '');
+    const refused = stemsOf(splitRefusals(skill.description).refused);
+    topics.set(skill, (topic = { named: stemsOf(name), described: stemsOf(`${description} ${triggers}`), refused }));
+  }
+  return topic;
 }
 
 /** Whether a text has subject words, and `whole` has them all. */
@@ -39,9 +48,8 @@ export function isSpelledOut(text: string, whole: string): boolean {
  * description. The result is above 0 if the clauses have more, and below 0 if they have fewer or none.
  */
 export function refusalOf(request: string, skill: Routable): number {
-  const refused = stemsOf(splitRefusals(skill.description).refused);
+  const { named, described, refused } = topicOf(skill);
   if (refused.size === 0) return -1;
-  const { named, described } = topicOf(skill);
   const isWanted = (stem: string): boolean => named.has(stem) || described.has(stem);
   const stems = [...stemsOf(request)];
   const isExcluded = (stem: string): boolean => refused.has(stem) && !isWanted(stem) && !isVague(stem);

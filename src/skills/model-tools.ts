@@ -74,13 +74,14 @@ export const searchSkills: ModelTool<{ query: string; limit?: number }> = {
     ['query'],
   ),
   async run({ query, limit = 5 }, { skills, usage }) {
-    const { hits, suggestions } = await rankWithVerdict(skills.corpus(), query, {
-      limit: Math.min(limit, MOST_RESULTS),
-    });
-    const lines = resultLines(hits.map(({ skill }) => skill));
-    if (suggestions.length > 0) {
-      usage?.shown(hits.slice(0, suggestions.length).map(({ skill }) => skill.id));
-      if (lines.length > suggestions.length) lines.splice(suggestions.length, 0, 'Weak matches, which may not fit:');
+    const most = Math.min(limit, MOST_RESULTS);
+    const { hits, suggestions } = await rankWithVerdict(skills.corpus(), query, { limit: most });
+    // The top hit is not suggested if its description says that it is not for this request.
+    const fitting = suggestions.slice(0, most).map(({ skill }) => skill);
+    const lines = resultLines([...new Set([...fitting, ...hits.map(({ skill }) => skill)])].slice(0, most));
+    if (fitting.length > 0) {
+      usage?.shown(fitting.map(({ id }) => id));
+      if (lines.length > fitting.length) lines.splice(fitting.length, 0, 'Weak matches, which may not fit:');
       return `Best match first. Call load_skill with the id that fits.\n${lines.join('\n')}`;
     }
     usage?.unanswered(query);

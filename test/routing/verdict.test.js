@@ -51,3 +51,15 @@ it('is what search_skills means by a fit', async () => {
     /^No skill clearly fits.*weak[^]*joiner/,
   );
 });
+
+it('has search_skills list a top hit that turns the request away among the weak matches', async () => {
+  const skills = await catalogOf({
+    'test-writer': { description: 'Writes tests, and writes more tests. Not for browser tests.', body: 'Write tests.' },
+    driver: 'Drives a browser to run tests of a page.',
+  });
+  const query = 'write browser tests';
+  expect((await skills.search(query))[0].skill.id).toBe('test-writer');
+  const { execute } = skills.tools().search_skills;
+  expect(await execute({ query })).toMatch(/^Best match.*\n.*driver[^]*Weak[^]*test-writer/);
+  expect(await execute({ query, limit: 1 })).not.toContain('test-writer');
+});

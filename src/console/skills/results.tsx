@@ -21,7 +21,8 @@ export function Results({ query, opensBest, onOpened }: { query: string; opensBe
 
   if (!reply.data) return <Missing reply={isCurrent ? reply : {}} />;
   const { results, suggestions, namesakes } = reply.data;
-  const [fitting, weak] = [results.slice(0, suggestions.length), results.slice(suggestions.length)];
+  const fitting = results.filter(({ id }) => suggestions.includes(id));
+  const weak = results.filter(({ id }) => !suggestions.includes(id));
   return (
     <div class="list" key={reply.path} tabIndex={-1} aria-busy={!isCurrent}>
       <div role="status">
