@@ -12,11 +12,14 @@ import { withModel } from './model.js';
 const fromAll = (sources) => sources.flatMap((source) => ['--from', source]);
 
 /** A command that gave up would look fast, so its exit status may be at most `worst`. */
-async function skillway(args, { cwd, worst = 0 } = {}) {
-  const child = spawn(process.execPath, [bin, ...args], { cwd, stdio: ['ignore', 'ignore', 'pipe'] });
+async function skillway(args, { cwd, worst = 0, input } = {}) {
+  const child = spawn(process.execPath, [bin, ...args], { cwd, stdio: ['pipe', 'ignore', 'pipe'] });
+  child.stdin.end(input);
   const [said, [status]] = await Promise.all([text(child.stderr), once(child, 'exit')]);
   if (status === null || status > worst) throw new Error(`${args[0]} failed: ${said}`);
 }
+
+export const embed = ({ sources }) => skillway(['embed', ...fromAll(sources)]);
 
 export async function read({ sources, own }, time) {
   const from = fromAll(sources);
@@ -32,9 +35,12 @@ export async function read({ sources, own }, time) {
     stats: ['stats', ...from],
   };
   for (const [work, args] of Object.entries(commands)) await time(work, () => skillway(args, { worst: 1 }));
+  await time('hook', () => skillway(['hook', ...from], { input: JSON.stringify({ prompt: queries.short }) }));
+  if (process.env.SKILLWAY_EMBEDDINGS !== 'off') await time('embed, nothing new', () => embed({ sources }));
 }
 
-export async function write({ sources, own }, time) {
+export async function write({ sources, own, size }, time) {
+  if (size <= MOST_COPIED) await time('pack', () => skillway(['pack', own, '--name', 'all', '--out', scratch()]));
   const fresh = join(own, 'fresh');
   const clear = () => rmSync(fresh, { recursive: true, force: true });
   await time('new', () => skillway(['new', 'fresh', '--dir', own]), { prepare: clear });
@@ -87,6 +93,8 @@ export async function install({ sources, own, size }, time) {
     await time('add, one among all', () => here('add', own, 'deep'), {
       prepare: () => skillway(['remove', 'deep'], { cwd, worst: 2 }),
     });
+    await time('move, there and back', () => all('move', '--library').then(() => all('move', '--native')));
+    await time('add --library, all', () => all('add', '--library', own), { prepare: restart });
   }
   rmSync(holder, { recursive: true });
 }

@@ -11,7 +11,7 @@ import { withModel } from './model.js';
 import { withServer } from './server.js';
 
 async function withSkills(sources, work) {
-  const opened = await openSkills(sources);
+  const opened = await openSkills(sources, { embeddings: process.env.SKILLWAY_EMBEDDINGS });
   await work(opened).finally(() => opened.close());
 }
 
@@ -27,6 +27,7 @@ export async function skills({ sources }, time) {
   await withSkills(sources, (catalog) =>
     timeEach(time, {
       ...forEachQuery('search', (query) => catalog.search(query)),
+      ...forEachQuery('suggest', (query) => catalog.suggest(query)),
       ...forEachQuery('route', (query) => catalog.route(query)),
       list: () => catalog.list(),
       get: () => catalog.get('deep'),

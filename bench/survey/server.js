@@ -68,7 +68,7 @@ const ROUTES = [
   '/api/console/skills/deep',
   '/api/console/skills/huge',
   '/api/console/skills/wide',
-  '/api/console/names?q=bako',
+  '/api/console/search?q=bako',
   '/api/console/problems',
   '/api/console/usage',
   '/api/console/hosts?url=http://127.0.0.1/',
