@@ -57,7 +57,11 @@ export class MeaningIndex {
     const alike = earlier && earlier.#reference === reference ? earlier : undefined;
     const index = new MeaningIndex(profiles, reference, alike ? alike.#calibration : new Calibration(reference));
     const [signs, words] = [index.#signs, index.#words];
-    const earlierIds = new Map(alike && alike.#profiles.map((profile, id) => [profile, id]));
+    const earlierIds = new Map<Profile | undefined, number>();
+    for (const [id, profile] of (alike ? alike.#profiles : []).entries()) {
+      earlierIds.set(profile, id);
+      if (pace.due) await pace.rest();
+    }
     for (let id = 0; id < profiles.length; id++) {
       if (pace.due) await pace.rest();
       const profile = profiles[id];
