@@ -1,4 +1,4 @@
-/** What the router reads of a skill. */
+/** The fields of a skill that routing reads. */
 export interface Routable {
   name: string;
   description: string;
@@ -17,7 +17,7 @@ export interface PlainSkill extends Routable {
 export interface Candidate<S> {
   skill: S;
   score: number;
-  /** What speaks for the skill: words that it shares with the request, a similar meaning, or both. */
+  /** Why the skill was found: it shares words with the request, it has a similar meaning, or both. */
   foundBy?: 'words' | 'meaning' | 'both';
 }
 

@@ -14,7 +14,7 @@ const DETAIL = new RegExp(
   ].join('|'),
   'gu',
 );
-/** The verb of an order such as "book a room". Many verbs ask for the same thing. */
+/** Captures the verb of a command such as "book a room". A skill may use another verb for the same thing. */
 const ORDER =
   /^(?:(?:please|can you|could you|help me(?: to)?|i (?:need|want) to) )*(\w+) (?:up )?(?:an?|the|my|our|this|me)\b/i;
 
@@ -33,7 +33,7 @@ const READ = 4096;
 function sharedStems(query: string, skill: Routable): string[] | undefined {
   const { named, described } = topicOf(skill);
   const shared = subjectsOf(query).filter(({ stem }) => named.has(stem) || described.has(stem));
-  // Syllables show neither where a word ends nor which is a name.
+  // Chinese and Korean are indexed by syllable, so shared words cannot be counted.
   if (shared.some(({ share }) => share < 1)) return undefined;
   return [...new Set(shared.map(({ stem }) => stem).filter((stem) => !isVague(stem)))];
 }
@@ -54,12 +54,15 @@ export function isCoincidence<S extends Routable>(corpus: Corpus<S>, query: stri
 
   const { described } = topicOf(skill);
   const support = [...known].filter((stem) => stem !== word && (!isVague(stem) || described.has(stem))).length;
-  // An order in the skill's own verb, with a detail to work on, may have its own word for the object.
+  // A command that has the skill's verb and a date, number or name may use one word that the skill lacks.
   const isDetailedOrder = verbOf(query).has(word) && query.search(DETAIL) >= 0;
   return strays.size > support + Number(isDetailedOrder);
 }
 
-/** The coincidences that mislead an embedding model too: a homonym, or an order for something that the skill does not do. */
+/**
+ * Whether the one shared word would mislead an embedding model too: it is a homonym, or the request asks for an action
+ * that the skill does not do.
+ */
 export function isMisread<S extends Routable>(corpus: Corpus<S>, query: string, skill: S): boolean {
   const shared = sharedStems(query, skill);
   if (shared?.length !== 1) return false;
@@ -103,7 +106,10 @@ function isWholeName(word: string, { name }: Routable): boolean {
 
 const verbOf = (query: string): Set<string> => stemsOf(ORDER.exec(query.trim())?.[1] ?? '');
 
-/** The stems of a request that a skill has anywhere, and those that it lacks, other than details and an order's verb. */
+/**
+ * Splits a request's stems into `known`, which the skill has somewhere, and `strays`, which it lacks. Details and a
+ * command's verb are never strays.
+ */
 function sortWords<S extends Routable>(
   corpus: Corpus<S>,
   query: string,
@@ -136,7 +142,7 @@ export function isOtherSense<S extends Routable>(corpus: Corpus<S>, query: strin
   );
 }
 
-/** The first word is left out, since it may be a name. */
+/** Whether `word` comes right after one of `strays`. The text's first word does not count, since it may be a name. */
 function followsStray(word: string, text: string, strays: ReadonlySet<string>): boolean {
   return analyze(text).some(({ stem }, at, words) => at > 0 && strays.has(stem) && words[at + 1]?.stem === word);
 }

@@ -5,11 +5,14 @@ import { isOnTopic } from './topic.ts';
 
 /** A score that chance seldom reaches in a large catalog. */
 const CONVINCING = 1.3;
-/** However high the scores, the second may have at most this share of the first. */
+/** The runner-up's score may be at most this share of the best score. */
 const CLOSEST_SECOND = 0.9;
-/** With meaning: the evidence that settles a request, and the meaning that does so on one shared word or none. */
+/**
+ * In a ranking by meaning, a skill is chosen without a model from this much evidence. From `meaningAlone` on, it may
+ * share only one word with the request, or none.
+ */
 const SETTLING = { evidence: 1.45, meaningAlone: 1.2 };
-/** With meaning, the most that the second may have of the first's score: if the first is also the nearest, and if not. */
+/** `CLOSEST_SECOND` for a ranking by meaning. It is stricter if another skill is nearer in meaning than the best. */
 const CLOSEST_FUSED = { nearest: 0.8, other: 0.65 };
 
 /**
@@ -39,7 +42,7 @@ export function clearlyLeads<S extends Routable>(
   [first, second, third]: readonly Candidate<S>[],
 ): boolean {
   if (!first || (second?.score ?? 0) > CLOSEST_SECOND * first.score) return false;
-  // The third shows how much a skill scores here by chance.
+  // The third candidate's score shows how high a skill can score by chance.
   const lead = first.score - 0.8 * (second?.score ?? 0) - 0.3 * (third?.score ?? 0);
   if (lead < leastScore(corpus) / 3) return false;
   return isConvincing(corpus, query, first) && !isCoincidence(corpus, query, first.skill);

@@ -8,9 +8,9 @@ import { exactNameFirst } from './exact-name.ts';
 export interface Ranking<S> {
   /** Best first. */
   candidates: Weighed<S>[];
-  /** Of a ranking by meaning: how much nearer than usual the request is to those that need no skill, on the scale of `meaning`. */
+  /** How much the request resembles small talk, on the scale of `meaning`. Only a ranking by meaning has it. */
   smallTalk?: number;
-  /** Of a ranking by meaning: the share of the request's words that the best skill by words has. */
+  /** The share of the request's words that the best keyword match has. Only a ranking by meaning has it. */
   coverage?: number;
 }
 
@@ -35,7 +35,7 @@ export interface Corpus<S> {
   offers(skill: S): boolean;
   /** The first `limit` skills that it offers. */
   first(limit: number): S[];
-  /** A corpus that ranks more skills together with these. Each hides the skill that had its name. */
+  /** A corpus with these skills added. An added skill replaces any skill of the same name. */
   with<More extends PlainSkill>(skills: readonly More[]): Corpus<S | More>;
 }
 
@@ -52,14 +52,14 @@ export interface CorpusParts<S> {
 
 /** At least this many hits are looked through for a skill that the request names, whatever the limit. */
 const NAMESAKES = 16;
-/** From this much meaning on, a skill counts as found by it. */
+/** A skill with at least this meaning score is reported as found by meaning too. */
 const SIMILAR = 0.7;
 
 export const withoutParts = <S>({ skill, score, foundBy }: Candidate<S>): Candidate<S> => ({ skill, score, foundBy });
 
 export const idOf = (skill: Routable): string => skill.id ?? skill.name;
 
-/** On a snapshot's first search, its index is built while the model works. */
+/** The first search of a snapshot builds the vector index while the model embeds the request. */
 async function nearnessOf(request: string, meaning: Meaning): Promise<Nearness | undefined> {
   const [vector, index] = await Promise.all([meaning.embedRequest(request), meaning.index()]);
   return vector && index.nearnessOf(vector);

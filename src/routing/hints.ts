@@ -8,7 +8,7 @@ import { stemsOf } from './topic.ts';
 const COMMAS = /[,，、;；\n]/;
 /** A hint only confirms a skill that is ahead: the second may have at most this share of its score. */
 const CLOSEST_SECOND = 0.7;
-/** Hints this far down the ranking can still dispute the first. */
+/** How many of the best candidates are checked for a rival hint. */
 const RIVALS = 5;
 
 /** Stems between spaces, so that `includes` matches whole words only. */

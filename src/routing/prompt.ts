@@ -21,7 +21,7 @@ Reply with the skill's name and nothing else, or with ${NO_SKILL} if no skill fi
 const ROOM = { query: 400, turn: 60, shortlist: 2100, catalog: 10_000 };
 const TURNS = 4;
 
-/** On one line, so that it cannot pass for another part of the prompt. */
+/** Puts a text on one line, so that it cannot pass for another part of the prompt. */
 const oneLine = (text: string): string => text.replace(/\s+/g, ' ').trim();
 
 /** For use between quotes. A long text keeps both ends, since what is asked often follows what is pasted. */

@@ -36,7 +36,7 @@ export interface Decision<S> {
   candidates: Candidate<S>[];
 }
 
-/** A model is offered a catalog of up to this many skills whole. */
+/** In a catalog of up to this many skills, the model is shown every skill. */
 const SMALL_CATALOG = 50;
 const SHORTLIST = 20;
 /** Places on the shortlist for skills that fit the conversation's subject. */
@@ -80,7 +80,7 @@ function isSettled<S extends Routable>(
   return clearlyLeads(corpus, query, byWords) || leadInSettles(corpus, query, byWords);
 }
 
-/** What a request says on its own. */
+/** Decides from the request alone, without the conversation or a model. */
 function byRule<S extends Routable>(
   corpus: Corpus<S>,
   query: string,
@@ -92,7 +92,7 @@ function byRule<S extends Routable>(
   return { method: 'none', candidates };
 }
 
-/** The skill that the conversation is with, if that is known, and the ranking of the request that set its subject. */
+/** The skill that handled the conversation so far, if known, and the candidates of the request that set its subject. */
 function subjectOf<S extends Routable>(corpus: Corpus<S>, options: RouteOptions): Omit<Decision<S>, 'method'> {
   const { history = [], previous } = options;
   if (previous !== undefined) return { skill: corpus.find(previous), candidates: [] };

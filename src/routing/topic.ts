@@ -9,7 +9,7 @@ import type { Routable } from './candidate.ts';
  * twenty.
  */
 const ON_TOPIC = 0.44;
-/** Too little to be on topic with one vague word alone. */
+/** The weight of a vague word. It is so low that one such word never puts a request on topic. */
 const VAGUE_SHARE = 0.4;
 
 export const stemsOf = (text: string): Set<string> => new Set(subjectsOf(text).map(({ stem }) => stem));

@@ -12,11 +12,11 @@ const CLOSE = 0.7;
 /** A word score that is worth showing to a model. */
 const PLAUSIBLE = 0.8;
 
-/** By words, a skill that shares just one word with a request about something else needs this many times the score. */
+/** Without vectors, a skill that shares just one word with the request needs this many times the usual score. */
 const ON_ONE_WORD = 1.2;
-/** The meaning that a skill needs when the one word that it shares seems to stand for something else. */
+/** The meaning score that a skill needs if the request uses their one shared word in another sense. */
 const DESPITE_A_HOMONYM = 1.35;
-/** The same when the request orders something else done to it. Its verb may be a synonym of the skill's. */
+/** The meaning score that a skill needs if it has the request's object but not its verb, which may be a synonym. */
 const DESPITE_THE_VERB = 1.5;
 
 // The more skills there are, and the longer a request is, the closer some skill comes by chance.

@@ -52,7 +52,7 @@ export class Calibration {
   /** The middle of all passages. Some models keep their vectors in a narrow cone around it. */
   readonly origin: Float32Array;
   readonly #usualRequest: Float32Array;
-  /** For each language that the model does not know, where its requests all lie. */
+  /** For each language that the model does not know, the mean vector of its reference requests and its direction. */
   readonly #unknownLanguages: { mean: Float32Array; direction: Float32Array }[];
   readonly #answers: Profile[];
   readonly #smallTalk: Profile[];
@@ -103,7 +103,7 @@ export class Calibration {
     return (similarity) => (similarity - zero) / this.#span;
   }
 
-  /** How much nearer a request is to the things that people say which need no skill than a request for a skill usually is. */
+  /** How much more a request resembles small talk than a typical request for a skill does. */
   smallTalkIn(probe: Int32Array, scaled: Scale): number {
     return this.#nearestSmallTalk(probe, scaled) - this.#usualSmallTalk;
   }
@@ -112,7 +112,7 @@ export class Calibration {
     return scaled(Math.max(...this.#smallTalk.map((profile) => roughSimilarity(probe, profile))));
   }
 
-  /** What sets a request apart from requests in general, at length 1. */
+  /** A request's vector minus that of a typical request, scaled to length 1. */
   #directionOf(vector: Float32Array): Float32Array {
     const direction = new Float32Array(this.#usualRequest.length);
     for (let at = 0; at < vector.length; at++) direction[at] = vector[at] - this.#usualRequest[at];

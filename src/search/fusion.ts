@@ -10,7 +10,10 @@ export interface FusedHit extends IndexHit {
 
 /** How many of the best documents by words, and of the nearest by meaning, are scored both ways. */
 const DEPTH = 32;
-/** The weight of words, where meaning has 1. `sureness` is the best word score times its share of the query. */
+/**
+ * The weight of the word score, where the meaning score weighs 1. `sureness` is the best word score times the share of
+ * the query's words that its document has.
+ */
 const wordWeight = (sureness: number): number => 0.3 + 1.2 * sureness ** 2;
 /** A document that shares no word with the query needs at least this meaning score to match. */
 const UNRELATED = 0.35;

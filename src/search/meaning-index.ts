@@ -11,10 +11,10 @@ export interface Nearness {
   smallTalk: number;
 }
 
-/** For each document that is wanted, this many are taken by their signs and compared again by their mean vector. */
+/** The pass over sign bits keeps this many documents for each one wanted. Their mean vectors then rank them. */
 const OVERSAMPLING = 8;
 
-/** A request's component below this share of their mean size is left out of the comparison by signs. */
+/** The pass over sign bits skips a request's components that are smaller than this share of their mean size. */
 const SMALL = 0.7;
 
 /**

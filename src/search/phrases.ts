@@ -16,15 +16,15 @@ const GRAMMAR_PAIR = 0.4;
 const WHOLE_NAME = 0.25;
 
 // Searches can share these tables, because they are synchronous. Each search leaves them zeroed.
-/** By signature, a word's number in the query, from 1. */
+/** Maps a word's signature to its number in the query, counted from 1. */
 const wordNumbers = new Uint8Array(SIGNATURES);
-/** By the numbers of two words, their pair's number, from 1. */
+/** Maps the numbers of two words to the number of their pair, counted from 1. */
 const pairNumbers = new Uint16Array(2 ** 16);
-/** By word number, 1 unless it is grammar. */
+/** Maps a word's number to 0 for a grammar word, and to 1 for any other. */
 const meaningful = new Uint8Array(MOST_WORDS + 1);
 /** Where one field has the query's words: each a position, with the word's number in the lowest byte. */
 let places = new Int32Array(0);
-/** By contender and pair, how often the one has the other. */
+/** How often each contender has each pair of words. */
 let counts = new Uint16Array(0);
 
 /** Numbers the query's words and pairs in the shared tables. */

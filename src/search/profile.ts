@@ -9,16 +9,16 @@ export interface ScaledVector {
  * it at half a byte.
  */
 export interface Profile {
-  /** The mean, four components to a number; then each difference, eight to a number. */
+  /** The mean at four components an integer, then each text's difference from it at eight components an integer. */
   packed: Int32Array;
   /** What scales the mean to length 1; the mean's own scale; then the scale of each difference. */
   scales: number[];
 }
 
-/** How much the document as a whole counts. The rest goes to its nearest text. */
+/** The weight of a document's mean vector in its similarity. Its nearest text gets the remaining weight. */
 const WHOLE = 0.55;
 
-/** Vectors are padded with zeros to whole numbers of bits. */
+/** Vectors are padded with zeros to a multiple of 32 components, so that their sign bits fill whole integers. */
 const paddedWidth = (width: number): number => Math.ceil(width / 32) * 32;
 
 /** Writes `vector` into `packed` at `bits` a component, and returns its scale. */
@@ -117,11 +117,11 @@ function dotHalfBytes(probe: Int32Array, packed: Int32Array, start: number): num
   return sum;
 }
 
-/** The product of a request, in whole numbers, with the document as a whole. It costs a fifth of `similarity`. */
+/** The dot product of a request with a document's mean vector. It costs a fifth of `similarity`. */
 export const roughSimilarity = (probe: Int32Array, { packed, scales }: Profile): number =>
   dotBytes(probe, packed) * scales[0];
 
-/** The product of a request, in whole numbers, with the document as a whole and with its nearest text. */
+/** A weighted mean of a request's dot products with a document's mean vector and with its nearest text. */
 export function similarity(probe: Int32Array, { packed, scales }: Profile): number {
   const mean = dotBytes(probe, packed);
   let nearest = -Infinity;

@@ -79,8 +79,8 @@ export const SMALL_TALK = [
 ];
 
 /**
- * Unrelated requests, a row to a language. A model that does not know a language finds all its texts alike, and what
- * a row has in common shows in which way.
+ * Unrelated requests, one row for each language. A model that does not know a language gives all its texts similar
+ * vectors, so a row's mean vector identifies that language.
  */
 export const OTHER_LANGUAGES = [
   [

@@ -10,7 +10,7 @@ import { ask, bearer, company, get, sharedFiles, signedIn, tokens } from './comp
 const usageFile = () => join(folder(), 'usage.jsonl');
 const reportAt = async (url, token) => (await (await get(url, '/api/console/usage', token)).json()).report;
 
-test('every way to load a skill counts, kept answers too; reading on and other files do not', async () => {
+test('every way to load a skill counts, cached answers too; reading on and other files do not', async () => {
   const { url } = await company({ usage: usageFile() });
   const client = await signedIn(url, tokens.support);
   const uri = 'skill://tea/SKILL.md';

@@ -260,7 +260,7 @@ describe.each(eras)('%s', (era) => {
     expect(support).toEqual(['doc://open']);
   });
 
-  test('a skill that moves out of sight is announced, and its kept answer is gone', async () => {
+  test('a skill that moves out of sight is announced, and its cached answer is gone', async () => {
     const { root, url, skills, support } = await listening();
     const read = async () => (await ask(url, tokens.support, 'resources/read', { uri: 'skill://tea/SKILL.md' })).json();
     expect(await read()).toHaveProperty('result');

@@ -11,14 +11,14 @@ import { type LinkBase, type LinkTargets, useLinkTargets } from './targets.ts';
 const FIRST_CHARACTERS = 200_000;
 /** Emphasis nests without limit, and rendering recurses. */
 const DEEPEST = 40;
-/** Each is a request, which counts against the reader's rate limit. Later ones are links. */
+/** Each picture costs a request against the reader's rate limit, so further pictures are shown as links. */
 const MOST_PICTURES = 20;
 
 interface Rendering {
   targets: LinkTargets;
   /** The block that the address names as its section. */
   linked?: Token;
-  /** How many have been met so far. */
+  /** How many pictures the text has had so far. */
   pictures: number;
 }
 

@@ -7,12 +7,12 @@ import { route, skillLink } from '../state/route.ts';
 import { useReply } from '../state/use-reply.ts';
 
 const MAIN_FILE = 'SKILL.md';
-/** Of the request that asks which paths lead to other skills. */
+/** The longest query string for the request that asks which paths lead to other skills. */
 const LONGEST_QUERY = 6000;
 /** How a skill's text names its own folder. */
 const OWN_FOLDER = /^(?:\$\{?CLAUDE_SKILL_DIR\}?|\{baseDir\})\//;
 
-/** The file that a text comes from, among its skill's. */
+/** The file that a text comes from, and the other files of its skill. */
 export interface LinkBase {
   skill: string;
   path: string;

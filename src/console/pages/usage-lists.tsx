@@ -12,7 +12,7 @@ interface Line {
 }
 
 interface ListProps extends Top<Line> {
-  /** Stands for the list in the address. */
+  /** Identifies the list in the page's URL. */
   name: string;
   title: string;
   note: string;

@@ -2,7 +2,7 @@ import type { Capability } from '../../check/capabilities.ts';
 import { counted } from '../parts/numbers.ts';
 import { skillLink } from '../state/route.ts';
 
-/** The Files tab has the rest. */
+/** At most this many scripts are listed. The Files tab has the rest. */
 const MOST_SCRIPTS = 20;
 
 const DECLARED: Record<Exclude<Capability['kind'], 'script'>, string> = {

@@ -97,7 +97,7 @@ function Text({ skill, file: { path }, files }: FileProps) {
   );
 }
 
-/** A plain link could not carry the token. */
+/** Downloads through a script, because a plain link cannot carry the token. */
 async function download(skill: string, path: string): Promise<void> {
   const content = await (await get(filePath(skill, path))).blob();
   // A blob's address has this page's origin, so it must never have a type that a browser would run.

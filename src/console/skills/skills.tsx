@@ -9,9 +9,9 @@ import { Results } from './results.tsx';
 import { Skill } from './skill.tsx';
 import { Welcome } from './welcome.tsx';
 
-/** A burst of keys makes one request. */
+/** A search waits this long after a key, so that fast typing makes one request. */
 const TYPING_PAUSE_MS = 100;
-/** A query travels in the address, and a server takes only so long a request line. */
+/** A query is sent in the URL, whose length a server limits. */
 const LONGEST_QUERY = 800;
 
 export function Skills({ overview }: { overview?: Overview }) {

@@ -3,7 +3,7 @@ import { get, pause } from './api.ts';
 import { Store } from './store.ts';
 
 const RETRY_MS = 2000;
-/** A run of edits costs one reload of the view in this time. */
+/** The view is reloaded at most once in this time, however many edits arrive. */
 const SETTLE_MS = 250;
 /** The server writes to the stream every two seconds, so this much silence means that it hangs. */
 const SILENCE_MS = 5000;

@@ -4,7 +4,7 @@ import { Store } from './store.ts';
 export interface Route {
   page: string;
   q?: string;
-  /** These two narrow the list of skills. */
+  /** This field and the next filter the list of skills. */
   source?: string;
   folder?: string;
   skill?: string;

@@ -26,14 +26,14 @@ const ADMITTED_ONE_IN = 13;
 /** Roughly what the cache spends on an entry beside its key and bytes. */
 const ENTRY_BYTES = 400;
 
-/** The file that an answer was made from. */
+/** What an answer was made from. */
 interface AnswerSource {
   /** The answer is about this skill alone, and is the same for everyone who may see it. */
   skill: Skill;
   view: SkillView;
   /** The view's revision from before `skill` was looked up. */
   revision: number;
-  /** Whether the file is unchanged. */
+  /** Whether the files that the answer depends on are unchanged. */
   isCurrent: () => boolean;
   /** Each cache hit is reported here as a load. */
   usage: UsageListener | undefined;
@@ -41,7 +41,7 @@ interface AnswerSource {
 
 const sources = new WeakMap<HttpExchange, AnswerSource>();
 
-/** Lets identical requests get this request's answer, until the file or the catalog changes. */
+/** Lets identical requests get this request's answer, until its files or the catalog change. */
 export function allowCaching(context: RequestContext, source: AnswerSource): void {
   const exchange = Call.exchangeOf(context);
   // A tool that calls another one may add anything to its answer.
