@@ -34,7 +34,7 @@ test("without the sandbox's programs, the command refuses before it asks a model
   const env = { PATH: folder(), SKILLWAY_BASE_URL: 'http://127.0.0.1:9' };
   const { status, stderr } = await skillway([...args, '--workspace', folder()], { env });
   expect([status, stderr]).toEqual([2, expect.stringMatching(/^error: .*nothing was run.*install.*ripgrep/)]);
-  expect((await skillway([...args, '--allow-net', 'pypi.org'], { env })).stderr).toContain('needs --workspace');
+  expect((await skillway([...args, '--allow-net', 'example.com'], { env })).stderr).toContain('needs --workspace');
 });
 
 test('without a workspace, the model is told that nothing runs', async () => {

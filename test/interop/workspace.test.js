@@ -373,6 +373,6 @@ describe('skillway run --workspace', () => {
       status: 2,
       stderr: expect.stringMatching(/nothing was run: No permission.*user namespaces/),
     });
-    expect((await run(['--allow-net', 'https://pypi.org/'])).stderr).toMatch(/not a host.*such as pypi.org/);
+    expect((await run(['--allow-net', 'https://example.com/'])).stderr).toMatch(/not a host.*such as example.com/);
   });
 });

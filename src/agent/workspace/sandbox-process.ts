@@ -43,7 +43,7 @@ async function start(): Promise<void> {
   const bad = allowedDomains.find((host) => !NetworkConfigSchema.shape.allowedDomains.safeParse([host]).success);
   if (bad !== undefined) {
     throw new SkillwayError('bad-setting', `${JSON.stringify(bad)} is not a host name.`, {
-      hint: 'Give a name such as pypi.org, *.github.com or 127.0.0.1:8080.',
+      hint: 'Give a name such as example.com, *.github.com or 127.0.0.1:8080.',
     });
   }
   // The library's only warning is that commands could reach Unix sockets, such as Docker's.

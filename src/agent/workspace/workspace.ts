@@ -23,7 +23,7 @@ import { SkillFolders } from './skill-folders.ts';
 import { type CommandRunner, type CommandTools, commandTools, type WorkspaceTools } from './tools.ts';
 
 export interface WorkspaceOptions {
-  /** Hosts that commands may reach, such as `pypi.org`, `*.github.com` or `127.0.0.1:8080`. Default: none. */
+  /** Hosts that commands may reach, such as `example.com`, `*.github.com` or `127.0.0.1:8080`. Default: none. */
   allowNet?: readonly string[];
   /** How long one command may run. Default: 120,000. */
   timeoutMs?: number;
