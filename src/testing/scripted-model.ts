@@ -23,10 +23,10 @@ interface Said {
   toolCalls?: { name: string; input?: unknown }[];
 }
 
-type Outcome = string | Said | Error;
+type ScriptedAnswer = string | Said | Error;
 
 /** Text, tool calls, an error to throw, or a function of the request that gives one of them. */
-export type ScriptedReply = Outcome | ((call: ScriptedCall) => Outcome | Promise<Outcome>);
+export type ScriptedReply = ScriptedAnswer | ((call: ScriptedCall) => ScriptedAnswer | Promise<ScriptedAnswer>);
 
 /**
  * A fake model for tests. It plays a list of replies in order, and fails a request after the last one. A single

@@ -4,10 +4,10 @@ import { cutStream, modelFailure } from './failures.ts';
 import { guard } from './guard.ts';
 import { InlineThinking } from './inline-thinking.ts';
 import type { ConverseOptions, Message, Reply } from './llm.ts';
+import { ModelCalls } from './model-calls.ts';
 import { forSdk6, type SdkModel } from './sdk-7.ts';
-import { toolbox } from './toolbox.ts';
 import { showPictures } from './show-pictures.ts';
-import { ModelCalls } from './turn.ts';
+import { toolbox } from './toolbox.ts';
 
 const TOOL_ROUNDS = 3;
 

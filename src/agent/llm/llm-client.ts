@@ -1,10 +1,10 @@
 import { abortable } from '../../abortable.ts';
 import { SkillwayError } from '../../errors.ts';
 import { LONGEST_TIMER_MS } from '../../limits.ts';
-import type { Settings } from './converse.ts';
 import { type EndpointOptions, resolveEndpoint, variable } from '../../providers/endpoint.ts';
+import type { Settings } from './converse.ts';
 import type { CallOptions, Chunk, ConverseOptions, LLM, Message, Reply } from './llm.ts';
-import { ModelCalls } from './turn.ts';
+import { ModelCalls } from './model-calls.ts';
 import { streamOf } from './stream-of.ts';
 
 export interface LLMClientOptions extends EndpointOptions {

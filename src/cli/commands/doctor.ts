@@ -137,7 +137,7 @@ function printTable({ hosts, factsDate }: HostsReport): void {
     name.padEnd(24) + cells.map((cell) => cell.padStart(11)).join('');
   print(colour().bold(line('Host', ['Described', 'Name only', 'Absent', 'Refused', 'Tokens'])));
   for (const { name, version = '', counts, tokens, evidence } of hosts) {
-    const cells = [...Object.values(counts), tokens].map((amount) => formatCount(amount));
+    const cells = [...Object.values(counts), tokens].map(formatCount);
     print(line(`${name} ${version}`, cells) + (evidence === 'unconfirmed' ? '  unconfirmed' : ''));
   }
   print(`\nEstimates for default settings, from facts of ${factsDate}. "unconfirmed" marks what is only assumed.`);

@@ -3,11 +3,11 @@ import { explain, SkillwayError } from '../../errors.ts';
 import type { Logger } from '../logger.ts';
 import type { Binding } from './provider-graph.ts';
 
-type Outcome = { value: unknown } | { error: unknown };
+type Construction = { value: unknown } | { error: unknown };
 
 /** The values that were created for one server, or for one request. They are disposed together. */
 export class Lifetime {
-  readonly #outcomes = new Map<Binding, Outcome>();
+  readonly #outcomes = new Map<Binding, Construction>();
   readonly #preparing = new Map<Binding, Promise<void>>();
   /**
    * Keyed by value, so that a value which a factory only passes on is disposed once, by the binding that created it.

@@ -9,7 +9,7 @@ import { isOfOneSkill } from './source-failures.ts';
  */
 const SKILLS_AT_ONCE = 4;
 
-type Outcome<Value> = { skill: Skill; value: Value } | { skill: Skill; fault: SkillwayError };
+type SkillResult<Value> = { skill: Skill; value: Value } | { skill: Skill; fault: SkillwayError };
 
 /**
  * Yields the result of `work` for each skill, in order. A skill that has just gone, or is over a limit, does not fail
@@ -19,8 +19,8 @@ export async function* eachSkill<Value>(
   skills: readonly Skill[],
   work: (skill: Skill) => Promise<Value>,
   pace: Pace,
-): AsyncGenerator<Outcome<Value>> {
-  const outcomeOf = (skill: Skill): Promise<Outcome<Value>> =>
+): AsyncGenerator<SkillResult<Value>> {
+  const outcomeOf = (skill: Skill): Promise<SkillResult<Value>> =>
     work(skill).then(
       (value) => ({ skill, value }),
       (fault: unknown) => (isOfOneSkill(fault) ? { skill, fault } : Promise.reject(fault)),

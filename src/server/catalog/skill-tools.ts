@@ -66,13 +66,13 @@ function loadTool(catalog: ServedCatalog): ToolDefinition<InputOf<typeof loadSki
       const reader = await readerOf(catalog, context);
       const { skills } = reader;
       const { revision } = skills;
-      const usage = input.offset ? undefined : catalog.usage;
-      const skill = context.remote && forModels(skills).get(input.name);
+      // A later page names no files and is seldom asked for twice, so it is not worth a listing.
+      const skill = context.remote && !input.offset && forModels(skills).get(input.name);
       // Cache only a load by id, since a name can mean different skills to different callers. Take the freshness check
       // first, so that an edit during the load invalidates the answer.
       const isCurrent = skill && skill.id === input.name && (await freshnessOf(skills, skill.id));
       const text = await loadSkill.run(input, reader);
-      if (isCurrent) allowCaching(context, { skill, view: skills, revision, isCurrent, usage });
+      if (isCurrent) allowCaching(context, { skill, view: skills, revision, isCurrent, usage: catalog.usage });
       return textResult(text);
     },
   };

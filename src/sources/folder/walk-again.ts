@@ -4,7 +4,7 @@ import { VIRTUAL_ENVIRONMENT_MARK } from '../../catalog/exclusions.ts';
 import { isMainFile, PLUGIN_FOLDER } from '../../catalog/layout.ts';
 import { Pace } from '../../pace.ts';
 import { upwardsFrom } from '../../paths.ts';
-import { childOf, type SourcePath } from './place.ts';
+import { childOf, type SourcePath } from './source-path.ts';
 import { walkChildren, type Walked, type WalkOptions } from './walk.ts';
 
 /**

@@ -10,8 +10,8 @@ import { limits } from '../../limits.ts';
 import { Pace } from '../../pace.ts';
 import { isWithin, upwardsFrom } from '../../paths.ts';
 import { holdsBuiltInSkills, isEnteredWhole, skillFoldersOfTool, someMainFileIn } from './dot-folders.ts';
-import { childOf, childrenOf, type SourcePath } from './place.ts';
 import { Plugins } from './plugins.ts';
+import { childOf, childrenOf, type SourcePath } from './source-path.ts';
 import { stampOf, statOf } from './stamp.ts';
 import { withPolicy } from './with-policy.ts';
 

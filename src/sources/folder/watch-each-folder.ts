@@ -8,7 +8,7 @@ import { POLICY_FOLDER } from '../../catalog/policy-file.ts';
 import { limits } from '../../limits.ts';
 import { Pace } from '../../pace.ts';
 import { countEvent, onFlood } from './event-flood.ts';
-import { childrenOf } from './place.ts';
+import { childrenOf } from './source-path.ts';
 import { isOutOfWatches, type TreeListener, type TreeWatch, UNWATCHED } from './tree-watch.ts';
 
 /** Long enough for all the events of one save to arrive together. */
